@@ -1,0 +1,41 @@
+import { connect } from "../connect.ts";
+import type { Details } from "../result.ts";
+import { progressLine, styled } from "./terminal.ts";
+
+export interface CallFlags {
+  line?: number;
+  symbol?: string;
+  query?: string;
+  newName?: string;
+  apply?: boolean;
+  timeout?: number;
+  payload?: string;
+  force?: boolean;
+  json?: boolean;
+  readOnly?: boolean;
+  daemon: boolean;
+}
+
+/** Runs one action, prints its result and gives the exit code. */
+export async function runCall(action: string, file: string | undefined, flags: CallFlags): Promise<number> {
+  const { json, readOnly, daemon, newName, ...rest } = flags;
+  const connection = connect({ cwd: process.cwd(), env: process.env, shared: daemon, readOnly });
+  // The first signal cancels, so that a write finishes or rolls back. A second one ends the process.
+  const abort = new AbortController();
+  for (const signal of ["SIGINT", "SIGTERM"]) process.once(signal, () => abort.abort());
+  const progress = progressLine();
+  const params = { action, file, new_name: newName, ...rest };
+  const result = await connection.execute(params, { signal: abort.signal, onProgress: progress?.show });
+  progress?.clear();
+  const stream = result.details.certainty === "failed" && !json ? process.stderr : process.stdout;
+  const text = json ? JSON.stringify(result, undefined, 2) : styled(result, stream);
+  stream.write(text.endsWith("\n") ? text : `${text}\n`);
+  await connection.close();
+  return exitCode(result.details);
+}
+
+function exitCode({ action, certainty, errorCount }: Details): number {
+  if (certainty === "failed") return 2;
+  if (certainty === "partial") return 3;
+  return action === "diagnostics" && errorCount ? 1 : 0;
+}

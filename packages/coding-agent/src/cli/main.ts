@@ -1,0 +1,112 @@
+#!/usr/bin/env node
+import { Command, CommanderError, InvalidArgumentError } from "commander";
+import { version } from "../../../../package.json";
+import { codeOf, messageOf } from "../../../lsp-client/src/light.ts";
+import { runCall } from "./call.ts";
+import { ACTION_HELP, examplesOf, OVERVIEW } from "./help.ts";
+
+const FAILED = 2;
+const READ_ONLY = ["--read-only", "refuse whatever writes"] as const;
+const NO_DAEMON = ["--no-daemon", "run the servers in this process (also SEXTANT_DAEMON=0)"] as const;
+const END_OF_TURN = ["--end-of-turn", "report once, at the end of the agent's turn"] as const;
+
+function toNumber(text: string): number {
+  if (text.trim() === "" || !Number.isFinite(Number(text))) throw new InvalidArgumentError("It must be a number.");
+  return Number(text);
+}
+
+async function exitWith(code: Promise<number>): Promise<void> {
+  process.exitCode = await code;
+}
+
+function addActions(program: Command): void {
+  program.commandsGroup("Actions:");
+  for (const [action, [summary, ...examples]] of Object.entries(ACTION_HELP)) {
+    program
+      .command(action)
+      .description(summary)
+      .argument("[file]", "a path, relative to the current folder")
+      .option("--line <n>", "the line, counted from 1", toNumber)
+      .option("--symbol <name>", "a name on that line (name#2 for the second), or without --line a declared name")
+      .option("--query <text>", "a search, a code action, an LSP method or a change's id")
+      .option("--new-name <name>", "the new name or path")
+      .option("--apply", "write the change (the default, except for code_actions)")
+      .option("--no-apply", "print the change as a diff")
+      .option("--force", "rename although a check fails")
+      .option("--payload <json>", "the parameters of a raw request")
+      .option("--timeout <seconds>", "from 5 to 300; 20 by default", toNumber)
+      .option("--json", "print the whole result as JSON")
+      .option(...READ_ONLY)
+      .option(...NO_DAEMON)
+      .addHelpText("after", examplesOf(action, examples))
+      .action((file, flags) => exitWith(runCall(action, file, flags)));
+  }
+}
+
+/** Each loads its code only when it runs. */
+function addCommands(program: Command): void {
+  program.commandsGroup("Commands:");
+  program
+    .command("mcp")
+    .description("Serve the lsp tool over MCP on stdio")
+    .option(...READ_ONLY)
+    .option(...NO_DAEMON)
+    .action(async ({ readOnly, daemon }) => (await import("./mcp.ts")).serveMcp({ readOnly, shared: daemon }));
+  program
+    .command("setup <host>")
+    .description("Add Sextant to claude, codex, gemini, cursor or opencode")
+    .option("--user", "change your own settings, not the project's")
+    .option(...END_OF_TURN)
+    .option("--dry-run", "show the changes and make none")
+    .option("--remove", "take Sextant out again")
+    .addHelpText("after", examplesOf("setup", ["claude", "codex --dry-run"]))
+    .action(async (host, flags) => exitWith((await import("../hosts/setup.ts")).runSetup(host, flags)));
+  program
+    .command("hook <host>")
+    .description("Tell an agent what its write broke (run by the host)")
+    .option(...END_OF_TURN)
+    .action(async (host, flags) => exitWith((await import("../hosts/hook.ts")).runHook(host, flags)));
+  program
+    .command("doctor")
+    .description("Start each server that the workspace needs and show what works")
+    .option("--json", "print the table as JSON")
+    .action(async (flags) => exitWith((await import("./doctor.ts")).runDoctor(flags)));
+  program
+    .command("install <server>")
+    .description("Install a language server into your cache")
+    .action(async (server) => exitWith((await import("./install.ts")).runInstall(server)));
+  program
+    .command("trust")
+    .description("Show what this workspace's configuration would run, and allow it")
+    .option("--yes", "allow it without asking")
+    .option("--revoke", "withdraw the trust")
+    .action(async (flags) => exitWith((await import("./trust.ts")).runTrust(flags)));
+  program
+    .command("stop")
+    .description("Stop this workspace's daemon and its servers")
+    .action(async () => exitWith((await import("./stop.ts")).runStop()));
+}
+
+const program = new Command("sextant")
+  .description("An IDE's knowledge of your code, from real language servers")
+  .version(version)
+  .addHelpText("after", OVERVIEW)
+  .configureHelp({ subcommandTerm: (command) => `${command.name()} ${command.usage().replace(/\[options\] ?/, "")}` })
+  .showHelpAfterError('Run "sextant --help" for usage and examples.')
+  .exitOverride();
+addActions(program);
+addCommands(program);
+
+// A reader such as `head` may leave before the output ends.
+process.stdout.on("error", (error) => {
+  if (codeOf(error) !== "EPIPE") throw error;
+});
+
+try {
+  await program.parseAsync();
+} catch (error) {
+  if (!(error instanceof CommanderError)) console.error(messageOf(error));
+  const isHelp = error instanceof CommanderError && error.exitCode === 0;
+  // Some hosts take a hook's failure for the failure of the write.
+  process.exitCode = isHelp || program.args[0] === "hook" ? 0 : FAILED;
+}

@@ -1,0 +1,23 @@
+import { fstatSync, openSync, type Stats, statSync } from "node:fs";
+
+/** Gives a test of whether `path` still names what it names now. */
+export function pin(path: string): () => boolean {
+  // While it is open, nothing new can take its inode number.
+  return sameAs(path, fstatSync(openSync(path, "r")));
+}
+
+/** The same for a socket, which cannot be opened but is held by its listener. */
+export function pinSocket(path: string): () => boolean {
+  return sameAs(path, statSync(path));
+}
+
+function sameAs(path: string, first: Stats): () => boolean {
+  return () => {
+    try {
+      const now = statSync(path);
+      return now.ino === first.ino && now.dev === first.dev && (!now.isFile() || now.mtimeMs === first.mtimeMs);
+    } catch {
+      return false;
+    }
+  };
+}
