@@ -45,6 +45,7 @@ export function blankServer(name: string): ServerConfig {
     rootMarkers: [],
     isLinter: false,
     disabled: false,
+    secondary: false,
     requiresMarker: false,
     uses: [],
     customCommand: true,

@@ -7,7 +7,7 @@ import { fingerprint, suppliedParts, VIRTUAL_ENVIRONMENTS } from "./tracked.ts";
 import { HOW_TO_TRUST, noteSkipped, readTrust } from "./trust-record.ts";
 import type { Environment, Executable, Lookup } from "./types.ts";
 
-const ENVIRONMENT_BIN = process.platform === "win32" ? "Scripts" : "bin";
+export const ENVIRONMENT_BIN = process.platform === "win32" ? "Scripts" : "bin";
 const NODE_BIN = join("node_modules", ".bin");
 const PROJECT_BINS = [
   NODE_BIN,

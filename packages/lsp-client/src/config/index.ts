@@ -1,7 +1,10 @@
 export { findExecutable, untrustedReason } from "./executables.ts";
 export { handlesFile, languageIdOf } from "./file-types.ts";
 export * from "./folders.ts";
+export { installServer } from "./install.ts";
 export { loadConfig } from "./load.ts";
-export { findProjectRoot, findWorkspaceRoot } from "./roots.ts";
+export { findProjectRoot, findWorkspaceRoot, matchesMarker } from "./roots.ts";
 export { VIRTUAL_ENVIRONMENTS } from "./tracked.ts";
+export { reviewTrust, type TrustReview } from "./trust.ts";
+export { revokeTrust } from "./trust-record.ts";
 export type * from "./types.ts";

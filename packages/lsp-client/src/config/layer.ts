@@ -67,6 +67,7 @@ function toFields(entry: ServerEntry, expand: (text: string) => string): ServerF
     rootMarkers,
     isLinter,
     disabled,
+    secondary: entry.secondary,
     requiresMarker: entry.requiresMarker,
     group: entry.group,
     uses: entry.uses && spellFileTypes(entry.uses),

@@ -16,15 +16,30 @@ function entriesOf(folder: string): string[] {
   }
 }
 
-function wildcard(marker: string): RegExp {
-  const literals = marker.split("*").map((part) => part.replace(/[\\^$.+?()[\]{}|]/g, "\\$&"));
-  return new RegExp(`^${literals.join(".*")}$`);
+/** A marker has only `*` for a wildcard. This is asked of every file in a workspace, so it compiles no pattern. */
+function fits(marker: string, name: string): boolean {
+  const star = marker.indexOf("*");
+  if (star < 0) return marker === name;
+  if (!name.startsWith(marker.slice(0, star))) return false;
+  const parts = marker.slice(star + 1).split("*");
+  const last = parts.pop() as string;
+  let from = star;
+  for (const part of parts) {
+    const at = name.indexOf(part, from);
+    if (at < 0) return false;
+    from = at + part.length;
+  }
+  return name.length - last.length >= from && name.endsWith(last);
+}
+
+export function matchesMarker(markers: readonly string[], baseName: string): boolean {
+  return markers.some((marker) => fits(marker, baseName));
 }
 
 function holdsMarker(folder: string, markers: readonly string[]): boolean {
   if (markers.some((marker) => !marker.includes("*") && existsSync(join(folder, marker)))) return true;
-  const patterns = markers.filter((marker) => marker.includes("*")).map(wildcard);
-  return patterns.length > 0 && entriesOf(folder).some((entry) => patterns.some((pattern) => pattern.test(entry)));
+  const patterns = markers.filter((marker) => marker.includes("*"));
+  return patterns.length > 0 && entriesOf(folder).some((entry) => matchesMarker(patterns, entry));
 }
 
 /** The nearest folder, from `folder` up to the workspace's root, that holds one of the markers. */

@@ -20,6 +20,7 @@ export const SERVER_KEYS = {
   settings: options("The answers to workspace/configuration."),
   isLinter: flag("Adds diagnostics and fixes, and is never asked for navigation."),
   disabled: flag("Never start this server."),
+  secondary: flag("Leave this server out of whole-workspace diagnostics and symbols."),
   requiresMarker: flag("Serve only files that have one of the root markers above them."),
   group: Type.String({ minLength: 1, description: "Of the servers in one group, only one starts for a file." }),
   uses: names("File types whose symbols this server's files can use."),

@@ -17,6 +17,8 @@ export interface ServerConfig {
   /** Adds diagnostics, fixes and formatting, and is never asked for navigation. */
   isLinter: boolean;
   disabled: boolean;
+  /** Serves documents, data or glue: left out of whole-workspace answers, and not missed when it is absent. */
+  secondary: boolean;
   /** Serves only files that have one of its root markers above them. */
   requiresMarker: boolean;
   /** Servers of one group are rivals: for a file, only the first that applies and is installed starts. */
@@ -53,6 +55,5 @@ export interface Lookup {
   env: Environment;
 }
 
-export type Executable =
-  | { status: "found"; path: string; /** A nearer one that was passed over for want of trust. */ notice?: string }
-  | { status: "missing"; notice?: string };
+/** `notice` names a nearer program that was passed over for want of trust. */
+export type Executable = { status: "found"; path: string; notice?: string } | { status: "missing"; notice?: string };

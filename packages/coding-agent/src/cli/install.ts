@@ -1,0 +1,7 @@
+import { installServer } from "../../../lsp-client/src/index.ts";
+
+export async function runInstall(server: string): Promise<number> {
+  const path = await installServer(server, process.env, (command) => console.error(`Running ${command}`));
+  console.log(`Installed ${server}: ${path}`);
+  return 0;
+}
