@@ -1,0 +1,44 @@
+import { json } from "node:stream/consumers";
+import { messageOf } from "../../../lsp-client/src/light.ts";
+import { connect } from "../connect.ts";
+import { DIALECTS, type Dialect, isHost, unknownHost } from "./dialects.ts";
+import { readHookInput } from "./hook-input.ts";
+
+/** Counted from the start of the process, and short of the promised 10 s. */
+const DEADLINE_MS = 9_500;
+const NO_ANSWER = "Sextant could not check this change in time. Call `lsp` with action `diagnostics` to check it.";
+
+/** Answers one hook event from stdin. Always 0: any other code can make a host block the write or hide its result. */
+export async function runHook(host: string, options: { endOfTurn?: boolean }): Promise<number> {
+  let owed: ((text: string) => void) | undefined;
+  const giveUp = () => {
+    owed?.(NO_ANSWER);
+    process.exit(0);
+  };
+  setTimeout(giveUp, DEADLINE_MS - process.uptime() * 1000).unref();
+  // A host that stopped listening is no reason to fail.
+  process.stdout.on("error", () => process.exit(0));
+
+  try {
+    if (!isHost(host)) throw new Error(unknownHost(host));
+    if (process.stdin.isTTY) throw new Error(`This reads a host's event from stdin. Run: sextant setup ${host}`);
+    const dialect: Dialect = DIALECTS[host];
+    const call = readHookInput(dialect, await json(process.stdin), options.endOfTurn === true);
+    if (!call) return 0;
+
+    const { name, event, cwd = process.cwd() } = call;
+    const reply = (text: string) => {
+      const answer = event.type === "turn-end" ? dialect.resume(text) : dialect.addContext(text, name);
+      process.stdout.write(`${JSON.stringify(answer)}\n`);
+    };
+    if (event.type === "after" && event.files && !event.defer) owed = reply;
+    const connection = connect({ cwd, env: process.env, shared: true });
+    const text = await connection.feedback(event);
+    owed = undefined;
+    if (text) reply(text);
+    await connection.close();
+  } catch (error) {
+    process.stderr.write(`sextant hook: ${messageOf(error)}\n`);
+  }
+  return 0;
+}
