@@ -1,0 +1,145 @@
+import { resolve } from "node:path";
+import { isDeepStrictEqual } from "node:util";
+import type { CreateFile, DeleteFile, RenameFile, TextEdit, WorkspaceEdit } from "vscode-languageserver-protocol";
+import { codeOf, isFailure, messageOf, SextantError } from "../errors.ts";
+import { fromUri } from "../files/paths.ts";
+import { unifiedDiff } from "./diff.ts";
+import { type Change, type Difference, Stage } from "./stage.ts";
+import type { Content } from "./staged-tree.ts";
+import { applyReplacements, toReplacements } from "./text-edits.ts";
+
+export interface PlannedFile {
+  /** Final, absolute and canonical. */
+  path: string;
+  /** Where it was, if it is moved. */
+  from?: string;
+  kind: "edit" | "create" | "delete" | "move";
+  /** The texts without a BOM, where they differ. A new file has only `after`, a deleted one only `before`. */
+  before?: string;
+  after?: string;
+  edits: number;
+}
+
+/** Edits made against one state of each file, by the path that the server used. Links give a file several. */
+type Batch = Map<Content, Map<string, TextEdit[]>>;
+
+/** A change staged in memory. Nothing is written until a journal commits it. Discard a plan that has thrown. */
+export class EditPlan {
+  readonly #root: string;
+  readonly #stage: Stage;
+  #files: PlannedFile[] | undefined;
+
+  constructor(workspaceRoot: string) {
+    this.#root = workspaceRoot;
+    this.#stage = new Stage(workspaceRoot);
+  }
+
+  /** Each call builds on the texts and paths that the last one left. */
+  add(edit: WorkspaceEdit): void {
+    // The protocol prefers `documentChanges` where both are given.
+    const changes = edit.documentChanges?.length
+      ? edit.documentChanges
+      : Object.entries(edit.changes ?? {}).map(([uri, edits]) => ({ textDocument: { uri }, edits }));
+    this.#staging(() => {
+      const batch: Batch = new Map();
+      for (const change of changes) {
+        if (typeof change !== "object" || change === null) throw malformed(change);
+        if ("textDocument" in change) {
+          if (!Array.isArray(change.edits)) throw malformed(change);
+          // A snippet edit, which Sextant does not offer to take, is refused with the other malformed ones.
+          this.#collect(batch, pathOf(change.textDocument?.uri), change.edits as TextEdit[]);
+        } else {
+          flush(batch);
+          this.#operate(change);
+        }
+      }
+      flush(batch);
+    });
+  }
+
+  /** Moves a file or folder. `to` keeps its spelling, so a change of case alone is a move. */
+  move(from: string, to: string): void {
+    this.#staging(() => this.#stage.move(resolve(from), resolve(to)));
+  }
+
+  get isEmpty(): boolean {
+    return this.files.length === 0;
+  }
+
+  /** Every file that would differ, by path. */
+  get files(): PlannedFile[] {
+    this.#files ??= this.#stage.differences().map(toPlannedFile);
+    return this.#files;
+  }
+
+  /** A unified diff for `git apply` at the workspace's root. */
+  diff(): string {
+    return unifiedDiff(this.#root, this.#stage.differences());
+  }
+
+  /** What a journal needs to carry the plan out. */
+  toChange(): Change {
+    return this.#stage.toChange();
+  }
+
+  #staging(work: () => void): void {
+    this.#files = undefined;
+    try {
+      work();
+    } catch (error) {
+      if (!codeOf(error)) throw error;
+      throw new SextantError("refused", `Cannot prepare the change: ${messageOf(error)}.`, { cause: error });
+    }
+  }
+
+  #collect(batch: Batch, path: string, edits: TextEdit[]): void {
+    if (edits.length === 0) return;
+    const content = this.#stage.editable(path);
+    const earlier = batch.get(content)?.get(path);
+    // A second list for one document is made against the result of the first.
+    if (earlier && !isDeepStrictEqual(earlier, edits)) flush(batch);
+    batch.set(content, (batch.get(content) ?? new Map()).set(path, edits));
+  }
+
+  #operate(operation: CreateFile | RenameFile | DeleteFile): void {
+    if (operation.kind === "create") this.#stage.create(pathOf(operation.uri), operation.options ?? {});
+    else if (operation.kind === "delete") this.#stage.delete(pathOf(operation.uri), operation.options ?? {});
+    else if (operation.kind !== "rename") throw malformed(operation);
+    else this.#stage.move(pathOf(operation.oldUri), pathOf(operation.newUri), operation.options ?? {});
+  }
+}
+
+function flush(batch: Batch): void {
+  for (const [content, byPath] of batch) {
+    const { text } = content;
+    try {
+      const replacements = toReplacements(text, [...byPath.values()].flat());
+      content.text = applyReplacements(text, replacements);
+      content.edits += replacements.filter((each) => each.text !== text.slice(each.start, each.end)).length;
+    } catch (error) {
+      if (!isFailure(error, "refused")) throw error;
+      throw new SextantError("refused", `Cannot edit ${[...byPath.keys()][0]}. ${error.message}`);
+    }
+  }
+  batch.clear();
+}
+
+function pathOf(uri: string): string {
+  const path = typeof uri === "string" && /^file:/i.test(uri) ? fromUri(uri) : undefined;
+  if (!path) throw new SextantError("refused", `The server's edit names ${uri}, which is not a file.`);
+  return resolve(path);
+}
+
+function malformed(change: unknown): SextantError {
+  return new SextantError("refused", `The server's edit is malformed: ${JSON.stringify(change)?.slice(0, 200)}.`);
+}
+
+function toPlannedFile({ kind, path, node }: Difference): PlannedFile {
+  const { content, origin } = node;
+  const file: PlannedFile = { path, kind, edits: content?.edits ?? 0 };
+  if (kind === "move") file.from = origin;
+  if (kind === "delete") file.before = content?.source.text;
+  else if (kind === "create") file.after = content?.text;
+  else if (content?.isChanged) return { ...file, before: content.source.text, after: content.text };
+  return file;
+}

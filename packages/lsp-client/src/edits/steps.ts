@@ -1,0 +1,115 @@
+import {
+  chmodSync,
+  closeSync,
+  ftruncateSync,
+  mkdirSync,
+  openSync,
+  readdirSync,
+  renameSync,
+  rmdirSync,
+  symlinkSync,
+  unlinkSync,
+  writeFileSync,
+} from "node:fs";
+import { dirname } from "node:path";
+import { canonical } from "../files/paths.ts";
+import { type Entry, isListed, readEntry, statEntry } from "./disk.ts";
+
+/** Creates (no `before`), deletes (no `after`) or rewrites one entry. */
+export interface Put {
+  path: string;
+  before?: Entry;
+  after?: Entry;
+}
+
+export interface Move {
+  from: string;
+  to: string;
+}
+
+/** The smallest write. Each has an inverse, and can tell from the disk whether it was made. */
+export type Step = Put | Move;
+
+export type StepState =
+  | "ready"
+  | "done"
+  /** The file holds a mix of both sides, as an interrupted write leaves it. */
+  | "torn"
+  /** A folder to be removed is not empty. */
+  | "occupied"
+  /** Someone else has changed the place. */
+  | "foreign";
+
+export function inverse(step: Step): Step {
+  return "from" in step
+    ? { from: step.to, to: step.from }
+    : { path: step.path, before: step.after, after: step.before };
+}
+
+export function pathsOf(step: Step): string[] {
+  return "from" in step ? [step.from, step.to] : [step.path];
+}
+
+export function stateOf(step: Step): StepState {
+  // A folder replaced by a link could lead the write out of the workspace.
+  if (pathsOf(step).some((path) => canonical(dirname(path)) !== dirname(path))) return "foreign";
+  if ("from" in step) {
+    const exists = step.from.toLowerCase() === step.to.toLowerCase() ? isListed : statEntry;
+    if (exists(step.from)) return exists(step.to) ? "foreign" : "ready";
+    return exists(step.to) ? "done" : "foreign";
+  }
+  const found = readEntry(step.path);
+  if (isSame(found, step.before)) {
+    return found?.kind === "folder" && readdirSync(step.path).length > 0 ? "occupied" : "ready";
+  }
+  if (isSame(found, step.after)) return "done";
+  return found?.kind === "file" && isMixOf(found.bytes, step.before?.bytes, step.after?.bytes) ? "torn" : "foreign";
+}
+
+/** Makes a step that is ready, or completes one that is torn. */
+export function perform(step: Step): void {
+  if ("from" in step) {
+    mkdirSync(dirname(step.to), { recursive: true });
+    renameSync(step.from, step.to);
+  } else if (!step.after) {
+    (step.before?.kind === "folder" ? rmdirSync : unlinkSync)(step.path);
+  } else if (step.before || statEntry(step.path)) {
+    overwrite(step.path, step.after.bytes);
+    restoreMode(step.path, step.after);
+  } else {
+    create(step.path, step.after);
+  }
+}
+
+/** In place, not by renaming a copy over it: the inode keeps its hard links, owner, mode and attributes. */
+function overwrite(path: string, bytes: Buffer): void {
+  const descriptor = openSync(path, "r+");
+  try {
+    writeFileSync(descriptor, bytes);
+    ftruncateSync(descriptor, bytes.length);
+  } finally {
+    closeSync(descriptor);
+  }
+}
+
+function create(path: string, entry: Entry): void {
+  mkdirSync(dirname(path), { recursive: true });
+  if (entry.kind === "link") symlinkSync(entry.bytes.toString(), path);
+  else if (entry.kind === "folder") mkdirSync(path, { mode: entry.mode });
+  else writeFileSync(path, entry.bytes, { flag: "wx", mode: entry.mode });
+  restoreMode(path, entry);
+}
+
+/** The umask narrows the mode that an entry is created with. */
+function restoreMode(path: string, { kind, mode }: Entry): void {
+  if (mode !== undefined && kind !== "link") chmodSync(path, mode);
+}
+
+function isSame(a: Entry | undefined, b: Entry | undefined): boolean {
+  return a && b ? a.kind === b.kind && a.bytes.equals(b.bytes) : a === b;
+}
+
+function isMixOf(bytes: Buffer, one: Buffer = Buffer.alloc(0), other: Buffer = Buffer.alloc(0)): boolean {
+  if (bytes.length < Math.min(one.length, other.length)) return false;
+  return bytes.every((byte, index) => byte === one[index] || byte === other[index]);
+}
