@@ -75,10 +75,16 @@ export function perform(step: Step): void {
     (step.before?.kind === "folder" ? rmdirSync : unlinkSync)(step.path);
   } else if (step.before || statEntry(step.path)) {
     overwrite(step.path, step.after.bytes);
-    restoreMode(step.path, step.after);
   } else {
     create(step.path, step.after);
   }
+  restoreMode(step);
+}
+
+/** The last part of bringing back a deleted entry, which `stateOf` does not look at. */
+export function restoreMode(step: Step): void {
+  if ("path" in step && step.after?.mode !== undefined && step.after.kind !== "link")
+    chmodSync(step.path, step.after.mode);
 }
 
 /** In place, not by renaming a copy over it: the inode keeps its hard links, owner, mode and attributes. */
@@ -95,14 +101,9 @@ function overwrite(path: string, bytes: Buffer): void {
 function create(path: string, entry: Entry): void {
   mkdirSync(dirname(path), { recursive: true });
   if (entry.kind === "link") symlinkSync(entry.bytes.toString(), path);
-  else if (entry.kind === "folder") mkdirSync(path, { mode: entry.mode });
-  else writeFileSync(path, entry.bytes, { flag: "wx", mode: entry.mode });
-  restoreMode(path, entry);
-}
-
-/** The umask narrows the mode that an entry is created with. */
-function restoreMode(path: string, { kind, mode }: Entry): void {
-  if (mode !== undefined && kind !== "link") chmodSync(path, mode);
+  else if (entry.kind === "folder") mkdirSync(path);
+  // One that gets its old mode back is private until then.
+  else writeFileSync(path, entry.bytes, { flag: "wx", mode: entry.mode === undefined ? 0o666 : 0o600 });
 }
 
 function isSame(a: Entry | undefined, b: Entry | undefined): boolean {

@@ -1,6 +1,6 @@
 import { SextantError } from "../errors.ts";
 import type { RecordFile } from "./record.ts";
-import { inverse, pathsOf, perform, type Step, stateOf } from "./steps.ts";
+import { inverse, pathsOf, perform, restoreMode, type Step, stateOf } from "./steps.ts";
 
 export function staleError(path: string): SextantError {
   return new SextantError("stale", `${path} changed on disk while the edit was being made. Try again.`);
@@ -40,5 +40,6 @@ function settle(step: Step, wasUnderWay: boolean): boolean {
   const state = stateOf(step);
   if (state === "foreign" || (state === "torn" && !wasUnderWay)) return false;
   if (state === "ready" || state === "torn") perform(step);
+  else if (state === "done" && wasUnderWay) restoreMode(step);
   return true;
 }
