@@ -1,9 +1,13 @@
 // The judges: each language's own checker, read by code that shares nothing with the product.
 import { existsSync, readFileSync } from "node:fs";
+import { homedir } from "node:os";
 import { join, relative, resolve } from "node:path";
 import { run } from "./run.ts";
 
 export const repository = resolve(import.meta.dirname, "../..");
+
+/** Go's build cache follows XDG_CACHE_HOME, which runs here replace; a cold one costs many seconds. */
+export const GOCACHE = process.env.GOCACHE ?? join(homedir(), ".cache/go-build");
 
 /** `file` is relative to the project's root; `line` and `column` count from 1. */
 export interface Finding {
@@ -63,7 +67,7 @@ async function python(root) {
 /** Compiles every package and its tests without linking; `-e` lifts the compiler's limit of ten errors. */
 async function go(root) {
   const args = ["list", "-export", "-test", "-gcflags=-e", "./..."];
-  const result = await run("go", args, { cwd: root, accept: [0, 1] });
+  const result = await run("go", args, { cwd: root, env: { ...process.env, GOCACHE }, accept: [0, 1] });
   const pattern = /^(?<file>\S+\.go):(?<line>\d+):(?:(?<column>\d+):)? (?<message>.*)$/gm;
   return explained(findingsIn(result.stderr, pattern, root), result);
 }

@@ -1,0 +1,168 @@
+// How Sextant's time and memory grow with the size of the tree and of the answer, on generated TypeScript projects.
+// Usage: bun test/bench/scale.ts [--part tree,work]
+import { linkSync, mkdirSync, rmSync } from "node:fs";
+import { parseArgs } from "node:util";
+import { build, cli, library } from "./contenders.ts";
+import { repositoryOf } from "./projects.ts";
+import { chosen, figure, machine, median, metOrNot, tableHead, tableRow } from "./report.ts";
+import { run } from "./run.ts";
+
+const MOST_MB = 150;
+const HOVER = { action: "hover", file: "src/base.ts", line: 1, symbol: "anchor" };
+const IMPORT = 'import { anchor } from "./base";\n';
+
+const times = (count, make) => Array.from({ length: count }, (_, index) => make(index));
+
+function generated(files) {
+  return repositoryOf("scale", "typescript", (copy) => {
+    copy.write("tsconfig.json", { compilerOptions: { strict: true, lib: ["es5"], types: [] }, include: ["src"] });
+    copy.write("src/base.ts", "export function anchor(value: number): number {\n  return value;\n}\n");
+    for (const [index, text] of files.entries()) copy.write(`src/m${index}.ts`, text);
+  });
+}
+
+/** A call whose details must pass `isRight`: a wrong or incomplete answer ends the benchmark. */
+async function checked(tool, params, isRight = (_details) => true) {
+  const answer = await tool.call(params);
+  if (answer.details.certainty === "complete" && isRight(answer.details)) return answer;
+  throw new Error(`Wrong answer to ${JSON.stringify(params)}:\n${answer.text.slice(0, 500)}`);
+}
+
+async function medianOf(count, sample) {
+  const answers = [];
+  for (let index = 0; index < count; index++) answers.push(await sample(index));
+  return { ms: median(answers.map(({ ms }) => ms)), peakMb: answers.at(-1).peakMb };
+}
+
+/** Sources of a language that no call asks about, 50 to a folder, so that only Sextant's own costs grow. */
+function addBulk(copy, count) {
+  for (let index = 0; index < count; index++) {
+    const folder = `bulk/d${Math.floor(index / 2500)}/d${Math.floor(index / 50)}`;
+    if (index % 50 === 0) copy.write(`${folder}/f0.py`, "value = 1\n");
+    else linkSync(copy.path(`${folder}/f0.py`), copy.path(`${folder}/f${index % 50}.py`));
+  }
+}
+
+async function inTree(copy, wrapper) {
+  const tool = await library(copy, { wrapper });
+  try {
+    const first = await checked(tool, HOVER);
+    const warm = await medianOf(wrapper ? 5 : 200, () => checked(tool, HOVER));
+    const change = await medianOf(10, (index) => {
+      mkdirSync(copy.path(`src/new/d${index}`), { recursive: true });
+      copy.write(`src/new/d${index}/broken.ts`, 'import { anchor } from "../../base";\nanchor("text");\n');
+      return checked(tool, { action: "diagnostics", file: "src" }, ({ errorCount }) => errorCount === index + 1);
+    });
+    return { first: first.ms, warm: warm.ms, change: change.ms, peakMb: change.peakMb };
+  } finally {
+    await tool.close();
+    rmSync(copy.path("src/new"), { recursive: true, force: true });
+  }
+}
+
+async function daemonMb(copy) {
+  const tool = cli(copy);
+  try {
+    await tool.call(HOVER);
+    const [, pid] = (await tool.call({ action: "status" })).text.match(/shared daemon \(pid (\d+)\)/);
+    return Number((await run("ps", ["-o", "rss=", "-p", pid])).stdout) / 1024;
+  } finally {
+    await tool.close();
+  }
+}
+
+// The limit is that of a user namespace made for this one process; the system's own is left alone.
+const FEW_WATCHES = ["unshare", "-Ur", "sh", "-c", 'echo 20 >/proc/sys/user/max_inotify_watches && exec "$@"', "sh"];
+
+async function trees() {
+  const copy = generated(times(98, (index) => `${IMPORT}export const v${index} = anchor(${index});\n`));
+  const titles = ["Tree", "First call, ms", "Warm hover, ms", "Seeing a new nested file, ms", "Peak MB"];
+  console.log(tableHead([...titles, "Warm call within 1 ms of the small tree's", `Under ${MOST_MB} MB`]));
+  let small: Awaited<ReturnType<typeof inTree>> | undefined;
+  async function row(title, wrapper?) {
+    const result = await inTree(copy, wrapper);
+    const same = small && !wrapper ? metOrNot(result.warm < small.warm + 1) : "";
+    console.log(tableRow([title, ...Object.values(result).map(figure), same, metOrNot(result.peakMb < MOST_MB)]));
+    small ??= result;
+  }
+  try {
+    await row("100 files");
+    addBulk(copy, 99_900);
+    await row("100,000 files");
+    const daemon = await daemonMb(copy);
+    const canLimit = await run(FEW_WATCHES[0], [...FEW_WATCHES.slice(1), "true"]).catch(() => false);
+    if (canLimit) await row("100,000 files, out of kernel watches", FEW_WATCHES);
+    else console.log(tableRow(["100,000 files, out of kernel watches", "not run: needs user namespaces"]));
+    copy.write(".gitignore", "bulk/\n");
+    await row("100 files and 99,900 ignored ones");
+    console.log(`\nThe daemon holds ${figure(daemon)} MB at 100,000 files: ${metOrNot(daemon < MOST_MB)}.\n`);
+  } finally {
+    copy.remove();
+  }
+}
+
+const NAMES = ["anchor", "mooring"];
+const line = (index) => `export const v${index} = anchor(${index}); // ${"padding ".repeat(25)}\n`;
+
+/** Each makes its files for a size of 1 or 10, and takes one judged sample. */
+const WORK = {
+  "1,000 and 10,000 references": {
+    files: (size) => times(50 * size, () => IMPORT + times(19, (index) => `anchor(${index});\n`).join("")),
+    sample: (tool, size) =>
+      checked(tool, { ...HOVER, action: "references" }, ({ locations }) => locations.length === 1000 * size + 1),
+  },
+  "A checked rename across 200 and 2,000 files": {
+    files: (size) => times(200 * size, () => `${IMPORT}anchor(1);\n`),
+    sample(tool, size, index, copy) {
+      const [symbol, new_name] = index % 2 ? NAMES.toReversed() : NAMES;
+      const isRenamed = () => copy.git("grep", "-lw", new_name).trim().split("\n").length === 200 * size + 1;
+      return checked(tool, { ...HOVER, action: "rename", symbol, new_name }, isRenamed);
+    },
+  },
+  "2,000 and 20,000 diagnostics": {
+    files: (size) => times(100 * size, () => IMPORT + 'anchor("text");\n'.repeat(20)),
+    sample(tool, size, index, copy) {
+      copy.write("src/base.ts", `export function anchor(_value: ${index}): void {}\n`);
+      return checked(tool, { action: "diagnostics", file: "*" }, ({ errorCount }) => errorCount === 2000 * size);
+    },
+  },
+  "An edit to a file of 1 and 10 MB": {
+    files: (size) => [IMPORT + times(4400 * size, line).join("")],
+    sample(tool, _size, index, copy) {
+      copy.write("src/m0.ts", `${copy.read("src/m0.ts")}anchor("text");\n`);
+      return checked(tool, { action: "diagnostics", file: "src/m0.ts" }, ({ errorCount }) => errorCount === index + 1);
+    },
+  },
+};
+
+async function atSize({ files, sample }, size) {
+  const copy = generated(files(size));
+  const tool = await library(copy);
+  try {
+    await sample(tool, size, 0, copy);
+    return await medianOf(3, (index) => sample(tool, size, index + 1, copy));
+  } finally {
+    await tool.close();
+    copy.remove();
+  }
+}
+
+async function work() {
+  console.log(tableHead(["Work", "ms", "At 10x, ms", "Time grows", "Peak MB", "At 10x, MB", "Memory grows"]));
+  const growth = (from, to) => `${figure(to / from)}x, ${metOrNot(to <= 10 * from)}`;
+  for (const [title, kind] of Object.entries(WORK)) {
+    const [usual, large] = [await atSize(kind, 1), await atSize(kind, 10)];
+    const cells = ["ms", "peakMb"].flatMap((key) => [
+      figure(usual[key]),
+      figure(large[key]),
+      growth(usual[key], large[key]),
+    ]);
+    console.log(tableRow([title, ...cells]));
+  }
+}
+
+const PARTS = { tree: trees, work };
+const { values } = parseArgs({ options: { part: { type: "string" } } });
+await build();
+console.log(`# Scale\n\n${await machine()}. Times include the server's; memory is Sextant's own process.\n`);
+for (const part of chosen(values.part, Object.keys(PARTS))) await PARTS[part]();

@@ -1,0 +1,171 @@
+// Times Sextant, oh-my-pi and a bare client in turn, on the same servers and projects, and prints each project's tables when it is done.
+// Usage: bun test/bench/speed.ts [--project rxjs,rich] [--row start,edit] [--contender library,mcp,cli,hook,peer]
+import { parseArgs } from "node:util";
+import { build, cli, library, mcp, PEER, PEER_VERSION, peer, timed } from "./contenders.ts";
+import { floor } from "./floor.ts";
+import { verdict } from "./judge.ts";
+import { PROJECTS, workingCopy } from "./projects.ts";
+import { chosen, figure, machine, median, metOrNot, table } from "./report.ts";
+import { run } from "./run.ts";
+import { isScripting, mend, ROWS } from "./speed-rows.ts";
+import { SUBJECTS } from "./subjects.ts";
+
+/** A cell stops taking samples once it has spent this long. */
+const CELL_MS = 1000;
+
+function hook(copy, trial) {
+  const { hook: afterEdit, close } = cli(copy);
+  return { call: ({ file }) => afterEdit(file, trial.before), close };
+}
+
+const CONTENDERS = { floor, library, mcp, cli, hook, peer };
+
+async function sampleOnce(trial, row, sample, truth) {
+  const { scope, ...params } = await row.prepare(trial, sample);
+  const answer = await trial.tool.call(params, { scope });
+  if (trial.name === "peer" && row.peerThen) answer.ms += (await trial.tool.call(row.peerThen)).ms;
+  if (!answer.success) return { fault: "failed", reason: answer.text };
+  if (answer.text?.startsWith("Partial:") || answer.details?.certainty === "partial") {
+    return { fault: "partial", reason: answer.text };
+  }
+  const isTruth = trial.name === "floor" && !scope;
+  const reason = !isTruth && (await row.judge(answer, trial, { ...params, scope }, truth));
+  return reason ? { fault: "wrong", reason } : answer;
+}
+
+/** One untimed call, unless an earlier row has done the same work. */
+async function warmUp(trial, row) {
+  const work = row.warmsUpAs ?? row.id;
+  // For these the peer runs a checker that keeps nothing.
+  const isPointless = trial.name === "peer" && work === "*" && isScripting(trial.copy.language);
+  if (row.isCold || isPointless || trial.warm.has(work)) return;
+  trial.warm.add(work);
+  const { scope, ...params } = await row.prepare(trial, 1);
+  await trial.tool.call(params, { scope });
+}
+
+/** The median of a row's samples. One wrong answer leaves the cell without a time. */
+async function measure(trial, row, truth) {
+  await warmUp(trial, row);
+  const times = [];
+  const budget = row.isCold ? 3 * CELL_MS : CELL_MS;
+  let last = {};
+  for (let spent = 0; times.length < row.samples && spent < budget && !last.fault; spent += last.ms) {
+    if (row.isCold) await trial.restart();
+    last = await sampleOnce(trial, row, times.length, truth);
+    times.push(last.ms);
+  }
+  const { broken } = trial;
+  mend(trial);
+  // The peer goes on believing the text that it last read, until it is asked about that very file.
+  if (broken && trial.name === "peer" && row.warmsUpAs !== "*")
+    await trial.tool.call({ action: "diagnostics", file: broken });
+  return { ...last, ms: last.fault ? undefined : median(times) };
+}
+
+async function runContender(name, start, copy, rows, cells) {
+  const trial = { name, copy, subject: SUBJECTS[copy.name], warm: new Set(), baseline: await verdict(copy) };
+  trial.restart = async () => {
+    await trial.tool?.close();
+    trial.tool = await start(copy, trial);
+  };
+  try {
+    for (const row of rows.filter(({ contenders }) => contenders.includes(name))) {
+      const truth = cells.get(row).floor;
+      if (truth?.fault === "failed" && !row.hasChecker) continue;
+      if (!trial.tool && !row.isCold) await trial.restart();
+      const cell = await measure(trial, row, truth?.details);
+      cells.get(row)[name] = cell;
+      console.error(`${copy.name}, ${name}, ${row.id}: ${cell.fault ?? `${figure(cell.ms)} ms`}`);
+    }
+  } finally {
+    await trial.tool?.close();
+  }
+}
+
+const timeOf = (cell) => cell && (cell.fault ?? figure(cell.ms));
+
+function againstPeer(row, language, times) {
+  if (!times.library || !times.peer) return "";
+  const ratio = times.peer / times.library;
+  const target = row.peerTarget?.(language, times);
+  return `${figure(ratio)}x${target === undefined ? "" : `, ${target ? `${target}x` : "under 10 ms"} ${metOrNot(ratio >= target)}`}`;
+}
+
+function against(ms, floorMs, target) {
+  if (!ms || !floorMs) return "";
+  const limit = target && floorMs * target[0] + target[1];
+  const gap = floorMs < 20 ? `${ms < floorMs ? "" : "+"}${figure(ms - floorMs)} ms` : `${(ms / floorMs).toFixed(2)}x`;
+  return limit ? `${gap}, ${figure(limit)} ms ${metOrNot(ms <= limit)}` : gap;
+}
+
+function tables(project, cells, emptyNodeMs) {
+  const { language, version } = PROJECTS[project];
+  const rows = [...cells].map(([row, cell]) => {
+    const times = Object.fromEntries(Object.entries(cell).map(([name, { ms }]) => [name, ms]));
+    return { row, cell, times };
+  });
+  const contenders = rows.map(({ row, cell, times }) => [
+    row.title,
+    ...[cell.library, cell.peer, cell.floor].map(timeOf),
+    againstPeer(row, language, times),
+    against(times.library, times.floor, row.floorTarget),
+  ]);
+  const interfaces = rows.flatMap(({ row, cell, times }) => {
+    const asProcess = row.floorTarget && [1, 2 * emptyNodeMs];
+    const viaMcp = [timeOf(cell.mcp), against(times.mcp, times.floor, row.floorTarget)];
+    const via = (name) => [timeOf(cell[name]), against(times[name], times.floor, asProcess)];
+    return [
+      ...(cell.mcp || cell.cli ? [[row.title, ...viaMcp, ...via("cli")]] : []),
+      ...(cell.hook ? [["The hook after an edit", "", "", ...via("hook")]] : []),
+    ];
+  });
+  const faults = rows.flatMap(({ row, cell }) =>
+    Object.entries(cell)
+      .filter(([, { fault }]) => fault)
+      .map(([name, { fault, reason }]) => `- ${row.id}, ${name}, ${fault}: ${reason.split("\n")[0].slice(0, 200)}\n`),
+  );
+  return [
+    `## ${version}\n`,
+    table(["Work", "Sextant", PEER, "Floor", `Against ${PEER}`, "Against the floor"], contenders),
+    interfaces.length > 0 && table(["Work", "MCP", "Against the floor", "CLI", "Against the floor"], interfaces),
+    faults.join(""),
+  ]
+    .filter(Boolean)
+    .join("\n");
+}
+
+async function emptyNode() {
+  const times = [];
+  while (times.length < 15) times.push((await timed(() => run("node", ["-e", ""]))).ms);
+  return median(times);
+}
+
+const text = { type: "string" } as const;
+const { values } = parseArgs({ options: { project: text, row: text, contender: text } });
+const projects = chosen(values.project, Object.keys(SUBJECTS));
+const rowIds = chosen(
+  values.row,
+  ROWS.map(({ id }) => id),
+);
+const names = ["floor", ...chosen(values.contender, Object.keys(CONTENDERS))];
+
+await build();
+const emptyNodeMs = await emptyNode();
+console.log(`# Speed\n\nMedians in ms. ${await machine()}, ${PEER} ${PEER_VERSION}.`);
+console.log(
+  `An empty Node process takes ${figure(emptyNodeMs)} ms; the CLI and the hook may add twice that to the floor.\n`,
+);
+
+for (const project of projects) {
+  // The default run keeps the large projects to the main rows and the library.
+  const isBrief = SUBJECTS[project].isLarge && !values.row && !values.contender;
+  const rows = ROWS.filter(({ id, isExtra }) => rowIds.includes(id) && !(isBrief && isExtra));
+  const cells = new Map(rows.map((row) => [row, {}]));
+  for (const [name, start] of Object.entries(CONTENDERS)) {
+    if (!names.includes(name) || (isBrief && ["mcp", "cli", "hook"].includes(name))) continue;
+    const copy = await workingCopy(project);
+    await runContender(name, start, copy, rows, cells).finally(copy.remove);
+  }
+  console.log(tables(project, cells, emptyNodeMs));
+}
