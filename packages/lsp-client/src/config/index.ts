@@ -1,6 +1,7 @@
 export { findExecutable, untrustedReason } from "./executables.ts";
 export { handlesFile, languageIdOf } from "./file-types.ts";
 export * from "./folders.ts";
+export { runGit } from "./git.ts";
 export { installServer } from "./install.ts";
 export { loadConfig } from "./load.ts";
 export { findProjectRoot, findWorkspaceRoot, matchesMarker } from "./roots.ts";

@@ -1,9 +1,8 @@
-import { spawnSync } from "node:child_process";
 import { createHash } from "node:crypto";
 import { existsSync, lstatSync, readFileSync, readlinkSync } from "node:fs";
-import { delimiter, isAbsolute, join, parse, relative, resolve, sep } from "node:path";
-import which from "which";
+import { join, parse, relative, resolve, sep } from "node:path";
 import { ancestors, isInside } from "../files/paths.ts";
+import { runGit } from "./git.ts";
 
 /** The folders in which a project keeps a Python environment. */
 export const VIRTUAL_ENVIRONMENTS = [".venv", "venv", ".env", "env", ".conda"] as const;
@@ -44,20 +43,13 @@ function isWorktree(folder: string): boolean {
 
 /** The tracked files at or under `path`. Where git cannot tell, `path` itself counts as tracked. */
 export function trackedFiles(path: string, workspaceRoot: string): string[] {
-  // Git is told the repository: left to look, it would accept a bare one that the project ships, with its configuration.
   const worktree = [...ancestors(path, workspaceRoot)].find(isWorktree);
   if (!worktree) return [];
-  const outside = (process.env.PATH ?? "")
-    .split(delimiter)
-    .filter((dir) => isAbsolute(dir) && !isInside(workspaceRoot, dir));
-  const git = outside.map((folder) => which.sync(join(folder, "git"), { nothrow: true })).find(Boolean);
-  if (!git) return [path];
-  const env = Object.fromEntries(Object.entries(process.env).filter(([name]) => !name.startsWith("GIT_")));
   const pathspec = path === worktree ? [] : [`:(literal,icase)${relative(worktree, path).replaceAll(sep, "/")}`];
-  const args = ["--git-dir=.git", "--work-tree=.", "-c", "core.fsmonitor=false", "ls-files", "-z", "--", ...pathspec];
-  const listing = spawnSync(git, args, { cwd: worktree, env, encoding: "utf8", maxBuffer: 2 ** 30, timeout: 10_000 });
-  if (listing.status !== 0) return [path];
-  return listing.stdout.split("\0").flatMap((name) => (name ? [resolve(worktree, name)] : []));
+  const names = runGit(worktree, ["ls-files", "-z", "--", ...pathspec])
+    ?.toString()
+    .split("\0");
+  return names ? names.flatMap((name) => (name ? [resolve(worktree, name)] : [])) : [path];
 }
 
 /** A program runs the rest of its `node_modules` or Python environment too, so those are trusted as a whole. */
