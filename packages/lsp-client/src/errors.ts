@@ -3,7 +3,9 @@ export type FailureKind =
   | "input"
   /** No server is there for this, or it cannot do it. */
   | "unsupported"
-  /** The deadline passed first. */
+  /** The deadline passed while the server was still loading. */
+  | "loading"
+  /** The deadline passed with no answer. */
   | "timeout"
   | "cancelled"
   /** The server's process ended; a fresh one may answer. */

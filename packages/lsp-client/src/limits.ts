@@ -5,6 +5,7 @@ export const LIMITS = {
   sourceBytes: 32 * MB,
   globFiles: 50_000,
   movedFiles: 10_000,
+  workspaceFiles: 1_000_000,
   payloadBytes: MB,
   configBytes: MB,
   messageBytes: 256 * MB,

@@ -2,7 +2,7 @@ import { resolve } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import type { CreateFile, DeleteFile, RenameFile, TextEdit, WorkspaceEdit } from "vscode-languageserver-protocol";
 import { codeOf, isFailure, messageOf, SextantError } from "../errors.ts";
-import { fromUri } from "../files/paths.ts";
+import { fromUri } from "../files/uri.ts";
 import { unifiedDiff } from "./diff.ts";
 import { type Change, type Difference, Stage } from "./stage.ts";
 import type { Content } from "./staged-tree.ts";

@@ -1,22 +1,11 @@
 import { realpathSync } from "node:fs";
 import { basename, dirname, join, sep } from "node:path";
-import { URI } from "vscode-uri";
-
-export function toUri(path: string): string {
-  return URI.file(path).toString();
-}
-
-/** The file that a URI names, however it is spelt; undefined for other schemes. */
-export function fromUri(uri: string): string | undefined {
-  const parsed = URI.parse(uri);
-  if (parsed.scheme !== "file") return undefined;
-  // realpath spells a drive in upper case, vscode-uri in lower.
-  return parsed.fsPath.replace(/^[a-z]:/, (drive) => drive.toUpperCase());
-}
 
 /** Whether `path` is `folder` or lies under it. Both are absolute and normalised. */
 export function isInside(folder: string, path: string): boolean {
-  return path.startsWith(folder) && (path.length === folder.length || path[folder.length] === sep || folder.endsWith(sep));
+  return (
+    path.startsWith(folder) && (path.length === folder.length || path[folder.length] === sep || folder.endsWith(sep))
+  );
 }
 
 /** Resolves symlinks in as much of the path as exists. */

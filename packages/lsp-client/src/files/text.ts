@@ -52,7 +52,10 @@ export function readSource(path: string): SourceText | undefined {
     const stats = statSync(path, { throwIfNoEntry: false });
     if (!stats?.isFile()) return undefined;
     if (stats.size > LIMITS.sourceBytes) {
-      throw new SextantError("limit", `${path} is over the limit of ${megabytes(LIMITS.sourceBytes)} for a source file.`);
+      throw new SextantError(
+        "limit",
+        `${path} is over the limit of ${megabytes(LIMITS.sourceBytes)} for a source file.`,
+      );
     }
     return new SourceText(readFileSync(path));
   } catch (error) {

@@ -1,0 +1,94 @@
+import type { Environment } from "./config/types.ts";
+import { SextantError } from "./errors.ts";
+import type { Route, Router } from "./servers/router.ts";
+import type { Server } from "./servers/server.ts";
+
+export interface RunOptions {
+  cwd: string;
+  env: Environment;
+  timeoutMs: number;
+  signal?: AbortSignal | undefined;
+  onProgress?: ((message: string) => void) | undefined;
+}
+
+/** One request's deadline, the servers that it relies on, and what it could not establish. */
+export class Call {
+  readonly cwd: string;
+  readonly env: Environment;
+  readonly router: Router;
+  /** What could not be established, each with why and what to do. Any of them makes the answer partial. */
+  readonly gaps = new Set<string>();
+  /** What the caller should know although the answer stands. */
+  readonly notes = new Set<string>();
+  readonly servers = new Set<Server>();
+  /** The routes that it looked at, whose notices the answer carries. */
+  readonly routes = new Set<Route>();
+  readonly progress: (message: string) => void;
+  readonly #controller = new AbortController();
+  readonly #waiters = new Set<() => void>();
+  readonly #cleanups: (() => void)[] = [];
+  readonly #seconds: number;
+  #timedOut = false;
+
+  constructor(options: RunOptions, router: Router) {
+    this.cwd = options.cwd;
+    this.env = options.env;
+    this.router = router;
+    this.progress = options.onProgress ?? (() => {});
+    this.#seconds = Math.round(options.timeoutMs / 1000);
+    const deadline = setTimeout(() => {
+      this.#timedOut = !this.signal.aborted;
+      this.abort();
+    }, options.timeoutMs);
+    const abort = () => this.abort();
+    options.signal?.addEventListener("abort", abort);
+    if (options.signal?.aborted) abort();
+    this.onEnd(() => {
+      clearTimeout(deadline);
+      options.signal?.removeEventListener("abort", abort);
+    });
+  }
+
+  get signal(): AbortSignal {
+    return this.#controller.signal;
+  }
+
+  /** Waits for `promise` until the deadline or an abort. `what` completes "timed out waiting for". */
+  wait<T>(promise: Promise<T>, what: string, kind: "timeout" | "loading" = "timeout"): Promise<T> {
+    return new Promise((resolve, reject) => {
+      const interrupt = () => reject(this.#interruption(what, kind));
+      if (this.signal.aborted) interrupt();
+      else this.#waiters.add(interrupt);
+      promise.then(resolve, reject).finally(() => this.#waiters.delete(interrupt));
+    });
+  }
+
+  throwIfOver(what: string): void {
+    if (this.signal.aborted) throw this.#interruption(what, "timeout");
+  }
+
+  abort(): void {
+    this.#controller.abort();
+    for (const interrupt of this.#waiters) interrupt();
+  }
+
+  onEnd(cleanup: () => void): void {
+    this.#cleanups.push(cleanup);
+  }
+
+  /** Also cancels whatever a failure left under way. */
+  end(): void {
+    if (this.#waiters.size > 0) this.abort();
+    for (const cleanup of this.#cleanups.splice(0)) cleanup();
+  }
+
+  #interruption(what: string, kind: "timeout" | "loading"): SextantError {
+    if (!this.#timedOut) return new SextantError("cancelled", "Cancelled.");
+    return new SextantError(
+      kind,
+      kind === "loading"
+        ? `${what} is still loading after ${this.#seconds} s. It goes on loading: call again, or pass a longer timeout.`
+        : `Timed out after ${this.#seconds} s waiting for ${what}. Pass a longer timeout, or use reload if it hangs.`,
+    );
+  }
+}

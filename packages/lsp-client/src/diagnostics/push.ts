@@ -1,0 +1,59 @@
+import type { Call } from "../call.ts";
+import type { Client, Push } from "../servers/client.ts";
+import { OPEN_DOCUMENTS } from "../servers/documents.ts";
+import { type Findings, type Problem, toProblem } from "./problem.ts";
+import { checkEach, whileOpen } from "./pull.ts";
+
+const QUIET_MS = 700;
+
+function waitingFor(client: Client): string {
+  return `${client.name} to publish diagnostics (it may be slow, or may not check this file)`;
+}
+
+/** The push for the open document's present version, from a server that sends exactly one. */
+export async function versionedPush(client: Client, call: Call, path: string): Promise<Problem[]> {
+  const isCurrent = () =>
+    client.pushes.has(path) && client.pushes.get(path)?.version === client.documents.version(path);
+  await client.until(call, () => isCurrent() || !client.documents.has(path), waitingFor(client));
+  if (!isCurrent()) client.documents.open(call, path);
+  return isCurrent() ? problemsOf(client, path) : versionedPush(client, call, path);
+}
+
+/** For a server that gives no signal: the last push once it has been quiet. No push is no answer. */
+export function quietPushes(client: Client, call: Call, paths: string[]): Promise<Findings> {
+  const { server, documents } = client;
+  const askedAt = server.memo("asked", client, () => new Map<string, string>());
+  const state = (path: string) => `${server.changedAt}:${documents.revision}:${documents.version(path)}`;
+  const check = (path: string) => {
+    const wasOpen = documents.has(path);
+    return whileOpen(client, call, path, paths.length, async () => {
+      if (askedAt.get(path) !== state(path)) {
+        // Whatever it pushed so far may predate a change to this file or another.
+        client.pushes.delete(path);
+        if (wasOpen) documents.resend(path);
+        documents.announceSaved(path);
+        askedAt.set(path, state(path));
+      }
+      await quiet(client, call, path);
+      return problemsOf(client, path);
+    });
+  };
+  return client.shared(call, () => checkEach(paths, check, OPEN_DOCUMENTS));
+}
+
+async function quiet(client: Client, call: Call, path: string): Promise<void> {
+  const current = (): Push | undefined => {
+    const push = client.pushes.get(path);
+    return push && (push.version === undefined || push.version === client.documents.version(path)) ? push : undefined;
+  };
+  for (;;) {
+    await client.until(call, () => !!current() && client.work.size === 0, waitingFor(client));
+    const left = Math.max(current()?.at ?? performance.now(), client.lastWorkAt) + QUIET_MS - performance.now();
+    if (left <= 0) return;
+    await call.wait(new Promise((resolve) => setTimeout(resolve, left)), waitingFor(client));
+  }
+}
+
+function problemsOf(client: Client, path: string): Problem[] {
+  return (client.pushes.get(path) as Push).diagnostics.map((diagnostic) => toProblem(path, diagnostic));
+}

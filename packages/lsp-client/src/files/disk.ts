@@ -1,0 +1,247 @@
+import { existsSync, type FSWatcher, watch } from "node:fs";
+import { basename, dirname, join, sep } from "node:path";
+import { codeOf, SextantError } from "../errors.ts";
+import { EventBarrier, hasOrderedEvents } from "./barrier.ts";
+import { isIgnoredBy, isSmall } from "./folder-rules.ts";
+import { isDependency, isInside, isPackageFolder } from "./paths.ts";
+import { signatureOf } from "./stamps.ts";
+import { type FileChange, type Folder, Tree } from "./tree.ts";
+
+// The kernel drops events past 16,384 without telling us, and a runtime may merge those that it delivers.
+const BURST_EVENTS = 1000;
+
+/** The index of a workspace's files. After `sync`, subscribers have heard of every change made before it. */
+export class Disk {
+  readonly root: string;
+  /** Rises with every change. */
+  version = 0;
+  /** Rises when a file or folder comes or goes. */
+  layoutVersion = 0;
+  #tree: Tree | undefined;
+  #watching = false;
+  readonly #barrier = new EventBarrier();
+  readonly #listeners = new Set<(changes: FileChange[]) => void>();
+  #touched = new Map<Folder, Set<string>>();
+  readonly #polled = new Map<string, string>();
+  #events = 0;
+  #changes = new Map<string, FileChange>();
+  #listings = new Map<boolean, string[]>();
+  #running: Promise<void> = Promise.resolve();
+  #queued: Promise<void> | undefined;
+  #closed = false;
+
+  constructor(root: string) {
+    this.root = root;
+  }
+
+  get method(): "events" | "scanning" {
+    return this.#watching ? "events" : "scanning";
+  }
+
+  subscribe(listener: (changes: FileChange[]) => void): () => void {
+    this.#listeners.add(listener);
+    return () => this.#listeners.delete(listener);
+  }
+
+  /** Callers that arrive during one look share the next. */
+  sync(): Promise<void> {
+    const look = () => {
+      this.#queued = undefined;
+      return this.#look();
+    };
+    if (!this.#queued) this.#running = this.#queued = this.#running.then(look, look);
+    return this.#queued;
+  }
+
+  /** The workspace's own files, sorted; with `ignored`, also those of the ignored folders that are indexed. */
+  files({ ignored = false } = {}): string[] {
+    let listing = this.#listings.get(ignored);
+    if (!listing) {
+      listing = [];
+      const top = this.#tree?.roots.get(this.root);
+      for (const folder of top && this.#tree ? this.#tree.folders([top]) : []) {
+        if (folder.zone !== "source" && !(ignored && folder.zone === "ignored")) continue;
+        for (const name of folder.files.keys()) listing.push(folder.path + sep + name);
+      }
+      this.#listings.set(ignored, listing.sort());
+    }
+    return listing;
+  }
+
+  /** Whether a change to this file would be noticed. */
+  isIndexed(path: string): boolean {
+    const folder = this.#tree?.find(dirname(path));
+    return !!folder?.entered && folder.files.has(basename(path));
+  }
+
+  isIgnored(path: string): boolean {
+    const folder = this.#tree?.find(dirname(path));
+    return folder?.zone !== "source" || isIgnoredBy(folder.rules, path, false);
+  }
+
+  get hasUnenteredFolders(): boolean {
+    return (this.#tree?.unentered.size ?? 0) > 0;
+  }
+
+  /** Indexes the ignored folders and packages that `isUsed` picks, reporting those that changed after `since`. */
+  follow(isUsed: (folder: string) => boolean, since: number): void {
+    for (const folder of [...(this.#tree?.unentered ?? [])]) {
+      if (!isUsed(folder.path)) continue;
+      this.#tree?.follow(folder, since);
+      if (folder.zone === "ignored") this.#layoutChanged();
+    }
+    this.#publish();
+  }
+
+  /** Indexes a folder outside the workspace that a server reads from. */
+  adopt(folder: string): void {
+    if (isInside(folder, this.root) || isInside(this.root, folder) || this.#tree?.roots.has(folder)) return;
+    const packages = isPackageFolder(basename(folder)) ? folder : join(folder, "site-packages");
+    if (existsSync(packages)) this.#tree?.addRoot(packages, "packages");
+    else if (isSmall(folder)) this.#tree?.addRoot(folder, "installed");
+  }
+
+  /** Looks at one file, which need not exist, before every call. */
+  poll(path: string): void {
+    if (!this.#polled.has(path)) this.#polled.set(path, signatureOf(path));
+  }
+
+  /** Whether code can be imported through a linked folder, under a path that the index does not list. */
+  get hasLinkedFolders(): boolean {
+    return [...(this.#tree?.links.keys() ?? [])].some(
+      (link) => !isDependency(this.root, link) && this.#tree?.find(link),
+    );
+  }
+
+  /** For a change that raised no event, such as a write through a hard link elsewhere. */
+  reportChanged(path: string): void {
+    this.#record({ path, type: "changed", kind: "file" });
+    this.#publish();
+  }
+
+  close(): void {
+    this.#closed = true;
+    this.#stopWatching();
+  }
+
+  async #look(): Promise<void> {
+    const flushed = this.#watching && (await this.#barrier.flush());
+    if (this.#closed) throw new SextantError("cancelled", "The tool was closed.");
+    if (!existsSync(this.root)) throw new SextantError("input", `The workspace ${this.root} no longer exists.`);
+    const [touched, events] = [this.#touched, this.#events];
+    this.#touched = new Map();
+    this.#events = 0;
+    const tree = this.#tree;
+    if (!tree) return this.#index();
+    for (const root of [...tree.roots.values()]) tree.renewRoot(root);
+    if (flushed && this.#watching && events < BURST_EVENTS) this.#revisit(tree, touched);
+    else for (const root of [...tree.roots.values()]) tree.rescan(root, this.#watching);
+    for (const [path, last] of this.#polled) {
+      const signature = signatureOf(path);
+      this.#polled.set(path, signature);
+      if (signature !== last)
+        this.#record({ path, type: !last ? "created" : signature ? "changed" : "deleted", kind: "file" });
+    }
+    const changedRules = [...this.#changes.keys()].some((path) => basename(path) === ".gitignore");
+    if (changedRules) this.#reindex(tree);
+    this.#publish();
+  }
+
+  #index(): void {
+    this.#watching = hasOrderedEvents(this.root);
+    this.#tree = new Tree(this.root, {
+      watch: (folder) => this.#watch(folder),
+      report: (change) => this.#record(change),
+    });
+    try {
+      this.#tree.addRoot(this.root, "source");
+    } catch (error) {
+      this.#stopWatching();
+      this.#tree = undefined;
+      throw error;
+    }
+    this.#layoutChanged();
+  }
+
+  /** New ignore rules move folders in and out of the index, so servers start afresh. */
+  #reindex(old: Tree): void {
+    for (const folder of old.folders()) folder.watcher?.close();
+    this.#index();
+    this.#record({ path: this.root, type: "changed", kind: "unlisted" });
+  }
+
+  #revisit(tree: Tree, touched: Map<Folder, Set<string>>): void {
+    // A moved folder keeps its kernel watch, so its old entry must let go before the new one takes it.
+    for (const [folder, names] of touched) {
+      for (const name of names) {
+        if (folder.entered && folder.folders.has(name) && !existsSync(join(folder.path, name)))
+          tree.revisit(folder, name, true);
+      }
+    }
+    for (const [folder, names] of touched) {
+      for (const name of names) if (folder.entered) tree.revisit(folder, name, true);
+      // An event that names the folder itself: it was removed, and what stands there now has no watch.
+      if (folder.entered && tree.roots.has(folder.path) && names.has(basename(folder.path))) tree.rescan(folder, true);
+    }
+    for (const [link, target] of tree.links) {
+      const folder = isInside(this.root, target) ? undefined : tree.find(dirname(link));
+      if (folder?.files.has(basename(link))) tree.revisit(folder, basename(link), false);
+    }
+  }
+
+  #watch(folder: Folder): FSWatcher | undefined {
+    if (!this.#watching) return undefined;
+    try {
+      const watcher = watch(folder.path, { persistent: false }, (_, name) => {
+        this.#events += name ? 1 : BURST_EVENTS;
+        if (this.#events >= BURST_EVENTS) this.#barrier.giveUp();
+        else if (name) this.#touched.set(folder, (this.#touched.get(folder) ?? new Set<string>()).add(name));
+      });
+      return watcher.on("error", () => this.#stopWatching());
+    } catch (error) {
+      // Out of kernel watches: from here on every look is a scan.
+      if (!["ENOENT", "ENOTDIR", "EACCES"].includes(codeOf(error) ?? "")) this.#stopWatching();
+      return undefined;
+    }
+  }
+
+  #stopWatching(): void {
+    this.#watching = false;
+    this.#barrier.close();
+    for (const folder of this.#tree?.folders() ?? []) {
+      folder.watcher?.close();
+      folder.watcher = undefined;
+    }
+  }
+
+  #record(change: FileChange): void {
+    const earlier = this.#changes.get(change.path);
+    const isReplaced = earlier?.type === "deleted" && change.type === "created" && earlier.kind === change.kind;
+    if (earlier?.type === "created" && change.type === "changed") return;
+    if (earlier?.kind === "unlisted") return;
+    this.#changes.set(change.path, isReplaced ? { ...change, type: "changed" } : change);
+  }
+
+  #layoutChanged(): void {
+    this.version++;
+    this.layoutVersion++;
+    this.#listings.clear();
+  }
+
+  #publish(): void {
+    if (this.#changes.size === 0) return;
+    // A server may know a file by the name of a link to it.
+    for (const [link, target] of this.#tree?.links ?? []) {
+      for (const change of [...this.#changes.values()]) {
+        if (isInside(target, change.path) && !isInside(target, link)) {
+          this.#record({ ...change, path: link + change.path.slice(target.length) });
+        }
+      }
+    }
+    const changes = [...this.#changes.values()];
+    this.#changes = new Map();
+    this.version++;
+    if (changes.some(({ type, kind }) => type !== "changed" || kind !== "file")) this.#layoutChanged();
+    for (const listener of this.#listeners) listener(changes);
+  }
+}

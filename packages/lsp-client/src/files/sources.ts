@@ -1,0 +1,103 @@
+import { readFileSync } from "node:fs";
+import { LIMITS } from "../limits.ts";
+import type { Disk } from "./disk.ts";
+import { look } from "./stamps.ts";
+import { readSource, type SourceText } from "./text.ts";
+
+const CACHED_BYTES = 12 * 1024 * 1024;
+const CACHED_SEARCHES = 16;
+const IDENTIFIER_PART = "[\\p{ID_Continue}$]";
+
+/** Matches `text` literally and, at each end where it is an identifier, not inside a longer one. */
+export function wordPattern(text: string, flags = "", wholeWord = true): RegExp {
+  const literal = text.replace(/[\\^$.*+?()[\]{}|/]/g, "\\$&");
+  const before = new RegExp(`^${IDENTIFIER_PART}`, "u").test(text) ? `(?<!${IDENTIFIER_PART})` : "";
+  const after = new RegExp(`${IDENTIFIER_PART}$`, "u").test(text) ? `(?!${IDENTIFIER_PART})` : "";
+  return new RegExp(wholeWord ? before + literal + after : literal, `gu${flags}`);
+}
+
+export function offsetsOfWord(text: string, word: string): number[] {
+  return text.includes(word) ? Array.from(text.matchAll(wordPattern(word)), (match) => match.index) : [];
+}
+
+/** For searches over many files: one that is gone, unreadable or over the limit holds nothing that a server could use. */
+export function readForSearch(path: string, maxBytes: number = LIMITS.sourceBytes): Buffer | undefined {
+  if ((look(path)?.size ?? Number.POSITIVE_INFINITY) > maxBytes) return undefined;
+  try {
+    return readFileSync(path);
+  } catch {
+    return undefined;
+  }
+}
+
+/** The texts of recently used files, and which files hold a word. Both are forgotten as the disk changes. */
+export class Sources {
+  readonly #disk: Disk;
+  readonly #texts = new Map<string, SourceText>();
+  readonly #searches = new Map<string, Map<string, boolean>>();
+  #bytes = 0;
+
+  constructor(disk: Disk) {
+    this.#disk = disk;
+    disk.subscribe((changes) => {
+      for (const { path, kind } of changes) {
+        if (kind === "unlisted") this.#searches.clear();
+        for (const cached of kind === "unlisted" ? this.#texts.keys() : [path]) this.#forget(cached);
+        for (const search of this.#searches.values()) search.delete(path);
+      }
+    });
+  }
+
+  read(path: string): SourceText | undefined {
+    return this.#texts.get(path) ?? this.#keep(path, readSource(path));
+  }
+
+  /** Reads a file that a call names from the disk itself, which also catches a write that raised no event. */
+  reread(path: string): SourceText | undefined {
+    const [cached, source] = [this.#texts.get(path), readSource(path)];
+    if (cached && source?.bytes.equals(cached.bytes)) return cached;
+    if (cached) this.#disk.reportChanged(path);
+    return this.#keep(path, source);
+  }
+
+  /** Those of `paths` that hold `word`; with `loosely`, as any part of a word and in any case. */
+  mentioning(paths: Iterable<string>, word: string, { loosely = false } = {}): string[] {
+    const key = `${loosely}:${word}`;
+    const known = this.#searches.get(key) ?? new Map<string, boolean>();
+    this.#searches.delete(key);
+    this.#searches.set(key, known);
+    if (this.#searches.size > CACHED_SEARCHES) this.#searches.delete(this.#searches.keys().next().value ?? "");
+    const [pattern, needle, lowered] = [wordPattern(word), Buffer.from(word), word.toLowerCase()];
+    const holds = (bytes: Buffer) =>
+      loosely
+        ? bytes.toString().toLowerCase().includes(lowered)
+        : bytes.includes(needle) && bytes.toString().search(pattern) >= 0;
+    const found: string[] = [];
+    for (const path of paths) {
+      let isFound = known.get(path);
+      if (isFound === undefined) {
+        const bytes = this.#texts.get(path)?.bytes ?? readForSearch(path);
+        isFound = !!bytes && holds(bytes);
+        if (known.size < 10_000) known.set(path, isFound);
+      }
+      if (isFound) found.push(path);
+    }
+    return found;
+  }
+
+  #keep(path: string, source: SourceText | undefined): SourceText | undefined {
+    if (!source || !this.#disk.isIndexed(path)) return source;
+    for (const oldest of this.#texts.keys()) {
+      if (this.#bytes + source.bytes.length <= CACHED_BYTES) break;
+      this.#forget(oldest);
+    }
+    this.#texts.set(path, source);
+    this.#bytes += source.bytes.length;
+    return source;
+  }
+
+  #forget(path: string): void {
+    this.#bytes -= this.#texts.get(path)?.bytes.length ?? 0;
+    this.#texts.delete(path);
+  }
+}

@@ -1,0 +1,305 @@
+import { type Dirent, existsSync, type FSWatcher, lstatSync, readdirSync, type Stats } from "node:fs";
+import { basename, join, sep } from "node:path";
+import { SextantError } from "../errors.ts";
+import { LIMITS } from "../limits.ts";
+import {
+  type IgnoreRules,
+  isCache,
+  isIgnoredBy,
+  isNeverSource,
+  isPythonEnvironment,
+  isSmall,
+  readIgnoreRules,
+} from "./folder-rules.ts";
+import { canonical, isInside, isPackageFolder } from "./paths.ts";
+import { look, restamp, type Stamp, TICK_MS } from "./stamps.ts";
+
+export interface FileChange {
+  path: string;
+  type: "created" | "changed" | "deleted";
+  /** `unlisted` is a folder whose files are not known one by one: anything in it may differ. */
+  kind: "file" | "folder" | "unlisted";
+}
+
+/** `ignored` is by git or as another repository; `packages` holds installed packages, and `installed` lies in one. */
+export type Zone = "source" | "ignored" | "packages" | "installed";
+
+export interface Folder {
+  path: string;
+  zone: Zone;
+  inode: number;
+  rules: IgnoreRules | undefined;
+  files: Map<string, Stamp>;
+  folders: Map<string, Folder>;
+  /** False for a folder that is known by name only. */
+  entered: boolean;
+  /** For a symlink, the folder that it leads to. */
+  target?: string;
+  watcher?: FSWatcher | undefined;
+}
+
+export interface TreeHost {
+  /** Returns undefined where events cannot be had. */
+  watch(folder: Folder): FSWatcher | undefined;
+  report(change: FileChange): void;
+}
+
+/** The folders and files on disk as last seen, and the differences each time a part is looked at again. */
+export class Tree {
+  /** The workspace's folder first, then folders outside it that its code uses. */
+  readonly roots = new Map<string, Folder>();
+  /** Large ignored folders and installed packages, which are entered only once code names them. */
+  readonly unentered = new Set<Folder>();
+  /** Symlinks to their targets. */
+  readonly links = new Map<string, string>();
+  readonly #root: string;
+  readonly #host: TreeHost;
+  readonly #isRepository: boolean;
+  #fileCount = 0;
+  #quiet = false;
+
+  constructor(root: string, host: TreeHost) {
+    this.#root = root;
+    this.#host = host;
+    this.#isRepository = existsSync(join(root, ".git"));
+  }
+
+  addRoot(path: string, zone: Zone): void {
+    const stats = look(path);
+    if (!stats?.isDirectory() || this.roots.has(path) || this.find(path)?.entered) return;
+    const rules =
+      zone === "source" && look(join(path, ".git"))?.isDirectory()
+        ? readIgnoreRules(path, ".git/info/exclude", undefined)
+        : undefined;
+    const folder = newFolder(path, zone, stats, rules);
+    this.roots.set(path, folder);
+    this.#quietly(() => this.#enter(folder));
+  }
+
+  find(path: string): Folder | undefined {
+    for (const root of this.roots.values()) {
+      if (!isInside(root.path, path)) continue;
+      let folder: Folder | undefined = root;
+      for (const name of path.slice(root.path.length).split(sep)) if (name) folder = folder?.folders.get(name);
+      if (folder) return folder;
+    }
+    return undefined;
+  }
+
+  /** Enters a folder late, and reports it if anything in it is newer than `since`. */
+  follow(folder: Folder, since: number): void {
+    this.unentered.delete(folder);
+    if (folder.target) this.addRoot(folder.target, folder.zone);
+    else this.#quietly(() => this.#enter(folder));
+    const entered = folder.target ? this.roots.get(folder.target) : folder;
+    if (entered && isNewer(entered, since)) this.#report(folder.path, "changed", "unlisted");
+  }
+
+  /** Compares a folder and all below it with the disk. `rewatch` replaces watches that may have died unseen. */
+  rescan(folder: Folder, rewatch: boolean): void {
+    if (rewatch) this.#watch(folder);
+    const names = new Set([...folder.files.keys(), ...folder.folders.keys()]);
+    for (const entry of entriesOf(folder.path)) names.add(entry.name);
+    for (const name of names) this.revisit(folder, name, false, rewatch);
+  }
+
+  /** Compares one entry with the disk. `touched` says that an event named it. */
+  revisit(folder: Folder, name: string, touched: boolean, rewatch = touched): void {
+    if (isNeverSource(name)) return;
+    const path = join(folder.path, name);
+    const own = look(path, lstatSync);
+    const target = own?.isSymbolicLink() ? canonical(path) : undefined;
+    const stats = target ? look(path) : own;
+    const child = folder.folders.get(name);
+    if (child && (!stats?.isDirectory() || stats.ino !== child.inode || target !== child.target))
+      this.#drop(folder, child);
+    if (folder.files.has(name) && !stats?.isFile()) this.#dropFile(folder, name);
+    if (stats?.isFile()) {
+      const last = folder.files.get(name);
+      if (last === undefined) this.#addFile(folder, name, target);
+      else {
+        if (target) this.links.set(path, target);
+        const { stamp, changed } =
+          touched && folder.watcher ? { stamp: Date.now(), changed: true } : restamp(path, stats, last);
+        folder.files.set(name, stamp);
+        if (changed) this.#report(path, "changed", "file");
+      }
+    } else if (stats?.isDirectory()) {
+      if (!child || !folder.folders.has(name)) this.#addFolder(folder, name, stats, target);
+      else if (child.entered) this.rescan(child, rewatch);
+      else if (child.zone === "installed") {
+        // A package removed and installed again can get its old inode back.
+        const { stamp, changed } = restamp(path, stats, child.files.get("."));
+        child.files.set(".", stamp);
+        if (changed) this.#report(path, "changed", "unlisted");
+      } else if (!child.target && isPythonEnvironment(path)) this.#addSitePackages(path);
+    }
+  }
+
+  /** Forgets a root that no longer is the folder it was, and takes the new one if there is one. */
+  renewRoot(root: Folder): void {
+    if (look(root.path)?.ino === root.inode) return;
+    this.#quietly(() => this.#forget(root));
+    this.roots.delete(root.path);
+    this.addRoot(root.path, root.zone);
+    this.#report(root.path, "changed", "unlisted");
+  }
+
+  *folders(from: Iterable<Folder> = this.roots.values()): Generator<Folder> {
+    const stack = [...from];
+    for (let folder = stack.pop(); folder; folder = stack.pop()) {
+      if (!folder.entered) continue;
+      yield folder;
+      for (const child of folder.folders.values()) stack.push(child);
+    }
+  }
+
+  #enter(folder: Folder): void {
+    folder.entered = true;
+    folder.files.clear();
+    // The watch comes first, so that nothing falls between the listing and the events.
+    this.#watch(folder);
+    const entries = entriesOf(folder.path);
+    if (folder.zone === "source" && entries.some((entry) => entry.name === ".gitignore")) {
+      folder.rules = readIgnoreRules(folder.path, ".gitignore", folder.rules);
+    }
+    const now = Date.now();
+    for (const entry of entries) {
+      if (entry.isFile() && !isNeverSource(entry.name)) this.#addFile(folder, entry.name, undefined, now);
+      else this.revisit(folder, entry.name, false);
+    }
+  }
+
+  #watch(folder: Folder): void {
+    folder.watcher?.close();
+    folder.watcher = this.#host.watch(folder);
+  }
+
+  #addFile(folder: Folder, name: string, target: string | undefined, now = Date.now()): void {
+    if (++this.#fileCount > LIMITS.workspaceFiles) {
+      throw new SextantError(
+        "limit",
+        `${this.#root} is over the limit of ${LIMITS.workspaceFiles} files for a workspace. Call from inside the project.`,
+      );
+    }
+    const isWatched = folder.watcher && !target;
+    if (isWatched && this.#quiet) return void folder.files.set(name, now);
+    const path = join(folder.path, name);
+    const stats = isWatched ? undefined : look(path);
+    folder.files.set(name, stats ? restamp(path, stats, undefined).stamp : now);
+    if (target) this.links.set(path, target);
+    this.#report(path, "created", "file");
+  }
+
+  #addFolder(parent: Folder, name: string, stats: Stats, target: string | undefined): void {
+    const path = join(parent.path, name);
+    const folder = newFolder(path, this.#zoneOf(parent, name, path), stats, parent.rules);
+    parent.folders.set(name, folder);
+    const isPackage = parent.zone === "packages" && folder.zone === "installed";
+    if (target) folder.target = target;
+    if (isPackage && !(name.startsWith(".") && !target && isSmall(path))) {
+      folder.files.set(".", restamp(path, stats, undefined).stamp);
+      this.unentered.add(folder);
+    } else if (target) {
+      this.links.set(path, target);
+      if (isInside(target, this.#root)) return;
+      if (folder.zone === "packages") this.addRoot(target, "packages");
+      else if (!isInside(this.#root, target)) {
+        if (folder.zone === "source") folder.zone = "ignored";
+        if (isSmall(target)) this.addRoot(target, folder.zone);
+        else this.unentered.add(folder);
+      }
+    } else if (parent.zone !== "installed" && isPythonEnvironment(path)) {
+      this.#addSitePackages(path);
+    } else if (parent.zone === "source" && isCache(path)) {
+      return;
+    } else if (parent.zone === "source" && folder.zone === "ignored" && !isSmall(path)) {
+      this.unentered.add(folder);
+    } else {
+      this.#report(path, "created", "folder");
+      this.#enter(folder);
+      return;
+    }
+    this.#report(path, "created", isPackage || target ? "unlisted" : "folder");
+  }
+
+  #zoneOf(parent: Folder, name: string, path: string): Zone {
+    if (parent.zone === "packages") return name.startsWith("@") ? "packages" : "installed";
+    if (isPackageFolder(name)) return "packages";
+    if (parent.zone !== "source") return parent.zone;
+    const isForeign = this.#isRepository && existsSync(join(path, ".git"));
+    return isForeign || isIgnoredBy(parent.rules, path, true) ? "ignored" : "source";
+  }
+
+  #addSitePackages(environment: string): void {
+    const versions = entriesOf(join(environment, "lib")).map((entry) => join("lib", entry.name));
+    for (const library of ["Lib", ...versions]) {
+      const path = join(environment, library, "site-packages");
+      if (this.roots.has(path)) continue;
+      this.addRoot(path, "packages");
+      if (this.roots.has(path)) this.#report(path, "created", "unlisted");
+    }
+  }
+
+  #drop(parent: Folder, folder: Folder): void {
+    parent.folders.delete(basename(folder.path));
+    this.#forget(folder);
+  }
+
+  #forget(folder: Folder): void {
+    folder.watcher?.close();
+    this.unentered.delete(folder);
+    this.links.delete(folder.path);
+    if (folder.entered) {
+      for (const name of folder.files.keys()) this.#dropFile(folder, name);
+      for (const child of folder.folders.values()) this.#drop(folder, child);
+    }
+    const isUnlisted = folder.target || (!folder.entered && folder.zone === "installed");
+    folder.entered = false;
+    this.#report(folder.path, "deleted", isUnlisted ? "unlisted" : "folder");
+  }
+
+  #dropFile(folder: Folder, name: string): void {
+    const path = join(folder.path, name);
+    folder.files.delete(name);
+    this.links.delete(path);
+    this.#fileCount--;
+    this.#report(path, "deleted", "file");
+  }
+
+  #report(path: string, type: FileChange["type"], kind: FileChange["kind"]): void {
+    if (!this.#quiet) this.#host.report({ path, type, kind });
+  }
+
+  #quietly(work: () => void): void {
+    const wasQuiet = this.#quiet;
+    this.#quiet = true;
+    try {
+      work();
+    } finally {
+      this.#quiet = wasQuiet;
+    }
+  }
+}
+
+function newFolder(path: string, zone: Zone, stats: Stats, rules: IgnoreRules | undefined): Folder {
+  return { path, zone, inode: stats.ino, rules, files: new Map(), folders: new Map(), entered: false };
+}
+
+/** A folder that is gone or closed to us has no entries that a server could read either. */
+function entriesOf(path: string): Dirent[] {
+  try {
+    return readdirSync(path, { withFileTypes: true });
+  } catch {
+    return [];
+  }
+}
+
+function isNewer(folder: Folder, since: number): boolean {
+  if (!folder.entered) return false;
+  const paths = [folder.path, ...[...folder.files.keys()].map((name) => join(folder.path, name))];
+  return (
+    paths.some((path) => (look(path)?.ctimeMs ?? since) >= since - TICK_MS) ||
+    [...folder.folders.values()].some((child) => isNewer(child, since))
+  );
+}

@@ -1,0 +1,232 @@
+import { existsSync, mkdirSync, rmSync } from "node:fs";
+import { basename, dirname, join, resolve } from "node:path";
+import glob from "fast-glob";
+import type { Call } from "../call.ts";
+import { type Findings, mergeFindings, notChecked, type Problem, pointAt } from "../diagnostics/problem.ts";
+import { checkEach } from "../diagnostics/pull.ts";
+import { layShadow } from "../diagnostics/shadow.ts";
+import { SextantError } from "../errors.ts";
+import { isInside } from "../files/paths.ts";
+import { look, TICK_MS } from "../files/stamps.ts";
+import { readSource } from "../files/text.ts";
+import type { Overlay } from "../servers/documents.ts";
+import type { Server } from "../servers/server.ts";
+import { type CargoLine, dependenciesIn, jsonLines, type RustMessage, toRustProblem } from "./cargo-output.ts";
+
+// After a syntax error, a missing module or an unresolved import, rustc does not check types.
+const STOPS_EARLY = [undefined, "E0432", "E0583", "E0584", "E0758", "E0761", "E0765", "E0766"];
+
+interface Verdict {
+  problems: Problem[];
+  /** The files that the compiler went through to the end. */
+  checked: Set<string>;
+  /** Why the others were not, unless it is that no crate holds them. */
+  obstacle?: { why: "hidden" | "failed"; reason: string };
+}
+
+/** rust-analyzer's own diagnostics miss unresolved types, trait bounds, moves, borrows and lifetimes. */
+export async function checkRust(
+  server: Server,
+  call: Call,
+  paths: string[],
+  overlay: Overlay | undefined,
+): Promise<Findings> {
+  if (!existsSync(join(server.root, "Cargo.toml")))
+    return checkEach(paths, (path) => checkLoose(server, call, path, overlay), 1);
+  call.progress("Running cargo check");
+  const run = () => inTurn(server, (state) => cargoCheck(server, state, overlay));
+  const { problems, checked, obstacle } = await call.wait(
+    overlay?.size ? run() : server.memo("verdict", server.disk.version, run),
+    "cargo check",
+    "loading",
+  );
+  const wanted = new Set(paths);
+  const own = problems.filter(({ path }) => wanted.has(path) || !server.handles(path));
+  const broken = new Set(own.filter(({ severity }) => severity === "error").map(({ path }) => path));
+  const rest = paths.filter(
+    (path) => !checked.has(path) && !broken.has(path) && (server.handles(path) || obstacle?.why === "failed"),
+  );
+  const { why, reason } = obstacle ?? {
+    why: "excluded",
+    reason: "No crate compiles it: no `mod` names it, or its cfg or feature is off.",
+  };
+  return mergeFindings([{ problems: own, unchecked: [] }, notChecked(rest, why, reason)]);
+}
+
+interface State {
+  queue: Promise<unknown>;
+  /** Cargo goes by modification times. False once a change may have slipped past them. */
+  timesHold: boolean;
+  lastRunAt: number;
+}
+
+function inTurn<T>(server: Server, work: (state: State) => Promise<T>): Promise<T> {
+  const state = server.memo("cargo", 0, () => {
+    const state: State = { queue: Promise.resolve(), timesHold: false, lastRunAt: 0 };
+    server.onChanges((changes) => {
+      if (changes.some(({ path, type }) => type !== "changed" || (look(path)?.mtimeMs ?? 0) <= state.lastRunAt))
+        state.timesHold = false;
+    });
+    return state;
+  });
+  const result = state.queue.then(() => work(state));
+  state.queue = result.catch(String);
+  return result;
+}
+
+/** Where the checker sees the files, and the way back from the names that it prints. */
+function viewOf(server: Server, overlay: Overlay | undefined) {
+  const shadow = overlay?.size ? join(scratchOf(server), `shadow-${process.pid}`) : "";
+  if (overlay?.size) layShadow(shadow, overlay, server.root);
+  const cwd = join(shadow, server.root);
+  const locate = (file: string) => {
+    const named = resolve(cwd, file);
+    const path = shadow && isInside(shadow, named) ? named.slice(shadow.length) : named;
+    return isInside(server.disk.root, path) && !file.startsWith("<") ? path : undefined;
+  };
+  return { shadow, cwd, locate, remove: () => shadow && rmSync(shadow, { recursive: true, force: true }) };
+}
+
+function scratchOf(server: Server): string {
+  return server.launch.toolchain?.scratch ?? "";
+}
+
+async function cargoCheck(server: Server, state: State, overlay: Overlay | undefined): Promise<Verdict> {
+  const { cargo = "cargo" } = server.launch.toolchain ?? {};
+  const target = join(scratchOf(server), "check");
+  const members = await server.memo("members", 0, () => membersOf(server, cargo));
+  if (!Array.isArray(members))
+    return {
+      problems: [members],
+      checked: new Set(),
+      obstacle: { why: "hidden", reason: `${members.path} is broken.` },
+    };
+  const inTarget = (patterns: string[]) =>
+    glob.sync(
+      patterns.flatMap((pattern) => [`debug/${pattern}`, `*/debug/${pattern}`]),
+      { cwd: target, onlyFiles: false, absolute: true },
+    );
+  if (!state.timesHold || overlay?.size) {
+    const isMember = (path: string) => members.includes(basename(path).replace(/-\w+$/, ""));
+    for (const fingerprint of inTarget([".fingerprint/*"]).filter(isMember))
+      rmSync(fingerprint, { recursive: true, force: true });
+  }
+  state.timesHold = !overlay?.size;
+  const startedAt = Date.now();
+  const { cwd, locate, remove } = viewOf(server, overlay);
+  const args = [
+    "check",
+    "--workspace",
+    "--all-targets",
+    "--keep-going",
+    "--offline",
+    "--message-format=json",
+    "--target-dir",
+    target,
+  ];
+  const { stdout, stderr, code, ending } = await server.run(cargo, args, { cwd }).finally(remove);
+  state.lastRunAt = Date.now();
+
+  const lines = jsonLines<CargoLine>(stdout);
+  const own = lines.filter((line) => line.target && locate(line.target.src_path));
+  const stopped = new Set<string>();
+  const problems = own.flatMap(({ message, target }) => {
+    const crateRoot = locate(target?.src_path ?? "") ?? "";
+    const problem = message && toRustProblem(message, crateRoot, locate);
+    if (problem?.severity === "error" && STOPS_EARLY.includes(problem.code)) stopped.add(crateRoot);
+    return problem ? [problem] : [];
+  });
+  const firstError = problems.find(({ severity }) => severity === "error");
+  if (!firstError && (code !== 0 || !lines.some((line) => line.reason === "build-finished"))) {
+    const advice = /offline/.test(stderr) ? " Sextant downloads nothing: run `cargo fetch`." : "";
+    throw new SextantError("server", `cargo check failed ${ending}${advice}`);
+  }
+
+  const built = own.flatMap(({ filenames = [] }) => filenames.slice(0, 1));
+  const lists = built.flatMap((file) =>
+    basename(dirname(file)) === "deps" || basename(dirname(file)) === "examples"
+      ? [
+          join(
+            dirname(file),
+            basename(file)
+              .replace(/^lib|\.\w+$/g, "")
+              .concat(".d"),
+          ),
+        ]
+      : glob.sync("*.d", { cwd: dirname(file), absolute: true }),
+  );
+  // A crate that fails leaves no artifact, only its list.
+  if (firstError)
+    lists.push(
+      ...inTarget(["{deps,examples,build/*}/*.d"]).filter((list) => (look(list)?.mtimeMs ?? 0) >= startedAt - TICK_MS),
+    );
+  const crates = lists.map((list) =>
+    dependenciesIn(readSource(list)?.text ?? "").flatMap((file) => locate(file) ?? []),
+  );
+  const checked = new Set(crates.filter((files) => !files.some((file) => stopped.has(file))).flat());
+  if (!firstError) return { problems, checked };
+  const first =
+    problems.find((problem) => problem.severity === "error" && STOPS_EARLY.includes(problem.code)) ?? firstError;
+  const reason = `cargo check did not get that far, because of the error at ${first.path}:${first.range.start.line + 1}. Fix that first.`;
+  return { problems, checked, obstacle: { why: "hidden", reason } };
+}
+
+/** The names of the workspace's packages, or what is wrong with its manifests. */
+async function membersOf(server: Server, cargo: string): Promise<string[] | Problem> {
+  const { stdout, stderr, code, ending } = await server.run(cargo, [
+    "metadata",
+    "--no-deps",
+    "--offline",
+    "--format-version",
+    "1",
+  ]);
+  const [metadata] = jsonLines<{ packages?: { name: string; dependencies?: { name: string; path?: string }[] }[] }>(
+    stdout,
+  );
+  if (code === 0 && metadata?.packages) {
+    return metadata.packages.flatMap(({ name, dependencies = [] }) => [
+      name,
+      ...dependencies.flatMap((it) => (it.path ? [it.name] : [])),
+    ]);
+  }
+  const located = /--> (.+):(\d+):(\d+)/.exec(stderr) ?? [...stderr.matchAll(/`([^`]*Cargo\.toml)`/g)].at(-1);
+  if (code !== 101 || !stderr.includes("error")) throw new SextantError("server", `cargo metadata failed ${ending}`);
+  const message =
+    stderr
+      .split(/\n\s*-->/)[0]
+      ?.replace(/^error: /, "")
+      .replace(/\s*\n\s*/g, " ")
+      .trim() ?? "";
+  return {
+    path: resolve(server.root, located?.[1] ?? "Cargo.toml"),
+    range: pointAt(located?.[2], located?.[3]),
+    severity: "error",
+    message,
+    source: "cargo",
+  };
+}
+
+function checkLoose(server: Server, call: Call, path: string, overlay: Overlay | undefined): Promise<Problem[]> {
+  const check = async () => {
+    const { shadow, cwd, locate, remove } = viewOf(server, overlay);
+    const kind = /\bfn\s+main\s*\(/.test(overlay?.get(path) ?? server.sources.read(path)?.text ?? "") ? "bin" : "lib";
+    mkdirSync(scratchOf(server), { recursive: true });
+    const args = [
+      "--edition=2021",
+      `--crate-type=${kind}`,
+      "--crate-name=loose",
+      "--emit=metadata",
+      "--error-format=json",
+      "--out-dir",
+      scratchOf(server),
+    ];
+    const { code, stderr, ending } = await server
+      .run(server.launch.toolchain?.rustc ?? "rustc", [...args, join(shadow, path)], { cwd })
+      .finally(remove);
+    const problems = jsonLines<RustMessage>(stderr).flatMap((message) => toRustProblem(message, path, locate) ?? []);
+    if (code !== 0 && !problems.some(({ severity }) => severity === "error"))
+      throw new SextantError("server", `rustc failed ${ending}`);
+    return problems;
+  };
+  return call.wait(inTurn(server, check), "rustc");
+}

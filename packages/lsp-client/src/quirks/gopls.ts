@@ -1,0 +1,161 @@
+import { existsSync } from "node:fs";
+import { basename, dirname, join, relative, resolve, sep } from "node:path";
+import type { Call } from "../call.ts";
+import { notChecked, type Problem, pointAt } from "../diagnostics/problem.ts";
+import { checkEach, pull } from "../diagnostics/pull.ts";
+import { isFailure, SextantError } from "../errors.ts";
+import { ancestors } from "../files/paths.ts";
+import { readSource } from "../files/text.ts";
+import type { Client } from "../servers/client.ts";
+import type { Server } from "../servers/server.ts";
+import { packageMoveEdits } from "./go-move.ts";
+import { layered, type Quirk, variables } from "./quirk.ts";
+
+/** The go.work above a module, if it uses the module; else the module. */
+function rootOf(module: string, workspaceRoot: string): string {
+  const work = [...ancestors(module, workspaceRoot)].find((folder) => existsSync(join(folder, "go.work")));
+  const words = work
+    ? (readSource(join(work, "go.work"))
+        ?.text.replace(/\/\/.*/g, "")
+        .match(/"[^"]*"|[^\s()]+/g) ?? [])
+    : [];
+  return work && (work === module || words.some((word) => resolve(work, word.replaceAll('"', "")) === module))
+    ? work
+    : module;
+}
+
+/** As `./...` does. */
+function isSkipped(server: Server, path: string): boolean {
+  return relative(server.root, path)
+    .split(sep)
+    .some((name) => /^[._]|^(testdata|vendor)$/.test(name));
+}
+
+/** A broken import is reported on one file of its package, and the others that have it come back clean. */
+async function importsBrokenIn(
+  client: Client,
+  call: Call,
+  path: string,
+  reported: (path: string) => Promise<Problem[]>,
+): Promise<Problem[]> {
+  const { sources, disk } = client.server;
+  const packages = client.server.memo("packages", disk.layoutVersion, () => new Map<string, string[]>());
+  const siblings =
+    packages.get(dirname(path)) ??
+    disk.files().filter((file) => dirname(file) === dirname(path) && file.endsWith(".go"));
+  packages.set(dirname(path), siblings);
+  const textOf = (file: string) => client.documents.text(file) ?? sources.read(file)?.text ?? "";
+  const header = textOf(path).split(/^(?:func|type|var|const)\b/m, 1)[0] ?? "";
+  const broken: Problem[] = [];
+  // The type checker takes files in the order of their names, tests last, and reports at the first.
+  const order = (file: string) => `${file.endsWith("_test.go") ? 1 : 0}${file}`;
+  const earlier = siblings.filter((file) => order(file) < order(path)).sort((a, b) => (order(a) < order(b) ? -1 : 1));
+  for (const { 0: quoted, index } of header.matchAll(/"[^"\n]+"/g)) {
+    for (const first of earlier.filter((file) => textOf(file).includes(quoted))) {
+      const problems = await reported(first).catch((error) =>
+        isFailure(error, "server") ? undefined : Promise.reject(error),
+      );
+      if (!problems) continue;
+      const problem = problems.find(
+        ({ code, message }) => code === "BrokenImport" && message.includes(`import ${quoted.slice(1, -1)} `),
+      );
+      const lines = header.slice(0, index).split("\n");
+      if (problem) broken.push({ ...problem, path, range: pointAt(lines.length, (lines.at(-1)?.length ?? 0) + 1) });
+      break;
+    }
+  }
+  return broken;
+}
+
+export const gopls: Quirk = {
+  loadsOnRequest: true,
+  pullsSettings: true,
+  manifests: ["go.mod", "go.work", "go.sum", "modules.txt"],
+  checkedManifests: ["go.mod", "go.work"],
+  moveEdits: packageMoveEdits,
+
+  launch({ asConfigured, lookup, find }) {
+    const launch = asConfigured();
+    if ("missing" in launch) return launch;
+    const go = find("go");
+    if (!go) return { missing: "gopls needs the go command, which was not found. Install Go from https://go.dev/dl/." };
+    const root = rootOf(lookup.projectRoot, lookup.workspaceRoot);
+    const isOutsideWork =
+      !existsSync(join(root, "go.work")) &&
+      [...ancestors(root, lookup.workspaceRoot)].some((folder) => existsSync(join(folder, "go.work")));
+    // go vet, which is the project's judge, has none of staticcheck's rules.
+    const options = layered(
+      { staticcheck: false },
+      launch.initOptions,
+      launch.settings?.gopls as Record<string, unknown>,
+      { pullDiagnostics: true, symbolScope: "workspace" },
+    );
+    return {
+      ...launch,
+      root,
+      env: { GOPROXY: "off", ...(isOutsideWork && { GOWORK: "off" }), ...launch.env },
+      initOptions: options,
+      settings: { gopls: options },
+      toolchain: {
+        go,
+        ...variables(lookup, /^(GO(FLAGS|OS|ARCH|PATH|ROOT|WORK|TOOLCHAIN|EXPERIMENT|MODCACHE)|CGO_\w+)$/),
+      },
+    };
+  },
+
+  diagnose(client, call, paths) {
+    const pulled = new Map<string, Promise<Problem[]>>();
+    const reported = (path: string) =>
+      pulled.get(path) ?? (pulled.set(path, pull(client, call, path)).get(path) as Promise<Problem[]>);
+    return checkEach(paths, async (path) => {
+      // Opening gives a loose file, or one for another system, a build of its own.
+      if (paths.length === 1) client.documents.open(call, path);
+      try {
+        const [own, broken] = await Promise.all([reported(path), importsBrokenIn(client, call, path, reported)]);
+        return [...own, ...broken];
+      } catch (error) {
+        if (!isFailure(error, "server") || !error.message.includes("no package metadata")) throw error;
+        const isConstrained =
+          /^\/\/\s*(go:build|\+build)|^import "C"/m.test(client.server.sources.read(path)?.text ?? "") ||
+          /_|^\./.test(basename(path));
+        if (!isConstrained || (await manifestProblems(client.server, call)).length > 0) {
+          throw new SextantError(
+            "server",
+            "gopls could not load its package. Check go.mod, and run `go mod download`.",
+          );
+        }
+        return notChecked(
+          [path],
+          "excluded",
+          "Its name or build tags leave it out of this build. Set gopls's buildFlags to check it.",
+        );
+      }
+    });
+  },
+
+  manifestProblems,
+
+  async projectFiles(server, _, routed) {
+    return { paths: routed.filter((path) => !isSkipped(server, path)) };
+  },
+};
+
+function manifestProblems(server: Server, call: Call): Promise<Problem[]> {
+  const manifest = ["go.work", "go.mod"].map((name) => join(server.root, name)).find(existsSync);
+  if (!manifest) return Promise.resolve([]);
+  const problems = server.memo("manifest", 0, async (): Promise<Problem[]> => {
+    const { code, stderr, ending } = await server.run(server.launch.toolchain?.go ?? "go", ["list", "-m"]);
+    if (code === 0) return [];
+    if (code !== 1 || !stderr.trim()) throw new SextantError("server", `go list failed ${ending}`);
+    const located = [...stderr.matchAll(/^\s*(.*?go\.(?:mod|work)):(\d+)(?::(\d+))?: (.*)/gm)];
+    const lines = located.length > 0 ? located : [["", manifest, "1", "1", stderr.trim()]];
+    return lines.map(([, file = "", line, column, message = ""]) => ({
+      path: resolve(server.root, file),
+      range: pointAt(line, column),
+      severity: "error",
+      message,
+      source: "go",
+    }));
+  });
+  return call.wait(problems, "go list");
+}

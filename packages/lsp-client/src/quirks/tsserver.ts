@@ -1,0 +1,111 @@
+import type { LogMessageParams, Range, SymbolKind, WorkspaceSymbol } from "vscode-languageserver-protocol";
+import type { Call } from "../call.ts";
+import { type Problem, toProblem } from "../diagnostics/problem.ts";
+import { SextantError } from "../errors.ts";
+import { toUri } from "../files/uri.ts";
+import type { Client } from "../servers/client.ts";
+import type { Tracker } from "./quirk.ts";
+
+interface TextSpan {
+  start: { line: number; offset: number };
+  end: { line: number; offset: number };
+}
+
+interface TsserverDiagnostic extends TextSpan {
+  text: string;
+  code: number;
+  category: string;
+  relatedInformation?: { message: string; span?: TextSpan & { file: string } }[];
+}
+
+const SEVERITY: Record<string, 1 | 2 | 3 | 4> = { error: 1, warning: 2, message: 3, suggestion: 4 };
+const SYMBOL_KINDS: Record<string, SymbolKind> = {
+  module: 2,
+  class: 5,
+  type: 5,
+  method: 6,
+  getter: 7,
+  setter: 7,
+  property: 7,
+  enum: 10,
+  interface: 11,
+  function: 12,
+  "local function": 12,
+  const: 14,
+  "enum member": 22,
+};
+
+function rangeOf({ start, end }: TextSpan): Range {
+  return {
+    start: { line: start.line - 1, character: start.offset - 1 },
+    end: { line: end.line - 1, character: end.offset - 1 },
+  };
+}
+
+async function ask<Body>(client: Client, call: Call, command: string, args: object): Promise<Body[]> {
+  const params = { command: "typescript.tsserverRequest", arguments: [command, args] };
+  const reply = await client.request<{ body?: Body[] } | null>(call, "workspace/executeCommand", params);
+  if (!Array.isArray(reply?.body))
+    throw new SextantError("server", `tsserver gave no answer to ${command}. Use reload.`);
+  return reply.body;
+}
+
+/** The wrapper's own pushes have no version, and none comes when a clean file stays clean. */
+export async function tsserverDiagnostics(
+  client: Client,
+  call: Call,
+  path: string,
+  hints: boolean,
+): Promise<Problem[]> {
+  const file = client.documents.has(path) ? toUri(path) : path;
+  const kinds = ["syntactic", "semantic", ...(hints ? ["suggestion"] : [])];
+  const replies = await Promise.all(
+    kinds.map((kind) => ask<TsserverDiagnostic>(client, call, `${kind}DiagnosticsSync`, { file })),
+  );
+  return replies.flat().map((diagnostic) =>
+    toProblem(path, {
+      range: rangeOf(diagnostic),
+      severity: SEVERITY[diagnostic.category] ?? 1,
+      message: diagnostic.text,
+      code: diagnostic.code,
+      source: "ts",
+      relatedInformation: (diagnostic.relatedInformation ?? []).flatMap(({ message, span }) =>
+        span ? [{ message, location: { uri: toUri(span.file), range: rangeOf(span) } }] : [],
+      ),
+    }),
+  );
+}
+
+/** The wrapper names a file in its own request, which confines the search to that file's project. */
+export async function tsserverSymbols(client: Client, call: Call, query: string): Promise<WorkspaceSymbol[]> {
+  type Item = TextSpan & { name: string; kind: string; file: string; containerName?: string };
+  const items = await ask<Item>(client, call, "navto", { searchValue: query });
+  return items
+    .filter((item) => item.kind !== "alias")
+    .map((item) => ({
+      name: item.name,
+      kind: SYMBOL_KINDS[item.kind] ?? 13,
+      containerName: item.containerName ?? "",
+      location: { uri: toUri(item.file), range: rangeOf(item) },
+    }));
+}
+
+export function trackWrapper(client: Client): Tracker {
+  const [major = 0, minor = 0, patch = 0] = (client.server.launch.toolchain?.version ?? "")
+    .split(".")
+    .map((part) => Number.parseInt(part, 10));
+  const takesEvents = major * 10_000 + minor * 100 + patch >= 50_404;
+  return {
+    // The wrapper outlives its tsserver, and then answers everything with nothing.
+    hear(method, params) {
+      const message = method === "window/logMessage" ? (params as LogMessageParams).message : "";
+      if (/\[tsserver\] Exited/.test(message)) client.crash(`its tsserver ended: ${message.replace(/^.*\] /, "")}`);
+    },
+    catchUp(changes) {
+      if (takesEvents) return true;
+      // Before 5.4.4 only an open document is sure to be current.
+      for (const { path, type } of changes) if (type === "changed") client.documents.pin(path);
+      return changes.every(({ type }) => type === "changed") && client.documents.hasRoomForPins;
+    },
+  };
+}

@@ -1,0 +1,181 @@
+import type { Call } from "../call.ts";
+import { languageIdOf } from "../config/index.ts";
+import { isFailure, SextantError } from "../errors.ts";
+import { toUri } from "../files/uri.ts";
+import type { Client } from "./client.ts";
+
+/** How many documents stay open between calls. */
+export const OPEN_DOCUMENTS = 200;
+
+/** Unsaved texts by path. */
+export type Overlay = ReadonlyMap<string, string>;
+
+interface OpenDocument {
+  text: string;
+  version: number;
+  holders: Set<Call>;
+  pinned: boolean;
+}
+
+/** The documents that a server has open. Outside an overlay each holds the disk's text. */
+export class Documents {
+  /** Rises whenever the server is told that some text differs. */
+  revision = 0;
+  readonly #client: Client;
+  readonly #open = new Map<string, OpenDocument>();
+  readonly #holders = new WeakSet<Call>();
+  #overlay: Overlay = new Map();
+  // One counter for all, so that a reply about a closed document never passes for one about its successor.
+  #lastVersion = 0;
+
+  constructor(client: Client) {
+    this.#client = client;
+  }
+
+  has(path: string): boolean {
+    return this.#open.has(path);
+  }
+
+  version(path: string): number | undefined {
+    return this.#open.get(path)?.version;
+  }
+
+  text(path: string): string | undefined {
+    return this.#open.get(path)?.text;
+  }
+
+  get paths(): string[] {
+    return [...this.#open.keys()];
+  }
+
+  /** Pinned documents cannot be closed, so past this a restart keeps the bound. */
+  get hasRoomForPins(): boolean {
+    return [...this.#open.values()].filter((document) => document.pinned).length < OPEN_DOCUMENTS / 2;
+  }
+
+  /** Opens a file and keeps it open until the call ends or releases it. Returns its URI. */
+  open(call: Call, path: string): string {
+    const text = this.#overlay.get(path) ?? this.#diskText(path);
+    if (text === undefined) throw new SextantError("stale", `${path} no longer exists.`);
+    this.#set(path, text).holders.add(call);
+    if (!this.#holders.has(call)) {
+      this.#holders.add(call);
+      call.onEnd(() => this.release(call));
+    }
+    return toUri(path);
+  }
+
+  /** Keeps a file open for as long as it exists; with `text`, in that state even if it does not. */
+  pin(path: string, text = this.#overlay.get(path) ?? this.#readableText(path)): void {
+    if (text !== undefined) this.#set(path, text).pinned = true;
+  }
+
+  /** Closes the least recently used documents past the bound. */
+  release(call: Call): void {
+    for (const document of this.#open.values()) document.holders.delete(call);
+    for (const path of this.#open.keys()) {
+      if (this.#open.size <= OPEN_DOCUMENTS) break;
+      this.closeIfUnused(path);
+    }
+  }
+
+  closeIfUnused(path: string, except?: Call): void {
+    const document = this.#open.get(path);
+    if (except) document?.holders.delete(except);
+    if (document?.holders.size === 0 && !document.pinned && !this.#overlay.has(path)) this.#close(path);
+  }
+
+  /** Brings an open document back to the disk's text, or closes it. */
+  refresh(path: string): void {
+    if (!this.#open.has(path) || this.#overlay.has(path)) return;
+    const text = this.#readableText(path);
+    if (text === undefined) this.#close(path);
+    else if (text !== this.text(path)) {
+      this.#set(path, text);
+      this.announceSaved(path);
+    }
+  }
+
+  /** Sends an open document's text under a new version, to have it looked at again. */
+  resend(path: string): void {
+    const document = this.#open.get(path);
+    if (!document) return;
+    document.version = ++this.#lastVersion;
+    const textDocument = { uri: toUri(path), version: document.version };
+    this.#client.notify("textDocument/didChange", { textDocument, contentChanges: [{ text: document.text }] });
+  }
+
+  /** Makes the server drop all that it worked out for a document. */
+  discard(path: string): void {
+    this.closeIfUnused(path);
+    const document = this.#open.get(path);
+    if (!document) return;
+    this.#close(path);
+    Object.assign(this.#set(path, document.text), { holders: document.holders, pinned: document.pinned });
+  }
+
+  announceSaved(path: string): void {
+    const save = this.#client.capabilities.options<{ includeText: boolean }>("textDocument/didSave");
+    if (!save || this.#overlay.has(path)) return;
+    this.#client.notify("textDocument/didSave", {
+      textDocument: { uri: toUri(path) },
+      ...(save.includeText && { text: this.text(path) }),
+    });
+  }
+
+  /** Shows the server unsaved texts in place of the last overlay's. Returns that one, to be shown again afterwards. */
+  show(overlay: Overlay): Overlay {
+    const last = this.#overlay;
+    this.#overlay = overlay;
+    this.revision++;
+    for (const path of last.keys()) this.refresh(path);
+    for (const [path, text] of overlay) {
+      // Some servers look at a file's importers again only after a change, not after an opening.
+      if (!this.#open.has(path)) this.#set(path, this.#readableText(path) ?? "");
+      this.#set(path, text);
+    }
+    return last;
+  }
+
+  #diskText(path: string): string | undefined {
+    const source = this.#client.server.sources.read(path);
+    if (source?.text.includes("\0") && !source.isUtf8) {
+      throw new SextantError("input", `${path} is not UTF-8 text (UTF-16 or binary). Save it as UTF-8.`);
+    }
+    return source?.text;
+  }
+
+  /** A file that cannot be sent is left to the server, and is refused by name when a call needs it open. */
+  #readableText(path: string): string | undefined {
+    try {
+      return this.#diskText(path);
+    } catch (error) {
+      if (isFailure(error, "input", "limit")) return undefined;
+      throw error;
+    }
+  }
+
+  #set(path: string, text: string): OpenDocument {
+    const known = this.#open.get(path);
+    const document = known ?? { text, version: ++this.#lastVersion, holders: new Set<Call>(), pinned: false };
+    this.#open.delete(path);
+    this.#open.set(path, document);
+    if (!known) {
+      const languageId = languageIdOf(this.#client.server.config, path);
+      this.#client.notify("textDocument/didOpen", {
+        textDocument: { uri: toUri(path), languageId, version: document.version, text },
+      });
+    } else if (known.text !== text) {
+      known.text = text;
+      this.revision++;
+      this.resend(path);
+    }
+    return document;
+  }
+
+  #close(path: string): void {
+    this.#open.delete(path);
+    this.#client.pushes.delete(path);
+    this.#client.notify("textDocument/didClose", { textDocument: { uri: toUri(path) } });
+  }
+}

@@ -1,0 +1,190 @@
+import { basename, dirname } from "node:path";
+import type { Call } from "../call.ts";
+import { append } from "../collections.ts";
+import { findExecutable, findProjectRoot, handlesFile, loadConfig, matchesMarker } from "../config/index.ts";
+import type { Config, Environment, Lookup, ServerConfig } from "../config/types.ts";
+import type { Disk } from "../files/disk.ts";
+import { isDependency, isInside } from "../files/paths.ts";
+import { signatureOf } from "../files/stamps.ts";
+import type { FileChange } from "../files/tree.ts";
+import { isCheckedManifest, quirkFor } from "../quirks/index.ts";
+import type { Launch, LaunchRequest, Unavailable } from "../quirks/quirk.ts";
+import type { Pool } from "./pool.ts";
+import type { Server } from "./server.ts";
+
+/** A server that applies to a file, whether or not it is installed. */
+export interface Route {
+  config: ServerConfig;
+  /** The nearest folder with one of its markers, else the workspace. */
+  projectRoot: string;
+  /** Whether a marker was found. */
+  isProject: boolean;
+  server?: Server;
+  /** Why there is no server, and what to do. */
+  missing?: string;
+  /** What was passed over for want of trust. */
+  notices: string[];
+}
+
+/** Decides which servers a file goes to, for one caller's environment. It starts none of them. */
+export class Router {
+  config: Config;
+  readonly #env: Environment;
+  readonly #disk: Disk;
+  readonly #pool: Pool;
+  #configStamp: string;
+  /** The file types that are more than one extension. */
+  #wholeNames: string[] | undefined;
+  readonly #byType = new Map<string, ServerConfig[]>();
+  readonly #byFolder = new Map<string, Route[]>();
+  readonly #byProject = new Map<string, Route | undefined>();
+  #census: { version: number; files: Map<Route, string[]> } | undefined;
+
+  constructor(env: Environment, disk: Disk, pool: Pool) {
+    this.#env = env;
+    this.#disk = disk;
+    this.#pool = pool;
+    this.config = loadConfig(disk.root, env);
+    this.#configStamp = this.#stampConfig();
+  }
+
+  /** Picks up a changed configuration or trust record. */
+  refresh({ force = false } = {}): void {
+    if (force || this.#configStamp !== this.#stampConfig()) {
+      this.config = loadConfig(this.#disk.root, this.#env);
+      this.#configStamp = this.#stampConfig();
+      this.#byType.clear();
+      this.#wholeNames = undefined;
+      this.#forgetRoutes();
+    }
+  }
+
+  /** The routes that `pick` gives, after looking again for their missing servers. The call hears their notices. */
+  current(call: Call, pick: () => Route[]): Route[] {
+    const hasAppeared = (route: Route) =>
+      !call.routes.has(route) &&
+      !route.server &&
+      !!this.#resolve(route.config, route.projectRoot, route.isProject)?.server;
+    let routes = pick();
+    if (routes.some(hasAppeared)) {
+      this.#forgetRoutes();
+      routes = pick();
+    }
+    for (const route of routes) call.routes.add(route);
+    return routes;
+  }
+
+  notice(changes: FileChange[]): void {
+    const markers = this.config.servers.flatMap((config) => [
+      ...config.rootMarkers,
+      ...(quirkFor(config).manifests ?? []),
+    ]);
+    const mayReroute = ({ path, kind }: FileChange) =>
+      kind !== "file" || isDependency(this.#disk.root, path) || matchesMarker(markers, basename(path));
+    if (changes.some(mayReroute)) this.#forgetRoutes();
+  }
+
+  /** The servers of a file in order of preference, one of each group of rivals. */
+  routes(path: string): Route[] {
+    return this.#routesIn(dirname(path), this.#typeOf(basename(path).toLowerCase()), () =>
+      this.config.servers.filter((config) => handlesFile(config, path)),
+    );
+  }
+
+  /** As `routes`, and also the servers for which the file is a project's manifest. */
+  checkers(path: string): Route[] {
+    const name = basename(path);
+    if (!isCheckedManifest(name)) return this.routes(path);
+    const owns = (config: ServerConfig) => matchesMarker(quirkFor(config).checkedManifests ?? [], name);
+    return [...this.routes(path), ...this.#routesIn(dirname(path), `/${name}`, () => this.config.servers.filter(owns))];
+  }
+
+  /** The workspace's files by the route that they take. */
+  census(): Map<Route, string[]> {
+    if (this.#census?.version !== this.#disk.layoutVersion) {
+      const files = new Map<Route, string[]>();
+      for (const path of this.#disk.files()) {
+        for (const route of this.routes(path)) append(files, route, path);
+      }
+      this.#census = { version: this.#disk.layoutVersion, files };
+    }
+    return this.#census.files;
+  }
+
+  #routesIn(folder: string, type: string, candidates: () => ServerConfig[]): Route[] {
+    if (!this.config.enabled) return [];
+    const configs = this.#byType.get(type) ?? candidates().filter((config) => !config.disabled);
+    this.#byType.set(type, configs);
+    if (configs.length === 0) return [];
+    const key = `${folder}\0${type}`;
+    const routes = this.#byFolder.get(key) ?? this.#choose(folder, configs);
+    this.#byFolder.set(key, routes);
+    return routes;
+  }
+
+  /** Files of one type have the same candidates. */
+  #typeOf(name: string): string {
+    this.#wholeNames ??= this.config.servers
+      .flatMap((config) => config.fileTypes)
+      .filter((type) => !/^\.[^.]+$/.test(type))
+      .map((type) => type.toLowerCase());
+    return this.#wholeNames.some((type) => name.endsWith(type))
+      ? `=${name}`
+      : name.slice(Math.max(0, name.lastIndexOf(".")));
+  }
+
+  #choose(folder: string, configs: ServerConfig[]): Route[] {
+    const chosen = new Map<string, Route>();
+    // A dependency outside the workspace is read through the workspace's own servers.
+    const start = isInside(this.#disk.root, folder) ? folder : this.#disk.root;
+    for (const config of configs) {
+      const group = config.group ?? `\0${config.name}`;
+      if (chosen.get(group)?.server) continue;
+      const marked = findProjectRoot(start, config.rootMarkers, this.#disk.root);
+      if (config.requiresMarker && !marked) continue;
+      const key = `${config.name}\0${marked}`;
+      if (!this.#byProject.has(key))
+        this.#byProject.set(key, this.#resolve(config, marked ?? this.#disk.root, !!marked));
+      const route = this.#byProject.get(key);
+      // A rival that the project itself asks for is not replaced by another when it is missing.
+      if (route && (!chosen.has(group) || (route.server && !chosen.get(group)?.config.requiresMarker)))
+        chosen.set(group, route);
+    }
+    return [...chosen.values()];
+  }
+
+  #resolve(config: ServerConfig, projectRoot: string, isProject: boolean): Route | undefined {
+    const lookup: Lookup = { projectRoot, workspaceRoot: this.#disk.root, env: { ...this.#env, ...config.env } };
+    const notices: string[] = [];
+    const find = (command: string) => {
+      const found = findExecutable(command, lookup);
+      if (found.notice) notices.push(found.notice);
+      return found.status === "found" ? found.path : undefined;
+    };
+    const asConfigured = (): Launch | Unavailable => {
+      const { args, env, initOptions, settings, installHint } = config;
+      const command = find(config.command);
+      if (command) return { command, args, root: projectRoot, env, initOptions, settings };
+      const next = installHint ? `Install it with: ${installHint}` : "Install it, or correct its command in lsp.json.";
+      return { missing: `${config.name} is not installed (${config.command} was not found). ${next}` };
+    };
+    const quirk = quirkFor(config);
+    const request: LaunchRequest = { config, lookup, notices, find, asConfigured };
+    const launch = quirk.launch ? quirk.launch(request) : asConfigured();
+    if (!launch) return undefined;
+    const route = { config, projectRoot, isProject, notices };
+    return "missing" in launch
+      ? { ...route, missing: launch.missing }
+      : { ...route, server: this.#pool.get(config, quirk, launch, this.#env) };
+  }
+
+  #forgetRoutes(): void {
+    this.#byFolder.clear();
+    this.#byProject.clear();
+    this.#census = undefined;
+  }
+
+  #stampConfig(): string {
+    return this.config.sources.map((path) => signatureOf(path)).join();
+  }
+}

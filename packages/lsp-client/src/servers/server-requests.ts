@@ -1,0 +1,59 @@
+import { basename } from "node:path";
+import { ErrorCodes, ResponseError } from "vscode-jsonrpc/node";
+import type {
+  ApplyWorkspaceEditParams,
+  ConfigurationParams,
+  RegistrationParams,
+  UnregistrationParams,
+} from "vscode-languageserver-protocol";
+import { messageOf } from "../errors.ts";
+import { toUri } from "../files/uri.ts";
+import type { Client } from "./client.ts";
+
+/** Answers every request that a server sends, since some stop until they hear back. */
+export function answerServer(client: Client, method: string, params: unknown): unknown {
+  const { server } = client;
+  switch (method) {
+    case "workspace/configuration":
+      return (params as ConfigurationParams).items.map(({ section }) =>
+        settingAt(server.launch.settings ?? {}, section),
+      );
+    case "client/registerCapability":
+      for (const registration of (params as RegistrationParams).registrations) {
+        for (const folder of client.capabilities.register(registration)) server.disk.adopt(folder);
+      }
+      return null;
+    case "client/unregisterCapability":
+      // The misspelt key is the protocol's.
+      for (const { id } of (params as UnregistrationParams).unregisterations) client.capabilities.unregister(id);
+      return null;
+    case "workspace/workspaceFolders":
+      return [{ uri: toUri(server.root), name: basename(server.root) }];
+    case "workspace/applyEdit":
+      if (!client.onApplyEdit) return { applied: false, failureReason: "No command that may edit is running." };
+      try {
+        client.onApplyEdit((params as ApplyWorkspaceEditParams).edit);
+        return { applied: true };
+      } catch (error) {
+        return { applied: false, failureReason: messageOf(error) };
+      }
+    case "window/showDocument":
+      return { success: false };
+    case "window/workDoneProgress/create":
+    case "window/showMessageRequest":
+      return null;
+  }
+  const answer = client.tracker.answer?.(method, params);
+  if (answer !== undefined) return answer;
+  return /^workspace\/\w+\/refresh$/.test(method)
+    ? null
+    : new ResponseError(ErrorCodes.MethodNotFound, `Unhandled method ${method}`);
+}
+
+function settingAt(settings: Record<string, unknown>, section: string | undefined): unknown {
+  if (!section) return settings;
+  const nested = section
+    .split(".")
+    .reduce<unknown>((value, key) => (value as Record<string, unknown> | undefined)?.[key], settings);
+  return settings[section] ?? nested ?? null;
+}
