@@ -1,4 +1,4 @@
-import type { Environment } from "../../lsp-client/src/index.ts";
+import type { Environment } from "../../lsp-client/src/light.ts";
 
 /** Who is calling. Plain data, so that it can cross to the daemon. */
 export interface Caller {

@@ -1,0 +1,44 @@
+import { checkFiles, checkProjects, type Findings, SextantError } from "../../../lsp-client/src/index.ts";
+import type { Answer, Context } from "../answer.ts";
+import { required } from "../params.ts";
+import { matchingFiles, namedFile } from "../target/files.ts";
+
+export async function diagnostics(context: Context): Promise<Answer> {
+  const { call, params } = context;
+  const file = required(params, "file", 'a path, a folder, a glob or "*"');
+  const options = { hints: params.query === "all" };
+  if (file === "*") {
+    const { paths, ...findings } = await checkProjects(call, options);
+    if (paths.length === 0)
+      throw new SextantError("unsupported", "No known project is here. Name a file to have it checked on its own.");
+    return answer(paths, findings);
+  }
+  const matches = await matchingFiles(context, file);
+  if (!matches) {
+    const { path } = namedFile(context);
+    const findings = await checkFiles(call, [path], options);
+    const [lack] = findings.unchecked;
+    const hasNoServer =
+      lack && ["unserved", "missing"].includes(lack.why) && !call.router.checkers(path).some((route) => route.server);
+    if (hasNoServer) throw new SextantError("unsupported", `${path} was not checked. ${lack.reason}`);
+    return answer([path], findings);
+  }
+  // A folder holds images and documents too. Only when there is nothing else do they count as asked for.
+  const isCode = (path: string) =>
+    call.router.checkers(path).some(({ server, config }) => server || !(config.secondary || config.isLinter));
+  const paths = matches.filter(isCode);
+  const findings = await checkFiles(call, paths.length > 0 ? paths : matches.slice(0, 1), options);
+  if (paths.length === 0)
+    throw new SextantError("unsupported", `Nothing in ${file} was checked. ${findings.unchecked[0]?.reason ?? ""}`);
+  if (paths.length < matches.length && /\.\w+\}?$/.test(file))
+    call.gaps.add(`${matches.length - paths.length} of the matching files have no server, and were not checked.`);
+  return answer(paths, findings);
+}
+
+function answer(paths: string[], findings: Findings): Answer {
+  return {
+    kind: "diagnostics",
+    checked: paths.length - new Set(findings.unchecked.map(({ path }) => path)).size,
+    ...findings,
+  };
+}

@@ -1,0 +1,83 @@
+import { isAbsolute } from "node:path";
+import {
+  clientFor,
+  covers,
+  definitionsAt,
+  groupBy,
+  type OutlineSymbol,
+  outlineOf,
+  type SourceText,
+  type Span,
+} from "../../../lsp-client/src/index.ts";
+import type { Answer, Context } from "../answer.ts";
+import { invalid } from "../params.ts";
+import { enclosing } from "../target/outline.ts";
+import { resolveTarget } from "../target/target.ts";
+import { lineOfClosing } from "./located.ts";
+
+const STATEMENT_LINES = 2000;
+const LEADING = /^\s*(\/\/|\/\*|#(?!include|define|if|else|endif|pragma)|--|@|\[\[|template\b)/;
+
+export async function source(context: Context): Promise<Answer> {
+  const { call, params, workspace } = context;
+  const target = await resolveTarget(context);
+  const here: Span = { path: target.path, range: { start: target.position, end: target.position } };
+  const found = await definitionsAt(await clientFor(call, target.path, "textDocument/definition"), call, target);
+  const isMember =
+    params.line === undefined && enclosing(await outlineOf(call, target.path), target.position).length > 1;
+  // From a method's own declaration, some servers go on to the one that it implements.
+  const isDeclaredHere = isMember && !covers(found, target) && /[.:]/.test(params.symbol ?? "");
+  const spans = isDeclaredHere || (found.length === 0 && params.line === undefined) ? [here] : found;
+  const excerpts = [];
+  for (const [path, inFile] of groupBy(spans, (span) => span.path)) {
+    const text = isAbsolute(path) ? workspace.sources.read(path) : undefined;
+    if (!text) continue;
+    const outline = await outlineOf(call, path);
+    const ranges = inFile.flatMap((span) => linesOf(text, outline, span)).sort((a, b) => a[0] - b[0]);
+    let last: { path: string; firstLine: number; lines: string[] } | undefined;
+    for (const [from, to] of ranges) {
+      if (!last || from > last.firstLine + last.lines.length + 1) {
+        last = { path, firstLine: from, lines: [] };
+        excerpts.push(last);
+      }
+      while (last.firstLine + last.lines.length <= to) last.lines.push(text.line(last.firstLine + last.lines.length));
+    }
+  }
+  if (excerpts.length === 0) throw invalid(`No source was found for ${target.name}. Try hover for its type.`);
+  return { kind: "source", excerpts };
+}
+
+/** The first and last line of a declaration and of each of its overloads. */
+function linesOf(text: SourceText, outline: OutlineSymbol[], { range }: Span): [number, number][] {
+  const around = enclosing(outline, range.start);
+  const index = around.findLastIndex(({ selection, range: whole }) =>
+    [selection, whole].some(({ start }) => start.line === range.start.line),
+  );
+  const siblings = around[index - 1]?.children ?? outline;
+  const ranges =
+    index < 0 ? [range] : siblings.filter(({ name }) => name === around[index]?.name).map((symbol) => symbol.range);
+  return ranges.map(({ start, end }) => {
+    // Some servers give a variable's name for its whole range.
+    const last =
+      start.line === end.line
+        ? lineOfClosing(text, start.line, /[()[\]{}]/g, STATEMENT_LINES)
+        : end.line - (end.character === 0 ? 1 : 0);
+    return [startOfComment(text, start.line), last];
+  });
+}
+
+/** Takes in the doc comment, decorators and attributes right above a line. */
+function startOfComment(text: SourceText, line: number): number {
+  let first = line;
+  while (first > 0) {
+    const above = text.line(first - 1);
+    if (/\*\/\s*$/.test(above)) {
+      let opening = first - 1;
+      while (opening > 0 && !text.line(opening).includes("/*")) opening--;
+      if (!/^\s*\/\*/.test(text.line(opening))) break;
+      first = opening;
+    } else if (LEADING.test(above)) first--;
+    else break;
+  }
+  return first;
+}

@@ -1,0 +1,64 @@
+import { diffArrays } from "diff";
+import { groupBy, type Problem, wordPattern } from "../../../lsp-client/src/index.ts";
+
+const DIFF_DEADLINE_MS = 500;
+
+export interface Edited {
+  /** Where the file was, if it moved. */
+  from?: string | undefined;
+  before?: string | undefined;
+  after?: string | undefined;
+}
+
+export interface Comparison {
+  /** By each file's present path. */
+  files?: ReadonlyMap<string, Edited>;
+  /** For a rename or a move: an old error may now read differently, as long as it stays on its line. */
+  renamed?: { from: string; to: string };
+}
+
+/** Where each old line went; a rewritten line goes to the one that took its place. */
+function lineMap({ before, after }: Edited): (line: number) => number {
+  if (before === undefined || after === undefined) return (line) => line;
+  const moved: number[] = [];
+  let next = 0;
+  for (const part of diffArrays(before.split(/\r?\n/), after.split(/\r?\n/), { timeout: DIFF_DEADLINE_MS }) ?? []) {
+    for (let index = 0; !part.added && index < part.count; index++) moved.push(next + index);
+    if (!part.removed) next += part.count;
+  }
+  return (line) => moved[line] ?? line;
+}
+
+/** The problems of `after` that `before` did not have, wherever their lines went. */
+export function introducedProblems(
+  before: Problem[],
+  after: Problem[],
+  { files, renamed }: Comparison = {},
+): Problem[] {
+  const earlier = groupBy(before, (problem) => problem.path);
+  const names = renamed && [wordPattern(renamed.from), wordPattern(renamed.to)];
+  const wording = ({ message }: Problem) =>
+    (names ?? []).reduce((text, name) => text.replace(name, "\0"), message).replace(/\bline \d+/g, "line");
+  const introduced = new Set(after);
+  for (const [path, now] of groupBy(after, (problem) => problem.path)) {
+    const edited = files?.get(path) ?? {};
+    const old = new Set(earlier.get(edited.from ?? path));
+    if (old.size === 0) continue;
+    const moved = lineMap(edited);
+    const keys: ((problem: Problem, line: number) => string)[] = [
+      (problem, line) => `${line}:${problem.range.start.character}:${wording(problem)}`,
+      (problem, line) => `${line}:${wording(problem)}`,
+      ...(renamed ? [(_: Problem, line: number) => `${line}`] : []),
+      wording,
+    ];
+    for (const keyOf of keys) {
+      const full = (problem: Problem, line: number) => `${problem.severity}:${problem.code}:${keyOf(problem, line)}`;
+      const unmatched = groupBy(old, (problem) => full(problem, moved(problem.range.start.line)));
+      for (const problem of now.filter((problem) => introduced.has(problem))) {
+        const twin = unmatched.get(full(problem, problem.range.start.line))?.pop();
+        if (twin && old.delete(twin)) introduced.delete(problem);
+      }
+    }
+  }
+  return [...introduced];
+}

@@ -1,0 +1,76 @@
+import { closest, LIMITS, megabytes, SextantError } from "../../lsp-client/src/index.ts";
+import { ACTIONS } from "./actions.ts";
+import { type LspParams, parameters } from "./schema.ts";
+
+/** Validated, with absent values left out. */
+export type Params = Pick<LspParams, "action"> & { [Key in keyof LspParams]?: NonNullable<LspParams[Key]> };
+
+const TIMEOUT = { usual: 20, least: 5, most: 300 };
+const TEXT_CHARS = 4096;
+
+const EXPECTED = {
+  string: { name: "text", fits: (value: unknown) => typeof value === "string" },
+  boolean: { name: "true or false", fits: (value: unknown) => typeof value === "boolean" },
+  number: { name: "a number", fits: (value: unknown) => typeof value === "number" && !Number.isNaN(value) },
+  integer: {
+    name: "a whole number from 1",
+    fits: (value: unknown) => Number.isSafeInteger(value) && (value as number) >= 1,
+  },
+};
+
+export function invalid(message: string): SextantError {
+  return new SextantError("input", message);
+}
+
+function unknown(what: string, word: string, known: readonly string[]): SextantError {
+  const near = closest(word.slice(0, 100), known);
+  return invalid(
+    `Unknown ${what} ${JSON.stringify(word.slice(0, 100))}. ${near ? `Did you mean ${near}? ` : ""}Use one of: ${known.join(", ")}.`,
+  );
+}
+
+export function parseParams(input: unknown): Params {
+  if (!input || typeof input !== "object" || Array.isArray(input)) {
+    throw invalid('The parameters must be an object, such as {"action": "diagnostics", "file": "*"}.');
+  }
+  const params: Record<string, unknown> = {};
+  for (const [key, given] of Object.entries(input)) {
+    if (given === null || given === undefined || given === "") continue;
+    if (!Object.hasOwn(parameters.properties, key)) throw unknown("parameter", key, Object.keys(parameters.properties));
+    // A code action is chosen by its number, which models send as one.
+    const value = key === "query" && typeof given === "number" ? `${given}` : given;
+    const expected = EXPECTED[parameters.properties[key as keyof LspParams].type];
+    if (!expected.fits(value))
+      throw invalid(
+        `${key} must be ${expected.name}, not ${typeof value === "number" ? value : `a value of type ${typeof value}`}.`,
+      );
+    if (typeof value === "string") checkText(key, value);
+    params[key] = value;
+  }
+  if (!params.action) throw invalid(`action is missing. Use one of: ${ACTIONS.join(", ")}.`);
+  if (!ACTIONS.some((action) => action === params.action)) throw unknown("action", `${params.action}`, ACTIONS);
+  return params as Params;
+}
+
+function checkText(key: string, value: string): void {
+  if (key === "payload") {
+    if (Buffer.byteLength(value) > LIMITS.payloadBytes)
+      throw new SextantError("limit", `payload is over the limit of ${megabytes(LIMITS.payloadBytes)}.`);
+  } else if (value.length > TEXT_CHARS)
+    throw new SextantError("limit", `${key} is over the limit of ${TEXT_CHARS} characters.`);
+  else if (value.includes("\0")) throw invalid(`${key} holds a NUL character. Remove it.`);
+}
+
+export function timeoutMsOf({ timeout = TIMEOUT.usual }: Params, maxTimeout = TIMEOUT.most): number {
+  return 1000 * Math.min(Math.max(timeout, TIMEOUT.least), TIMEOUT.most, maxTimeout);
+}
+
+export function required<Key extends keyof Params>(
+  params: Params,
+  key: Key,
+  meaning: string,
+): NonNullable<Params[Key]> {
+  const value = params[key];
+  if (value === undefined) throw invalid(`${params.action} needs ${key}: ${meaning}.`);
+  return value as NonNullable<Params[Key]>;
+}

@@ -1,0 +1,62 @@
+import { groupBy, listSome, type Problem, SEVERITIES } from "../../../lsp-client/src/index.ts";
+import type { Answer } from "../answer.ts";
+import type { DiagnosticDetail } from "../result.ts";
+import { clip, plural, type Row } from "./budget.ts";
+import { pointOf, type Rendered, shorten, shown, type View } from "./view.ts";
+
+const MESSAGE_CHARS = 600;
+const RELATED = 3;
+
+export function diagnosticDetail(view: View, problem: Problem): DiagnosticDetail {
+  const { severity, message, code, source, related = [] } = problem;
+  return {
+    ...pointOf(view, problem),
+    severity,
+    message,
+    ...(code && { code }),
+    ...(source && { source }),
+    ...(related.length > 0 && { related: related.map((each) => ({ ...pointOf(view, each), message: each.message })) }),
+  };
+}
+
+export function diagnosticRow(
+  view: View,
+  { file, line, column, severity, message, code, related = [] }: DiagnosticDetail,
+): Row {
+  const oneLine = (text: string) => clip(shorten(view, text).replace(/\s*\n\s*/g, " "), 0, MESSAGE_CHARS);
+  const others = related
+    .slice(0, RELATED)
+    .map((each) => `\n  ${each.file}:${each.line}:${each.column} ${oneLine(each.message)}`);
+  return {
+    group: file,
+    text: `${file}:${line}:${column} ${severity}: ${oneLine(message)}${code ? ` [${code}]` : ""}${others.join("")}`,
+  };
+}
+
+export function gapsOf({ unchecked }: Extract<Answer, { kind: "diagnostics" }>): string[] {
+  return [...groupBy(unchecked, ({ reason }) => reason)].map(([reason, files]) => {
+    return `${listSome(files.map(({ path }) => path))} ${files.length === 1 ? "was" : "were"} not checked. ${reason}`;
+  });
+}
+
+export function renderDiagnostics(
+  { problems, unchecked, checked }: Extract<Answer, { kind: "diagnostics" }>,
+  view: View,
+  isWhole: boolean,
+): Rendered {
+  const diagnostics = problems.map((problem) => diagnosticDetail(view, problem));
+  const counts = SEVERITIES.map((severity) => problems.filter((problem) => problem.severity === severity).length);
+  const [errorCount = 0, warningCount = 0] = counts;
+  const uncheckedFiles = [...new Set(unchecked.map(({ path }) => shown(view, path)))];
+  const details = { errorCount, warningCount, checkedFiles: checked, uncheckedFiles, diagnostics };
+  if (problems.length === 0) {
+    const scope = `no problems in ${plural(checked, "file")}`;
+    return { head: isWhole ? `OK: ${scope}` : checked > 0 ? `Otherwise ${scope}.` : "", details };
+  }
+  const summary = SEVERITIES.flatMap((severity, index) => (counts[index] ? plural(counts[index], severity) : [])).join(
+    ", ",
+  );
+  const files = new Set(problems.map(({ path }) => path)).size;
+  const head = `${summary} in ${plural(files, "file")}${checked > files ? ` (${checked} checked)` : ""}`;
+  return { head, rows: diagnostics.map((diagnostic) => diagnosticRow(view, diagnostic)), details };
+}

@@ -1,0 +1,51 @@
+import { groupBy } from "../../../lsp-client/src/index.ts";
+import type { Answer, Located } from "../answer.ts";
+import type { LocationDetail } from "../result.ts";
+import { clip, plural, type Row } from "./budget.ts";
+import { pointOf, type Rendered, type View } from "./view.ts";
+
+const SIGNATURE_CHARS = 500;
+const NUMBERS_IN_ROW = 100;
+
+export function locationDetail(view: View, located: Located): LocationDetail {
+  const { line, range, name } = located;
+  return { ...pointOf(view, located), text: clip(line, range.start.character), ...(name && { name }) };
+}
+
+/** Identical lines of a file are said once, with all their numbers. */
+function rowsOf(locations: LocationDetail[], label: (name: string) => string): Row[] {
+  const rows: Row[] = [];
+  for (const same of groupBy(locations, ({ file, text, name }) => `${file}\0${name}\0${text}`).values()) {
+    const { file, text, name } = same[0] as LocationDetail;
+    for (let start = 0; start < same.length; start += NUMBERS_IN_ROW) {
+      const part = same.slice(start, start + NUMBERS_IN_ROW);
+      rows.push({
+        group: file,
+        count: part.length,
+        text: `${[...new Set(part.map(({ line }) => line))]}${name ? label(name) : ""}: ${text}`,
+      });
+    }
+  }
+  return rows;
+}
+
+export function renderLocations(
+  { noun, subject, locations: found }: Extract<Answer, { kind: "locations" }>,
+  view: View,
+): Rendered {
+  const locations = found.map((located) => locationDetail(view, located));
+  const details = { locations };
+  if (found.length === 0) return { head: `No ${noun}s found for ${subject}.`, details };
+  if (noun.endsWith("definition")) {
+    const rows = found.map((located, index) => {
+      const { file, line, column } = locations[index] as LocationDetail;
+      return {
+        text: `${file}:${line}:${column}: ${clip(located.signature ?? located.line, located.range.start.character, SIGNATURE_CHARS)}`,
+      };
+    });
+    return { head: found.length > 1 ? `Found ${plural(found.length, noun)}` : "", rows, details };
+  }
+  const files = new Set(locations.map(({ file }) => file)).size;
+  const rows = rowsOf(locations, (name) => (noun === "call" ? ` in ${name}` : ` to ${name}`));
+  return { head: `Found ${plural(found.length, noun)} in ${plural(files, "file")}`, rows, headings: true, details };
+}

@@ -1,0 +1,115 @@
+import type { Call } from "../../../lsp-client/src/index.ts";
+import type { Answer, Context } from "../answer.ts";
+import { failure, mayWrite, type ToolResult } from "../result.ts";
+import { BUDGET, fit } from "./budget.ts";
+import { renderChange, renderCodeActions, renderUndo } from "./changes.ts";
+import { gapsOf, renderDiagnostics } from "./diagnostics.ts";
+import { renderLocations } from "./locations.ts";
+import { renderReply, renderServers } from "./servers.ts";
+import { renderHover, renderOutline, renderSource, renderSymbols } from "./symbols.ts";
+import { type Rendered, shorten, type View } from "./view.ts";
+
+const WRITING_ACTIONS = ["rename", "rename_file", "format", "undo"];
+
+function render(answer: Answer, view: View, isWhole: boolean): Rendered {
+  switch (answer.kind) {
+    case "diagnostics":
+      return renderDiagnostics(answer, view, isWhole);
+    case "locations":
+      return renderLocations(answer, view);
+    case "hover":
+      return renderHover(answer);
+    case "outline":
+      return renderOutline(answer, view);
+    case "symbols":
+      return renderSymbols(answer, view);
+    case "source":
+      return renderSource(answer, view);
+    case "change":
+      return renderChange(answer, view);
+    case "unchanged":
+      return { head: `No change: ${shorten(view, answer.reason)}`, details: { applied: false } };
+    case "undone":
+      return renderUndo(answer, view);
+    case "code actions":
+      return renderCodeActions(answer);
+    case "servers":
+      return renderServers(answer, view);
+    case "reply":
+      return renderReply(answer);
+  }
+}
+
+/** The call's own notes, and whatever did not take effect for the servers that it looked at. */
+function notesOf(call: Call | undefined, view: View): string[] {
+  if (!call) return [];
+  const names = new Set([
+    ...[...call.routes].map(({ config }) => config.name),
+    ...[...call.servers].map(({ name }) => name),
+  ]);
+  const notices = call.router.config.notices.filter(
+    ({ servers }) => !servers || servers.some((name) => names.has(name)),
+  );
+  const all = [
+    ...call.notes,
+    ...notices.map(({ message }) => message),
+    ...[...call.routes].flatMap((route) => route.notices),
+  ];
+  return [...new Set(all)].map((note) => shorten(view, note));
+}
+
+function bounded(lines: string[], most: number): string[] {
+  const text = lines.join("\n");
+  return text.length <= most ? lines : [`${text.slice(0, most)}… (the rest is in details)`];
+}
+
+export function renderAnswer(answer: Answer, { call, params }: Context, view: View): ToolResult {
+  const gaps = [...call.gaps, ...(answer.kind === "diagnostics" ? gapsOf(answer) : [])].map((gap) =>
+    shorten(view, gap),
+  );
+  const notes = notesOf(call, view);
+  const { details, ...listing } = render(answer, view, gaps.length === 0);
+  const partial = gaps.length > 0 ? `Partial: ${bounded(gaps, BUDGET / 3).join("\n")}` : "";
+  const noted = bounded(
+    notes.map((note) => `Note: ${note}`),
+    BUDGET / 4,
+  );
+  // A write says first whether it happened, and a diff must come last.
+  const head = (
+    answer.kind === "change" && answer.id
+      ? [listing.head, partial]
+      : [partial, listing.head, ...(details.diff ? noted : [])]
+  )
+    .filter(Boolean)
+    .join("\n");
+  const tail = [...(listing.tail ?? []), ...(details.diff ? [] : noted)];
+  // Asking for the next page would make the change again.
+  const text = fit({ ...listing, head, tail }, details.applied ? undefined : (params.page ?? 1));
+  const certainty = gaps.length > 0 ? "partial" : "complete";
+  return {
+    content: [{ type: "text", text }],
+    details: { action: params.action, success: true, certainty, gaps, ...(notes.length > 0 && { notes }), ...details },
+  };
+}
+
+export function renderFailure(
+  input: unknown,
+  cause: string,
+  { isLoading, call }: { isLoading: boolean; call: Call | undefined },
+  view: View,
+): ToolResult {
+  const given = (input as { action?: unknown } | null | undefined)?.action;
+  const action = typeof given === "string" ? given.slice(0, 100) : "";
+  const isWrite = WRITING_ACTIONS.includes(action) || (mayWrite(input) && (action !== "request" || !call));
+  const message = shorten(view, cause);
+  const notes = notesOf(call, view).map((note) => `Note: ${note}`);
+  const say = (lead: string) => bounded([lead + message, ...notes], BUDGET).join("\n");
+  if (isLoading && !isWrite) {
+    return {
+      content: [{ type: "text", text: say("Partial: ") }],
+      details: { action, success: true, certainty: "partial", gaps: [message] },
+    };
+  }
+  const result = failure(action, say(isWrite ? "Not applied: " : ""));
+  return isWrite ? { ...result, details: { ...result.details, applied: false } } : result;
+}

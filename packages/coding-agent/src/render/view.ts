@@ -1,0 +1,31 @@
+import { isAbsolute, relative, sep } from "node:path";
+import { isInside, type Span } from "../../../lsp-client/src/index.ts";
+import type { Details, Point } from "../result.ts";
+import type { Listing } from "./budget.ts";
+
+/** Where the reader stands. */
+export interface View {
+  cwd: string;
+  root: string;
+}
+
+export interface Rendered extends Listing {
+  details: Partial<Details>;
+}
+
+/** Relative to the caller, unless it lies outside the workspace. */
+export function shown({ cwd, root }: View, path: string): string {
+  if (path.length > cwd.length && isInside(cwd, path) && !cwd.endsWith(sep)) return path.slice(cwd.length + 1);
+  return isAbsolute(path) && isInside(root, path) ? relative(cwd, path) || "." : path;
+}
+
+/** The same for the paths inside a message. */
+export function shorten({ cwd, root }: View, message: string): string {
+  const up = relative(cwd, root);
+  const near = message.replaceAll(cwd + sep, "");
+  return up ? near.replaceAll(root + sep, up + sep) : near;
+}
+
+export function pointOf(view: View, { path, range }: Span): Point {
+  return { file: shown(view, path), line: range.start.line + 1, column: range.start.character + 1 };
+}

@@ -1,0 +1,111 @@
+import type { LspParams } from "./schema.ts";
+
+/** Lines and columns count from 1, and files are relative to the caller's folder. */
+export interface Point {
+  file: string;
+  line: number;
+  column: number;
+}
+
+export interface LocationDetail extends Point {
+  /** The source line, trimmed. */
+  text: string;
+  /** The function that makes the call, or the one that is called. */
+  name?: string;
+}
+
+export interface DiagnosticDetail extends Point {
+  severity: "error" | "warning" | "info" | "hint";
+  message: string;
+  code?: string;
+  source?: string;
+  related?: (Point & { message: string })[];
+}
+
+export interface SymbolDetail extends Point {
+  name: string;
+  kind: string;
+  endLine: number;
+  container?: string;
+  children?: SymbolDetail[];
+}
+
+export interface FileDetail {
+  file: string;
+  kind: "edit" | "create" | "delete" | "move";
+  from?: string;
+  edits: number;
+}
+
+export interface ServerDetail {
+  name: string;
+  root: string;
+  state: "not installed" | "not started" | "loading" | "ready" | "failed";
+  reason?: string;
+  pid?: number;
+  methods?: string[];
+  capabilities?: object;
+}
+
+export interface CodeActionDetail {
+  number: number;
+  title: string;
+  kind?: string;
+  /** Why it cannot be applied here. */
+  disabled?: string;
+}
+
+/** The whole answer as data, whatever the text had room for. */
+export interface Details {
+  action: string;
+  success: boolean;
+  certainty: "complete" | "partial" | "failed";
+  /** What could not be established. */
+  gaps: string[];
+  notes?: string[];
+  /** Why it failed. */
+  error?: string;
+  /** For an action that can write: whether it did. */
+  applied?: boolean;
+  changeId?: string;
+  errorCount?: number;
+  warningCount?: number;
+  checkedFiles?: number;
+  uncheckedFiles?: string[];
+  /** For a write, the errors that it adds or uncovers. */
+  diagnostics?: DiagnosticDetail[];
+  locations?: LocationDetail[];
+  /** Where a renamed symbol's old name is left. */
+  leftovers?: LocationDetail[];
+  symbols?: SymbolDetail[];
+  files?: FileDetail[];
+  diff?: string;
+  hover?: string;
+  source?: { file: string; line: number; endLine: number; text: string }[];
+  codeActions?: CodeActionDetail[];
+  servers?: ServerDetail[];
+  result?: unknown;
+}
+
+export interface ToolResult {
+  content: [{ type: "text"; text: string }];
+  details: Details;
+}
+
+export function failure(action: string, message: string): ToolResult {
+  return {
+    content: [{ type: "text", text: message }],
+    details: { action, success: false, certainty: "failed", gaps: [], error: message },
+  };
+}
+
+const READING_METHOD =
+  /^(textDocument\/(declaration|definition|typeDefinition|implementation|references|hover|documentSymbol|documentHighlight|documentLink|documentColor|colorPresentation|completion|signatureHelp|codeAction|codeLens|foldingRange|selectionRange|inlayHint|inlineValue|moniker|linkedEditingRange|diagnostic|rename|prepare(Rename|CallHierarchy|TypeHierarchy)|(range|onType)?[fF]ormatting|semanticTokens\/(full|range))|callHierarchy\/(incoming|outgoing)Calls|typeHierarchy\/(super|sub)types|workspace\/(symbol|diagnostic|will(Create|Rename|Delete)Files)|(completionItem|codeAction|codeLens|documentLink|inlayHint|workspaceSymbol)\/resolve)$/;
+
+/** Whether a call could change files. Commands and unknown methods count. */
+export function mayWrite(params: unknown): boolean {
+  const { action, apply, query } = (params ?? {}) as LspParams;
+  if (action === "request") return typeof query !== "string" || !READING_METHOD.test(query);
+  if (action === "code_actions") return apply === true && query !== undefined && query !== null && query !== "";
+  return action === "undo" || (["rename", "rename_file", "format"].includes(action) && apply !== false);
+}
