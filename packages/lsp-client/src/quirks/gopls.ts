@@ -34,7 +34,6 @@ function isSkipped(server: Server, path: string): boolean {
 /** A broken import is reported on one file of its package, and the others that have it come back clean. */
 async function importsBrokenIn(
   client: Client,
-  call: Call,
   path: string,
   reported: (path: string) => Promise<Problem[]>,
 ): Promise<Problem[]> {
@@ -111,7 +110,7 @@ export const gopls: Quirk = {
       // Opening gives a loose file, or one for another system, a build of its own.
       if (paths.length === 1) client.documents.open(call, path);
       try {
-        const [own, broken] = await Promise.all([reported(path), importsBrokenIn(client, call, path, reported)]);
+        const [own, broken] = await Promise.all([reported(path), importsBrokenIn(client, path, reported)]);
         return [...own, ...broken];
       } catch (error) {
         if (!isFailure(error, "server") || !error.message.includes("no package metadata")) throw error;

@@ -137,7 +137,10 @@ export class Server {
     const relevant = changes.filter((change) => this.#effectOf(change) !== "none");
     if (relevant.length > 0) this.changedAt = this.disk.version;
     if (relevant.some(({ type }) => type !== "changed")) this.layoutChangedAt = this.disk.version;
-    if (relevant.some((change) => this.#effectOf(change) === "restart")) return this.restart();
+    if (relevant.some((change) => this.#effectOf(change) === "restart")) {
+      this.restart();
+      return;
+    }
     if (relevant.length > 0) for (const listener of this.#listeners) listener(relevant);
     if (this.running?.tell(changes) === false) this.restart();
   }
