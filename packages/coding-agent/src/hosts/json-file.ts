@@ -67,7 +67,7 @@ export class JsonFile {
     const commaBefore = previous && this.#commaAfter(previous);
     if (commaAfter !== undefined) this.#splice(commaAfter, commaAfter + 1, "");
     // The line break before the member may be all that ends a comment.
-    const endsLine = /^[ \t]*\r?\n/.test(this.text.slice(end(member)));
+    const endsLine = /^\r?\n/.test(this.text.slice(end(member)));
     const start = this.#endOfContent(member.offset);
     const keepsBreak = !endsLine && this.text.slice(start, member.offset).includes("\n");
     this.#splice(keepsBreak ? member.offset : start, end(member), "");

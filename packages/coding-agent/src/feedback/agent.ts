@@ -1,0 +1,114 @@
+import type { Problem, Workspace } from "../../../lsp-client/src/index.ts";
+import type { Caller } from "../types.ts";
+import { Check, type Finding } from "./check.ts";
+import type { Watch } from "./history.ts";
+import type { LastResult } from "./last-result.ts";
+import { couldNotCheck, report, UNFINISHED } from "./report.ts";
+import { combined, type Writes } from "./writes.ts";
+
+/** How long an event waits for the nearest files, and for those that depend on the change from further away. */
+const NEAREST_WAIT_MS = 7000;
+const WHOLE_WAIT_MS = 3000;
+
+function until(promise: Promise<void>, deadline: number): Promise<void> {
+  return new Promise((resolve) => {
+    const timer = setTimeout(resolve, deadline - Date.now());
+    promise.then(resolve).finally(() => clearTimeout(timer));
+  });
+}
+
+/** One agent's writes, from when it makes them until it has heard all that they broke. */
+export class Agent {
+  /** The files that it is about to write, as they were when it said so. */
+  readonly announced = new Map<string, { text: string | null; at: number }>();
+  watch: Watch | undefined;
+  readonly #workspace: Workspace;
+  #pending: Writes = new Map();
+  #isPresumed = false;
+  #check: Check | undefined;
+  #last: LastResult | undefined;
+  /** What it was told of the pending writes, which are checked afresh whenever another joins them. */
+  readonly #told = new Set<string>();
+  readonly #toldGaps = new Set<string>();
+  #unrepaired: Writes = new Map();
+  #ownErrors: Problem[] = [];
+
+  constructor(workspace: Workspace) {
+    this.#workspace = workspace;
+  }
+
+  /** The results that may yet serve as a baseline. */
+  get results(): LastResult[] {
+    return [this.#last, this.#check?.result].filter((result) => result !== undefined);
+  }
+
+  wrote(writes: Writes, isPresumed: boolean): void {
+    if (writes.size === 0) return;
+    this.#pending = combined(this.#pending, writes);
+    this.#isPresumed ||= isPresumed;
+    this.stop();
+  }
+
+  stop(): void {
+    this.#check?.abort();
+    this.#check = undefined;
+  }
+
+  /** What its pending writes broke, as far as that is known in time. */
+  async hear(caller: Caller, startedAt: number, isTurnEnd: boolean): Promise<string | undefined> {
+    if (this.#pending.size === 0) return undefined;
+    if (this.#check?.findings.length && this.#check.result?.version !== this.#workspace.disk.version) this.stop();
+    // A slow check does not hold up every command that follows it.
+    const mayWait = !this.#check || isTurnEnd;
+    this.#check ??= new Check(this.#workspace, caller, {
+      writes: this.#pending,
+      unrepaired: this.#unrepaired,
+      isPresumed: this.#isPresumed,
+      last: this.#last,
+    });
+    const check = this.#check;
+    if (mayWait) {
+      await until(check.nearest, startedAt + NEAREST_WAIT_MS);
+      await until(check.finished, startedAt + (isTurnEnd ? NEAREST_WAIT_MS : WHOLE_WAIT_MS));
+    }
+    // A write made in parallel took these over, and its event reports both.
+    if (check !== this.#check) return undefined;
+
+    const view = { cwd: caller.cwd, root: this.#workspace.root };
+    const findings = this.#untold(check.findings.splice(0));
+    const gap = [...check.gaps].find((reason) => this.isNews(reason));
+    const notes = gap ? [couldNotCheck(view, gap)] : [];
+    if (check.isFinished) this.#settle(check);
+    else if (!this.#told.has(UNFINISHED)) notes.push(UNFINISHED);
+    if (!check.isFinished) this.#told.add(UNFINISHED);
+    return report(view, findings, notes);
+  }
+
+  /** An obstacle is named once, until a check goes without any. */
+  isNews(reason: string): boolean {
+    return this.#toldGaps.size < this.#toldGaps.add(reason).size;
+  }
+
+  #untold(findings: Finding[]): Finding[] {
+    const keyOf = ({ problem, line }: Finding) => `${problem.path}\0${problem.message}\0${line}`;
+    const untold = findings.filter((finding) => !this.#told.has(keyOf(finding)));
+    for (const finding of untold) {
+      this.#told.add(keyOf(finding));
+      if (finding.problem.severity === "error" && !finding.mayBeOlder) this.#ownErrors.push(finding.problem);
+    }
+    return untold;
+  }
+
+  #settle({ errors, gaps, result }: Check): void {
+    const remains = ({ path, message }: Problem) =>
+      errors.get(path)?.has(message) ?? this.#workspace.disk.isIndexed(path);
+    this.#ownErrors = this.#ownErrors.filter(remains);
+    this.#unrepaired = this.#ownErrors.length > 0 ? combined(this.#unrepaired, this.#pending) : new Map();
+    this.#pending = new Map();
+    this.#isPresumed = false;
+    this.#told.clear();
+    if (gaps.size === 0) this.#toldGaps.clear();
+    this.#last = result;
+    this.#check = undefined;
+  }
+}

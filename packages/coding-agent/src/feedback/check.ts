@@ -1,0 +1,133 @@
+import { type Call, checkFiles, messageOf, type Problem, type Workspace } from "../../../lsp-client/src/index.ts";
+import type { Caller } from "../types.ts";
+import { compare } from "./compare.ts";
+import { LastResult } from "./last-result.ts";
+import { combined, onDisk, type Writes } from "./writes.ts";
+
+const NEAREST_FILES = 40;
+/** Between batches, other calls get their turn at the servers. */
+const BATCH_FILES = 200;
+const BATCH_DEADLINE_MS = 300_000;
+
+export interface Finding {
+  problem: Problem;
+  /** Its source line. */
+  line: string;
+  mayBeOlder: boolean;
+}
+
+export interface Subject {
+  writes: Writes;
+  /** The agent's writes since its code last had none of its own errors. */
+  unrepaired: Writes;
+  /** Whether the writes are only presumed to be the agent's. */
+  isPresumed: boolean;
+  last: LastResult | undefined;
+}
+
+/** Finds what some writes broke, nearest files first. It outlasts the event that began it. */
+export class Check {
+  /** What was found and is not yet reported, as of `result.version`. */
+  readonly findings: Finding[] = [];
+  /** Why some files could not be checked. */
+  readonly gaps = new Set<string>();
+  /** The errors that each checked file has now, old ones included. */
+  readonly errors = new Map<string, Set<string>>();
+  result: LastResult | undefined;
+  isFinished = false;
+  /** Settles once the written files and their nearest dependents are done. */
+  readonly nearest: Promise<void>;
+  readonly finished: Promise<void>;
+  readonly #workspace: Workspace;
+  readonly #subject: Subject;
+  readonly #controller = new AbortController();
+  #remaining: string[] | undefined;
+  /** Files that a write without an earlier text may have broken. */
+  #withoutBaseline = new Set<string>();
+
+  constructor(workspace: Workspace, caller: Caller, subject: Subject) {
+    this.#workspace = workspace;
+    this.#subject = subject;
+    this.nearest = this.#advance(caller);
+    this.finished = this.nearest.then(async () => {
+      while (!this.isFinished) await this.#advance(caller);
+    });
+  }
+
+  abort(): void {
+    this.#controller.abort();
+  }
+
+  async #advance({ cwd, env }: Caller): Promise<void> {
+    const { signal } = this.#controller;
+    try {
+      const record = await this.#workspace.run({ cwd, env, signal, timeoutMs: BATCH_DEADLINE_MS }, (call) =>
+        this.#checkBatch(call),
+      );
+      signal.throwIfAborted();
+      record();
+      this.isFinished = this.#remaining?.length === 0;
+    } catch (error) {
+      this.gaps.add(messageOf(error));
+      this.isFinished = true;
+    }
+  }
+
+  /** It runs again if the disk changes under it, so it only returns the way to record its outcome. */
+  async #checkBatch(call: Call): Promise<() => void> {
+    const { unrepaired, isPresumed, last } = this.#subject;
+    const { version } = this.#workspace.disk;
+    const writes = onDisk(this.#subject.writes);
+    const files = this.#remaining ?? this.#affected(call, writes);
+    const size = this.#remaining ? BATCH_FILES : Math.min(writes.size, BATCH_FILES) + NEAREST_FILES;
+    const paths = files.slice(0, size).filter((path) => this.#workspace.sources.reread(path));
+
+    const now = await checkFiles(call, paths);
+    const problems = now.problems.filter(({ severity }) => severity === "error" || severity === "warning");
+    let { introduced, doubtful } = await compare(call, writes, problems, last);
+    if (introduced.length > 0 && unrepaired.size > 0) {
+      // An error can hide others. Those that come back when the agent repairs its own are not new.
+      const suspect = new Set(introduced.map(({ path }) => path));
+      const sinceSound = await compare(
+        call,
+        onDisk(combined(unrepaired, writes)),
+        problems.filter(({ path }) => suspect.has(path)),
+      );
+      const confirmed = new Set(sinceSound.introduced);
+      introduced = introduced.filter((problem) => confirmed.has(problem));
+      doubtful = new Set([...doubtful].filter((path) => sinceSound.doubtful.has(path)));
+    }
+    const isNew = new Set(introduced);
+    const findings = problems
+      .filter((problem) => isNew.has(problem) || this.#withoutBaseline.has(problem.path))
+      .map((problem) => ({
+        problem,
+        line: this.#workspace.sources.read(problem.path)?.line(problem.range.start.line) ?? "",
+        mayBeOlder: isPresumed || !isNew.has(problem) || doubtful.has(problem.path),
+      }));
+
+    return () => {
+      this.#remaining = files.slice(size);
+      for (const finding of findings) this.findings.push(finding);
+      for (const gap of call.gaps) this.gaps.add(gap);
+      for (const { why, reason } of now.unchecked) {
+        if (why === "failed" || (why === "hidden" && findings.length === 0)) this.gaps.add(reason);
+      }
+      for (const path of paths) this.errors.set(path, new Set());
+      for (const { path, severity, message } of problems) if (severity === "error") this.errors.get(path)?.add(message);
+      if (this.result?.version !== version) this.result = new LastResult(version, writes);
+      if (version === this.#workspace.disk.version) this.result.add(paths, now);
+    };
+  }
+
+  #affected(call: Call, writes: Writes): string[] {
+    // Servers read a project's manifest from the disk alone, so it cannot be put back.
+    const isManifest = (path: string) => call.router.checkers(path).length > call.router.routes(path).length;
+    const sources = [...writes.keys()].filter((path) => !isManifest(path));
+    const unknown = sources.filter((path) => writes.get(path)?.before === undefined);
+    const known = sources.filter((path) => writes.get(path)?.before !== undefined);
+    const importers = unknown.length > 0 ? this.#workspace.dependents(call, unknown, 1) : [];
+    this.#withoutBaseline = new Set([...[...writes.keys()].filter(isManifest), ...unknown, ...importers]);
+    return [...new Set([...writes.keys(), ...importers, ...this.#workspace.dependents(call, known)])];
+  }
+}

@@ -1,0 +1,148 @@
+import { join, relative, sep } from "node:path";
+import {
+  canonical,
+  type Environment,
+  type FileChange,
+  isDependency,
+  runGit,
+  SourceText,
+  type Workspace,
+} from "../../../lsp-client/src/index.ts";
+import { type Text, textOf } from "./writes.ts";
+
+/** The bound on texts kept in memory, for the workspace and again for each watch. */
+const KEPT_CHARACTERS = 16 * 1024 * 1024;
+const GIT_DEADLINE_MS = 4000;
+
+type Earlier = Text | { commit: string };
+
+/** The files that changed since some moment, each with what it held then. */
+export interface Watch {
+  files: Map<string, Earlier>;
+  characters: number;
+}
+
+/**
+ * Knows what each source file holds, so as to tell what it held once a command has changed it. Files that match a git
+ * commit cost nothing; the others are kept in memory.
+ */
+export class History {
+  readonly #workspace: Workspace;
+  readonly #env: Environment;
+  /** Files that differ from the commit. Undefined for those past the bound. */
+  readonly #texts = new Map<string, string | undefined>();
+  #characters = 0;
+  #isFull = false;
+  #commit: string | undefined;
+
+  /** The disk must be in sync. */
+  constructor(workspace: Workspace, env: Environment) {
+    this.#workspace = workspace;
+    this.#env = env;
+    this.#anchor();
+  }
+
+  watch(): Watch {
+    if (this.#isFull && this.#commit !== this.#head()) this.#anchor();
+    return { files: new Map(), characters: 0 };
+  }
+
+  /** For an agent whose start was missed: what is not committed. */
+  sinceCommit(): Watch {
+    const commit = this.#head();
+    const files = new Map<string, Earlier>();
+    for (const [path, isNew] of this.#uncommitted() ?? []) {
+      if (this.#isSource(path)) files.set(path, isNew || !commit ? null : { commit });
+    }
+    return { files, characters: 0 };
+  }
+
+  notice(changes: FileChange[], watches: Watch[]): void {
+    for (const { path, type, kind } of changes) {
+      if (kind !== "file" || !this.#isSource(path)) continue;
+      // The index no longer knows whether a deleted file was ignored.
+      const isOwn = type === "deleted" || !this.#workspace.disk.isIgnored(path);
+      if (!isOwn) continue;
+      const committed = this.#commit ? { commit: this.#commit } : undefined;
+      const earlier = type === "created" ? null : this.#texts.has(path) ? this.#texts.get(path) : committed;
+      for (const watch of watches.filter(({ files }) => !files.has(path))) {
+        const length = typeof earlier === "string" ? earlier.length : 0;
+        watch.characters += length;
+        watch.files.set(path, length > 0 && watch.characters > KEPT_CHARACTERS ? undefined : earlier);
+      }
+      this.#characters -= this.#texts.get(path)?.length ?? 0;
+      if (type === "deleted") this.#texts.delete(path);
+      else this.#keep(path);
+    }
+  }
+
+  /** What each of these files held when the watch began. */
+  earlierTexts(watch: Watch, paths: string[]): Map<string, Text> {
+    const texts = new Map<string, Text>();
+    const objects = new Map<string, string>();
+    // A link's change is its target's, and git holds no text for it.
+    for (const path of paths.filter((path) => canonical(path) === path)) {
+      const earlier = watch.files.get(path);
+      const name = relative(this.#workspace.root, path).replaceAll(sep, "/");
+      const isCommitted = typeof earlier === "object" && earlier !== null;
+      texts.set(path, isCommitted ? undefined : earlier);
+      if (isCommitted && !/[\r\n]/.test(name)) objects.set(path, `${earlier.commit}:${name}\n`);
+    }
+    if (objects.size === 0) return texts;
+    let rest = this.#git(["cat-file", "--batch=%(objectsize)"], [...objects.values()].join(""));
+    for (const path of objects.keys()) {
+      if (!rest) break;
+      const start = rest.indexOf("\n") + 1;
+      const size = Number(rest.subarray(0, start).toString());
+      if (Number.isInteger(size)) texts.set(path, new SourceText(rest.subarray(start, start + size)).text);
+      rest = rest.subarray(Number.isInteger(size) ? start + size + 1 : start);
+    }
+    return texts;
+  }
+
+  #anchor(): void {
+    const { disk } = this.#workspace;
+    const commit = this.#head();
+    const uncommitted = commit ? this.#uncommitted() : undefined;
+    this.#commit = uncommitted && commit;
+    this.#texts.clear();
+    this.#characters = 0;
+    this.#isFull = false;
+    for (const path of uncommitted?.keys() ?? disk.files()) if (this.#isSource(path)) this.#keep(path);
+  }
+
+  #keep(path: string): void {
+    const text = textOf(path, KEPT_CHARACTERS - this.#characters) ?? undefined;
+    this.#texts.set(path, text);
+    this.#characters += text?.length ?? 0;
+    this.#isFull ||= text === undefined;
+  }
+
+  #isSource(path: string): boolean {
+    return !isDependency(this.#workspace.root, path) && this.#workspace.handles(path, this.#env);
+  }
+
+  #head(): string | undefined {
+    return this.#git(["rev-parse", "--verify", "HEAD"])?.toString().trim();
+  }
+
+  /** Each file that differs from the last commit, and whether it is new. */
+  #uncommitted(): Map<string, boolean> | undefined {
+    const status = this.#git([
+      "status",
+      "--porcelain",
+      "-z",
+      "--untracked-files=all",
+      "--no-renames",
+      "--ignore-submodules",
+    ]);
+    const entries = status?.toString().split("\0").slice(0, -1);
+    return (
+      entries && new Map(entries.map((entry) => [join(this.#workspace.root, entry.slice(3)), /^[?A]/.test(entry)]))
+    );
+  }
+
+  #git(args: string[], input = ""): Buffer | undefined {
+    return runGit(this.#workspace.root, args, { input, timeoutMs: GIT_DEADLINE_MS, maxBytes: 4 * KEPT_CHARACTERS });
+  }
+}

@@ -1,0 +1,102 @@
+import { basename, extname } from "node:path";
+import { diffArrays } from "diff";
+import { readForSearch, SourceText } from "../../../lsp-client/src/index.ts";
+import type { Edited } from "../checks/problems.ts";
+
+/** A file's text: null where there is no file, undefined where it is not known. */
+export type Text = string | null | undefined;
+
+/** What an agent did to each file. */
+export type Writes = ReadonlyMap<string, { before: Text; after: string | null }>;
+
+const DIFF_DEADLINE_MS = 200;
+const COMPARED_PAIRS = 2500;
+
+export function textOf(path: string, maxBytes?: number): string | null {
+  const bytes = readForSearch(path, maxBytes);
+  return bytes ? new SourceText(bytes).text : null;
+}
+
+const linesOf = (text: string) => text.split(/\r?\n/);
+
+/** Hosts and git hand back a file's text with other line ends. */
+export function isSameText(one: Text, other: Text): boolean {
+  return one === other || (!!one && !!other && one.replaceAll("\r\n", "\n") === other.replaceAll("\r\n", "\n"));
+}
+
+/** The runs of lines in `from` that `to` replaces. */
+function hunks(from: string[], to: string[]) {
+  const found: { start: number; end: number; lines: string[] }[] = [];
+  const parts = diffArrays(from, to, { timeout: DIFF_DEADLINE_MS });
+  if (!parts) return [{ start: 0, end: from.length, lines: to }];
+  let line = 0;
+  for (const { added, removed, value } of parts) {
+    const start = line;
+    if (!added) line += value.length;
+    if (!added && !removed) continue;
+    const last = found.at(-1);
+    if (last?.end !== start) found.push({ start, end: line, lines: added ? value : [] });
+    else Object.assign(last, { end: line, lines: added ? last.lines.concat(value) : last.lines });
+  }
+  return found;
+}
+
+/** The text `now` without the write from `before` to `after`: what others changed since is kept, where it is apart. */
+function takenBack(before: Text, after: Text, now: Text): Text {
+  if (typeof before !== "string" || typeof after !== "string" || typeof now !== "string") return before;
+  if (isSameText(after, now)) return before;
+  let lines = linesOf(after);
+  const own = hunks(lines, linesOf(before));
+  const others = hunks(lines, linesOf(now)).filter(
+    ({ start, end }) => !own.some((it) => it.start < end && start < it.end),
+  );
+  for (const hunk of [...own, ...others].sort((a, b) => b.start - a.start || b.end - a.end)) {
+    lines = lines.slice(0, hunk.start).concat(hunk.lines, lines.slice(hunk.end));
+  }
+  return lines.join("\n");
+}
+
+/** Two sets of writes as one. */
+export function combined(first: Writes, second: Writes): Writes {
+  const all = new Map(first);
+  for (const [path, write] of second) {
+    const earlier = first.get(path);
+    all.set(path, earlier ? { ...write, before: takenBack(earlier.before, earlier.after, write.before) } : write);
+  }
+  return all;
+}
+
+/** The writes as they stand against the disk, without those that came to nothing. */
+export function onDisk(writes: Writes): Writes {
+  const entries = [...writes].map(([path, { before, after }]) => {
+    const now = textOf(path);
+    return [path, { before: takenBack(before, after, now), after: now }] as const;
+  });
+  return new Map(entries.filter(([, { before, after }]) => !isSameText(before, after)));
+}
+
+function isAlike(one: string, other: string): boolean {
+  const [lines, others] = [new Set(linesOf(one)), new Set(linesOf(other))];
+  return [...lines].filter((line) => others.has(line)).length * 2 > Math.max(lines.size, others.size);
+}
+
+/** Each file that is there now, with a new one traced to the deleted file that it resembles. */
+export function editedFiles(writes: Writes): Map<string, Edited> {
+  const deleted = new Map(
+    [...writes].flatMap(([path, { before, after }]) => (before && after === null ? [[path, before]] : [])),
+  );
+  const byText = new Map([...deleted].map(([path, text]) => [text, path]));
+  const mayCompare = deleted.size * writes.size <= COMPARED_PAIRS;
+  const originOf = (path: string, text: string) =>
+    byText.get(text) ??
+    [...deleted].find(([old, oldText]) =>
+      mayCompare ? extname(old) === extname(path) && isAlike(oldText, text) : basename(old) === basename(path),
+    )?.[0];
+  const files = new Map<string, Edited>();
+  for (const [path, { before, after }] of writes) {
+    if (after === null) continue;
+    const from = before === null ? originOf(path, after) : undefined;
+    files.set(path, { from, before: (from ? deleted.get(from) : before) ?? undefined, after });
+  }
+  return files;
+}
