@@ -20,6 +20,15 @@ const ENTRIES = ["cli/main.ts", "daemon/daemon.ts", "index.ts", "hosts/pi.ts"];
 
 type Files = Map<string, string>;
 
+/** The MCP SDK embeds Ajv for checks that Sextant never asks of it. */
+const withoutAjv: Bun.BunPlugin = {
+  name: "without Ajv",
+  setup(build) {
+    const contents = 'export { default as process } from "node:process"; export class DefaultJsonSchemaValidator {}';
+    build.onLoad({ filter: /@modelcontextprotocol.server.dist.shimsNode\.mjs$/ }, () => ({ contents, loader: "js" }));
+  },
+};
+
 async function bundles(): Promise<Files> {
   const { outputs, metafile } = await Bun.build({
     entrypoints: ENTRIES.map((entry) => join(source, entry)),
@@ -29,8 +38,10 @@ async function bundles(): Promise<Files> {
     naming: { entry: "[name].js", chunk: "chunk-[hash].js" },
     minify: { whitespace: true, syntax: true },
     metafile: true,
+    plugins: [withoutAjv],
   });
-  const files: Files = new Map([["THIRD-PARTY-NOTICES.txt", notices(Object.keys(metafile?.inputs ?? {}))]]);
+  const bundled = Object.values(metafile?.outputs ?? {}).flatMap((output) => Object.keys(output.inputs));
+  const files: Files = new Map([["THIRD-PARTY-NOTICES.txt", notices(bundled)]]);
   for (const output of outputs) files.set(basename(output.path).replace(/^main\.js$/, "cli.js"), await output.text());
   return files;
 }

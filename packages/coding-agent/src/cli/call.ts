@@ -8,6 +8,7 @@ export interface CallFlags {
   query?: string;
   newName?: string;
   apply?: boolean;
+  page?: number;
   timeout?: number;
   payload?: string;
   force?: boolean;

@@ -33,13 +33,19 @@ function addActions(program: Command): void {
       .option("--apply", "write the change (the default, except for code_actions)")
       .option("--no-apply", "print the change as a diff")
       .option("--force", "rename although a check fails")
+      .option("--page <n>", "another page of a long answer", toNumber)
       .option("--payload <json>", "the parameters of a raw request")
       .option("--timeout <seconds>", "from 5 to 300; 20 by default", toNumber)
       .option("--json", "print the whole result as JSON")
       .option(...READ_ONLY)
       .option(...NO_DAEMON)
       .addHelpText("after", examplesOf(action, examples))
-      .action((file, flags) => exitWith(runCall(action, file, flags)));
+      .allowExcessArguments()
+      .action((file, flags, command: Command) => {
+        if (command.args.length > 1)
+          command.error(`error: ${action} takes one path. For a glob or *, quote it: '*.ts'`);
+        return exitWith(runCall(action, file, flags));
+      });
   }
 }
 
