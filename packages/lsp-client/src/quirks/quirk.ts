@@ -46,8 +46,12 @@ export interface Tracker {
   isReady?(): boolean;
   /** Makes the next request see these changes to source files, whose events are sent. False asks for a restart. */
   catchUp?(changes: FileChange[]): boolean;
-  /** These open documents now hold an overlay's text, or the disk's again. */
+  /** These open documents now differ from the disk, by an overlay or a dropped BOM, or match it again. */
   overlayChanged?(paths: string[]): void;
+  /** The whole overlay now in force, for a server that reads files which it does not open. */
+  showUnsaved?(overlay: Overlay): void;
+  /** For a server whose only sign of having loaded is the answer to a request. */
+  load?(send: (method: string, params: object) => Promise<unknown>): Promise<unknown>;
   /** Brings an index up to date before a question about the whole workspace. */
   settleIndex?(call: Call): Promise<void>;
 }

@@ -52,6 +52,7 @@ export class Client {
   readonly #gate: Gate;
   readonly #watchers = new Set<() => void>();
   #earlyChanges: FileChange[] | undefined = [];
+  #overlay: Overlay = new Map();
   #ending: SextantError | undefined;
 
   constructor(server: Server) {
@@ -166,12 +167,18 @@ export class Client {
       const own = new Map([...overlay].filter(([path]) => this.server.handles(path)));
       const outer = this.documents.show(own);
       const paths = [...new Set([...own.keys(), ...outer.keys()])];
-      this.tracker.overlayChanged?.(paths);
+      const outerWhole = this.#overlay;
+      const announce = (whole: Overlay) => {
+        this.#overlay = whole;
+        this.tracker.showUnsaved?.(whole);
+        this.tracker.overlayChanged?.(paths);
+      };
+      announce(overlay);
       try {
         return await work();
       } finally {
         this.documents.show(outer);
-        this.tracker.overlayChanged?.(paths);
+        announce(outerWhole);
       }
     });
   }
@@ -229,6 +236,7 @@ export class Client {
     this.capabilities.declared = result.capabilities;
     this.notify("initialized", {});
     if (!quirk.pullsSettings) this.notify("workspace/didChangeConfiguration", { settings: launch.settings ?? {} });
+    await this.tracker.load?.((method, params) => this.#connection.sendRequest(method, params));
     const changes = this.#earlyChanges ?? [];
     this.#earlyChanges = undefined;
     if (!this.tell(changes)) this.server.restart();
