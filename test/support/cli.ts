@@ -71,3 +71,23 @@ export async function eventually(condition, seconds = 30) {
 }
 
 export const ended = (...pids) => eventually(() => living(pids).length === 0);
+
+/** Suspends what a daemon has started, so that calls to its servers stay under way for as long as `body` runs. */
+export async function whileFrozen(daemon, body) {
+  const servers = descendantsOf(daemon);
+  for (const pid of servers) process.kill(pid, "SIGSTOP");
+  try {
+    return await body();
+  } finally {
+    for (const pid of servers) signal(pid, "SIGCONT");
+  }
+}
+
+/** Signals a process that may have ended already. */
+export function signal(pid, name) {
+  try {
+    process.kill(pid, name);
+  } catch (error) {
+    if (error.code !== "ESRCH") throw error;
+  }
+}
