@@ -11,7 +11,7 @@ export async function diagnostics(context: Context): Promise<Answer> {
     const { paths, ...findings } = await checkProjects(call, options);
     if (paths.length === 0)
       throw new SextantError("unsupported", "No known project is here. Name a file to have it checked on its own.");
-    return answer(paths, findings);
+    return answer(context, paths, findings);
   }
   const matches = await matchingFiles(context, file);
   if (!matches) {
@@ -21,7 +21,7 @@ export async function diagnostics(context: Context): Promise<Answer> {
     const hasNoServer =
       lack && ["unserved", "missing"].includes(lack.why) && !call.router.checkers(path).some((route) => route.server);
     if (hasNoServer) throw new SextantError("unsupported", `${path} was not checked. ${lack.reason}`);
-    return answer([path], findings);
+    return answer(context, [path], findings);
   }
   // A folder holds images and documents too. Only when there is nothing else do they count as asked for.
   const isCode = (path: string) =>
@@ -32,10 +32,20 @@ export async function diagnostics(context: Context): Promise<Answer> {
     throw new SextantError("unsupported", `Nothing in ${file} was checked. ${findings.unchecked[0]?.reason ?? ""}`);
   if (paths.length < matches.length && /\.\w+\}?$/.test(file))
     call.gaps.add(`${matches.length - paths.length} of the matching files have no server, and were not checked.`);
-  return answer(paths, findings);
+  return answer(context, paths, findings);
 }
 
-function answer(paths: string[], findings: Findings): Answer {
+function answer({ call }: Context, paths: string[], findings: Findings): Answer {
+  const failures = findings.unchecked.filter(({ why, isLate }) => why === "failed" && !isLate);
+  const servers = new Set(
+    paths
+      .flatMap((path) => (failures.length > 0 ? call.router.checkers(path) : []))
+      .flatMap(({ server }) => server ?? []),
+  );
+  // With nothing established and nothing still to come, there is no answer at all.
+  if (findings.problems.length === 0 && servers.size === 1 && failures.length === paths.length) {
+    throw new SextantError("server", `Nothing was checked. ${failures[0]?.reason}`);
+  }
   return {
     kind: "diagnostics",
     checked: paths.length - new Set(findings.unchecked.map(({ path }) => path)).size,

@@ -50,6 +50,7 @@ export async function hover(context: Context): Promise<Answer> {
   const reply = await askAt<Hover | null>(client, context.call, "textDocument/hover", target);
   const parts = [reply?.contents ?? []].flat().map((part) => {
     if (typeof part === "string") return part;
+    if (typeof part.value !== "string") throw new TypeError("a hover has no text");
     return "language" in part || part.kind === "plaintext" ? `\`\`\`\n${part.value}\n\`\`\`` : part.value;
   });
   return { kind: "hover", subject: target.name, text: parts.join("\n") };

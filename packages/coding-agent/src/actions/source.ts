@@ -16,6 +16,7 @@ import { resolveTarget } from "../target/target.ts";
 import { lineOfClosing } from "./located.ts";
 
 const STATEMENT_LINES = 2000;
+const DEFINES_BLOCK = /^\s*(async )?def /;
 const LEADING = /^\s*(\/\/|\/\*|#(?!include|define|if|else|endif|pragma)|--|@|\[\[|template\b)/;
 
 export async function source(context: Context): Promise<Answer> {
@@ -33,7 +34,11 @@ export async function source(context: Context): Promise<Answer> {
     const text = isAbsolute(path) ? workspace.sources.read(path) : undefined;
     if (!text) continue;
     const outline = await outlineOf(call, path);
-    const ranges = inFile.flatMap((span) => linesOf(text, outline, span)).sort((a, b) => a[0] - b[0]);
+    // To some servers each assignment to a property defines it, beside its getter and setter.
+    const functions = inFile.filter(({ range }) => DEFINES_BLOCK.test(text.line(range.start.line)));
+    const ranges = (functions.length > 0 ? functions : inFile)
+      .flatMap((span) => linesOf(text, outline, span))
+      .sort((a, b) => a[0] - b[0]);
     let last: { path: string; firstLine: number; lines: string[] } | undefined;
     for (const [from, to] of ranges) {
       if (!last || from > last.firstLine + last.lines.length + 1) {
@@ -62,8 +67,23 @@ function linesOf(text: SourceText, outline: OutlineSymbol[], { range }: Span): [
       start.line === end.line
         ? lineOfClosing(text, start.line, /[()[\]{}]/g, STATEMENT_LINES)
         : end.line - (end.character === 0 ? 1 : 0);
-    return [startOfComment(text, start.line), last];
+    return [
+      startOfComment(text, start.line),
+      DEFINES_BLOCK.test(text.line(start.line)) ? endOfIndented(text, start.line, last) : last,
+    ];
   });
+}
+
+/** The last line after `from` that is indented more deeply than `header`. */
+function endOfIndented(text: SourceText, header: number, from: number): number {
+  const indent = text.line(header).search(/\S/);
+  let last = from;
+  for (let line = from + 1; line < text.document.lineCount; line++) {
+    const depth = text.line(line).search(/\S/);
+    if (depth > indent) last = line;
+    else if (depth >= 0) break;
+  }
+  return last;
 }
 
 /** Takes in the doc comment, decorators and attributes right above a line. */

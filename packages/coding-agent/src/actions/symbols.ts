@@ -30,7 +30,7 @@ export async function symbols(context: Context): Promise<Answer> {
     );
   const rank = (symbol: FoundSymbol) =>
     [nameOf(symbol) === wanted, nameOf(symbol).startsWith(wanted), nameOf(symbol).includes(wanted), true].indexOf(true);
-  const found = (await searchSymbols(call, query.split(/\.|::/).findLast(Boolean) ?? query))
+  const found = (await searchSymbols(call, workspace.sources, query.split(/\.|::/).findLast(Boolean) ?? query))
     .filter(fits)
     .map((symbol) => ({ symbol, rank: rank(symbol) }))
     .sort(

@@ -39,7 +39,7 @@ export async function declarationOf(context: Context, selector: string, path: st
   let known: string[] = [];
   let paths = path ? [path] : [];
   if (!path) {
-    const found = await searchSymbols(call, name, (files) => workspace.sources.mentioning(files, name));
+    const found = await searchSymbols(call, workspace.sources, name, { exact: true });
     known = found.map((symbol) => symbol.name);
     paths = [
       ...new Set(found.filter((symbol) => segmentsOf(symbol.name).at(-1) === name).map((symbol) => symbol.path)),

@@ -61,7 +61,7 @@ export async function matchingFiles(context: Context, file: string): Promise<str
   );
   const pattern = parts.slice(literal).join("/") || "**";
   const { disk } = context.workspace;
-  let files = disk.files().filter((candidate) => isInside(folder, candidate));
+  let files = disk.filesUnder(folder);
   if (files.length > 0) {
     const matches = globMatcher(pattern);
     if (!stats) files = files.filter((candidate) => matches(candidate.slice(folder.length + 1)));

@@ -6,7 +6,7 @@ import type { Overlay } from "../servers/documents.ts";
 import type { Route } from "../servers/router.ts";
 import type { Server } from "../servers/server.ts";
 import { KeptResults } from "./kept.ts";
-import { type Findings, mergeFindings, notChecked, type Problem, SEVERITIES } from "./problem.ts";
+import { type Findings, failedWith, mergeFindings, notChecked, type Problem, SEVERITIES } from "./problem.ts";
 import { leavesUnchecked, pullOpened } from "./pull.ts";
 import { quietPushes } from "./push.ts";
 
@@ -67,7 +67,7 @@ export async function checkOn(
     return { problems: findings.problems.concat(manifestProblems), unchecked: findings.unchecked };
   } catch (error) {
     if (isFailure(error, "crashed") && retries > 0) return checkOn(server, call, paths, options, retries - 1);
-    if (leavesUnchecked(error) || isFailure(error, "crashed")) return notChecked(paths, "failed", error.message);
+    if (leavesUnchecked(error) || isFailure(error, "crashed")) return failedWith(paths, error);
     if (!(error instanceof TypeError)) throw error;
     return notChecked(paths, "failed", `${server.name} sent diagnostics that cannot be read (${error.message}).`);
   }

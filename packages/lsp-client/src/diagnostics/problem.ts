@@ -1,4 +1,5 @@
 import type { Diagnostic, Range } from "vscode-languageserver-protocol";
+import type { SextantError } from "../errors.ts";
 import { fromUri } from "../files/uri.ts";
 import { checkedRange } from "../queries/places.ts";
 
@@ -28,6 +29,8 @@ export interface Unchecked {
   why: "excluded" | "unserved" | "missing" | "hidden" | "failed";
   /** The cause and the next step, the same for all files that share them. */
   reason: string;
+  /** For `failed`: whether only time was lacking. */
+  isLate?: boolean;
 }
 
 /** A file that is asked for and is in neither list is clean. */
@@ -47,9 +50,14 @@ export function notChecked(paths: string[], why: Unchecked["why"], reason: strin
   return { problems: [], unchecked: paths.map((path) => ({ path, why, reason })) };
 }
 
+export function failedWith(paths: string[], { kind, message }: SextantError): Findings {
+  const isLate = kind === "timeout" || kind === "loading";
+  return { problems: [], unchecked: paths.map((path) => ({ path, why: "failed", reason: message, isLate })) };
+}
+
 /** The range of a 1-based line and column, as checkers print them. */
 export function pointAt(line: number | string = 1, column: number | string = 1): Range {
-  const position = { line: Math.max(0, Number(line) - 1), character: Math.max(0, Number(column) - 1) };
+  const position = { line: Math.max(0, Number(line) - 1 || 0), character: Math.max(0, Number(column) - 1 || 0) };
   return { start: position, end: position };
 }
 

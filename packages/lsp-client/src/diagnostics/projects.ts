@@ -4,7 +4,7 @@ import { isInside } from "../files/paths.ts";
 import type { Route } from "../servers/router.ts";
 import type { Server } from "../servers/server.ts";
 import { type CheckOptions, checkOn, tidy } from "./check.ts";
-import { type Findings, mergeFindings, notChecked } from "./problem.ts";
+import { type Findings, failedWith, mergeFindings, notChecked } from "./problem.ts";
 import { leavesUnchecked } from "./pull.ts";
 
 /** The projects under the caller's folder and, for each language, the nearest one around it, with their files. */
@@ -65,7 +65,7 @@ async function checkProject(
       unchecked: findings.unchecked.filter(({ path }) => !excluded.has(path)),
     };
   } catch (error) {
-    if (leavesUnchecked(error)) return { ...notChecked(routed, "failed", error.message), paths: routed };
+    if (leavesUnchecked(error)) return { ...failedWith(routed, error), paths: routed };
     throw error;
   }
 }

@@ -6,7 +6,7 @@ import { toUri } from "../files/uri.ts";
 import { withoutBomSkew } from "../queries/places.ts";
 import type { Client } from "../servers/client.ts";
 import { OPEN_DOCUMENTS } from "../servers/documents.ts";
-import { type Findings, mergeFindings, notChecked, type Problem, toProblem } from "./problem.ts";
+import { type Findings, failedWith, mergeFindings, type Problem, toProblem } from "./problem.ts";
 
 /** A failure that leaves files unchecked, as against one that ends or repeats the whole attempt. */
 export function leavesUnchecked(error: unknown): error is SextantError {
@@ -24,7 +24,7 @@ export async function checkEach(
       const answer = await ask(path);
       return Array.isArray(answer) ? { problems: answer, unchecked: [] } : answer;
     } catch (error) {
-      if (leavesUnchecked(error)) return notChecked([path], "failed", error.message);
+      if (leavesUnchecked(error)) return failedWith([path], error);
       throw error;
     }
   };

@@ -68,6 +68,22 @@ export class Disk {
     return listing;
   }
 
+  /** Those of `files()` that lie under a folder. */
+  filesUnder(folder: string): string[] {
+    const files = this.files();
+    const firstFrom = (bound: string) => {
+      let [low, high] = [0, files.length];
+      while (low < high) {
+        const middle = (low + high) >>> 1;
+        if ((files[middle] as string) < bound) low = middle + 1;
+        else high = middle;
+      }
+      return low;
+    };
+    const prefix = folder.endsWith(sep) ? folder : folder + sep;
+    return files.slice(firstFrom(prefix), firstFrom(`${prefix}\uffff`));
+  }
+
   /** Whether a change to this file would be noticed. */
   isIndexed(path: string): boolean {
     const folder = this.#tree?.find(dirname(path));

@@ -25,7 +25,7 @@ export async function clientFor(
   const servers = serversFor(call, path, options);
   for (const server of servers) {
     const client = await server.client(call);
-    if (client.capabilities.supports(method)) return client;
+    if (client.capabilities.supports(method, path)) return client;
   }
   const names = servers.map((server) => server.name).join(" and ");
   throw new SextantError("unsupported", `${names} cannot do this (${method}). Use capabilities to see what it can.`);

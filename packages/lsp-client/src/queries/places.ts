@@ -85,7 +85,9 @@ export async function withoutBomSkew<T>(
       range.start.line === 0 && !client.documents.has(path) && client.server.sources.read(path)?.hasBom,
   );
   for (const { path } of skewed) client.documents.open(call, path);
-  return skewed.length > 0 ? ask() : reply;
+  if (skewed.length === 0) return reply;
+  await client.tracker.settleIndex?.(call);
+  return ask();
 }
 
 export function askAt<Result>(

@@ -10,6 +10,7 @@ import { uniqueBy } from "../collections.ts";
 import { pointAt } from "../diagnostics/problem.ts";
 import { isFailure, SextantError } from "../errors.ts";
 import { isDependency } from "../files/paths.ts";
+import type { Sources } from "../files/sources.ts";
 import { fromUri } from "../files/uri.ts";
 import type { Server } from "../servers/server.ts";
 import { clientFor } from "./navigator.ts";
@@ -76,33 +77,44 @@ function nest(sorted: OutlineSymbol[]): OutlineSymbol[] {
   return top;
 }
 
-/** Asks the server of every project in the workspace; linters are never asked. */
+/**
+ * Asks the server of every project in the workspace; linters are never asked. With `exact`, only symbols of that very
+ * name matter, so a server none of whose files holds it is not started.
+ */
 export async function searchSymbols(
   call: Call,
+  sources: Sources,
   query: string,
-  paths?: (files: string[]) => string[],
+  { exact = false } = {},
 ): Promise<FoundSymbol[]> {
   const { router } = call;
+  const samples = new Map<Server, string>();
   const routes = router
     .current(call, () => [...router.census().keys()])
     .filter(({ config }) => !config.isLinter && !config.secondary);
-  const samples = new Map<Server, string>();
   for (const route of routes) {
-    const files = router.census().get(route) ?? [];
-    const [sample] = paths ? paths(files) : files;
+    const isWanted = (path: string) =>
+      !exact || !!route.server?.running || sources.mentioning([path], query).length > 0;
+    const sample = router.census().get(route)?.find(isWanted);
     if (sample && route.server) samples.set(route.server, samples.get(route.server) ?? sample);
     else if (sample && route.isProject) call.gaps.add(`${route.projectRoot} was not searched: ${route.missing}`);
   }
   if (routes.length === 0)
     throw new SextantError("unsupported", "No known project or source file is in this workspace.");
-  const found = await Promise.all([...samples].map(([server, sample]) => searchOn(server, call, query, sample)));
+  const found = await Promise.all([...samples].map(([server, sample]) => searchOn(server, call, query, sample, exact)));
   return uniqueBy(found.flat(), (symbol) => `${spanKey(symbol)}:${symbol.name}`);
 }
 
 // Servers cut their list at about this length without saying so.
 const CUT_AT = [100, 128, 256];
 
-async function searchOn(server: Server, call: Call, query: string, sample: string): Promise<FoundSymbol[]> {
+async function searchOn(
+  server: Server,
+  call: Call,
+  query: string,
+  sample: string,
+  exact: boolean,
+): Promise<FoundSymbol[]> {
   try {
     const client = await server.client(call);
     if (!client.capabilities.supports("workspace/symbol"))
@@ -115,13 +127,16 @@ async function searchOn(server: Server, call: Call, query: string, sample: strin
       server.sources.mentioning(
         strays.filter((path) => !server.disk.isIgnored(path)),
         query,
-        { loosely: true },
+        { loosely: !exact },
       ),
     );
     const reply =
       (await (server.quirk.symbols?.(client, call, query) ??
         client.request<WorkspaceSymbol[] | null>(call, "workspace/symbol", { query }))) ?? [];
-    if (CUT_AT.includes(reply.length) && reply.every(({ name }) => name.toLowerCase().includes(query.toLowerCase()))) {
+    // The best matches come first, so a list that reaches poorer ones has lost none.
+    const isWanted = ({ name }: WorkspaceSymbol) =>
+      exact ? name.endsWith(query) : name.toLowerCase().includes(query.toLowerCase());
+    if (CUT_AT.includes(reply.length) && reply.every(isWanted)) {
       call.gaps.add(`${server.name} stops at ${reply.length} symbols. Use a longer query.`);
     }
     return reply.flatMap(({ name, kind, containerName, location }) => {

@@ -1,11 +1,14 @@
 import { existsSync } from "node:fs";
 import { basename, dirname, join, relative, resolve, sep } from "node:path";
 import type { Call } from "../call.ts";
+import { pipelined } from "../collections.ts";
 import { notChecked, type Problem, pointAt } from "../diagnostics/problem.ts";
 import { checkEach, pull } from "../diagnostics/pull.ts";
 import { isFailure, SextantError } from "../errors.ts";
 import { ancestors } from "../files/paths.ts";
+import { look } from "../files/stamps.ts";
 import { readSource } from "../files/text.ts";
+import { toUri } from "../files/uri.ts";
 import type { Client } from "../servers/client.ts";
 import type { Server } from "../servers/server.ts";
 import { packageMoveEdits } from "./go-move.ts";
@@ -41,7 +44,7 @@ async function importsBrokenIn(
   const packages = client.server.memo("packages", disk.layoutVersion, () => new Map<string, string[]>());
   const siblings =
     packages.get(dirname(path)) ??
-    disk.files().filter((file) => dirname(file) === dirname(path) && file.endsWith(".go"));
+    disk.filesUnder(dirname(path)).filter((file) => dirname(file) === dirname(path) && file.endsWith(".go"));
   packages.set(dirname(path), siblings);
   const textOf = (file: string) => client.documents.text(file) ?? sources.read(file)?.text ?? "";
   const header = textOf(path).split(/^(?:func|type|var|const)\b/m, 1)[0] ?? "";
@@ -98,6 +101,36 @@ export const gopls: Quirk = {
       toolchain: {
         go,
         ...variables(lookup, /^(GO(FLAGS|OS|ARCH|PATH|ROOT|WORK|TOOLCHAIN|EXPERIMENT|MODCACHE)|CGO_\w+)$/),
+      },
+    };
+  },
+
+  track(client) {
+    const unloaded = new Set<string>();
+    return {
+      catchUp(changes) {
+        for (const { path, type } of changes) {
+          if (type === "deleted") unloaded.delete(path);
+          else if (type === "created" && !isSkipped(client.server, path)) unloaded.add(path);
+          // It keeps a file's text for as long as inode and mtime stay, unless that mtime was under 2 s old.
+          const stats = look(path);
+          if (!stats || stats.ctimeMs - stats.mtimeMs < 1500) continue;
+          if (!client.documents.hasRoomForPins) return false;
+          client.documents.pin(path);
+        }
+        return true;
+      },
+      // A new package stays out of references until something is asked about one of its files.
+      async settleIndex(call) {
+        await pipelined([...unloaded], async (path) => {
+          try {
+            await client.request(call, "textDocument/diagnostic", { textDocument: { uri: toUri(path) } });
+            unloaded.delete(path);
+          } catch (error) {
+            // It is in no package now, but an edit may bring it into one.
+            if (!isFailure(error, "server")) throw error;
+          }
+        });
       },
     };
   },

@@ -1,7 +1,9 @@
+import { sep } from "node:path";
 import type { LogMessageParams, Range, SymbolKind, WorkspaceSymbol } from "vscode-languageserver-protocol";
 import type { Call } from "../call.ts";
 import { type Problem, toProblem } from "../diagnostics/problem.ts";
 import { SextantError } from "../errors.ts";
+import type { FileChange } from "../files/tree.ts";
 import { toUri } from "../files/uri.ts";
 import type { Client } from "../servers/client.ts";
 import type { Tracker } from "./quirk.ts";
@@ -102,7 +104,10 @@ export function trackWrapper(client: Client): Tracker {
       if (/\[tsserver\] Exited/.test(message)) client.crash(`its tsserver ended: ${message.replace(/^.*\] /, "")}`);
     },
     catchUp(changes) {
-      if (takesEvents) return true;
+      // It does not watch for a missing module that near the file system's root, as in /app/src.
+      const isUnwatched = ({ path, type }: FileChange) =>
+        type === "created" && path.split(sep).length <= 4 && client.server.imports.dependents([path], 1).length > 0;
+      if (takesEvents) return !changes.some(isUnwatched);
       // Before 5.4.4 only an open document is sure to be current.
       for (const { path, type } of changes) if (type === "changed") client.documents.pin(path);
       return changes.every(({ type }) => type === "changed") && client.documents.hasRoomForPins;

@@ -3,9 +3,11 @@ import picomatch from "picomatch";
 import type {
   ClientCapabilities,
   DidChangeWatchedFilesRegistrationOptions,
+  GlobPattern,
   Registration,
   ServerCapabilities,
   SymbolKind,
+  TextDocumentFilter,
 } from "vscode-languageserver-protocol";
 import { isInside } from "../files/paths.ts";
 import type { FileChange } from "../files/tree.ts";
@@ -96,15 +98,25 @@ export class Capabilities {
   declared: ServerCapabilities = {};
   readonly #registrations = new Map<string, Registration & { watchers: Watcher[] }>();
 
-  /** The options of a method's provider, or undefined where there is none. */
-  options<Options extends object>(method: string): Partial<Options> | undefined {
-    const registered = [...this.#registrations.values()].find((registration) => registration.method === method);
+  readonly #languageIdOf: (path: string) => string;
+
+  constructor(languageIdOf: (path: string) => string) {
+    this.#languageIdOf = languageIdOf;
+  }
+
+  /** The options of a method's provider, for one file if it is given; undefined where there is none. */
+  options<Options extends object>(method: string, path?: string): Partial<Options> | undefined {
+    const registered = [...this.#registrations.values()].find(
+      (registration) =>
+        registration.method === method &&
+        (!path || this.#selects(registration.registerOptions?.documentSelector, path)),
+    );
     const options = registered ? (registered.registerOptions ?? {}) : PROVIDERS[method]?.(this.declared);
     return options === true ? {} : options || undefined;
   }
 
-  supports(method: string): boolean {
-    return this.options(method) !== undefined;
+  supports(method: string, path?: string): boolean {
+    return this.options(method, path) !== undefined;
   }
 
   get methods(): string[] {
@@ -128,20 +140,29 @@ export class Capabilities {
       if (watchers.some((watcher) => watcher.matches(change))) return true;
     return false;
   }
+
+  #selects(selector: (string | TextDocumentFilter)[] | null | undefined, path: string): boolean {
+    const fits = (filter: string | TextDocumentFilter) => {
+      const { language, scheme = "file", pattern = "**" } = typeof filter === "string" ? { language: filter } : filter;
+      return (
+        scheme === "file" && (!language || language === this.#languageIdOf(path)) && patternOf(pattern).matches(path)
+      );
+    };
+    return selector?.some(fits) ?? true;
+  }
+}
+
+function patternOf(glob: GlobPattern) {
+  const { baseUri, pattern } = typeof glob === "string" ? { baseUri: undefined, pattern: glob } : glob;
+  const base = baseUri && fromUri(typeof baseUri === "string" ? baseUri : baseUri.uri);
+  const fits = globMatcher(pattern || "**");
+  const matches = (path: string) => (base ? isInside(base, path) && fits(path.slice(base.length + 1)) : fits(path));
+  return { base, isRecursive: pattern.startsWith("**"), matches };
 }
 
 function watchersOf(options: DidChangeWatchedFilesRegistrationOptions | undefined): Watcher[] {
   return (options?.watchers ?? []).map(({ globPattern, kind = 7 }) => {
-    const { baseUri, pattern } =
-      typeof globPattern === "string" ? { baseUri: undefined, pattern: globPattern } : globPattern;
-    const base = baseUri && fromUri(typeof baseUri === "string" ? baseUri : baseUri.uri);
-    const matches = globMatcher(pattern || "**");
-    return {
-      base,
-      isRecursive: pattern.startsWith("**"),
-      matches: ({ path, type }) =>
-        (kind & WATCH_KINDS[type]) !== 0 &&
-        (base ? isInside(base, path) && matches(path.slice(base.length + 1)) : matches(path)),
-    };
+    const pattern = patternOf(globPattern);
+    return { ...pattern, matches: ({ path, type }) => (kind & WATCH_KINDS[type]) !== 0 && pattern.matches(path) };
   });
 }

@@ -7,6 +7,7 @@ import {
 } from "vscode-jsonrpc/node";
 import type { Diagnostic, InitializeResult, WorkspaceEdit } from "vscode-languageserver-protocol";
 import type { Call } from "../call.ts";
+import { languageIdOf } from "../config/index.ts";
 import { isFailure, messageOf, SextantError } from "../errors.ts";
 import type { FileChange } from "../files/tree.ts";
 import { fromUri, toUri } from "../files/uri.ts";
@@ -37,7 +38,7 @@ export class Client {
   readonly server: Server;
   readonly name: string;
   readonly startedAt = Date.now();
-  readonly capabilities = new Capabilities();
+  readonly capabilities = new Capabilities((path) => languageIdOf(this.server.config, path));
   readonly documents = new Documents(this);
   /** The last diagnostics pushed for each open document. */
   readonly pushes = new Map<string, Push>();

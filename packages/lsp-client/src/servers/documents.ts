@@ -57,7 +57,9 @@ export class Documents {
   open(call: Call, path: string): string {
     const text = this.#overlay.get(path) ?? this.#diskText(path);
     if (text === undefined) throw new SextantError("stale", `${path} no longer exists.`);
+    const losesBom = !this.#open.has(path) && this.#client.server.sources.read(path)?.hasBom;
     this.#set(path, text).holders.add(call);
+    if (losesBom) this.#client.tracker.overlayChanged?.([path]);
     if (!this.#holders.has(call)) {
       this.#holders.add(call);
       call.onEnd(() => this.release(call));

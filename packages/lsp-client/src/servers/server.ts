@@ -151,9 +151,7 @@ export class Server {
 
   async stop(how = { gracefully: true }): Promise<void> {
     const client = this.running;
-    this.running = undefined;
-    this.#memos.clear();
-    this.#listeners.clear();
+    this.#forget();
     this.#programs.abort();
     this.#programs = new AbortController();
     const stopping = client?.stop(how);
@@ -180,12 +178,18 @@ export class Server {
   noteEnd(client: Client, ending: SextantError): void {
     if (this.#answered === client) this.#answered = undefined;
     if (this.running !== client) return;
-    this.running = undefined;
+    this.#forget();
     if (ending.kind !== "crashed") return;
     const hint = !client.isInitialized && this.config.installHint;
     if (hint) ending.message += `\nTo install or repair it: ${hint}`;
     this.#crashes++;
     this.#lastCrash = ending.message;
+  }
+
+  #forget(): void {
+    this.running = undefined;
+    this.#memos.clear();
+    this.#listeners.clear();
   }
 
   /** Servers reload configuration and packages late and without a signal, so those changes restart them. */
