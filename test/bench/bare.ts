@@ -139,6 +139,7 @@ export async function bare(copy, env, options = {}) {
   return {
     /** Opens the file, or sends its text anew. */
     send,
+    isOpen: (file) => versions.has(file),
     ask,
     locations,
     fileOf,

@@ -61,8 +61,13 @@ export function floor(copy) {
       const findings = await check("rust", copy.root, join(copy.scratch, "floor"));
       return { diagnostics: findings.filter(({ file }) => scope.includes(file)) };
     }
+    const isWarm = server !== undefined;
     server ??= await bare(copy, env);
-    for (const file of unsent) await server.send(file);
+    for (const file of unsent) {
+      // pyright checks a file's importers again only after a didChange; a didOpen with new text is not enough.
+      if (isWarm && !server.isOpen(file)) await server.send(file);
+      await server.send(file);
+    }
     unsent.clear();
     if (params.action === "diagnostics") return { diagnostics: await server.errors(scope) };
     return ACTIONS[params.action](server, params);

@@ -19,7 +19,7 @@ export const WALKS = {
   go: { language: "go", needs: ["go", "gopls"] },
   // The program uses nothing of the standard library, which takes most of a start to load.
   rust: { language: "rust", needs: ["cargo", "rust-analyzer"], freshOptions: { cargo: { sysroot: null } } },
-  c: { language: "c", needs: ["cc", "clangd"], opensAll: true },
+  c: { language: "c", needs: ["cc", "clangd"], opensAllAnd: ["include/api.h"] },
 };
 
 const MOST_UNITS = 10;
@@ -157,7 +157,8 @@ export async function walk(name, { steps, seed, onProblem = (_problem) => {} }) 
   async function freshReferences() {
     const server = await bare(copy, env, WALKS[name].freshOptions);
     try {
-      if (WALKS[name].opensAll) await Promise.all(sources().map(server.send));
+      const { opensAllAnd } = WALKS[name];
+      if (opensAllAnd) await Promise.all([...sources(), ...opensAllAnd].map(server.send));
       return placesOf(await server.locations("references", anchor));
     } finally {
       await server.close();
@@ -178,7 +179,7 @@ export async function walk(name, { steps, seed, onProblem = (_problem) => {} }) 
       const answers = [];
       for (const params of questions) answers.push({ params, ...(await tool.execute({ ...params, timeout: 90 })) });
       const [findings, references] = await Promise.all([copy.check(), freshReferences()]);
-      if (errorLines(findings).length > 0) report.stepsWithErrors++;
+      if (index > 0 && errorLines(findings).length > 0) report.stepsWithErrors++;
 
       for (const { params, details, content } of answers) {
         const inScope = (finding) => params.file !== file || finding.file === file;
