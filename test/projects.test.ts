@@ -1,285 +1,185 @@
-import { describe, expect, test } from "bun:test";
-import { mkdirSync, symlinkSync } from "node:fs";
+import { expect, test } from "bun:test";
+import { execFileSync } from "node:child_process";
+import { symlinkSync } from "node:fs";
+import { join } from "node:path";
 import { createLspTool } from "../packages/coding-agent/src/index.ts";
-import { project } from "./support/project.ts";
-import { errorFiles, filesOf, SHOPS, TSCONFIG } from "./support/shop.ts";
+import { CONFORMANCE } from "./support/conformance.ts";
+import { places } from "./support/installed.ts";
+import { folder, project, testWith } from "./support/project.ts";
 
-const all = { action: "diagnostics", file: "*" };
-const config = (options = {}, rest = {}) =>
-  JSON.stringify({
-    ...JSON.parse(TSCONFIG),
-    compilerOptions: { ...JSON.parse(TSCONFIG).compilerOptions, ...options },
-    ...rest,
-  });
-const composite = { composite: true, noEmit: false, outDir: "dist", rootDir: "src" };
+const WRONG = 'export const a: number = "";\n';
 
-function monorepo(link) {
-  return {
-    ".gitignore": "node_modules\ndist\n",
-    "package.json": '{ "private": true }',
-    "packages/core/package.json": JSON.stringify({
-      name: "@shop/core",
-      types: link === "node_modules" ? "src/main.ts" : "dist/main.d.ts",
-    }),
-    "packages/core/tsconfig.json": config(link === "references" ? composite : {}),
-    "packages/core/src/main.ts":
-      "export function tally(n: number) {\n  return n;\n}\nexport interface Priced {\n  price: number;\n}\n",
-    "packages/app/package.json": '{ "name": "@shop/app" }',
-    "packages/app/tsconfig.json": config(
-      link === "paths" ? { paths: { "@shop/core": ["../core/src/main.ts"] } } : {},
-      link === "references" ? { references: [{ path: "../core" }] } : {},
-    ),
-    "packages/app/src/app.ts":
-      'import { type Priced, tally } from "@shop/core";\nexport class Book implements Priced {\n  price = tally(1);\n}\n',
-    ...(link === "built" && {
-      "packages/core/dist/main.d.ts":
-        "export declare function tally(n: number): number;\nexport interface Priced {\n  price: number;\n}\n",
-    }),
-  };
+const under = (prefix, files) =>
+  Object.fromEntries(Object.entries(files).map(([name, text]) => [`${prefix}/${name}`, text]));
+
+function at(prefix, place) {
+  const [file, line] = place.split(":");
+  return { file: `${prefix}/${file}`, line: Number(line), symbol: "tally" };
 }
 
-for (const language of ["TypeScript 7", "TypeScript 5"]) {
-  const { layout, files } = SHOPS[language];
-  const linked = async (link) => {
-    const made = await project(monorepo(link), layout);
-    mkdirSync(made.path("node_modules/@shop"), { recursive: true });
-    if (link !== "paths") symlinkSync("../../packages/core", made.path("node_modules/@shop/core"));
-    return made;
+/** A real environment that holds the one module `only_here`. */
+function virtualEnvironment(made, name) {
+  execFileSync("python3", ["-m", "venv", "--without-pip", made.path(name)]);
+  const query = ["-c", "import sysconfig; print(sysconfig.get_path('purelib'), end='')"];
+  const packages = execFileSync(made.path(`${name}/bin/python`), query, { encoding: "utf8" });
+  made.write(join(packages.slice(made.root.length), "only_here.py"), "answer = 1\n");
+}
+
+testWith(
+  "gopls",
+  "rust-analyzer",
+  "cargo",
+  "python3",
+)("a web app, a Python service, a Go tool and a Rust crate in subfolders need no configuration", async () => {
+  const parts = {
+    "apps/web #1": CONFORMANCE["typescript-native"],
+    "services/100% api": CONFORMANCE.basedpyright,
+    "tools/счёт": CONFORMANCE.gopls,
+    "crates/[count]": CONFORMANCE["rust-analyzer"],
   };
-  const [core, app] = ["packages/core/src/main.ts", "packages/app/src/app.ts"];
+  const made = await project(
+    Object.assign({}, ...Object.entries(parts).map(([name, { files }]) => under(name, files))),
+  );
+  virtualEnvironment(made, "services/100% api/.venv");
+  made.write("services/100% api/uses.py", "from only_here import answer\n\nprint(answer)\n");
+  const everything = () => made.call({ action: "diagnostics", file: "*" });
+  expect((await everything()).text).toStartWith("OK");
 
-  describe(language, () => {
-    for (const link of ["references", "paths", "node_modules"]) {
-      test(`a cold server reaches across packages linked by ${link}`, async () => {
-        const { call, write, read } = await linked(link);
-        const references = await call({ action: "references", file: core, line: 1, symbol: "tally" });
-        expect([references.certainty, filesOf(references.locations)]).toEqual(["complete", [app, core]]);
-        expect(filesOf((await call({ action: "implementation", symbol: "Priced" })).locations)).toContain(app);
-        expect(filesOf((await call({ action: "symbols", file: "*", query: "Book" })).symbols)).toEqual([app]);
-        expect((await call(all)).text).toStartWith("OK");
-        write(core, read(core).replace("n: number", "n: string"));
-        const broken = await call(all);
-        expect([broken.certainty, errorFiles(broken)]).toEqual(["complete", [app]]);
-      });
-    }
+  for (const [name, { use, references }] of Object.entries(parts)) {
+    const found = await made.call({ action: "references", ...at(name, use) });
+    expect(found.certainty, found.text).toBe("complete");
+    expect(places(found.locations)).toEqual(references.map((place) => `${name}/${place}`));
+  }
 
-    test("a package consumed through built declarations makes references partial and stops a rename", async () => {
-      const { call, read } = await linked("built");
-      for (const [file, line] of [
-        [core, 1],
-        [app, 3],
-      ]) {
-        const { text } = await call({ action: "references", file, line, symbol: "tally" });
-        expect(text).toMatch(/^Partial: .*dist\/main\.d\.ts/);
-        expect((await call({ action: "rename", file, line, symbol: "tally", new_name: "count" })).text).toStartWith(
-          "Not applied:",
-        );
-      }
-      expect(read(core)).toContain("tally");
-    });
+  for (const [name, part] of Object.entries(parts)) made.write(`${name}/${part.break.write}`, part.break.text);
+  const broken = await everything();
+  expect(broken.certainty, broken.text).toBe("complete");
+  const errors = broken.diagnostics.filter(({ severity }) => severity === "error");
+  expect(places(errors)).toEqual(
+    Object.entries(parts)
+      .map(([name, part]) => `${name}/${part.break.at}`)
+      .sort(),
+  );
+});
 
-    test("a solution file's projects are each checked under their own options", async () => {
-      const { call } = await project(
-        {
-          "tsconfig.json":
-            '\ufeff{\r\n  // the solution\r\n  "files": [], "references": [{ "path": "./tsconfig.app.json" }, { "path": "./tsconfig.tools.json" },]\r\n}',
-          "tsconfig.app.json": config(),
-          "tsconfig.tools.json": config({ strict: false }, { include: ["tools"] }),
-          "src/a.ts": "export const a = (x) => x;\n",
-          "tools/b.ts": "export const b = (x) => x;\nexport const c: string = 1;\n",
-          "left/out.ts": "export const d: string = 1;\n",
-        },
-        layout,
-      );
-      const { diagnostics, certainty } = await call(all);
-      expect([certainty, diagnostics.map(({ file, code }) => `${file} ${code}`)]).toEqual([
-        "complete",
-        ["src/a.ts 7006", "tools/b.ts 2322"],
-      ]);
-    });
-
-    test("files that only an import or an outer include brings in are checked, and unused locals are errors", async () => {
-      const { call } = await project(
-        {
-          "app/tsconfig.json": config({ noUnusedLocals: true }, { include: ["main.ts", "../extra"] }),
-          "app/main.ts": 'import "./imported";\nconst unused = 1;\n',
-          "app/imported.ts": "export const a: string = 1;\n",
-          "extra/b.ts": "export const b: string = 1;\n",
-        },
-        layout,
-      );
-      expect(errorFiles(await call(all))).toEqual(["app/imported.ts", "app/main.ts", "extra/b.ts"]);
-    });
-
-    test("references reach a caller that no project includes", async () => {
-      const { call } = await project(
-        { ...files, "scripts/run.ts": 'import { tally } from "../src/sums";\ntally(3);\n' },
-        layout,
-      );
-      expect(filesOf((await call({ action: "references", symbol: "tally" })).locations)).toContain("scripts/run.ts");
-    });
-
-    test("loose scripts do not clash with each other", async () => {
-      const { call } = await project({ "a.ts": "const same = 1;\n", "b.ts": "const same = 2;\n" }, layout);
-      for (const file of ["a.ts", "b.ts", "*.ts"])
-        expect((await call({ action: "diagnostics", file })).text).toStartWith("OK");
-    });
+for (const variable of ["VIRTUAL_ENV", "CONDA_PREFIX"]) {
+  testWith("python3")(`imports resolve in the environment that ${variable} names`, async () => {
+    const outside = folder({}, { git: false });
+    virtualEnvironment(outside, "active");
+    const errors = async (env) => {
+      const { call } = await project({ "a.py": "import only_here\n" }, { tool: { env: { ...process.env, ...env } } });
+      return (await call({ action: "diagnostics", file: "a.py" })).errorCount;
+    };
+    expect([await errors({ [variable]: outside.path("active") }), await errors({})]).toEqual([0, 1]);
   });
 }
 
-test("`*` from a package checks that package, and from the top all of them", async () => {
-  const bad = "export const bad: string = 1;\n";
+testWith("clangd")("a compile_commands.json in a build folder supplies the include paths", async () => {
   const made = await project({
-    "a/tsconfig.json": TSCONFIG,
-    "a/src/a.ts": bad,
-    "b/tsconfig.json": TSCONFIG,
-    "b/src/b.ts": bad,
+    "c/CMakeLists.txt": "",
+    "c/include/x/lib.h": "int one(void);\n",
+    "c/src/a.c": '#include "lib.h"\nint main(void) { return one(); }\n',
   });
-  expect(errorFiles(await made.call(all))).toEqual(["a/src/a.ts", "b/src/b.ts"]);
-  const inner = createLspTool({ cwd: made.path("a/src") });
-  made.onClose(() => inner.close());
-  expect(errorFiles((await inner.execute(all)).details)).toEqual(["a.ts"]);
+  const entry = { directory: made.path("c"), file: "src/a.c", arguments: ["cc", "-Iinclude/x", "-c", "src/a.c"] };
+  made.write(".gitignore", "cmake-build-debug\n");
+  made.write("c/cmake-build-debug/compile_commands.json", JSON.stringify([entry]));
+  expect((await made.call({ action: "diagnostics", file: "c/src/a.c" })).text).toStartWith("OK");
 });
 
-test("with no project, `*` says so", async () => {
-  const { call } = await project({ "README.md": "# Nothing\n" });
-  expect(await call(all)).toMatchObject({ certainty: "failed", text: expect.stringContaining("No known project") });
-});
+const crate = (name, rest = "") => `[package]\nname = "${name}"\nversion = "0.1.0"\nedition = "2021"\n${rest}`;
 
-test("a glob checks every match, counts them all, and pages only the text", async () => {
-  const files = Array.from({ length: 300 }, (_, index) => [
-    `src/m${index}.ts`,
-    `export const m${index}: string = ${index};\n`,
-  ]);
-  const { call } = await project({ "tsconfig.json": TSCONFIG, ...Object.fromEntries(files) });
-  const seen = new Set();
-  const first = await call({ action: "diagnostics", file: "src/**/*.ts" });
-  expect(first).toMatchObject({ errorCount: 300, text: expect.stringMatching(/^300 errors in 300 files/) });
-  for (let page = 1; page <= Number(/Page 1 of (\d+)/.exec(first.text)[1]); page++) {
-    const { text } = await call({ action: "diagnostics", file: "src", page });
-    expect(text.length).toBeLessThanOrEqual(6000);
-    for (const [file] of text.matchAll(/^src\/m\d+\.ts(?=:1:)/gm)) seen.add(file);
-  }
-  expect(seen.size).toBe(300);
-  for (const [file] of files) expect(first.text).toContain(file.slice(4));
-});
-
-describe("Python", () => {
-  const bad = 'x: int = ""\n';
-  const untyped = "import os\n\n\ndef f(x):\n    return x\n";
-
-  for (const [name, text] of Object.entries({
-    "pyrightconfig.json": '\ufeff{\r\n // paths\r\n "exclude": ["skipped"], "ignore": ["ignored"],\r\n}',
-    "pyproject.toml": '[tool.pyright]\nexclude = ["skipped"]\nignore = ["ignored"]\n',
-  })) {
-    test(`${name} decides what is checked, at standard strictness`, async () => {
-      const { call } = await project({
-        [name]: text,
-        "src/lib/__init__.py": untyped,
-        "main.py": "from lib import f\n\nf(1)\n",
-        "skipped/a.py": `from lib import f\n\n${bad}f(2)\n`,
-        "ignored/b.py": bad,
-      });
-      expect((await call(all)).text).toBe("OK: no problems in 2 files");
-      expect((await call({ action: "diagnostics", file: "ignored/b.py" })).text).toMatch(/^Partial: .*ignore/);
-      expect(filesOf((await call({ action: "references", symbol: "f" })).locations)).toEqual([
-        "main.py",
-        "skipped/a.py",
-        "src/lib/__init__.py",
-      ]);
-      expect(errorFiles(await call({ action: "diagnostics", file: "skipped/a.py" }))).toEqual(["skipped/a.py"]);
-    });
-  }
-
-  test("a project's own strictness holds", async () => {
-    const { call } = await project({ "pyrightconfig.json": '{ "typeCheckingMode": "strict" }', "a.py": untyped });
-    expect(errorFiles(await call(all))).toEqual(["a.py"]);
-  });
-
-  test("references reach another project that imports this one", async () => {
-    const { call } = await project({
-      "core/pyproject.toml": '[project]\nname = "core"\n',
-      "core/sums.py": "def tally():\n    return 1\n",
-      "app/pyrightconfig.json": '{ "extraPaths": ["../core"] }',
-      "app/main.py": "from sums import tally\n\ntally()\n",
-      "other/pyproject.toml": '[project]\nname = "other"\n',
-      "other/own.py": "def tally():\n    return 2\n",
-    });
-    const { locations, certainty } = await call({ action: "references", file: "core/sums.py", symbol: "tally" });
-    expect([certainty, filesOf(locations)]).toEqual(["complete", ["app/main.py", "core/sums.py"]]);
-  });
-});
-
-SHOPS.Go.test(
-  "Go: `*` covers go.work and test files, skips other builds, and a broken import shows in each file",
-  async () => {
-    const importer = (name) => `package a\n\nimport "w.test/gone"\n\nvar ${name} = gone.X\n`;
-    const { call, write } = await project({
-      "go.work": "go 1.22\n\nuse (\n\t./a\n\t./b\n)\n",
-      "a/go.mod": "module w.test/a\n\ngo 1.22\n",
-      "a/a.go": "package a\n\nfunc Tally() int { return 1 }\n",
-      "a/a_test.go": 'package a\n\nvar bad int = ""\n',
-      "a/tagged.go": '//go:build never\n\npackage a\n\nvar worse int = ""\n',
-      "a/testdata/x.go": "not go\n",
-      "b/go.mod": "module w.test/b\n\ngo 1.22\n",
-      "b/b.go": 'package b\n\nimport "w.test/a"\n\nvar B string = a.Tally()\n',
-    });
-    const answer = await call(all);
-    expect([answer.certainty, errorFiles(answer)]).toEqual(["complete", ["a/a_test.go", "b/b.go"]]);
-    expect(filesOf((await call({ action: "references", symbol: "Tally" })).locations)).toEqual(["a/a.go", "b/b.go"]);
-    expect((await call({ action: "diagnostics", file: "a/tagged.go" })).text).toMatch(/^Partial: .*build tags/);
-    write("a/first.go", importer("First"));
-    write("a/second.go", importer("Second"));
-    for (const file of ["a/first.go", "a/second.go"])
-      expect(errorFiles(await call({ action: "diagnostics", file }))).toEqual([file]);
-  },
-);
-
-SHOPS.Rust.test(
-  "Rust: `*` covers a workspace's targets with the borrow checker, and never calls an uncompiled file clean",
-  async () => {
-    const manifest = (name, rest = "") => `[package]\nname = "${name}"\nversion = "0.1.0"\nedition = "2021"\n${rest}`;
-    const { call, write, git } = await project({
+const WORKSPACES = {
+  "rust-analyzer": {
+    files: {
       "Cargo.toml": '[workspace]\nmembers = ["a", "b"]\nresolver = "2"\n',
-      "a/Cargo.toml": manifest("a"),
-      "a/src/lib.rs": "pub mod other;\npub fn tally() {}\n",
-      "a/src/other.rs": "pub fn other() {}\n",
-      "a/src/orphan.rs": 'pub fn orphan() -> i32 { "" }\n',
-      "b/Cargo.toml": manifest("b", '[dependencies]\na = { path = "../a" }\n'),
+      "a/Cargo.toml": crate("a"),
+      "a/src/lib.rs": "pub fn tally() {}\n",
+      "b/Cargo.toml": crate("b", '[dependencies]\na = { path = "../a" }\n'),
       "b/src/lib.rs": "pub fn run() { a::tally() }\n",
-      "b/examples/moved.rs": 'fn main() { let _ = "😀"; let s = String::new(); drop(s); drop(s); }\n',
-    });
-    const { diagnostics } = await call(all);
-    expect(diagnostics).toMatchObject([{ file: "b/examples/moved.rs", code: "E0382", column: 64 }]);
-    write("b/examples/moved.rs", "fn main() {}\n");
-    expect((await call(all)).text).toStartWith("OK");
-    expect((await call({ action: "diagnostics", file: "a/src/orphan.rs" })).text).toMatch(
-      /^Partial: .*No crate compiles it/,
-    );
-    expect(filesOf((await call({ action: "references", symbol: "tally" })).locations)).toEqual([
-      "a/src/lib.rs",
-      "b/src/lib.rs",
-    ]);
-    write("a/src/other.rs", 'pub fn other() -> i32 { "" }\n');
-    for (const start of [
-      "fn broken( {",
-      "use gone::away;",
-      "mod gone;",
-      "use gone::*;",
-      "gone!();",
-      "use gone::a::b;",
-    ]) {
-      write("a/src/lib.rs", `pub mod other;\n${start}\n`);
-      for (const file of ["a/src/other.rs", "b/src/lib.rs"])
-        expect((await call({ action: "diagnostics", file })).text).not.toStartWith("OK");
-    }
-    expect(git("status", "--short", "--ignored")).not.toContain("target");
+    },
+    references: ["a/src/lib.rs:1", "b/src/lib.rs:1"],
+    symbol: "tally",
   },
-);
+  gopls: {
+    files: {
+      "go.work": "go 1.21\n\nuse (\n\t./a\n\t./b\n)\n",
+      "a/go.mod": "module example.com/a\n\ngo 1.21\n",
+      "a/a.go": "package a\n\nfunc Tally() {}\n",
+      "b/go.mod": "module example.com/b\n\ngo 1.21\n",
+      "b/b.go": 'package b\n\nimport "example.com/a"\n\nvar Run = a.Tally\n',
+    },
+    references: ["a/a.go:3", "b/b.go:5"],
+    symbol: "Tally",
+  },
+};
 
-SHOPS.C.test("C: without a compile database references are partial and a rename is refused", async () => {
-  const { call } = await project(SHOPS.C.files);
-  const target = { file: "cart.c", line: 2, symbol: "tally" };
-  expect((await call({ action: "references", ...target })).text).toMatch(/^Partial: .*compile_commands\.json/);
-  expect((await call({ action: "rename", ...target, new_name: "count" })).text).toStartWith("Not applied:");
+for (const [name, { files, references, symbol }] of Object.entries(WORKSPACES)) {
+  testWith(name)(`one ${name} serves all the members of a workspace in a subfolder`, async () => {
+    const { call } = await project(under("sub", files));
+    const found = await call({ action: "references", ...at("sub", references[0]), symbol });
+    expect(places(found.locations)).toEqual(references.map((place) => `sub/${place}`));
+    const { servers } = await call({ action: "status" });
+    expect(servers.filter((server) => server.name === name)).toHaveLength(1);
+  });
+}
+
+testWith("deno")("Deno and Node projects lie beside and inside each other", async () => {
+  const code = "export const pid: number = Deno.pid;\n";
+  const { call } = await project({
+    "edge/deno.json": '{ "workspace": ["./member"] }',
+    "edge/member/package.json": "{}",
+    "edge/site/package.json": "{}",
+    "web/package.json": "{}",
+    ...Object.fromEntries(["edge", "edge/member", "edge/site", "web"].map((name) => [`${name}/a.ts`, code])),
+  });
+  const { diagnostics, certainty, text } = await call({ action: "diagnostics", file: "**/a.ts" });
+  expect(certainty, text).toBe("complete");
+  expect(places(diagnostics)).toEqual(["edge/site/a.ts:1", "web/a.ts:1"]);
+});
+
+test("loose files with no project and no repository are checked", async () => {
+  const { call } = await project({ "a.mts": WRONG, "b.cts": WRONG, "c.py": 'a: int = ""\n' }, { git: false });
+  for (const file of ["a.mts", "b.cts", "c.py"]) {
+    expect(await call({ action: "diagnostics", file })).toMatchObject({ certainty: "complete", errorCount: 1 });
+  }
+});
+
+test("a literal path wins over its reading as a glob", async () => {
+  const { call } = await project({ "app/[id]/page.tsx": WRONG, "app/i/page.tsx": WRONG, "app/(a|b)/{x}.ts": WRONG });
+  for (const file of ["app/[id]/page.tsx", "app/(a|b)/{x}.ts"]) {
+    expect(places((await call({ action: "diagnostics", file })).diagnostics)).toEqual([`${file}:1`]);
+  }
+  expect(places((await call({ action: "diagnostics", file: "app/[id]" })).diagnostics)).toEqual([
+    "app/[id]/page.tsx:1",
+  ]);
+});
+
+for (const name of ["typescript-native", "typescript-language-server", "basedpyright"]) {
+  test(`${name} works under a symlinked root whose path has a space, #, %, brackets and other scripts`, async () => {
+    const { files, use, references, break: fault, layout } = CONFORMANCE[name];
+    const real = "a b #1 %41 [x] 日本語";
+    const made = folder(under(real, files), { ...layout, git: false });
+    symlinkSync(made.path(real), made.path("link"));
+    const tool = createLspTool({ cwd: made.path("link"), shared: false });
+    made.onClose(() => tool.close());
+    const call = async (params) => (await tool.execute({ timeout: 60, ...params })).details;
+
+    expect(places((await call({ action: "references", ...at(made.path("link"), use) })).locations)).toEqual(references);
+    made.write(`${real}/${fault.write}`, fault.text);
+    expect(places((await call({ action: "diagnostics", file: "*" })).diagnostics)).toEqual([fault.at]);
+    expect((await call({ action: "rename", ...at(".", use), new_name: "reckon" })).applied).toBe(true);
+    expect(made.read(`${real}/${fault.write}`)).toContain("reckon");
+  });
+}
+
+test("a fault in the configuration is told in the answers that it affects", async () => {
+  const { call, write } = await project({
+    "a.ts": "export {};\n",
+    "lsp.json": '{\n  "gopls": { "disabeld": true }\n}',
+  });
+  const check = async () => (await call({ action: "diagnostics", file: "a.ts" })).text;
+  expect(await check()).not.toContain("lsp.json");
+  expect((await call({ action: "status" })).text).toContain('lsp.json:2: unknown key "disabeld"');
+  write("lsp.json", "{\n\n  oops\n}");
+  expect(await check()).toContain("lsp.json:3: invalid JSON");
 });

@@ -9,7 +9,7 @@ export async function diagnostics(context: Context): Promise<Answer> {
   const options = { hints: params.query === "all" };
   if (file === "*") {
     const { paths, ...findings } = await checkProjects(call, options);
-    if (paths.length === 0)
+    if (paths.length + findings.problems.length + findings.unchecked.length === 0)
       throw new SextantError("unsupported", "No known project is here. Name a file to have it checked on its own.");
     return answer(context, paths, findings);
   }
@@ -43,12 +43,9 @@ function answer({ call }: Context, paths: string[], findings: Findings): Answer 
       .flatMap(({ server }) => server ?? []),
   );
   // With nothing established and nothing still to come, there is no answer at all.
-  if (findings.problems.length === 0 && servers.size === 1 && failures.length === paths.length) {
+  if (findings.problems.length === 0 && servers.size === 1 && failures.length >= paths.length) {
     throw new SextantError("server", `Nothing was checked. ${failures[0]?.reason}`);
   }
-  return {
-    kind: "diagnostics",
-    checked: paths.length - new Set(findings.unchecked.map(({ path }) => path)).size,
-    ...findings,
-  };
+  const unchecked = new Set(findings.unchecked.map(({ path }) => path));
+  return { kind: "diagnostics", checked: paths.filter((path) => !unchecked.has(path)).length, ...findings };
 }

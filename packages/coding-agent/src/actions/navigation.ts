@@ -1,5 +1,14 @@
 import type { Hover } from "vscode-languageserver-protocol";
-import { askAt, askEverywhere, clientFor, locate, type Mention, type Span } from "../../../lsp-client/src/index.ts";
+import {
+  askAt,
+  askEverywhere,
+  clientFor,
+  isDependency,
+  locate,
+  type Mention,
+  type Span,
+  uniqueBy,
+} from "../../../lsp-client/src/index.ts";
 import type { Answer, Context } from "../answer.ts";
 import { resolveTarget } from "../target/target.ts";
 import { withLines, withSignature } from "./located.ts";
@@ -8,7 +17,13 @@ function jump(method: string, noun: string) {
   return async (context: Context): Promise<Answer> => {
     const target = await resolveTarget(context);
     const client = await clientFor(context.call, target.path, method);
-    const found = withLines(context, await locate(client, context.call, method, target));
+    const all = withLines(context, await locate(client, context.call, method, target));
+    const isForeign = ({ path }: Span) => isDependency(context.workspace.root, path);
+    // A library can reopen one declaration in many files, as the standard one does for Array.
+    const found = [
+      ...all.filter((span) => !isForeign(span)),
+      ...uniqueBy(all.filter(isForeign), ({ path, line }) => line || path),
+    ];
     return {
       kind: "locations",
       noun,

@@ -60,7 +60,7 @@ async function checkProject(
     const findings = await checkOn(server, call, paths, options);
     const excluded = new Set(findings.unchecked.filter(({ why }) => why === "excluded").map(({ path }) => path));
     return {
-      paths: paths.filter((path) => !excluded.has(path)),
+      paths: paths.filter((path) => server.handles(path) && !excluded.has(path)),
       problems: findings.problems.concat(problems),
       unchecked: findings.unchecked.filter(({ path }) => !excluded.has(path)),
     };

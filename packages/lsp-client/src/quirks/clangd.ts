@@ -8,7 +8,7 @@ import { SextantError } from "../errors.ts";
 import { ancestors, canonical, isInside } from "../files/paths.ts";
 import { readForSearch } from "../files/sources.ts";
 import type { Server } from "../servers/server.ts";
-import type { Quirk } from "./quirk.ts";
+import { type Quirk, variables } from "./quirk.ts";
 
 const DATABASE = "compile_commands.json";
 const BUILD_FOLDERS = ["{build,out,builddir,_build,cmake-build-*,build-*,build_*}", "{build,out,out/build}/*"];
@@ -69,7 +69,7 @@ export const clangd: Quirk = {
       ...launch,
       root,
       args: [...launch.args, ...args.filter((arg) => !isSet(arg))],
-      toolchain: { database },
+      toolchain: { database, ...variables(lookup, /^(CPATH|C(PLUS)?_INCLUDE_PATH)$/) },
       polled,
     };
   },

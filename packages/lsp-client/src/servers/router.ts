@@ -8,7 +8,7 @@ import { isDependency, isInside } from "../files/paths.ts";
 import { signatureOf } from "../files/stamps.ts";
 import type { FileChange } from "../files/tree.ts";
 import { isCheckedManifest, quirkFor } from "../quirks/index.ts";
-import type { Launch, LaunchRequest, Unavailable } from "../quirks/quirk.ts";
+import { type Launch, type LaunchRequest, type Unavailable, variables } from "../quirks/quirk.ts";
 import type { Pool } from "./pool.ts";
 import type { Server } from "./server.ts";
 
@@ -164,7 +164,9 @@ export class Router {
     const asConfigured = (): Launch | Unavailable => {
       const { args, env, initOptions, settings, installHint } = config;
       const command = find(config.command);
-      if (command) return { command, args, root: projectRoot, env, initOptions, settings };
+      // A server finds its compiler and packages through these, so callers who differ in them do not share one.
+      const toolchain = variables(lookup, /^(?!XDG_)(PATH|VIRTUAL_ENV|CONDA_PREFIX|\w+_(HOME|ROOT|PATH))$/);
+      if (command) return { command, args, root: projectRoot, env, initOptions, settings, toolchain };
       const next = installHint ? `Install it with: ${installHint}` : "Install it, or correct its command in lsp.json.";
       return { missing: `${config.name} is not installed (${config.command} was not found). ${next}` };
     };

@@ -1,0 +1,34 @@
+import { expect, test } from "bun:test";
+import { cpSync, existsSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { built, cliProject, run } from "./support/cli.ts";
+import { repository } from "./support/project.ts";
+
+const withoutIds = (text) => text.replace(/\bc[0-9a-f]{6}\b/g, "c4f09a1");
+
+// UPDATE_DOCS=1 writes the output into the page.
+for (const page of ["README.md", "docs/actions.md"]) {
+  test(`the examples in ${page} show real output`, async () => {
+    const { root } = cliProject();
+    cpSync(join(repository, "examples/shop"), root, { recursive: true });
+    const written = readFileSync(join(repository, page), "utf8");
+    const parts = written.split(/^(\$ sextant .*\n)(?:(?!\$ |```).*\n)*/m);
+    expect(parts.length).toBeGreaterThan(1);
+    for (let index = 1; index < parts.length; index += 2) {
+      const script = `sextant() { node "$CLI" "$@"; }; ${parts[index].slice(2, -1)} 2>&1`;
+      parts[index] += (await run("sh", ["-c", script], { cwd: root, env: { ...process.env, CLI: built() } })).stdout;
+    }
+    if (process.env.UPDATE_DOCS) writeFileSync(join(repository, page), withoutIds(parts.join("")));
+    else expect(written).toBe(withoutIds(parts.join("")));
+  });
+}
+
+test("every link between the pages leads to a file", () => {
+  const pages = ["README.md", ...readdirSync(join(repository, "docs")).map((name) => join("docs", name))];
+  const broken = pages.flatMap((page) =>
+    [...readFileSync(join(repository, page), "utf8").matchAll(/\]\((?!https?:|#)([^)#]+)/g)]
+      .filter(([, link]) => !existsSync(join(repository, dirname(page), link)))
+      .map(([, link]) => `${page}: ${link}`),
+  );
+  expect(broken).toEqual([]);
+});
