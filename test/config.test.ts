@@ -45,7 +45,8 @@ describe("the defaults", () => {
 
   test("put the servers of one file type in one group", () => {
     const { servers, serving, server } = load({});
-    for (const type of servers.flatMap((each) => each.fileTypes)) {
+    // Vue's two servers share the work on a component.
+    for (const type of servers.flatMap((each) => each.fileTypes).filter((type) => type !== ".vue")) {
       const rivals = serving(type.startsWith(".") ? `a${type}` : type);
       expect(new Set(rivals.map((name) => server(name).group ?? name)).size, type).toBeLessThanOrEqual(1);
     }

@@ -4,6 +4,7 @@ import { ancestors } from "../files/paths.ts";
 import { readSource } from "../files/text.ts";
 import { globMatcher } from "../servers/capabilities.ts";
 import type { Quirk } from "./quirk.ts";
+import { renameThroughExports } from "./typescript-rename.ts";
 
 function manifestIn(folder: string): string | undefined {
   return (readSource(join(folder, "deno.json")) ?? readSource(join(folder, "deno.jsonc")))?.text;
@@ -20,6 +21,7 @@ export const deno: Quirk = {
   alsoReads: /\.json$/,
   packageFolders: ["node_modules"],
   loadsOnRequest: true,
+  rename: renameThroughExports,
 
   /** A package.json nearer than any deno.json marks a Node project, unless a Deno workspace lists it. */
   launch({ lookup: { projectRoot, workspaceRoot }, asConfigured }) {

@@ -1,5 +1,8 @@
 import { basename } from "node:path";
+import { notChecked } from "../diagnostics/problem.ts";
+import { checkEach, pull, whileOpen } from "../diagnostics/pull.ts";
 import { toUri } from "../files/uri.ts";
+import type { Client } from "../servers/client.ts";
 import { packageFrom } from "./node-packages.ts";
 import { layered, type Quirk } from "./quirk.ts";
 
@@ -18,6 +21,13 @@ const SETTINGS = {
   codeAction: { disableRuleComment: { enable: false }, showDocumentation: { enable: false } },
 };
 
+const MESSAGE_ERROR = 1;
+const STATUS_OK = 1;
+
+function outcomeOf(client: Client): { linted: Set<unknown>; lastError?: string | undefined } {
+  return client.server.memo("outcome", client, () => ({ linted: new Set() }));
+}
+
 export const eslint: Quirk = {
   manifests: [".eslintignore", "package.json"],
 
@@ -32,5 +42,32 @@ export const eslint: Quirk = {
       workingDirectory: { directory: root },
     };
     return { ...launch, settings: layered(SETTINGS, place, launch.settings) };
+  },
+
+  track: (client) => ({
+    hear(method, params) {
+      const outcome = outcomeOf(client);
+      const { type, message, uri, state } = (params ?? {}) as {
+        type?: number;
+        message?: string;
+        uri?: string;
+        state?: number;
+      };
+      if (method === "window/logMessage" && type === MESSAGE_ERROR) outcome.lastError = message?.trim().split("\n")[0];
+      if (method === "eslint/status" && state === STATUS_OK) outcome.linted.add(uri);
+      else if (method === "eslint/status") outcome.linted.delete(uri);
+    },
+  }),
+
+  /** When ESLint itself fails, the report is empty. Only the status before it tells that from a clean file. */
+  diagnose(client, call, paths) {
+    const outcome = outcomeOf(client);
+    const check = async (path: string) => {
+      const problems = await pull(client, call, path);
+      if (outcome.linted.has(toUri(path))) return problems;
+      const cause = outcome.lastError ? `: ${outcome.lastError}` : ".";
+      return notChecked([path], "failed", `ESLint failed${cause} Run \`npx eslint\` for the details.`);
+    };
+    return checkEach(paths, (path) => whileOpen(client, call, path, paths.length, () => check(path)));
   },
 };

@@ -31,10 +31,3 @@ export function typescriptLibrary(serverPackage: string, request: LaunchRequest)
 export function needsTypescript({ config }: LaunchRequest): { missing: string } {
   return { missing: `${config.name} needs TypeScript 6 or older beside it. Install both with: ${config.installHint}` };
 }
-
-/** What a component's server reads beside its own files. */
-export const READS_SCRIPTS = {
-  alsoReads: /\.([cm]?[jt]sx?|json)$/,
-  manifests: ["tsconfig*.json", "jsconfig*.json", "package-lock.json", "pnpm-lock.yaml", "yarn.lock", "bun.lock"],
-  packageFolders: ["node_modules"],
-};

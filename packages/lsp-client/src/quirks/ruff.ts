@@ -1,5 +1,6 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
+import type { ShowMessageParams } from "vscode-languageserver-protocol";
 import { ancestors } from "../files/paths.ts";
 import { readSource } from "../files/text.ts";
 import type { Quirk } from "./quirk.ts";
@@ -15,4 +16,14 @@ export const ruff: Quirk = {
     const isUsed = [...ancestors(lookup.projectRoot, lookup.workspaceRoot)].some(configuresRuff);
     return isUsed || !config.requiresMarker ? asConfigured() : undefined;
   },
+
+  track: (client) => ({
+    // With a configuration that it cannot read, it shows a message and goes on with the default rules.
+    hear(method, params) {
+      const { type, message } =
+        method === "window/showMessage" ? (params as ShowMessageParams) : { type: 0, message: "" };
+      if (type === 1 && /settings/.test(message))
+        client.crash(`its configuration is broken; \`ruff check\` shows where`);
+    },
+  }),
 };

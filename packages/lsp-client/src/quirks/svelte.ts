@@ -1,15 +1,26 @@
-import { packageFrom, READS_SCRIPTS } from "./node-packages.ts";
+import { toUri } from "../files/uri.ts";
+import { components, unsavedScripts } from "./components.ts";
+import { packageFrom } from "./node-packages.ts";
 import { layered, type Quirk } from "./quirk.ts";
 
+const SCRIPT_CHANGED = "$/onDidChangeTsOrJsFile";
+
 export const svelte: Quirk = {
-  ...READS_SCRIPTS,
-  loadsOnRequest: true,
+  ...components,
 
   launch(request) {
     const launch = request.asConfigured();
     if ("missing" in launch) return launch;
-    // Trusted, it runs svelte.config.js and the project's compiler. A fresh clone has not had `npm install` run its code.
+    // Trusted, it runs svelte.config.js and the project's compiler: code that only `npm install` has consented to.
     const compiler = packageFrom(request.lookup.projectRoot, "svelte", request);
     return { ...launch, initOptions: layered({ isTrusted: !!compiler }, launch.initOptions) };
   },
+
+  track: (client) => ({
+    showUnsaved: unsavedScripts(client, (path, text) => {
+      // Without changes it reads the file from the disk, which it must have done before it accepts any.
+      client.notify(SCRIPT_CHANGED, { uri: toUri(path) });
+      if (text !== undefined) client.notify(SCRIPT_CHANGED, { uri: toUri(path), changes: [{ text }] });
+    }),
+  }),
 };

@@ -3,7 +3,7 @@
 import { dirname, join } from "node:path";
 import { findProjectRoot } from "../config/index.ts";
 import type { Problem } from "../diagnostics/problem.ts";
-import { quietPushes } from "../diagnostics/push.ts";
+import { pullOpened } from "../diagnostics/pull.ts";
 import { ancestors } from "../files/paths.ts";
 import { readSource } from "../files/text.ts";
 import { needsTypescript, packageBehind, packageFrom, typescriptLibrary } from "./node-packages.ts";
@@ -71,7 +71,7 @@ export const vueLanguageServer: Quirk = {
   track: (client) => ({
     // It waits for an answer. What it asks serves completion, and the options of a project's template compiler.
     hear(method, params) {
-      if (method === "tsserver/request") client.notify("tsserver/response", [[(params as [[number]])[0][0], null]]);
+      if (method === "tsserver/request") client.notify("tsserver/response", [(params as [[number]])[0][0], null]);
     },
   }),
 
@@ -82,6 +82,7 @@ export const vueLanguageServer: Quirk = {
         `Types in components were not checked. That needs "vue" in package.json, and ${SERVER} 3 from npm.`,
       );
     }
-    return quietPushes(client, call, paths);
+    // It answers a pull although it does not offer one.
+    return pullOpened(client, call, paths);
   },
 };
