@@ -6,6 +6,7 @@ import { closest } from "../closest.ts";
 import { messageOf, SextantError } from "../errors.ts";
 import { CATALOGUE, installCommand, type PackageManager } from "./catalogue.ts";
 import { ENVIRONMENT_BIN, findExecutable } from "./executables.ts";
+import { homeFolder } from "./folders.ts";
 import { installFolder } from "./locations.ts";
 import type { Environment } from "./types.ts";
 
@@ -30,7 +31,8 @@ const STEPS: Record<PackageManager, (folder: string, args: string[]) => Step[]> 
 async function run(step: Step, cwd: string, env: Environment, onStep: (command: string) => void): Promise<void> {
   const [program = "", ...args] = step.command;
   const shown = step.command.join(" ");
-  const found = findExecutable(program, { projectRoot: cwd, workspaceRoot: cwd, env });
+  const folder = installFolder(program, env);
+  const found = findExecutable(program, { projectRoot: folder, workspaceRoot: folder, env });
   if (found.status === "missing") {
     throw new SextantError("unsupported", `\`${shown}\` needs ${program}, which is not on PATH. Install it first.`);
   }
@@ -75,8 +77,7 @@ export async function installServer(
     throw new SextantError("unsupported", `${name} has no package that installs into a user's cache. ${how}`);
   }
   const folder = installFolder(command, env);
-  const cwd = join(folder, "..");
-  mkdirSync(cwd, { recursive: true });
+  const cwd = "toolchain" in install ? homeFolder(env) : folder;
   const perform = async (steps: Step[]) => {
     for (const step of steps) await run(step, cwd, env, onStep);
   };
