@@ -36,3 +36,8 @@ export function isPackageFolder(name: string): boolean {
 export function isDependency(root: string, path: string): boolean {
   return !isInside(root, path) || path.slice(root.length).split(sep).some(isPackageFolder);
 }
+
+/** Whether a file's name or folder is one that bundlers and compilers write. */
+export function isBuildOutput(root: string, path: string): boolean {
+  return /[\\/](dist|build|out|coverage)[\\/]|\.(min\.\w+|map)$/.test(path.slice(root.length));
+}

@@ -122,8 +122,10 @@ async function askWholeServer<Reply>(
   if (mentioning.length === 0) return reply;
   const known = new Set([at.path, ...spansOf(reply).map(({ path }) => path)]);
   const importers = new Set(server.imports.dependents(known));
+  // Scripts outside any project share their globals with each other alone.
+  const sharesGlobals = (path: string) => server.imports.isGlobal(path) && strays.includes(at.path);
   const users = mentioning.filter(
-    (path) => known.has(path) || importers.has(path) || !hasImportSyntax(path) || server.imports.isGlobal(path),
+    (path) => known.has(path) || importers.has(path) || !hasImportSyntax(path) || sharesGlobals(path),
   );
   return (await openStrays(client, call, users)) ? ask(client, at) : reply;
 }

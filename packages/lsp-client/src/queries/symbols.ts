@@ -9,7 +9,7 @@ import type { Call } from "../call.ts";
 import { uniqueBy } from "../collections.ts";
 import { pointAt } from "../diagnostics/problem.ts";
 import { isFailure, SextantError } from "../errors.ts";
-import { isDependency } from "../files/paths.ts";
+import { isBuildOutput, isDependency } from "../files/paths.ts";
 import type { Sources } from "../files/sources.ts";
 import { fromUri } from "../files/uri.ts";
 import type { Server } from "../servers/server.ts";
@@ -125,7 +125,7 @@ async function searchOn(
       client,
       call,
       server.sources.mentioning(
-        strays.filter((path) => !server.disk.isIgnored(path)),
+        strays.filter((path) => !isBuildOutput(server.disk.root, path) && !server.disk.isIgnored(path)),
         query,
         { loosely: !exact },
       ),

@@ -47,6 +47,8 @@ function compiledFiles(server: Server): Set<string> {
 export const clangd: Quirk = {
   manifests: [DATABASE, "compile_flags.txt", ".clangd"],
   alsoReads: HEADER,
+  // A change or a save while a file's first build is under way, and then a close, deadlocks all its workers.
+  reopens: true,
 
   launch({ asConfigured, lookup }) {
     const launch = asConfigured();
@@ -82,7 +84,7 @@ export const clangd: Quirk = {
     const outdate = (paths: string[]) => {
       const affected = [...paths, ...server.imports.dependents(paths)].filter((path) => server.handles(path));
       for (const path of affected) unindexed.add(path);
-      for (const path of paths.some((path) => HEADER.test(path)) ? documents.paths : affected) documents.discard(path);
+      documents.discard(paths.some((path) => HEADER.test(path)) ? documents.paths : affected);
     };
     return {
       hear(method, params) {

@@ -58,6 +58,8 @@ export interface Tracker {
 
 /** What one server needs beyond the protocol. Every part is optional. */
 export interface Quirk {
+  /** A document whose file changed is closed, to be opened again when needed. */
+  reopens?: boolean;
   /** Undefined means that the server does not apply to this project. */
   launch?(request: LaunchRequest): Launch | Unavailable | undefined;
   track?(client: Client): Tracker;

@@ -91,7 +91,7 @@ export class Documents {
   refresh(path: string): void {
     if (!this.#open.has(path) || this.#overlay.has(path)) return;
     const text = this.#readableText(path);
-    if (text === undefined) this.#close(path);
+    if (text === undefined || (this.#client.server.quirk.reopens && text !== this.text(path))) this.#close(path);
     else if (text !== this.text(path)) {
       this.#set(path, text);
       this.announceSaved(path);
@@ -107,13 +107,13 @@ export class Documents {
     this.#client.notify("textDocument/didChange", { textDocument, contentChanges: [{ text: document.text }] });
   }
 
-  /** Makes the server drop all that it worked out for a document. */
-  discard(path: string): void {
-    this.closeIfUnused(path);
-    const document = this.#open.get(path);
-    if (!document) return;
-    this.#close(path);
-    Object.assign(this.#set(path, document.text), { holders: document.holders, pinned: document.pinned });
+  /** Makes the server drop all that it worked out for these documents. None is reopened before all are closed. */
+  discard(paths: string[]): void {
+    for (const path of paths) this.closeIfUnused(path);
+    const kept = [...this.#open].filter(([path]) => paths.includes(path));
+    for (const [path] of kept) this.#close(path);
+    for (const [path, text] of this.#overlay) this.#set(path, text);
+    for (const [path, { pinned, text }] of kept) if (pinned) this.pin(path, text);
   }
 
   announceSaved(path: string): void {
