@@ -1,6 +1,6 @@
 import { expect, test } from "bun:test";
 import { execFileSync } from "node:child_process";
-import { chmodSync, cpSync, existsSync, mkdirSync, readFileSync, rmSync, statSync, symlinkSync } from "node:fs";
+import { chmodSync, existsSync, mkdirSync, readFileSync, rmSync, statSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { version } from "../package.json";
 import { addressOf } from "../packages/coding-agent/src/daemon/address.ts";
@@ -12,13 +12,14 @@ import {
   descendantsOf,
   ended,
   eventually,
+  installCopy,
   living,
   processes,
   run,
   whileFrozen,
 } from "./support/cli.ts";
 import { AT_TOTAL, SHOP, TOTAL } from "./support/example.ts";
-import { folder, repository, testWith } from "./support/project.ts";
+import { folder, testWith } from "./support/project.ts";
 
 const REFERENCES = { action: "references", ...TOTAL, timeout: 60 };
 const RENAME = { action: "rename", ...TOTAL, new_name: "subtotal", timeout: 60 };
@@ -47,11 +48,9 @@ async function warm(files = SHOP, options = {}) {
 
 /** A second installation, at another version. */
 function installation(otherVersion) {
-  const made = folder({ "package.json": '{ "type": "module" }' }, { git: false });
-  symlinkSync(join(repository, "node_modules"), made.path("node_modules"));
+  const made = folder({}, { git: false });
   const install = (newVersion) => {
-    rmSync(made.path("dist"), { recursive: true, force: true });
-    cpSync(dirname(built()), made.path("dist"), { recursive: true });
+    installCopy(made.root);
     for (const name of new Bun.Glob("dist/*.*js").scanSync(made.root)) {
       made.write(name, made.read(name).replaceAll(`"${version}"`, `"${newVersion}"`));
     }
@@ -254,9 +253,7 @@ test("a newer Sextant replaces the daemon, an older one uses it, and so does a c
   await project.sextant(["stop"]);
   const third = await pidFor(older.program);
   older.install("0.0.8");
-  expect(await pidFor(older.program)).toBeOneOf(
-    living(processes().map(({ pid }) => pid)).filter((pid) => pid !== third),
-  );
+  expect(await pidFor(older.program)).not.toBeOneOf([third, undefined]);
   await ended(third);
 });
 

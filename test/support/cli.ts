@@ -1,5 +1,6 @@
 import { execFileSync, spawn } from "node:child_process";
-import { join } from "node:path";
+import { cpSync, existsSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
+import { dirname, join } from "node:path";
 import { folder, repository } from "./project.ts";
 
 let isBuilt = false;
@@ -9,6 +10,17 @@ export function built(name = "cli.js") {
   if (!isBuilt) execFileSync(process.execPath, ["scripts/build.ts"], { cwd: repository, stdio: "inherit" });
   isBuilt = true;
   return join(repository, "dist", name);
+}
+
+/** Puts a copy of the build in a folder, in place of any earlier one, and gives that copy's dist/. */
+export function installCopy(root) {
+  const dist = join(root, "dist");
+  rmSync(dist, { recursive: true, force: true });
+  cpSync(dirname(built()), dist, { recursive: true });
+  writeFileSync(join(root, "package.json"), '{ "type": "module" }');
+  if (!existsSync(join(root, "node_modules")))
+    symlinkSync(join(repository, "node_modules"), join(root, "node_modules"));
+  return dist;
 }
 
 /** Starts a program. The promise gives its exit code and output, and has the process as `child`. */
