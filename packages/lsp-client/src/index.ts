@@ -18,6 +18,7 @@ export * from "./queries/navigator.ts";
 export * from "./queries/places.ts";
 export * from "./queries/reach.ts";
 export * from "./queries/symbols.ts";
+export { formatWithOwnTool } from "./quirks/formatters.ts";
 export { globMatcher } from "./servers/capabilities.ts";
 export type { Client } from "./servers/client.ts";
 export type { Overlay } from "./servers/documents.ts";

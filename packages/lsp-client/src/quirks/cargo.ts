@@ -14,7 +14,7 @@ import type { Server } from "../servers/server.ts";
 import { type CargoLine, dependenciesIn, jsonLines, type RustMessage, toRustProblem } from "./cargo-output.ts";
 
 // After a syntax error, a missing module or an unresolved import, rustc does not check types.
-const STOPS_EARLY = [undefined, "E0432", "E0583", "E0584", "E0758", "E0761", "E0765", "E0766"];
+export const STOPS_EARLY = [undefined, "E0432", "E0583", "E0584", "E0758", "E0761", "E0765", "E0766"];
 
 interface Verdict {
   problems: Problem[];

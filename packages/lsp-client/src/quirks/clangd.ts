@@ -47,6 +47,7 @@ function compiledFiles(server: Server): Set<string> {
 export const clangd: Quirk = {
   manifests: [DATABASE, "compile_flags.txt", ".clangd"],
   alsoReads: HEADER,
+  hidesCode: ({ code }) => /^(expected|pp_file_not_found|fatal_too_many_errors)/.test(code ?? ""),
   // A change or a save while a file's first build is under way, and then a close, deadlocks all its workers.
   reopens: true,
 

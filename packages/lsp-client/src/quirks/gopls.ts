@@ -75,6 +75,7 @@ export const gopls: Quirk = {
   manifests: ["go.mod", "go.work", "go.sum", "modules.txt"],
   checkedManifests: ["go.mod", "go.work"],
   moveEdits: packageMoveEdits,
+  hidesCode: ({ source }) => source === "syntax",
 
   launch({ asConfigured, lookup, find }) {
     const launch = asConfigured();

@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
 import { devNull } from "node:os";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import type { LogMessageParams } from "vscode-languageserver-protocol";
 import { untrustedReason, VIRTUAL_ENVIRONMENTS } from "../config/index.ts";
 import { notChecked } from "../diagnostics/problem.ts";
@@ -8,6 +8,7 @@ import { checkEach, openIfUnknown, pull, whileOpen } from "../diagnostics/pull.t
 import { ancestors, isInside } from "../files/paths.ts";
 import type { Server } from "../servers/server.ts";
 import { fileRules, readPyrightConfig, standardConfigFile } from "./pyright-config.ts";
+import { moduleMoveEdits } from "./python-move.ts";
 import { type Launch, type LaunchRequest, layered, type Quirk, type Unavailable, variables } from "./quirk.ts";
 import { bundled, nodeProgram } from "./typescript-launch.ts";
 
@@ -91,6 +92,13 @@ const shared: Quirk = {
   checkedManifests: ["pyrightconfig.json"],
   packageFolders: ["site-packages", "dist-packages"],
   alsoReads: /\.pth$/,
+  // Only syntax errors have no rule.
+  hidesCode: ({ code }) => !code,
+
+  async moveEdits(server, call, from, to) {
+    const canAsk = async () => (await server.client(call)).capabilities.supports("workspace/willRenameFiles");
+    return dirname(from) === dirname(to) && (await canAsk()) ? undefined : moduleMoveEdits(server, from, to);
+  },
 
   track(client) {
     let hasListedFiles = false;

@@ -1,4 +1,4 @@
-import type { WorkspaceEdit, WorkspaceSymbol } from "vscode-languageserver-protocol";
+import type { Command, WorkspaceEdit, WorkspaceSymbol } from "vscode-languageserver-protocol";
 import type { Call } from "../call.ts";
 import type { Lookup, ServerConfig } from "../config/types.ts";
 import type { Findings, Problem } from "../diagnostics/problem.ts";
@@ -100,8 +100,12 @@ export interface Quirk {
   /** In place of `workspace/symbol`. */
   symbols?(client: Client, call: Call, query: string): Promise<WorkspaceSymbol[]>;
   rename?(client: Client, call: Call, at: Place, oldName: string, newName: string): Promise<WorkspaceEdit | null>;
-  /** The edits for a move, in place of `workspace/willRenameFiles`. */
-  moveEdits?(server: Server, call: Call, from: string, to: string): Promise<WorkspaceEdit | null>;
+  /** The edits for a move, in place of `workspace/willRenameFiles`. Undefined leaves it to the server. */
+  moveEdits?(server: Server, call: Call, from: string, to: string): Promise<WorkspaceEdit | null | undefined>;
+  /** The edit that a code action's command stands for, where running it would write behind the transaction's back. */
+  commandEdit?(client: Client, call: Call, command: Command): Promise<WorkspaceEdit | undefined>;
+  /** Whether this error keeps other code of its file from being checked. */
+  hidesCode?(problem: Problem): boolean;
 }
 
 /** Merges objects in depth; later layers win. */

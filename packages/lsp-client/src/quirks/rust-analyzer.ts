@@ -3,7 +3,7 @@ import { parse } from "smol-toml";
 import { cacheFolder, folderKey } from "../config/index.ts";
 import { ancestors, isInside } from "../files/paths.ts";
 import { readSource } from "../files/text.ts";
-import { checkRust } from "./cargo.ts";
+import { checkRust, STOPS_EARLY } from "./cargo.ts";
 import { layered, type Quirk, variables } from "./quirk.ts";
 
 /** The Cargo workspace that a crate belongs to, else the crate. */
@@ -32,6 +32,7 @@ export const rustAnalyzer: Quirk = {
   checkedManifests: ["Cargo.toml"],
   alsoReads: /[\\/]\.cargo[\\/]config(\.toml)?$/,
   check: checkRust,
+  hidesCode: ({ code }) => STOPS_EARLY.includes(code),
 
   launch({ asConfigured, config, lookup, find }) {
     const found = asConfigured();

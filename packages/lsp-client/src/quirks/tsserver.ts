@@ -1,7 +1,14 @@
 import { sep } from "node:path";
-import type { LogMessageParams, Range, SymbolKind, WorkspaceSymbol } from "vscode-languageserver-protocol";
+import type {
+  Command,
+  LogMessageParams,
+  Range,
+  SymbolKind,
+  WorkspaceEdit,
+  WorkspaceSymbol,
+} from "vscode-languageserver-protocol";
 import type { Call } from "../call.ts";
-import { type Problem, toProblem } from "../diagnostics/problem.ts";
+import { type Problem, pointAt, toProblem } from "../diagnostics/problem.ts";
 import { SextantError } from "../errors.ts";
 import type { FileChange } from "../files/tree.ts";
 import { toUri } from "../files/uri.ts";
@@ -112,5 +119,36 @@ export function trackWrapper(client: Client): Tracker {
       for (const { path, type } of changes) if (type === "changed") client.documents.pin(path);
       return changes.every(({ type }) => type === "changed") && client.documents.hasRoomForPins;
     },
+  };
+}
+
+interface Refactoring {
+  edits?: { fileName: string; textChanges: (TextSpan & { newText: string })[] }[];
+  notApplicableReason?: string;
+}
+
+/** Asked to apply a refactoring, the wrapper creates its new files on disk itself, and they stay if it is refused. */
+export async function refactoringEdit(
+  client: Client,
+  call: Call,
+  command: Command,
+): Promise<WorkspaceEdit | undefined> {
+  if (command.command !== "_typescript.applyRefactoring") return undefined;
+  const params = { command: "typescript.tsserverRequest", arguments: ["getEditsForRefactor", command.arguments?.[0]] };
+  const reply = await client.request<{ body?: Refactoring } | null>(call, "workspace/executeCommand", params);
+  const { edits = [], notApplicableReason } = reply?.body ?? {};
+  if (notApplicableReason) throw new SextantError("refused", notApplicableReason);
+  return {
+    documentChanges: edits.flatMap(({ fileName, textChanges }) => [
+      { kind: "create" as const, uri: toUri(fileName), options: { ignoreIfExists: true } },
+      {
+        textDocument: { uri: toUri(fileName), version: null },
+        // A new file's text is placed at line 0, although lines count from 1.
+        edits: textChanges.map((change) => ({
+          range: change.start.line > 0 ? rangeOf(change) : pointAt(),
+          newText: change.newText,
+        })),
+      },
+    ]),
   };
 }

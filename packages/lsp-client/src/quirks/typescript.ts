@@ -8,7 +8,7 @@ import { isDependency, isInside } from "../files/paths.ts";
 import type { Client } from "../servers/client.ts";
 import type { Server } from "../servers/server.ts";
 import type { Quirk } from "./quirk.ts";
-import { trackWrapper, tsserverDiagnostics, tsserverSymbols } from "./tsserver.ts";
+import { refactoringEdit, trackWrapper, tsserverDiagnostics, tsserverSymbols } from "./tsserver.ts";
 import { launchNative, launchWrapper } from "./typescript-launch.ts";
 import {
   compileProject,
@@ -24,6 +24,8 @@ import { renameThroughExports } from "./typescript-rename.ts";
 
 type Ask = (client: Client, call: Call, path: string, hints: boolean) => Promise<Problem[]>;
 
+// Something was expected or left open. The parser skips text to recover.
+const SYNTAX_ERROR = /^(100[2359]|1010|1109|1110|1128|113[1-8]|1160|1161|1434)$/;
 const DECLARATION = /\.d\.[cm]?ts$/;
 
 /** One open file keeps its project loaded. */
@@ -95,6 +97,7 @@ const typescript: Quirk = {
   packageFolders: ["node_modules"],
   alsoReads: /\.json$/,
   rename: renameThroughExports,
+  hidesCode: ({ code }) => SYNTAX_ERROR.test(code ?? ""),
 
   async manifestProblems(server, call, paths) {
     const { projects } = await layoutOf(server, call, configsOf(server, paths));
@@ -169,6 +172,7 @@ export const typescriptLanguageServer: Quirk = {
   ...typescript,
   launch: launchWrapper,
   track: trackWrapper,
+  commandEdit: refactoringEdit,
   symbols: tsserverSymbols,
   diagnose: (...args) => diagnose(tsserverDiagnostics, ...args),
 };

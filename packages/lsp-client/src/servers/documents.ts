@@ -113,7 +113,11 @@ export class Documents {
     const kept = [...this.#open].filter(([path]) => paths.includes(path));
     for (const [path] of kept) this.#close(path);
     for (const [path, text] of this.#overlay) this.#set(path, text);
-    for (const [path, { pinned, text }] of kept) if (pinned) this.pin(path, text);
+    // Those that differ from the disk go first, since the others may be compiled against them.
+    const hasBom = (path: string) => Number(!!this.#client.server.sources.read(path)?.hasBom);
+    for (const [path, { text, holders, pinned }] of kept.sort(([a], [b]) => hasBom(b) - hasBom(a))) {
+      Object.assign(this.#set(path, text), { holders, pinned });
+    }
   }
 
   announceSaved(path: string): void {
