@@ -51,7 +51,8 @@ function installation(otherVersion) {
   const made = folder({}, { git: false });
   const install = (newVersion) => {
     installCopy(made.root);
-    for (const name of new Bun.Glob("dist/*.*js").scanSync(made.root)) {
+    for (const bytecode of new Bun.Glob("dist/*/*.bin").scanSync(made.root)) made.remove(bytecode);
+    for (const name of new Bun.Glob("dist/*/*.js").scanSync(made.root)) {
       made.write(name, made.read(name).replaceAll(`"${version}"`, `"${newVersion}"`));
     }
   };
@@ -59,7 +60,7 @@ function installation(otherVersion) {
   return { program: made.path("dist/cli.js"), install };
 }
 
-test("ten clients that start at once share one daemon and one server, also over a dead daemon's socket", async () => {
+test("ten clients that start at once share one daemon, also over a dead daemon's socket", async () => {
   const project = cliProject(SHOP);
   for (const round of ["fresh", "stale"]) {
     expect(existsSync(addressOf(project.root, process.env).socket)).toBe(round === "stale");
@@ -208,6 +209,30 @@ test("an aborted read and an aborted write return while the server is stuck", as
       expect(await result).toMatchObject({ certainty: "failed", text: expect.stringMatching(/cancelled/i) });
     }
   });
+});
+
+test("a value that JSON cannot carry is refused, not dropped", async () => {
+  const project = await warm();
+  const circular = {};
+  circular.self = circular;
+  for (const line of [Number.NaN, 8n, circular]) {
+    expect(await project.call({ ...RENAME, line })).toMatchObject({ certainty: "failed" });
+  }
+  expect(await project.currentPid()).toBe(project.pid);
+});
+
+test("a client that leaves cancels its write", async () => {
+  const project = await warm();
+  await whileFrozen(project.pid, async () => {
+    const tool = createLspTool({ cwd: project.root, shared: true });
+    const rename = tool.execute(RENAME);
+    for (const _ of [1, 2]) await tool.execute({ action: "status" });
+    await tool.close();
+    await rename;
+    await project.currentPid();
+  });
+  await project.sextant(["stop"]);
+  expect(project.read("src/cart.ts")).toBe(SHOP["src/cart.ts"]);
 });
 
 test("it exits when idle, but not during a call", async () => {

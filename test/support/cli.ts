@@ -1,5 +1,5 @@
 import { execFileSync, spawn } from "node:child_process";
-import { cpSync, existsSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
+import { cpSync, existsSync, rmSync, symlinkSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { folder, repository } from "./project.ts";
 
@@ -17,7 +17,6 @@ export function installCopy(root) {
   const dist = join(root, "dist");
   rmSync(dist, { recursive: true, force: true });
   cpSync(dirname(built()), dist, { recursive: true });
-  writeFileSync(join(root, "package.json"), '{ "type": "module" }');
   if (!existsSync(join(root, "node_modules")))
     symlinkSync(join(repository, "node_modules"), join(root, "node_modules"));
   return dist;

@@ -1,4 +1,3 @@
-#!/usr/bin/env node
 import { Command, CommanderError, InvalidArgumentError } from "commander";
 import { version } from "../../../../package.json";
 import { codeOf, messageOf } from "../../../lsp-client/src/light.ts";
@@ -22,10 +21,11 @@ async function exitWith(code: Promise<number>): Promise<void> {
 function addActions(program: Command): void {
   program.commandsGroup("Actions:");
   for (const [action, [summary, ...examples]] of Object.entries(ACTION_HELP)) {
-    program
-      .command(action)
-      .description(summary)
-      .argument("[file]", "a path, relative to the current folder")
+    const command = program.command(action).description(summary);
+    command.argument("[file]", "a path, relative to the current folder");
+    // Declaring every action's options would cost each call more than its trip to the daemon.
+    if (!process.argv.includes(action)) continue;
+    command
       .option("--line <n>", "the line, counted from 1", toNumber)
       .option("--symbol <name>", "a name on that line (name#2 for the second), or without --line a declared name")
       .option("--query <text>", "a search, a code action, an LSP method or a change's id")
@@ -41,7 +41,7 @@ function addActions(program: Command): void {
       .option(...NO_DAEMON)
       .addHelpText("after", examplesOf(action, examples))
       .allowExcessArguments()
-      .action((file, flags, command: Command) => {
+      .action((file, flags) => {
         if (command.args.length > 1)
           command.error(`error: ${action} takes one path. For a glob or *, quote it: '*.ts'`);
         return exitWith(runCall(action, file, flags));
@@ -108,11 +108,9 @@ process.stdout.on("error", (error) => {
   if (codeOf(error) !== "EPIPE") throw error;
 });
 
-try {
-  await program.parseAsync();
-} catch (error) {
+program.parseAsync().catch((error) => {
   if (!(error instanceof CommanderError)) console.error(messageOf(error));
   const isHelp = error instanceof CommanderError && error.exitCode === 0;
   // Some hosts take a hook's failure for the failure of the write.
   process.exitCode = isHelp || program.args[0] === "hook" ? 0 : FAILED;
-}
+});

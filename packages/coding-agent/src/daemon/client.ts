@@ -24,7 +24,8 @@ export class DaemonClient implements Backend {
     this.#fallback = fallback;
   }
 
-  async execute(params: unknown, options: CallOptions): Promise<ToolResult> {
+  async execute(given: unknown, options: CallOptions): Promise<ToolResult> {
+    const params = asJson(given);
     const isWrite = mayWrite(params) && !this.#caller.readOnly;
     const result = this.#send(
       (backend) => backend.execute(params, options),
@@ -111,6 +112,13 @@ async function reach(root: string, env: Environment): Promise<Link> {
   }
 }
 
+/** JSON would turn NaN into null, which means absent. As text it is refused like any other wrong value. */
+function asJson(params: unknown): unknown {
+  const isLost = (value: unknown) =>
+    typeof value === "bigint" || (typeof value === "number" && !Number.isFinite(value));
+  return JSON.parse(JSON.stringify(params ?? null, (_, value) => (isLost(value) ? String(value) : value)));
+}
+
 function isOlder(one: string, other: string): boolean {
   return one !== other && one.localeCompare(other, "en", { numeric: true }) < 0;
 }
@@ -121,7 +129,7 @@ function limitMs(params: unknown): number {
 }
 
 function cancelled(params: unknown): ToolResult {
-  return failure(actionOf(params), "The call was cancelled.");
+  return failure(actionOf(params), "Cancelled.");
 }
 
 function untilAborted(result: Promise<ToolResult>, signal: AbortSignal, params: unknown): Promise<ToolResult> {

@@ -14,18 +14,20 @@ function report(outcome: string): void {
   }
 }
 
-const [program = "", root = "", socket = ""] = process.argv.slice(1);
-try {
+async function serve([program = "", root = "", socket = ""]: string[]): Promise<void> {
   const listener = createServer();
   const daemon = new Daemon({ root, socket, program, listener, env: { ...process.env } });
   const isFirst = await claim(listener, socket);
   report(READY);
-  if (isFirst) {
-    for (const signal of ["SIGTERM", "SIGINT", "SIGHUP"]) process.on(signal, () => daemon.interrupt());
-    await daemon.run();
-  }
-  process.exit(0);
-} catch (error) {
-  report(messageOf(error));
-  throw error;
+  if (!isFirst) return;
+  for (const signal of ["SIGTERM", "SIGINT", "SIGHUP"]) process.on(signal, () => daemon.interrupt());
+  await daemon.run();
 }
+
+serve(process.argv.slice(1)).then(
+  () => process.exit(0),
+  (error) => {
+    report(messageOf(error));
+    throw error;
+  },
+);
