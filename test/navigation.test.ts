@@ -172,6 +172,18 @@ describe("addressing and output", () => {
     ]);
   });
 
+  test("Python still finds references after a search was aborted", async () => {
+    const { call } = await project(SHOPS.Python.files);
+    const search = { action: "references", file: "shop/sums.py", line: 1, symbol: "tally" };
+    await call(search);
+    const { pid } = (await call({ action: "status" })).servers.find(({ state }) => state === "ready");
+    process.kill(pid, "SIGSTOP");
+    const aborted = await call(search, AbortSignal.timeout(300));
+    process.kill(pid, "SIGCONT");
+    expect(aborted.text).toBe("Cancelled.");
+    for (const _ of [1, 2]) expect((await call(search)).locations).toHaveLength(3);
+  });
+
   test("bad input names its cause", async () => {
     const { call } = await project({
       ...SHAPES,

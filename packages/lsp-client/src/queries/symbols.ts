@@ -95,7 +95,10 @@ export async function searchSymbols(
   for (const route of routes) {
     const isWanted = (path: string) =>
       !exact || !!route.server?.running || sources.mentioning([path], query).length > 0;
-    const sample = router.census().get(route)?.find(isWanted);
+    const files = router.census().get(route) ?? [];
+    // The sample is opened, which brings it into the search.
+    const sample =
+      files.find((path) => !isBuildOutput(route.projectRoot, path) && isWanted(path)) ?? files.find(isWanted);
     if (sample && route.server) samples.set(route.server, samples.get(route.server) ?? sample);
     else if (sample && route.isProject) call.gaps.add(`${route.projectRoot} was not searched: ${route.missing}`);
   }

@@ -87,6 +87,8 @@ function rulesOf(server: Server) {
 
 const shared: Quirk = {
   pullsSettings: true,
+  // One of these, cancelled before it began, makes every later one fail. The next one cancels it instead.
+  neverCancel: ["textDocument/references", "textDocument/implementation", "workspace/executeCommand"],
   followsImports: true,
   manifests: ["pyrightconfig*.json", "py.typed"],
   checkedManifests: ["pyrightconfig.json"],

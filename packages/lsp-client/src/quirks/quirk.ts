@@ -68,6 +68,8 @@ export interface Quirk {
   pullsSettings?: boolean;
   /** It blocks its first request while it loads. */
   loadsOnRequest?: boolean;
+  /** Methods whose cancellation does it harm. */
+  neverCancel?: string[];
   /** A command-line checker with no language server behind it. */
   hasNoServer?: boolean;
 

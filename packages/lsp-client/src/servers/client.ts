@@ -137,7 +137,7 @@ export class Client {
         } catch (error) {
           if (this.#ending) throw this.#ending;
           if (error instanceof SextantError) {
-            cancellation.cancel();
+            if (!this.server.quirk.neverCancel?.includes(method)) cancellation.cancel();
             throw error;
           }
           const code = error instanceof ResponseError ? error.code : 0;
