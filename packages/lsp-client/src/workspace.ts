@@ -23,7 +23,7 @@ export class Workspace {
   readonly #pool: Pool;
   readonly #routers = new Map<string, Router>();
   readonly #calls = new Set<Call>();
-  #firstUseAt: number | undefined;
+  #hasUsedServers = false;
   #isClosed = false;
 
   constructor(root: string, env: Environment) {
@@ -45,7 +45,7 @@ export class Workspace {
   /** Runs `work` with a deadline. Use `settled` inside it for anything that describes the disk. */
   async begin<T>(options: RunOptions, work: (call: Call) => Promise<T>): Promise<T> {
     if (this.#isClosed) throw new SextantError("cancelled", "The tool was closed.");
-    const startedAt = Date.now();
+
     const call = new Call(options, this.#routerFor(options.env));
     this.#calls.add(call);
     try {
@@ -55,7 +55,7 @@ export class Workspace {
       call.end();
       this.#calls.delete(call);
       if (!this.#isClosed) this.#pool.trim(call.router.config.idleTimeoutMs);
-      if (call.servers.size > 0) this.#firstUseAt ??= startedAt;
+      this.#hasUsedServers ||= call.servers.size > 0;
     }
   }
 
@@ -66,7 +66,9 @@ export class Workspace {
   async settled<T>(call: Call, ask: () => Promise<T>, { forWrite = false } = {}): Promise<T> {
     const earlierGaps = [...call.gaps];
     let hasCrashed = false;
-    await this.sync();
+    await this.disk.sync();
+    // Done while the server works, so that the look afterwards finds nothing left to do. That one reports a failure.
+    setImmediate(() => this.#followUsedFolders().catch(String));
     for (let attempt = 1; ; attempt++) {
       const version = this.disk.version;
       const outcome = await ask().then(
@@ -102,8 +104,12 @@ export class Workspace {
   /** Tells every server of every change made so far. */
   async sync(): Promise<void> {
     await this.disk.sync();
+    await this.#followUsedFolders();
+  }
+
+  async #followUsedFolders(): Promise<void> {
     // Until a server has read them, ignored folders and packages cannot make it stale.
-    if (this.#firstUseAt === undefined || !this.disk.hasUnenteredFolders) return;
+    if (!this.#hasUsedServers || this.#isClosed || !this.disk.hasUnenteredFolders) return;
     const starts = this.servers.flatMap(({ running }) => (running ? [running.startedAt] : []));
     if (starts.length > 0) this.imports.followUsedFolders(Math.min(...starts));
   }

@@ -36,7 +36,11 @@ export function readImports(path: string, text: string): Imports {
 }
 
 export function isScriptModule(text: string): boolean {
-  return /^[ \t]*(import[\s{*"']|export[\s{*])/m.test(text.replace(/\/\*[\s\S]*?\*\/|`[^`]*`/g, ""));
+  // Comments and templates are matched only to be passed over.
+  for (const [, statement] of text.matchAll(/\/\/.*|\/\*[\s\S]*?\*\/|`[^`]*`|^[ \t]*(import[\s{*"']|export[\s{*])/gm)) {
+    if (statement) return true;
+  }
+  return false;
 }
 
 /** The keys under which other files would import this one. */
