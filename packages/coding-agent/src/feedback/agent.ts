@@ -12,7 +12,7 @@ const WHOLE_WAIT_MS = 3000;
 
 function until(promise: Promise<void>, deadline: number): Promise<void> {
   return new Promise((resolve) => {
-    const timer = setTimeout(resolve, deadline - Date.now());
+    const timer = setTimeout(resolve, Math.max(0, deadline - Date.now()));
     promise.then(resolve).finally(() => clearTimeout(timer));
   });
 }
@@ -20,10 +20,11 @@ function until(promise: Promise<void>, deadline: number): Promise<void> {
 /** One agent's writes, from when it makes them until it has heard all that they broke. */
 export class Agent {
   /** The files that it is about to write, as they were when it said so. */
-  readonly announced = new Map<string, { text: string | null; at: number }>();
+  readonly announced = new Map<string, { text: string | null; at: number; count: number }>();
   watch: Watch | undefined;
   readonly #workspace: Workspace;
   #pending: Writes = new Map();
+  #latest: string[] = [];
   #isPresumed = false;
   #check: Check | undefined;
   #last: LastResult | undefined;
@@ -45,7 +46,9 @@ export class Agent {
   wrote(writes: Writes, isPresumed: boolean): void {
     if (writes.size === 0) return;
     this.#pending = combined(this.#pending, writes);
+    this.#latest = [...writes.keys()];
     this.#isPresumed ||= isPresumed;
+    this.#told.delete(UNFINISHED);
     this.stop();
   }
 
@@ -62,6 +65,7 @@ export class Agent {
     const mayWait = !this.#check || isTurnEnd;
     this.#check ??= new Check(this.#workspace, caller, {
       writes: this.#pending,
+      latest: this.#latest,
       unrepaired: this.#unrepaired,
       isPresumed: this.#isPresumed,
       last: this.#last,
@@ -79,8 +83,10 @@ export class Agent {
     const gap = [...check.gaps].find((reason) => this.isNews(reason));
     const notes = gap ? [couldNotCheck(view, gap)] : [];
     if (check.isFinished) this.#settle(check);
-    else if (!this.#told.has(UNFINISHED)) notes.push(UNFINISHED);
-    if (!check.isFinished) this.#told.add(UNFINISHED);
+    else if (!this.#told.has(UNFINISHED)) {
+      this.#told.add(UNFINISHED);
+      notes.push(UNFINISHED);
+    }
     return report(view, findings, notes);
   }
 

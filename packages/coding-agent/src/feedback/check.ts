@@ -1,12 +1,24 @@
-import { type Call, checkFiles, messageOf, type Problem, type Workspace } from "../../../lsp-client/src/index.ts";
+import {
+  type Call,
+  checkFiles,
+  type Findings,
+  mergeFindings,
+  messageOf,
+  type Problem,
+  uniqueBy,
+  type Workspace,
+} from "../../../lsp-client/src/index.ts";
 import type { Caller } from "../types.ts";
 import { compare } from "./compare.ts";
 import { LastResult } from "./last-result.ts";
 import { combined, onDisk, type Writes } from "./writes.ts";
 
-const NEAREST_FILES = 40;
-/** Between batches, other calls get their turn at the servers. */
-const BATCH_FILES = 200;
+/** About how long a batch takes. After each, what is known can be reported, and other calls get their turn. */
+const BATCH_MS = 1000;
+/** A checker that does a whole project at once answers faster than this for the rest of it. */
+const FREE_MS = 50;
+const FIRST_FILES = 4;
+const MOST_FILES = 256;
 const BATCH_DEADLINE_MS = 300_000;
 
 export interface Finding {
@@ -18,6 +30,8 @@ export interface Finding {
 
 export interface Subject {
   writes: Writes;
+  /** The files of the last of them, which come first. */
+  latest: string[];
   /** The agent's writes since its code last had none of its own errors. */
   unrepaired: Writes;
   /** Whether the writes are only presumed to be the agent's. */
@@ -35,7 +49,7 @@ export class Check {
   readonly errors = new Map<string, Set<string>>();
   result: LastResult | undefined;
   isFinished = false;
-  /** Settles once the written files and their nearest dependents are done. */
+  /** Settles after the first batch. */
   readonly nearest: Promise<void>;
   readonly finished: Promise<void>;
   readonly #workspace: Workspace;
@@ -79,10 +93,7 @@ export class Check {
     const { version } = this.#workspace.disk;
     const writes = onDisk(this.#subject.writes);
     const files = this.#remaining ?? this.#affected(call, writes);
-    const size = this.#remaining ? BATCH_FILES : Math.min(writes.size, BATCH_FILES) + NEAREST_FILES;
-    const paths = files.slice(0, size).filter((path) => this.#workspace.sources.reread(path));
-
-    const now = await checkFiles(call, paths);
+    const { now, paths, size } = await this.#checkSome(call, files);
     const problems = now.problems.filter(({ severity }) => severity === "error" || severity === "warning");
     let { introduced, doubtful } = await compare(call, writes, problems, last);
     if (introduced.length > 0 && unrepaired.size > 0) {
@@ -95,7 +106,7 @@ export class Check {
       );
       const confirmed = new Set(sinceSound.introduced);
       introduced = introduced.filter((problem) => confirmed.has(problem));
-      doubtful = new Set([...doubtful].filter((path) => sinceSound.doubtful.has(path)));
+      doubtful = new Set([...doubtful].filter((problem) => sinceSound.doubtful.has(problem)));
     }
     const isNew = new Set(introduced);
     const findings = problems
@@ -103,7 +114,7 @@ export class Check {
       .map((problem) => ({
         problem,
         line: this.#workspace.sources.read(problem.path)?.line(problem.range.start.line) ?? "",
-        mayBeOlder: isPresumed || !isNew.has(problem) || doubtful.has(problem.path),
+        mayBeOlder: isPresumed || !isNew.has(problem) || doubtful.has(problem),
       }));
 
     return () => {
@@ -120,6 +131,28 @@ export class Check {
     };
   }
 
+  /** Checks the first of `files`, in growing portions, for as long as a batch may take. */
+  async #checkSome(call: Call, files: string[]): Promise<{ now: Findings; paths: string[]; size: number }> {
+    const startedAt = performance.now();
+    const found: Findings[] = [];
+    const paths: string[] = [];
+    let size = 0;
+    for (let step = FIRST_FILES; size < files.length; step = Math.min(step * 2, MOST_FILES)) {
+      const portion = files.slice(size, size + step).filter((path) => this.#workspace.sources.reread(path));
+      const askedAt = performance.now();
+      found.push(await checkFiles(call, portion));
+      call.throwIfOver("the check");
+      paths.push(...portion);
+      size += step;
+      const time = performance.now();
+      if (found.length > 1 && time - startedAt > BATCH_MS && time - askedAt > FREE_MS) break;
+    }
+    const merged = mergeFindings(found);
+    // Each portion comes with the problems of its manifest.
+    const keyOf = ({ path, range, message }: Problem) => JSON.stringify([path, range.start, message]);
+    return { now: { ...merged, problems: uniqueBy(merged.problems, keyOf) }, paths, size };
+  }
+
   #affected(call: Call, writes: Writes): string[] {
     // Servers read a project's manifest from the disk alone, so it cannot be put back.
     const isManifest = (path: string) => call.router.checkers(path).length > call.router.routes(path).length;
@@ -128,6 +161,15 @@ export class Check {
     const known = sources.filter((path) => writes.get(path)?.before !== undefined);
     const importers = unknown.length > 0 ? this.#workspace.dependents(call, unknown, 1) : [];
     this.#withoutBaseline = new Set([...[...writes.keys()].filter(isManifest), ...unknown, ...importers]);
-    return [...new Set([...writes.keys(), ...importers, ...this.#workspace.dependents(call, known)])];
+    const latest = this.#subject.latest.filter((path) => writes.has(path));
+    const nearest = [
+      ...latest,
+      ...this.#workspace.dependents(
+        call,
+        latest.filter((path) => !isManifest(path)),
+        1,
+      ),
+    ];
+    return [...new Set([...nearest, ...writes.keys(), ...importers, ...this.#workspace.dependents(call, known)])];
   }
 }

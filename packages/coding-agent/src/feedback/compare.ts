@@ -1,12 +1,42 @@
-import { type Call, checkFiles, type Findings, type Problem } from "../../../lsp-client/src/index.ts";
+import { basename, dirname } from "node:path";
+import {
+  type Call,
+  checkFiles,
+  documentOf,
+  lineOf,
+  offsetsOfWord,
+  type Problem,
+} from "../../../lsp-client/src/index.ts";
 import { introducedProblems } from "../checks/problems.ts";
 import type { LastResult } from "./last-result.ts";
-import { editedFiles, type Writes } from "./writes.ts";
+import { editedFiles, textOf, type Writes } from "./writes.ts";
 
 export interface Comparison {
   introduced: Problem[];
-  /** The files whose earlier problems could not be established. */
-  doubtful: Set<string>;
+  /** Those of them whose file's earlier problems could not be established. */
+  doubtful: Set<Problem>;
+}
+
+/** An import, or one name in an import's list. */
+const IMPORT_LINE = /\b(import|from|require|include)\b|^\s*\w+( as \w+)?,?\s*$/;
+
+/** The name by which a file is imported. */
+function moduleName(path: string): string {
+  const stem = basename(path).replace(/(\.d)?\.\w+$/, "");
+  return stem === "index" || stem === "__init__" ? basename(dirname(path)) : stem;
+}
+
+/** The problems that point at the name of a deleted file in an import. */
+function aboutDeleted(problems: Problem[], writes: Writes, textAt: (path: string) => string): Set<Problem> {
+  const names = [...writes].flatMap(([path, { after }]) => (after === null ? [moduleName(path)] : []));
+  const isAbout = ({ path, range, message }: Problem) => {
+    const named = names.filter((name) => message.includes(name));
+    if (named.length === 0) return false;
+    const document = documentOf(textAt(path));
+    const isNamed = named.some((name) => offsetsOfWord(document.getText(range), name).length > 0);
+    return isNamed && IMPORT_LINE.test(lineOf(document, range.start.line));
+  };
+  return new Set(problems.filter(isAbout));
 }
 
 /**
@@ -14,21 +44,41 @@ export interface Comparison {
  * put back as unsaved text, so old problems and other agents' are on both sides.
  */
 export async function compare(call: Call, writes: Writes, now: Problem[], last?: LastResult): Promise<Comparison> {
+  if (now.length === 0) return { introduced: [], doubtful: new Set() };
   const files = editedFiles(writes);
   const earlierPath = (path: string) => files.get(path)?.from ?? path;
-  const paths = [...new Set(now.map(({ path }) => earlierPath(path)))].filter(
+  const paths = [...new Set([...files.keys(), ...now.map(({ path }) => path)].map(earlierPath))].filter(
     (path) => writes.get(path)?.before !== null,
   );
   // Unsaved text cannot take a file away, so a new one is emptied.
   const overlay = new Map(
     [...writes].flatMap(([path, { before }]) => (before === undefined ? [] : [[path, before ?? ""]])),
   );
-  const baseline: Findings = last?.before(writes, paths) ?? (await checkFiles(call, paths, { overlay }));
-  const unknown = new Set(
-    baseline.unchecked.filter(({ why }) => why === "failed" || why === "hidden").map(({ path }) => path),
+  const kept = last?.before(writes, paths);
+  const baseline = kept ?? (await checkFiles(call, paths, { overlay }));
+  // Some servers resolve imports on the disk alone, and miss a deleted file in the baseline too.
+  const spurious = aboutDeleted(
+    kept ? [] : baseline.problems,
+    writes,
+    (path) => overlay.get(path) ?? textOf(path) ?? "",
   );
-  return {
-    introduced: introducedProblems(baseline.problems, now, { files }),
-    doubtful: new Set(now.map(({ path }) => path).filter((path) => unknown.has(earlierPath(path)))),
-  };
+  const introduced = introducedProblems(
+    baseline.problems.filter((problem) => !spurious.has(problem)),
+    now,
+    { files },
+  );
+
+  const unreliable = new Set([
+    ...baseline.unchecked.filter(({ why }) => why === "failed" || why === "hidden").map(({ path }) => path),
+    ...[...spurious].map(({ path }) => path),
+  ]);
+  const hidesCode = (problem: Problem) =>
+    problem.severity === "error" &&
+    call.router.routes(problem.path).some(({ server }) => server?.quirk.hidesCode?.(problem));
+  // What a syntax error kept the checker from may have been there all along.
+  const wasHidden =
+    baseline.problems.some((problem) => !spurious.has(problem) && hidesCode(problem)) && !now.some(hidesCode);
+  const unsure = introduced.filter(({ path }) => wasHidden || unreliable.has(earlierPath(path)));
+  const certain = aboutDeleted(unsure, writes, (path) => textOf(path) ?? "");
+  return { introduced, doubtful: new Set(unsure.filter((problem) => !certain.has(problem))) };
 }

@@ -7,8 +7,15 @@ import { couldNotCheck } from "./report.ts";
 import { isSameText, type Text, textOf } from "./writes.ts";
 
 const KEPT_AGENTS = 32;
+/** Each written file is open in its server while the baseline is taken. */
+const COMPARED_FILES = 500;
 /** A write that was announced longer ago than this was probably refused. */
 const ANNOUNCEMENT_MS = 60_000;
+
+/** A hook without a daemon forgets everything when it exits, so it cannot put a report off. */
+function outlivesEvent({ id, runtime }: Caller): boolean {
+  return id !== undefined || !runtime?.startsWith("in-process");
+}
 
 /** Tells each agent what its own writes broke. */
 export class Feedback {
@@ -41,7 +48,7 @@ export class Feedback {
           return undefined;
         case "after":
           await (event.files ? this.#afterWrite(agent, event.files, caller) : this.#afterCommand(agent, caller));
-          return event.defer ? undefined : await agent.hear(caller, startedAt, false);
+          return event.defer && outlivesEvent(caller) ? undefined : await agent.hear(caller, startedAt, false);
         case "turn-end":
           agent.announced.clear();
           if (agent.results.length > 0) await this.#workspace.sync();
@@ -67,7 +74,7 @@ export class Feedback {
     if (paths.length > 0) await this.#workspace.sync();
     for (const path of paths) {
       const text = textOf(path);
-      agent.announced.set(path, { text, at: Date.now() });
+      agent.announced.set(path, { text, at: Date.now(), count: (agent.announced.get(path)?.count ?? 0) + 1 });
       for (const result of agent.results) result.noteText(path, text);
     }
   }
@@ -117,8 +124,16 @@ export class Feedback {
     for (const [path, before] of earlier) {
       const after = textOf(path);
       if (!isSameText(before, after) && (before !== undefined || after !== null)) writes.set(path, { before, after });
-      agent.announced.delete(path);
+      // Several writes to one file may be announced together, and land one by one.
+      const announced = agent.announced.get(path);
+      if (announced && --announced.count > 0) announced.text = after;
+      else agent.announced.delete(path);
       if (!isPresumed) for (const { watch } of this.#agents.values()) watch?.files.delete(path);
+    }
+    if (writes.size > COMPARED_FILES) {
+      throw new Error(
+        `It wrote ${writes.size} files, over the limit of ${COMPARED_FILES}. Call lsp diagnostics with file "*".`,
+      );
     }
     agent.wrote(writes, isPresumed);
   }

@@ -61,8 +61,7 @@ export class History {
     for (const { path, type, kind } of changes) {
       if (kind !== "file" || !this.#isSource(path)) continue;
       // The index no longer knows whether a deleted file was ignored.
-      const isOwn = type === "deleted" || !this.#workspace.disk.isIgnored(path);
-      if (!isOwn) continue;
+      if (type !== "deleted" && this.#workspace.disk.isIgnored(path)) continue;
       const committed = this.#commit ? { commit: this.#commit } : undefined;
       const earlier = type === "created" ? null : this.#texts.has(path) ? this.#texts.get(path) : committed;
       for (const watch of watches.filter(({ files }) => !files.has(path))) {

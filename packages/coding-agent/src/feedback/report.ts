@@ -22,7 +22,7 @@ function headOf(findings: Finding[]): string {
   const sure = counted(findings.filter(({ mayBeOlder }) => !mayBeOlder));
   const unsure = counted(findings.filter(({ mayBeOlder }) => mayBeOlder));
   if (!unsure) return `Your change introduced ${sure}:`;
-  const doubt = `${unsure} that may be older than your change, as there was no earlier state to compare with:`;
+  const doubt = `${unsure} that may be older than your change:`;
   return sure ? `Your change introduced ${sure}. Marked "?" are ${doubt}` : `Found ${doubt}`;
 }
 

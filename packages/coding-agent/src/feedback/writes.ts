@@ -1,4 +1,4 @@
-import { basename, extname } from "node:path";
+import { extname } from "node:path";
 import { diffArrays } from "diff";
 import { readForSearch, SourceText } from "../../../lsp-client/src/index.ts";
 import type { Edited } from "../checks/problems.ts";
@@ -10,7 +10,6 @@ export type Text = string | null | undefined;
 export type Writes = ReadonlyMap<string, { before: Text; after: string | null }>;
 
 const DIFF_DEADLINE_MS = 200;
-const COMPARED_PAIRS = 2500;
 
 export function textOf(path: string, maxBytes?: number): string | null {
   const bytes = readForSearch(path, maxBytes);
@@ -75,8 +74,7 @@ export function onDisk(writes: Writes): Writes {
   return new Map(entries.filter(([, { before, after }]) => !isSameText(before, after)));
 }
 
-function isAlike(one: string, other: string): boolean {
-  const [lines, others] = [new Set(linesOf(one)), new Set(linesOf(other))];
+function isAlike(lines: Set<string>, others: Set<string>): boolean {
   return [...lines].filter((line) => others.has(line)).length * 2 > Math.max(lines.size, others.size);
 }
 
@@ -86,12 +84,14 @@ export function editedFiles(writes: Writes): Map<string, Edited> {
     [...writes].flatMap(([path, { before, after }]) => (before && after === null ? [[path, before]] : [])),
   );
   const byText = new Map([...deleted].map(([path, text]) => [text, path]));
-  const mayCompare = deleted.size * writes.size <= COMPARED_PAIRS;
-  const originOf = (path: string, text: string) =>
-    byText.get(text) ??
-    [...deleted].find(([old, oldText]) =>
-      mayCompare ? extname(old) === extname(path) && isAlike(oldText, text) : basename(old) === basename(path),
-    )?.[0];
+  const candidates = [...deleted].map(([path, text]) => ({ path, lines: new Set(linesOf(text)) }));
+  const originOf = (path: string, text: string) => {
+    const lines = new Set(linesOf(text));
+    return (
+      byText.get(text) ??
+      candidates.find((old) => extname(old.path) === extname(path) && isAlike(old.lines, lines))?.path
+    );
+  };
   const files = new Map<string, Edited>();
   for (const [path, { before, after }] of writes) {
     if (after === null) continue;

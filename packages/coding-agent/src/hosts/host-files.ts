@@ -119,8 +119,13 @@ function codex(setup: Setup): FileEdit[] {
   const { project, env } = setup;
   const folder = project ? join(project, ".codex") : env.CODEX_HOME || join(homeFolder(env), ".codex");
   const table = ["mcp_servers", SERVER] as const;
-  // A call may ask for 300 s, and Codex would give up on it sooner.
-  const initial = { env_vars: CODEX_VARIABLES, tool_timeout_sec: 310 };
+  const initial = {
+    env_vars: CODEX_VARIABLES,
+    // A call may ask for 300 s, and Codex would give up on it sooner.
+    tool_timeout_sec: 310,
+    // Otherwise the model sees the tool only after it has searched for it.
+    omit_tools_from: ["deferred"],
+  };
   const edit = (text: string) =>
     setup.remove ? removeTable(text, table) : setTable(text, table, serverCommand(setup), initial);
   return [{ path: join(folder, "config.toml"), edit }, groupedHooks(setup, join(folder, "hooks.json"))];

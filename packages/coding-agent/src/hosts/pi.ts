@@ -1,5 +1,6 @@
 import { randomUUID } from "node:crypto";
 import { homedir } from "node:os";
+import type { LspParams } from "../schema.ts";
 import { createLspTool } from "../tool.ts";
 
 interface ToolEvent {
@@ -46,7 +47,7 @@ export default function sextant(pi: Pi): void {
       description: lsp.description,
       promptSnippet: "Diagnostics, definitions, references and safe renames from language servers",
       parameters: lsp.parameters,
-      async execute(_id: string, params: unknown, signal?: AbortSignal, onUpdate?: (update: object) => void) {
+      async execute(_id: string, params: LspParams, signal?: AbortSignal, onUpdate?: (update: object) => void) {
         const result = await lsp.execute(params, signal, (text) => onUpdate?.({ content: [{ type: "text", text }] }));
         return { ...result, isError: !result.details.success };
       },
