@@ -1,25 +1,79 @@
-import type { TextEdit } from "vscode-languageserver-protocol";
-import { clientFor, EditPlan } from "../../../lsp-client/src/index.ts";
+import type { FormattingOptions, Range, TextEdit } from "vscode-languageserver-protocol";
+import {
+  applyReplacements,
+  clientFor,
+  EditPlan,
+  editorConfigOf,
+  formatWithOwnTool,
+  isFailure,
+  SextantError,
+  type SourceText,
+  toReplacements,
+  toUri,
+} from "../../../lsp-client/src/index.ts";
 import type { Answer, Context } from "../answer.ts";
 import { namedFile } from "../target/files.ts";
 import { write } from "./write.ts";
 
 export function format(context: Context): Promise<Answer> {
-  const { call, workspace } = context;
   return write(context, async () => {
     const { path, source } = namedFile(context);
-    const client = await clientFor(call, path, "textDocument/formatting", { linters: true });
-    const uri = client.documents.open(call, path);
-    const indent = /^[ \t]+(?=[^\s*])/m.exec(source.text)?.[0] ?? "  ";
-    const options = { insertSpaces: !indent.startsWith("\t"), tabSize: indent.startsWith("\t") ? 4 : indent.length };
-    const edits = await client.request<TextEdit[] | null>(call, "textDocument/formatting", {
-      textDocument: { uri },
-      options,
-    });
-    const plan = new EditPlan(workspace.root);
-    plan.add({ changes: { [uri]: edits ?? [] } });
-    return plan.isEmpty
-      ? { kind: "unchanged", reason: `${path} is formatted already.` }
-      : { kind: "change", label: `formatting of ${path}`, plan };
+    const plan = new EditPlan(context.workspace.root);
+    plan.add({ changes: { [toUri(path)]: await editsFor(context, path, source) } });
+    const [file] = plan.files;
+    if (!file) return { kind: "unchanged", reason: `The formatter leaves ${path} as it is.` };
+    if (file.before !== source.text) throw new SextantError("stale", `${path} changed while it was formatted.`);
+    return { kind: "change", label: `formatting of ${path}`, plan };
   });
+}
+
+/** From the formatter that the project sets up, else the file's server, else one that is installed. */
+async function editsFor(context: Context, path: string, source: SourceText): Promise<TextEdit[]> {
+  const { call, workspace } = context;
+  const onCommandLine = async (anyInstalled: boolean) => {
+    const newText = await formatWithOwnTool(call, workspace.root, path, source.text, { anyInstalled });
+    return newText === undefined ? undefined : [{ range: rangeOf(source, 0), newText }];
+  };
+  const own = await onCommandLine(false);
+  if (own) return own;
+  try {
+    return await onServer(context, path, source);
+  } catch (error) {
+    const edits = isFailure(error, "unsupported") ? await onCommandLine(true) : undefined;
+    if (!edits) throw error;
+    return edits;
+  }
+}
+
+async function onServer({ call }: Context, path: string, source: SourceText): Promise<TextEdit[]> {
+  const { text } = source;
+  const client = await clientFor(call, path, "textDocument/formatting", { linters: true });
+  const options = optionsFor(path, text);
+  const textDocument = { uri: client.documents.open(call, path) };
+  const reply = await client.request<TextEdit[] | null>(call, "textDocument/formatting", { textDocument, options });
+  const edits = reply ?? [];
+  // Several servers ignore this option.
+  const lacksNewline =
+    options.insertFinalNewline && /[^\r\n]$/.test(applyReplacements(text, toReplacements(text, edits)));
+  return lacksNewline ? [...edits, { range: rangeOf(source, text.length), newText: "\n" }] : edits;
+}
+
+/** From an offset to the end of the file. */
+function rangeOf({ document, text }: SourceText, start: number): Range {
+  return { start: document.positionAt(start), end: document.positionAt(text.length) };
+}
+
+/** What .editorconfig leaves open follows the file's first indented line. */
+function optionsFor(path: string, text: string): FormattingOptions {
+  const config = editorConfigOf(path);
+  const indent = /^[ \t]+(?=[^\s*])/m.exec(text)?.[0] ?? "  ";
+  const insertSpaces = config.indent_style ? config.indent_style !== "tab" : !indent.startsWith("\t");
+  const guess = indent.startsWith("\t") ? 4 : indent.length;
+  const sizes = insertSpaces ? [config.indent_size, config.tab_width] : [config.tab_width, config.indent_size];
+  return {
+    insertSpaces,
+    tabSize: sizes.map(Number).find((size) => Number.isInteger(size) && size > 0) ?? guess,
+    ...(config.trim_trailing_whitespace && { trimTrailingWhitespace: config.trim_trailing_whitespace === "true" }),
+    ...(config.insert_final_newline === "true" && { insertFinalNewline: true }),
+  };
 }

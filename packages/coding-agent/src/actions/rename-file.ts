@@ -1,7 +1,6 @@
 import { basename, extname } from "node:path";
 import type { TextEdit, WorkspaceEdit } from "vscode-languageserver-protocol";
 import {
-  checkFiles,
   comparePositions,
   EditPlan,
   groupBy,
@@ -14,52 +13,86 @@ import {
   toUri,
   withoutBomSkew,
 } from "../../../lsp-client/src/index.ts";
-import type { Answer, Change, Context } from "../answer.ts";
-import { editedFiles, errorsIn, evidenceOf, noteUnchecked } from "../checks/added-errors.ts";
-import { type Comparison, introducedProblems } from "../checks/problems.ts";
+import type { Answer, Context } from "../answer.ts";
+import { judgeErrors, type Renaming, verifyOnDisk } from "../checks/verdict.ts";
 import { required } from "../params.ts";
 import { absolutePath, missingFile } from "../target/files.ts";
-import { type Prepared, refusal, write } from "./write.ts";
+import { FORCE, type Prepared, refusal, write } from "./write.ts";
 
 type Edit = Span & TextEdit;
 
 export function renameFile(context: Context): Promise<Answer> {
-  const { call, params, workspace } = context;
-  const from = absolutePath(context, required(params, "file", "the file or folder to move"));
-  const to = absolutePath(context, required(params, "new_name", "its new path"));
-  return write(context, async () => {
-    if (!look(from)) throw missingFile(context, from);
-    const bare = new EditPlan(workspace.root);
-    bare.move(from, to);
-    const moved = bare.files.map((file) => file.from ?? file.path);
-    const importers = workspace.dependents(call, moved, 1);
-    const routes = [...moved, ...importers]
-      .flatMap((path) => call.router.routes(path))
-      .filter(({ config }) => !config.isLinter);
-    for (const { missing, config } of new Set(routes))
-      if (missing && !config.secondary) call.gaps.add(`References to it cannot be rewritten: ${missing}`);
-    const servers = [...new Set(routes.flatMap(({ server }) => (server && !server.quirk.hasNoServer ? server : [])))];
-    const replies = await Promise.all(
-      servers.map((server) => editsFrom(context, server, from, to, [...moved, ...importers])),
-    );
-    if (call.gaps.size > 0 && !params.force)
-      throw refusal(`Some references may be missed. ${[...call.gaps].join(" ")} Pass force: true to move it anyway.`);
+  const from = absolutePath(context, required(context.params, "file", "the file or folder to move"));
+  const to = absolutePath(context, required(context.params, "new_name", "its new path"));
+  return write(context, () => prepare(context, from, to));
+}
 
-    const plan = new EditPlan(workspace.root);
-    const byFile = groupBy(merge(context, servers, replies), (edit) => edit.path);
-    plan.add({ changes: Object.fromEntries([...byFile].map(([path, edits]) => [toUri(path), edits])) });
-    plan.move(from, to);
-    const change: Prepared = { kind: "change", label: `move of ${from} to ${to}`, plan, problems: [] };
-    const stem = (path: string) => basename(path, extname(path));
-    const afterwards = () => {
-      for (const { running } of servers) {
-        for (const path of moved) running?.documents.refresh(path);
-        if (running?.capabilities.supports("workspace/didRenameFiles"))
-          running.notify("workspace/didRenameFiles", renameParams(from, to));
+async function prepare(context: Context, from: string, to: string): Promise<Prepared> {
+  const { call, params, workspace } = context;
+  if (!look(from)) throw missingFile(context, from);
+  const bare = new EditPlan(workspace.root);
+  bare.move(from, to);
+  const moved = bare.files.map((file) => file.from ?? file.path);
+  const importers = workspace.dependents(call, moved, 1);
+  const related = [...moved, ...importers];
+  const servers = serversOf(context, related);
+  const replies = await Promise.all(servers.map((server) => editsFrom(context, server, from, to, related)));
+  if (call.gaps.size > 0 && !params.force) {
+    throw refusal(`Some references may be missed. ${[...call.gaps].join(" ")} ${FORCE}`);
+  }
+
+  const plan = new EditPlan(workspace.root);
+  const byFile = groupBy(merge(context, servers, replies), (edit) => edit.path);
+  plan.add({ changes: Object.fromEntries([...byFile].map(([path, edits]) => [toUri(path), edits])) });
+  plan.move(from, to);
+  const change: Prepared = { kind: "change", label: `move of ${from} to ${to}`, plan, problems: [] };
+  // Files that already name the destination are mended by the move, or now get this module in place of another.
+  const awaiting = workspace.imports.dependents(
+    bare.files.map(({ path }) => path),
+    1,
+  );
+  const renaming = renamingOf(plan, from, to);
+  const paths = [...related, ...awaiting, ...byFile.keys()];
+  const request = { plan, paths, renamed: renaming, isOptional: params.force };
+  const verify = await verifyOnDisk(context, change, request, (errors) =>
+    judgeErrors(context, change.label, errors, renaming),
+  );
+  const afterwards = () => {
+    for (const { running } of servers) {
+      for (const path of moved) running?.documents.refresh(path);
+      if (running?.capabilities.supports("workspace/didRenameFiles")) {
+        running.notify("workspace/didRenameFiles", renameParams(from, to));
       }
-    };
-    return { ...change, verify: await diskCheck(context, change, { from: stem(from), to: stem(to) }), afterwards };
-  });
+    }
+  };
+  return { ...change, verify, afterwards };
+}
+
+/** Primary servers first. One that is missing is a gap. */
+function serversOf({ call }: Context, paths: string[]): Server[] {
+  const routes = [...new Set(paths.flatMap((path) => call.router.routes(path)))].filter(
+    ({ config }) => !config.isLinter,
+  );
+  for (const { missing, config } of routes) {
+    if (missing && !config.secondary) call.gaps.add(`References to it cannot be rewritten: ${missing}`);
+  }
+  const servers = new Set(routes.flatMap(({ server }) => (server && !server.quirk.hasNoServer ? server : [])));
+  return [...servers].sort((a, b) => Number(!!a.config.secondary) - Number(!!b.config.secondary));
+}
+
+function renamingOf(plan: EditPlan, from: string, to: string): Renaming {
+  const stem = (path: string) => basename(path, extname(path));
+  const files = new Map(plan.files.map((file) => [file.path, file]));
+  return {
+    from: stem(from),
+    to: stem(to),
+    wrote({ path, position }) {
+      const { before, after } = files.get(path) ?? {};
+      return !!before && !before.includes(after?.split("\n")[position.line] ?? "");
+    },
+    became: (old, now) =>
+      old.path === (files.get(now.path)?.from ?? now.path) && comparePositions(old.position, now.position) === 0,
+  };
 }
 
 function renameParams(from: string, to: string) {
@@ -74,7 +107,8 @@ async function editsFrom(
   related: string[],
 ): Promise<Edit[]> {
   server.use(call);
-  if (server.quirk.moveEdits) return textEditsOf(await server.quirk.moveEdits(server, call, from, to));
+  const known = await server.quirk.moveEdits?.(server, call, from, to);
+  if (known !== undefined) return textEditsOf(known);
   const client = await server.client(call);
   if (!client.capabilities.supports("workspace/willRenameFiles")) return [];
   const own = related.filter((path) => server.handles(path));
@@ -110,38 +144,4 @@ function merge({ call }: Context, servers: Server[], replies: Edit[][]): Edit[] 
     }
   }
   return merged;
-}
-
-/** For a change that moves files: checks now, and returns the check to run once it is written. */
-export async function diskCheck(
-  context: Context,
-  change: Change,
-  renamed: Comparison["renamed"],
-): Promise<(() => Promise<void>) | undefined> {
-  const { call, params, workspace } = context;
-  if (params.apply === false) {
-    call.notes.add("A move is checked for new errors when it is applied.");
-    return undefined;
-  }
-  const { files } = change.plan;
-  const old = files.filter(({ kind }) => kind !== "create").map((file) => file.from ?? file.path);
-  const importers = workspace.dependents(call, old, 1);
-  const check = (paths: string[]) =>
-    checkFiles(
-      call,
-      paths.filter((path) => call.router.checkers(path).some((route) => route.server && !route.config.secondary)),
-      { linters: false },
-    );
-  const before = await check([...old, ...importers]);
-  return async () => {
-    const after = await workspace.settled(call, () =>
-      check([...files.filter(({ kind }) => kind !== "delete").map(({ path }) => path), ...importers]),
-    );
-    call.throwIfOver("the move to be checked");
-    const added = introducedProblems(errorsIn(before), errorsIn(after), { files: editedFiles(change.plan), renamed });
-    if (added.length > 0 && !params.force)
-      throw refusal(`It would leave references broken:\n${evidenceOf(added)}\nPass force: true to apply it anyway.`);
-    noteUnchecked(context, after);
-    change.problems?.push(...added);
-  };
 }

@@ -6,34 +6,26 @@ import {
   type Client,
   canonical,
   clientFor,
+  covers,
   EditPlan,
   groupBy,
   isFailure,
   type Mention,
-  outlineOf,
-  type Problem,
   type Span,
   spanKey,
   textEditsOf,
   toUri,
   tryDefinitionsAt,
   uniqueBy,
-  wordPattern,
 } from "../../../lsp-client/src/index.ts";
 import type { Answer, Context } from "../answer.ts";
-import { errorsAddedBy, evidenceOf } from "../checks/added-errors.ts";
-import { findRebinding } from "../checks/bindings.ts";
-import { findLeftovers } from "../checks/leftovers.ts";
-import { RenameSites } from "../checks/rename-sites.ts";
+import { checkRename } from "../checks/rename.ts";
 import { required } from "../params.ts";
-import { enclosing, isCallable } from "../target/outline.ts";
 import { resolveTarget } from "../target/target.ts";
-import { diskCheck } from "./rename-file.ts";
-import { overlayOf, type Prepared, refusal, write } from "./write.ts";
+import { FORCE, type Prepared, refusal, write } from "./write.ts";
 
 // With the sigils and suffixes of some languages. What this lets through, the check for new errors catches.
 const NAME = /^(r#|[#'@]+)?[\p{ID_Start}_$][\p{ID_Continue}$]*[?!']?$/u;
-const FORCE = "Pass force: true to apply it anyway.";
 
 export function rename(context: Context): Promise<Answer> {
   const newName = required(context.params, "new_name", "the symbol's new name");
@@ -46,70 +38,32 @@ async function prepare(context: Context, newName: string): Promise<Prepared> {
   const oldName = target.name;
   if (oldName === newName) throw refusal(`It is called ${newName} already.`);
   const client = await clientFor(call, target.path, "textDocument/rename");
-  if (!params.force && !client.server.config.secondary && !NAME.test(newName))
-    throw refusal(`${JSON.stringify(newName)} is not a valid name. Choose an identifier.`);
+  // Formats such as CSS and Markdown have names that are not identifiers.
+  if (!params.force && !client.server.config.secondary && !NAME.test(newName)) {
+    throw refusal(`${JSON.stringify(newName)} is not a valid name. Choose an identifier. ${FORCE}`);
+  }
   const declarations = client.capabilities.supports("textDocument/definition")
     ? await tryDefinitionsAt(client, call, target)
     : [];
   refuseDependency(context, declarations, oldName);
 
   const edit = await askAll(context, client, target, newName);
-  if (call.gaps.size > 0 && !params.force)
+  if (call.gaps.size > 0 && !params.force) {
     throw refusal(`Some uses may be missed. ${[...call.gaps].join(" ")} ${FORCE}`);
+  }
   const plan = new EditPlan(workspace.root);
   plan.add(edit);
-  if (plan.isEmpty)
+  if (plan.isEmpty) {
     throw refusal(
       `${client.name} found nothing to rename at ${oldName}. Check that it is a symbol of this project, and that ${newName} is a valid name.`,
     );
+  }
   const edits = textEditsOf(edit);
   refuseMisplaced(context, edits, oldName);
-  const change: Prepared = { kind: "change", label: `rename of ${oldName} to ${newName}`, plan, problems: [] };
-  const renamed = { from: oldName, to: newName };
-  // Renaming a module moves its file, which unsaved text cannot show.
-  if (plan.files.some(({ kind }) => kind !== "edit"))
-    return { ...change, verify: await diskCheck(context, change, renamed) };
-
-  const overlay = overlayOf(plan);
-  const sites = new RenameSites(workspace, edits, overlay);
-  const edited = [...overlay.keys()];
-  const scope = edited.length === 1 && (await isLocal(context, declarations)) ? edited : workspace.disk.files();
-  const withOld = workspace.sources.mentioning(scope, oldName);
-  const withNew = workspace.sources.mentioning(
-    scope.filter((path) => client.server.handles(path)),
-    newName,
-  );
-  const others = [...withOld, ...withNew].filter((path) => !overlay.has(path) && client.server.handles(path));
-  const dependents = new Set(others.length > 0 ? workspace.dependents(call, edited) : []);
-  const paths = [...new Set([...edited, ...others.filter((path) => dependents.has(path))])];
-
-  const leftovers = await findLeftovers(
-    context,
-    client,
-    [...new Set([...edited, ...paths, ...withOld])],
-    oldName,
-    sites,
-    declarations,
-  );
-  const { added, before, after = [] } = await errorsAddedBy(context, plan, paths, renamed);
-  const canResolve = client.capabilities.supports("textDocument/definition");
-  if (withNew.length > 0 && !canResolve)
-    call.gaps.add(`${client.name} cannot say what names refer to, so a clash with another ${newName} was not checked.`);
-  const { captures = [], repairs = false } =
-    withNew.length > 0 && canResolve ? await findRebinding(context, client, paths, newName, sites, overlay) : {};
-
-  const isRepair = repairs || after.length - added.length < before.length;
-  const isCaused = ({ path, range, message }: Problem) =>
-    !sites.toBefore({ path, position: range.start }) || wordPattern(oldName).test(message);
-  const blocking = isRepair ? added.filter(isCaused) : added;
-  if (!params.force && blocking.length > 0)
-    throw refusal(`Renaming ${oldName} to ${newName} would add errors:\n${evidenceOf(blocking)}\n${FORCE}`);
-  if (!params.force && captures.length > 0)
-    throw refusal(
-      `Renaming ${oldName} to ${newName} would change what names refer to:\n${evidenceOf(captures)}\n${FORCE}`,
-    );
-  if (captures.length > 0) call.notes.add(`Names now refer to other symbols:\n${evidenceOf(captures)}`);
-  return { ...change, problems: added, leftovers };
+  // For an alias the server names what it stands for, which keeps its name.
+  const own = declarations.filter(({ path, range }) => covers(edits, { path, position: range.start }));
+  const change = { label: `rename of ${oldName} to ${newName}`, plan };
+  return checkRename(context, change, { client, oldName, newName, declarations: own, edits });
 }
 
 function refuseDependency({ workspace }: Context, declarations: Span[], name: string): void {
@@ -140,37 +94,12 @@ async function askAll({ call }: Context, client: Client, target: Mention, newNam
 /** The last defence against positions that were worked out on other text than the disk's. */
 function refuseMisplaced({ workspace }: Context, edits: Span[], oldName: string): void {
   const bare = oldName.replace(/^\W+/, "");
-  for (const [path, own] of groupBy(edits, (edit) => edit.path)) {
-    const source = workspace.sources.reread(path);
-    const misplaced = own.find(({ range }) => {
-      const replaced = source?.document.getText(range) ?? "";
-      return (
-        source &&
-        replaced !== "" &&
-        range.end.line === range.start.line &&
-        !replaced.includes(bare) &&
-        !bare.includes(replaced.replace(/^\W+/, "") || "\0")
-      );
-    });
-    if (misplaced && !source?.line(misplaced.range.start.line).includes(bare)) {
-      throw refusal(
-        `The server would edit ${path}:${misplaced.range.start.line + 1}, where there is no ${oldName}. Use reload, then try again.`,
-      );
-    }
-  }
-}
-
-async function isLocal({ call }: Context, [declaration]: Span[]): Promise<boolean> {
-  if (!declaration) return false;
-  const outline = await outlineOf(call, declaration.path).catch((error) =>
-    isFailure(error, "unsupported") ? [] : Promise.reject(error),
-  );
-  const { start } = declaration.range;
-  const isMember = (kind: number) => [6, 7, 8].includes(kind);
-  const around = enclosing(outline, start);
-  const inner = around.at(-1);
-  return (
-    !(inner && isMember(inner.kind) && inner.selection.start.line === start.line) &&
-    around.some((symbol) => isCallable(symbol) && symbol.kind !== 9 && symbol.selection.start.line !== start.line)
+  const misplaced = edits.find(({ path, range: { start, end } }) => {
+    const isWithinLine = start.line === end.line && start.character < end.character;
+    return isWithinLine && workspace.sources.read(path)?.line(start.line).includes(bare) === false;
+  });
+  if (!misplaced) return;
+  throw refusal(
+    `The server would edit ${misplaced.path}:${misplaced.range.start.line + 1}, where there is no ${oldName}. Use reload, then try again.`,
   );
 }

@@ -1,11 +1,4 @@
-import {
-  type Call,
-  type Client,
-  type EditPlan,
-  isFailure,
-  type Overlay,
-  SextantError,
-} from "../../../lsp-client/src/index.ts";
+import { type Call, type Client, type EditPlan, isFailure, SextantError } from "../../../lsp-client/src/index.ts";
 import type { Answer, Context } from "../answer.ts";
 
 const MAX_COMMITS = 3;
@@ -16,22 +9,23 @@ export type Prepared = Answer & {
   afterwards?: () => void;
 };
 
+export const FORCE = "Pass force: true to apply it anyway.";
+
 export function refusal(message: string): SextantError {
   return new SextantError("refused", message);
-}
-
-/** The texts that a plan would leave, at the paths where the files are now. */
-export function overlayOf(plan: EditPlan): Overlay {
-  return new Map(
-    plan.files.flatMap(({ path, from, after }) => (after === undefined ? [] : [[from ?? path, after] as const])),
-  );
 }
 
 /** The one way from an action to the disk: prepare against a still disk, then commit unless it is a preview. */
 export async function write(context: Context, prepare: () => Promise<Prepared>): Promise<Answer> {
   const { workspace, call, caller, params } = context;
+  const prepareOnDisk = async () => {
+    const prepared = await prepare();
+    // A write that raised no event leaves a server with old text. Reading the file again tells it, and repeats this.
+    if (prepared.kind === "change") for (const path of prepared.plan.texts.keys()) workspace.sources.reread(path);
+    return prepared;
+  };
   for (let attempt = 1; ; attempt++) {
-    const { verify, afterwards, ...answer } = await workspace.settled(call, prepare, { forWrite: true });
+    const { verify, afterwards, ...answer } = await workspace.settled(call, prepareOnDisk, { forWrite: true });
     if (answer.kind !== "change" || params.apply === false) return answer;
     call.throwIfOver("the change to be checked");
     try {
@@ -52,12 +46,12 @@ export async function write(context: Context, prepare: () => Promise<Prepared>):
 
 /** Stages the edits that a server sends while `run` is under way, so that they land with the rest or not at all. */
 export function collectingEdits<T>(client: Client, call: Call, plan: EditPlan, run: () => Promise<T>): Promise<T> {
-  return client.withOverlay(call, overlayOf(plan), async () => {
+  return client.withOverlay(call, plan.texts, async () => {
     let failure: { error: unknown } | undefined;
     client.onApplyEdit = (edit) => {
       try {
         plan.add(edit);
-        client.documents.show(new Map([...overlayOf(plan)].filter(([path]) => client.server.handles(path))));
+        client.documents.show(new Map([...plan.texts].filter(([path]) => client.server.handles(path))));
       } catch (error) {
         failure ??= { error };
         throw error;

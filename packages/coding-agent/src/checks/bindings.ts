@@ -4,6 +4,9 @@ import {
   covers,
   documentOf,
   isDependency,
+  isFailure,
+  listSome,
+  locate,
   type Overlay,
   offsetsOfWord,
   type Place,
@@ -15,6 +18,7 @@ import {
 } from "../../../lsp-client/src/index.ts";
 import type { Context } from "../answer.ts";
 import { errorsIn } from "./added-errors.ts";
+import type { RenameScope } from "./rename-scope.ts";
 import type { RenameSites } from "./rename-sites.ts";
 
 const RENAMED = "renamed";
@@ -26,79 +30,118 @@ export interface Rebinding {
   repairs: boolean;
 }
 
-/** Compares what each occurrence of the new name refers to, before and after. */
-export async function findRebinding(
-  context: Context,
-  client: Client,
-  paths: string[],
-  newName: string,
-  sites: RenameSites,
-  overlay: Overlay,
-): Promise<Rebinding> {
-  const { call, workspace } = context;
-  const textOf = (path: string) => overlay.get(path) ?? workspace.sources.read(path)?.text ?? "";
-  const places = paths
-    .filter((path) => client.server.handles(path))
-    .flatMap((path) => {
-      const document = documentOf(textOf(path));
-      return offsetsOfWord(document.getText(), newName).map(
-        (offset): Place => ({ path, position: document.positionAt(offset) }),
-      );
-    });
-  const resolve = (place: Place | undefined) => (place ? tryDefinitionsAt(client, call, place) : Promise.resolve([]));
-  const before = await pipelined(places, (place) => resolve(sites.toBefore(place)));
-  const after = await client.withOverlay(call, overlay, () => pipelined(places, resolve));
+interface Rename {
+  client: Client;
+  newName: string;
+  scope: RenameScope;
+  sites: RenameSites;
+  overlay: Overlay;
+}
 
-  const keyOf = (place: Place | undefined) =>
-    place ? `${place.path}:${place.position.line}:${place.position.character}` : RENAMED;
-  const oldKeys = (spans: Span[]) =>
-    new Set(spans.map(startOf).map((place) => keyOf(sites.isRenamed(place) ? undefined : place)));
-  const isNamesake = (span: Span) =>
-    isDependency(workspace.root, span.path) || documentOf(textOf(span.path)).getText(span.range) === newName;
-  const describe = (spans: Span[]) => spans.map(({ path, range }) => `${path}:${range.start.line + 1}`)[0] ?? "nothing";
-  const suspects: { old: Place | undefined; capture: Problem }[] = [];
-  let repairs = false;
+/** An occurrence of the new name, in the new text, that would mean something else. */
+interface Suspect {
+  place: Place;
+  /** Where it is now; undefined for one that the rename writes. */
+  old: Place | undefined;
+  /** What it refers to now or, for one that the rename writes, what it would be taken for. */
+  other: Span[];
+}
+
+/** Compares what each occurrence of the new name refers to, before and after. */
+export async function findRebinding(context: Context, rename: Rename): Promise<Rebinding> {
+  const { call } = context;
+  const { client, newName, scope } = rename;
+  const checked = new Set(scope.checked);
+  const canResolve = (path: string) =>
+    client.server.handles(path) && client.capabilities.supports("textDocument/definition");
+  const blind = scope.withNew.filter((path) => checked.has(path) && !canResolve(path));
+  if (blind.length > 0) call.gaps.add(`A clash with the ${newName} in ${listSome(blind)} could not be checked.`);
+  if (!scope.withNew.some(canResolve)) return { captures: [], repairs: false };
+
+  const suspects = await findSuspects(context, rename);
+  // An import of a name that does not exist resolves to itself, so only its error shows that it is unresolved.
+  const paths = suspects.flatMap(({ old, other }) => (old ? [old, ...other] : [])).map(({ path }) => path);
+  const own = [...new Set(paths)].filter((path) => !isDependency(context.workspace.root, path));
+  const errors = errorsIn(await checkFiles(call, own, { linters: false }));
+  const unresolved = errors.filter(({ message }) => message.includes(newName));
+  const isRepaired = ({ old, other }: Suspect) =>
+    !!old && other.every((span) => span.path === old.path && covers(unresolved, startOf(span)));
+  const captures = suspects.filter((suspect) => !isRepaired(suspect));
+  return {
+    captures: captures.map((suspect) => toCapture(suspect, newName)),
+    repairs: captures.length < suspects.length,
+  };
+}
+
+async function findSuspects({ call, workspace }: Context, rename: Rename): Promise<Suspect[]> {
+  const { client, newName, scope, sites, overlay } = rename;
+  const documents = new Map<string, ReturnType<typeof documentOf>>();
+  const documentAt = (path: string) => {
+    const document = documents.get(path) ?? documentOf(overlay.get(path) ?? workspace.sources.read(path)?.text ?? "");
+    documents.set(path, document);
+    return document;
+  };
+  const isNamesake = ({ path, range }: Span) =>
+    isDependency(workspace.root, path) || documentAt(path).getText(range) === newName;
+  const holdsNew = new Set(scope.withNew);
+  const places = scope.checked
+    .filter((path) => holdsNew.has(path) && client.server.handles(path))
+    .flatMap((path) =>
+      offsetsOfWord(documentAt(path).getText(), newName).map(
+        (offset): Place => ({ path, position: documentAt(path).positionAt(offset) }),
+      ),
+    );
+  const resolve = (place: Place) => tryDefinitionsAt(client, call, place);
+  const { after, references } = await client.withOverlay(call, overlay, async () => {
+    const after = await pipelined(places, resolve);
+    await client.tracker.settleIndex?.(call);
+    return { after, references: await referencesAfter(client, call, rename) };
+  });
+
+  const suspects: Suspect[] = [];
+  const olds = new Map<string, { place: Place; old: Place; now?: Span[] }>();
   for (const [index, place] of places.entries()) {
-    const [was, now, old] = [before[index] ?? [], after[index] ?? [], sites.toBefore(place)];
-    const known = oldKeys(was);
-    const gained = now.filter((span) =>
-      old ? !known.has(keyOf(sites.toBefore(startOf(span)))) : sites.toBefore(startOf(span)) && isNamesake(span),
-    );
-    if (gained.length === 0) continue;
-    const message = old
-      ? `${newName} refers to ${describe(was)} now, and would refer to the renamed symbol at ${describe(gained)}`
-      : `the renamed symbol would be taken for the ${newName} at ${describe(gained)}`;
-    if (old && was.length === 0) repairs = true;
-    else
-      suspects.push({
-        old,
-        capture: {
-          path: place.path,
-          range: { start: place.position, end: place.position },
-          severity: "error",
-          message,
-        },
-      });
+    const [now = [], old] = [after[index], sites.toBefore(place)];
+    const other = now.filter((span) => sites.toBefore(startOf(span)) && isNamesake(span));
+    if (old) olds.set(keyOf(place), { place, old, now });
+    else if (other.length > 0) suspects.push({ place, old, other });
   }
-  if (!suspects.some(({ old }) => old)) return { captures: suspects.map(({ capture }) => capture), repairs };
-  // An import of a name that does not exist resolves to itself.
-  const broken = errorsIn(
-    await checkFiles(call, [...new Set(suspects.map(({ capture }) => capture.path))], { linters: false }),
+  // An override, or a C function of another file, joins the symbol although no definition changes.
+  const joined = new Set<string>();
+  for (const span of references) {
+    const [place, old] = [startOf(span), sites.toBefore(startOf(span))];
+    if (!old || documentAt(span.path).getText(span.range) !== newName) continue;
+    joined.add(keyOf(place));
+    if (!olds.has(keyOf(place))) olds.set(keyOf(place), { place, old });
+  }
+  await pipelined([...olds.values()], async ({ place, old, now = [] }) => {
+    const isJoined = joined.has(keyOf(place));
+    if (now.length === 0 && !isJoined) return;
+    const was = await resolve(old);
+    const known = new Set(was.map(startOf).map((at) => keyOf(sites.isRenamed(at) ? undefined : at)));
+    const hasGained = now.some((span) => !known.has(keyOf(sites.toBefore(startOf(span)))));
+    if (hasGained || (isJoined && !known.has(RENAMED))) suspects.push({ place, old, other: was });
+  });
+  return suspects;
+}
+
+async function referencesAfter(client: Client, call: Context["call"], { newName, sites }: Rename): Promise<Span[]> {
+  const sample = sites.sample(newName, (path) => client.server.handles(path));
+  if (!sample || !client.capabilities.supports("textDocument/references")) return [];
+  // Some servers fail on a name that is now declared twice, which the other checks see.
+  return locate(client, call, "textDocument/references", sample).catch((error) =>
+    isFailure(error, "server") ? [] : Promise.reject(error),
   );
-  const wasBroken = (place: Place | undefined, index: number) =>
-    !!place &&
-    [place, ...(before[index] ?? []).map(startOf)].some((at) =>
-      covers(
-        broken.filter(({ message }) => message.includes(newName)),
-        at,
-      ),
-    );
-  const captures = suspects.filter(
-    ({ old, capture }) =>
-      !wasBroken(
-        old,
-        places.findIndex(({ position }) => position === capture.range.start),
-      ),
-  );
-  return { captures: captures.map(({ capture }) => capture), repairs: repairs || captures.length < suspects.length };
+}
+
+function keyOf(place: Place | undefined): string {
+  return place ? `${place.path}:${place.position.line}:${place.position.character}` : RENAMED;
+}
+
+function toCapture({ place: { path, position }, old, other: [first] }: Suspect, newName: string): Problem {
+  const other = `the ${newName} declared at ${first?.path}:${(first?.range.start.line ?? 0) + 1}`;
+  const message = old
+    ? `this means ${other}, and would come to mean the renamed symbol`
+    : `the renamed symbol would be taken for ${other}`;
+  return { path, range: { start: position, end: position }, severity: "error", message };
 }

@@ -1,6 +1,8 @@
 import {
   type Client,
   covers,
+  groupBy,
+  isBuildOutput,
   look,
   mentionsIn,
   type Place,
@@ -16,41 +18,59 @@ import type { RenameSites } from "./rename-sites.ts";
 const ASKED_FILES = 40;
 const ASKED_PLACES = 400;
 const TEXT_BYTES = 1024 * 1024;
+const LOCK_FILE = /[\\/.-]lock(\.\w+)?$|go\.sum$/;
+const COMMENT_LINE = /^\s*(\/\/|\/\*|\* |# )/;
 
-/** Where the old name stays and may mean this symbol: whatever the server does not resolve to another. */
-export async function findLeftovers(
-  context: Context,
-  client: Client,
-  paths: string[],
-  oldName: string,
-  sites: RenameSites,
-  declarations: Span[],
-): Promise<Located[]> {
+interface Rename {
+  client: Client;
+  oldName: string;
+  sites: RenameSites;
+  declarations: Span[];
+}
+
+/**
+ * Where the old name stays in `paths` and may mean this symbol: whatever the server does not resolve to another.
+ * Code and strings come first, then what is written like code in comments and docs, then plain words.
+ */
+export async function findLeftovers(context: Context, paths: string[], rename: Rename): Promise<Located[]> {
   const { call, workspace } = context;
+  const { client, oldName, sites, declarations } = rename;
   const isText = (path: string) =>
     (look(path)?.size ?? 0) <= TEXT_BYTES && !workspace.sources.read(path)?.text.includes("\0");
   const places = paths
     .filter(
       (path) =>
-        !workspace.disk.isIgnored(path) && !/(^|[\\/.-])lock\b/.test(path.slice(workspace.root.length)) && isText(path),
+        !workspace.disk.isIgnored(path) &&
+        !LOCK_FILE.test(path) &&
+        !isBuildOutput(workspace.root, path) &&
+        isText(path),
     )
     .flatMap((path) => mentionsIn(client, path, oldName))
     .filter((place) => !sites.isRenamed(place));
-  const inCode = places.filter(({ path }) => client.server.handles(path));
-  const files = new Set([...new Set(inCode.map(({ path }) => path))].slice(0, ASKED_FILES));
-  const asked = inCode.filter(({ path }) => files.has(path)).slice(0, ASKED_PLACES);
-  if (asked.length < inCode.length)
-    call.notes.add(`${inCode.length - asked.length} further uses of the word ${oldName} were not looked at.`);
+  const lineAt = ({ path, position }: Place) => workspace.sources.read(path)?.line(position.line) ?? "";
+  const isCode = (place: Place) =>
+    client.server.handles(place.path) &&
+    client.capabilities.supports("textDocument/definition") &&
+    !COMMENT_LINE.test(lineAt(place));
+  const inCode = new Set(places.filter(isCode));
+  const files = new Set([...new Set([...inCode].map(({ path }) => path))].slice(0, ASKED_FILES));
+  const asked = [...inCode].filter(({ path }) => files.has(path)).slice(0, ASKED_PLACES);
+  if (asked.length < inCode.size) {
+    call.notes.add(`${inCode.size - asked.length} further uses of the word ${oldName} were not looked at.`);
+  }
   const mayMeanIt = async (place: Place) => {
     const definitions = await tryDefinitionsAt(client, call, place);
-    return definitions.length === 0 || definitions.every((span) => covers(declarations, startOf(span))) ? [place] : [];
+    return definitions.every((span) => covers(declarations, startOf(span))) ? [place] : [];
   };
-  const left = [
-    ...(await pipelined(asked, mayMeanIt)).flat(),
-    ...places.filter(({ path }) => !client.server.handles(path)),
-  ];
-  return withLines(
-    context,
-    left.map(({ path, position }) => ({ path, range: { start: position, end: position } })),
+  const looksLikeCode = (place: Place) => {
+    const [line, start] = [lineAt(place), place.position.character];
+    return /[`'".:[]/.test(line[start - 1] ?? "") || /[`'"(]/.test(line[start + oldName.length] ?? "");
+  };
+  const inProse = groupBy(
+    places.filter((place) => !inCode.has(place)),
+    looksLikeCode,
   );
+  const left = [await pipelined(asked, mayMeanIt), inProse.get(true) ?? [], inProse.get(false) ?? []].flat(2);
+  const spans = left.map(({ path, position }, rank) => ({ path, range: { start: position, end: position }, rank }));
+  return withLines(context, spans).sort((a, b) => a.rank - b.rank);
 }

@@ -30,16 +30,22 @@ function lineMap({ before, after }: Edited): (line: number) => number {
 }
 
 /** The problems of `after` that `before` did not have, wherever their lines went. */
-export function introducedProblems(
+export function introducedProblems(before: Problem[], after: Problem[], comparison?: Comparison): Problem[] {
+  return compareProblems(before, after, comparison).introduced;
+}
+
+/** What is left of each side once every problem that stayed is paired with its old self. */
+export function compareProblems(
   before: Problem[],
   after: Problem[],
   { files, renamed }: Comparison = {},
-): Problem[] {
+): { introduced: Problem[]; resolved: Problem[] } {
   const earlier = groupBy(before, (problem) => problem.path);
   const names = renamed && [wordPattern(renamed.from), wordPattern(renamed.to)];
   const wording = ({ message }: Problem) =>
     (names ?? []).reduce((text, name) => text.replace(name, "\0"), message).replace(/\bline \d+/g, "line");
   const introduced = new Set(after);
+  const resolved = new Set(before);
   for (const [path, now] of groupBy(after, (problem) => problem.path)) {
     const edited = files?.get(path) ?? {};
     const old = new Set(earlier.get(edited.from ?? path));
@@ -56,9 +62,12 @@ export function introducedProblems(
       const unmatched = groupBy(old, (problem) => full(problem, moved(problem.range.start.line)));
       for (const problem of now.filter((problem) => introduced.has(problem))) {
         const twin = unmatched.get(full(problem, problem.range.start.line))?.pop();
-        if (twin && old.delete(twin)) introduced.delete(problem);
+        if (!twin) continue;
+        old.delete(twin);
+        resolved.delete(twin);
+        introduced.delete(problem);
       }
     }
   }
-  return [...introduced];
+  return { introduced: [...introduced], resolved: [...resolved] };
 }

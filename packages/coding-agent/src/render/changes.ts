@@ -1,6 +1,6 @@
 import type { Answer } from "../answer.ts";
 import type { FileDetail } from "../result.ts";
-import { plural, toRows } from "./budget.ts";
+import { BUDGET, plural, toRows } from "./budget.ts";
 import { diagnosticDetail, diagnosticRow } from "./diagnostics.ts";
 import { locationDetail } from "./locations.ts";
 import { type Rendered, shorten, shown, type View } from "./view.ts";
@@ -48,17 +48,16 @@ export function renderChange(change: Extract<Answer, { kind: "change" }>, view: 
     };
   const diff = plan.diff();
   // The diff comes last and keeps its final newline, so that the text as it stands is a patch.
-  const rows = diff.split("\n").map((text) => ({ text }));
   return {
     head: [`Preview of ${what}. Nothing was written.`, ...remarks].join("\n"),
-    rows: rows.some(({ text }) => text.length > 2000) ? toRows(diff) : rows,
+    rows: diff.length > BUDGET ? toRows(diff) : diff.split("\n").map((text) => ({ text })),
     details: { ...details, diff },
   };
 }
 
 export function renderUndo({ id, label, paths }: Extract<Answer, { kind: "undone" }>, view: View): Rendered {
   const files = paths.map((path) => ({ file: shown(view, path), kind: "edit" as const, edits: 0 }));
-  const head = `Undid ${id}, the ${shorten(view, label)}: ${plural(paths.length, "file")} restored.`;
+  const head = `Undid ${id} (${shorten(view, label)}): ${plural(paths.length, "file")} restored.`;
   return { head, details: { applied: true, changeId: id, files } };
 }
 

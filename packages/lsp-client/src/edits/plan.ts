@@ -2,6 +2,7 @@ import { resolve } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import type { CreateFile, DeleteFile, RenameFile, TextEdit, WorkspaceEdit } from "vscode-languageserver-protocol";
 import { codeOf, isFailure, messageOf, SextantError } from "../errors.ts";
+import { canonical } from "../files/paths.ts";
 import { fromUri } from "../files/uri.ts";
 import { unifiedDiff } from "./diff.ts";
 import { type Change, type Difference, Stage } from "./stage.ts";
@@ -27,6 +28,7 @@ type Batch = Map<Content, Map<string, TextEdit[]>>;
 export class EditPlan {
   readonly #root: string;
   readonly #stage: Stage;
+  readonly #spellings = new Map<string, Content>();
   #files: PlannedFile[] | undefined;
 
   constructor(workspaceRoot: string) {
@@ -72,6 +74,16 @@ export class EditPlan {
     return this.#files;
   }
 
+  /** The texts that it would leave, by where the files are now and by each link that an edit named. */
+  get texts(): Map<string, string> {
+    const texts = new Map<string, string>();
+    for (const { path, from, after } of this.files) if (after !== undefined) texts.set(from ?? path, after);
+    for (const [path, { origin, text }] of this.#spellings) {
+      if (origin && origin !== path && texts.has(origin) && canonical(path) === origin) texts.set(path, text);
+    }
+    return texts;
+  }
+
   /** A unified diff for `git apply` at the workspace's root. */
   diff(): string {
     return unifiedDiff(this.#root, this.#stage.differences());
@@ -95,6 +107,7 @@ export class EditPlan {
   #collect(batch: Batch, path: string, edits: TextEdit[]): void {
     if (edits.length === 0) return;
     const content = this.#stage.editable(path);
+    this.#spellings.set(path, content);
     const earlier = batch.get(content)?.get(path);
     // A second list for one document is made against the result of the first.
     if (earlier && !isDeepStrictEqual(earlier, edits)) flush(batch);

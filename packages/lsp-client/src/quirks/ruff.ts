@@ -5,7 +5,7 @@ import { ancestors } from "../files/paths.ts";
 import { readSource } from "../files/text.ts";
 import type { Quirk } from "./quirk.ts";
 
-function configuresRuff(folder: string): boolean {
+export function configuresRuff(folder: string): boolean {
   if (["ruff.toml", ".ruff.toml"].some((name) => existsSync(join(folder, name)))) return true;
   return /^\s*\[+\s*tool\.ruff\b/m.test(readSource(join(folder, "pyproject.toml"))?.text ?? "");
 }

@@ -1,10 +1,12 @@
 import type { TextEdit, WorkspaceEdit } from "vscode-languageserver-protocol";
 import type { Call } from "../call.ts";
-import { groupBy } from "../collections.ts";
+import { groupBy, uniqueBy } from "../collections.ts";
+import { SextantError } from "../errors.ts";
 import { isDependency } from "../files/paths.ts";
 import { toUri } from "../files/uri.ts";
 import {
   askRename,
+  contains,
   covers,
   definitionsAt,
   locate,
@@ -49,7 +51,8 @@ export async function renameThroughExports(
     }
     return [...edits.values()];
   };
-  const addsAlias = (edits: Edit[]) => edits.some((edit) => edit.newText === `${oldName} as ${newName}`);
+  const isAliasing = (edit: Edit) => edit.newText === `${oldName} as ${newName}`;
+  const addsAlias = (edits: Edit[]) => edits.some(isAliasing);
   const firstCovering = async (origins: Span[]): Promise<Edit[] | undefined> => {
     for (const origin of origins.filter(holdsName)) {
       const edits = await cascadeFrom(startOf(origin));
@@ -58,9 +61,25 @@ export async function renameThroughExports(
     return undefined;
   };
 
-  let edits = (await firstCovering((await definitionsAt(client, call, at)).slice(0, 1))) ?? (await cascadeFrom(at));
-  if (addsAlias(edits))
-    edits = (await firstCovering((await locate(client, call, "textDocument/references", at)).filter(isAlias))) ?? edits;
+  // From the shorthand `{ name }` the definition is the import, and from there the declaration.
+  const [near] = await definitionsAt(client, call, at);
+  const isImport = near?.path === at.path && holdsName(near) && !contains(near.range, at.position);
+  const far = isImport ? (await definitionsAt(client, call, startOf(near))).slice(0, 1) : [];
+  let edits = await firstCovering(uniqueBy([...far, ...(near ? [near] : [])], spanKey));
+  if (!edits) {
+    const fromImport = isImport ? await cascadeFrom(startOf(near)) : [];
+    edits = covers(fromImport, at) ? fromImport : await cascadeFrom(at);
+  }
+  if (addsAlias(edits)) {
+    const references = await locate(client, call, "textDocument/references", startOf(edits.find(isAliasing) as Edit));
+    edits = await firstCovering(references.filter(isAlias));
+  }
+  if (!edits) {
+    throw new SextantError(
+      "refused",
+      `${oldName} is imported from a dependency, or from a module that does not export it. Import it under an alias instead.`,
+    );
+  }
   const byFile = [...groupBy(edits, (edit) => edit.path)];
   return {
     changes: Object.fromEntries(
