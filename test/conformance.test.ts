@@ -34,6 +34,10 @@ for (const [name, fixture] of Object.entries(CONFORMANCE)) {
     made.write(write, text);
     const reported = (await problems()).filter((problem) => message.test(problem.message));
     expect(places(reported)).toEqual([place]);
+    if (fixture.recreates) {
+      made.remove(write);
+      expect(await problems()).not.toEqual([]);
+    }
     made.write(write, fixture.files[write]);
     expect(await problems()).toEqual([]);
 

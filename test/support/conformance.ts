@@ -2,6 +2,7 @@
 //
 // `break` writes a file and names the place and the message of the problem that must then be reported.
 // `use` is a place that uses the symbol, `declaration` where it leads, and `references` every line that names it.
+// With `recreates` the file is also deleted before it is mended.
 // A check that a server does not support is left out.
 
 const TSCONFIG = JSON.stringify({
@@ -41,6 +42,7 @@ export const CONFORMANCE = {
   "typescript-language-server": { ...typescript, needs: [], layout: { typescript5: true } },
   denols: {
     ...typescript,
+    recreates: true,
     files: {
       "deno.json": "{}",
       "lib.ts": LIBRARY,

@@ -2,7 +2,7 @@ import type { Call } from "../call.ts";
 import type { Client, Push } from "../servers/client.ts";
 import { OPEN_DOCUMENTS } from "../servers/documents.ts";
 import { type Findings, type Problem, toProblem } from "./problem.ts";
-import { checkEach, whileOpen } from "./pull.ts";
+import { checkEach, pull, whileOpen } from "./pull.ts";
 
 const QUIET_MS = 700;
 
@@ -35,10 +35,15 @@ export function quietPushes(client: Client, call: Call, paths: string[]): Promis
         askedAt.set(path, state(path));
       }
       await quiet(client, call, path);
-      return problemsOf(client, path);
+      return canPull(client) ? pull(client, call, path) : problemsOf(client, path);
     });
   };
   return client.shared(call, () => checkEach(paths, check, OPEN_DOCUMENTS));
+}
+
+/** A server can register for pulls after its first check was asked for, and then never pushes. */
+function canPull(client: Client): boolean {
+  return client.capabilities.supports("textDocument/diagnostic");
 }
 
 async function quiet(client: Client, call: Call, path: string): Promise<void> {
@@ -47,7 +52,8 @@ async function quiet(client: Client, call: Call, path: string): Promise<void> {
     return push && (push.version === undefined || push.version === client.documents.version(path)) ? push : undefined;
   };
   for (;;) {
-    await client.until(call, () => !!current() && client.work.size === 0, waitingFor(client));
+    await client.until(call, () => canPull(client) || (!!current() && client.work.size === 0), waitingFor(client));
+    if (canPull(client)) return;
     const left = Math.max(current()?.at ?? performance.now(), client.lastWorkAt) + QUIET_MS - performance.now();
     if (left <= 0) return;
     await call.wait(new Promise((resolve) => setTimeout(resolve, left)), waitingFor(client));

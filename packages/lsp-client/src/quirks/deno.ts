@@ -22,6 +22,8 @@ export const deno: Quirk = {
   packageFolders: ["node_modules"],
   loadsOnRequest: true,
   rename: renameThroughExports,
+  // It goes on missing a module that was created after it looked for it.
+  track: () => ({ catchUp: (changes) => changes.every(({ type }) => type === "changed") }),
 
   /** A package.json nearer than any deno.json marks a Node project, unless a Deno workspace lists it. */
   launch({ lookup: { projectRoot, workspaceRoot }, asConfigured }) {

@@ -1,9 +1,11 @@
-import { join, posix } from "node:path";
+import { existsSync, readdirSync, rmSync } from "node:fs";
+import { basename, dirname, join, posix } from "node:path";
 import fastGlob from "fast-glob";
 import { uniqueBy } from "../collections.ts";
 import { cacheFolder, findProjectRoot, folderKey } from "../config/index.ts";
 import { notChecked, toProblem } from "../diagnostics/problem.ts";
 import { checkEach, whileOpen } from "../diagnostics/pull.ts";
+import { isRunning } from "../edits/lock.ts";
 import { ancestors } from "../files/paths.ts";
 import { readSource } from "../files/text.ts";
 import { toUri } from "../files/uri.ts";
@@ -26,6 +28,15 @@ function sourcePathsIn(root: string): string[] {
   return [...new Set(folders)].sort();
 }
 
+/** What a killed or failed import left would be taken as the project, so each process starts from nothing. */
+function clearData(data: string): void {
+  const parent = dirname(data);
+  const abandoned = existsSync(parent)
+    ? readdirSync(parent).filter((name) => !isRunning(Number.parseInt(name, 10)))
+    : [];
+  for (const name of [basename(data), ...abandoned]) rmSync(join(parent, name), { recursive: true, force: true });
+}
+
 export const jdtls: Quirk = {
   manifests: [".classpath", "gradle.properties"],
 
@@ -38,29 +49,39 @@ export const jdtls: Quirk = {
     const root = build ?? launch.root;
     const project = build ? {} : { sourcePaths: sourcePathsIn(root) };
     // Its own default is named after the folder's base name, which projects share.
-    const data = launch.args.includes("-data")
-      ? []
-      : ["-data", join(cacheFolder(lookup.env), "jdtls", folderKey(root))];
-    const outOfProject = config.customCommand
-      ? []
-      : ["--jvm-arg=-Djava.import.generatesMetadataFilesAtProjectRoot=false"];
+    const cache = join(cacheFolder(lookup.env), "jdtls");
+    const data = launch.args.includes("-data") ? undefined : join(cache, "data", `${process.pid}-${folderKey(root)}`);
+    const properties = [
+      "java.import.generatesMetadataFilesAtProjectRoot=false",
+      `jdt.core.sharedIndexLocation=${join(cache, "index")}`,
+    ];
+    const options = config.customCommand ? [] : properties.map((property) => `--jvm-arg=-D${property}`);
     // A build of its own would write class files where the user's build does.
     const settings = layered({ java: { autobuild: { enabled: false }, project } }, launch.settings);
     return {
       ...launch,
       root,
-      args: [...launch.args, ...outOfProject, ...data],
+      args: [...launch.args, ...options, ...(data ? ["-data", data] : [])],
       initOptions: layered({ settings }, launch.initOptions),
       settings,
-      toolchain: variables(lookup, /^JAVA_HOME$/),
+      toolchain: { ...variables(lookup, /^JAVA_HOME$/), data },
     };
   },
 
   track(client) {
+    const { data } = client.server.launch.toolchain ?? {};
+    if (data) clearData(data);
     let isReady = false;
+    let cause: string | undefined;
     return {
       hear(method, params) {
-        if (method === "language/status" && (params as { type: string }).type === "ServiceReady") isReady = true;
+        const { type, message = "" } = (params ?? {}) as { type?: string | number; message?: string };
+        if (method === "window/logMessage") cause ??= /^Contains: (.{1,300})/m.exec(message)?.[1];
+        if (method !== "language/status") return;
+        // After a failed import it calls itself ready, and finds nothing.
+        if (type === "Error")
+          client.crash(`it could not import the project, so check that it builds: ${cause ?? message}`);
+        isReady ||= type === "ServiceReady";
       },
       isReady: () => isReady,
       // It works through file events on a thread of its own.

@@ -63,6 +63,8 @@ export interface Quirk {
   /** Undefined means that the server does not apply to this project. */
   launch?(request: LaunchRequest): Launch | Unavailable | undefined;
   track?(client: Client): Tracker;
+  /** It offers this request but has no answer for this file, which then goes to the next server. */
+  declines?(method: string, path: string): boolean;
   experimental?: object;
   /** It asks for its settings, and would load the project twice if they were also pushed. */
   pullsSettings?: boolean;

@@ -34,6 +34,7 @@ function holdsWithPlugin({ code, message }: Problem): boolean {
 
 export const vueTypescript: Quirk = {
   ...typescriptLanguageServer,
+  declines: (method, path) => isComponent(path) && /documentSymbol|formatting/.test(method),
 
   launch(request) {
     const program = usesVue(request) && request.find(request.config.command);
