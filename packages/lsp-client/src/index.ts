@@ -17,6 +17,7 @@ export * from "./limits.ts";
 export * from "./queries/navigator.ts";
 export * from "./queries/places.ts";
 export * from "./queries/reach.ts";
+export * from "./queries/rename.ts";
 export * from "./queries/symbols.ts";
 export { formatWithOwnTool } from "./quirks/formatters.ts";
 export { globMatcher } from "./servers/capabilities.ts";

@@ -1,7 +1,6 @@
 import type { WorkspaceEdit } from "vscode-languageserver-protocol";
 import {
   askEverywhere,
-  askRename,
   Boundary,
   type Client,
   canonical,
@@ -11,6 +10,7 @@ import {
   groupBy,
   isFailure,
   type Mention,
+  renameFromDeclaration,
   type Span,
   spanKey,
   textEditsOf,
@@ -80,8 +80,7 @@ function refuseDependency({ workspace }: Context, declarations: Span[], name: st
 
 async function askAll({ call }: Context, client: Client, target: Mention, newName: string): Promise<WorkspaceEdit> {
   const replies = await askEverywhere(client, call, target, {
-    ask: (asked, at) =>
-      asked.server.quirk.rename?.(asked, call, at, target.name, newName) ?? askRename(asked, call, at, newName),
+    ask: (asked, at) => (asked.server.quirk.rename ?? renameFromDeclaration)(asked, call, at, target.name, newName),
     spansOf: textEditsOf,
   }).catch((error) => Promise.reject(isFailure(error, "server") ? refusal(error.message) : error));
   if (replies.length === 1) return replies[0] ?? {};

@@ -5,6 +5,7 @@ import { ancestors, isInside } from "../files/paths.ts";
 import { readSource } from "../files/text.ts";
 import { checkRust, STOPS_EARLY } from "./cargo.ts";
 import { layered, type Quirk, variables } from "./quirk.ts";
+import { renameOrAlias } from "./rust-rename.ts";
 
 /** The Cargo workspace that a crate belongs to, else the crate. */
 function rootOf(crate: string, workspaceRoot: string): string {
@@ -32,6 +33,7 @@ export const rustAnalyzer: Quirk = {
   checkedManifests: ["Cargo.toml"],
   alsoReads: /[\\/]\.cargo[\\/]config(\.toml)?$/,
   check: checkRust,
+  rename: renameOrAlias,
   hidesCode: ({ code }) => STOPS_EARLY.includes(code),
 
   launch({ asConfigured, config, lookup, find }) {
