@@ -16,9 +16,10 @@ function calls(direction, end) {
   };
 }
 
-function editedFiles(server, edit) {
-  const uris = edit.documentChanges?.flatMap(({ textDocument }) => textDocument?.uri ?? []);
-  return { edited: (uris ?? Object.keys(edit.changes)).map(server.fileOf) };
+function editedFiles(server, { documentChanges, changes }) {
+  const byUri =
+    documentChanges?.map(({ textDocument, edits }) => [textDocument?.uri, edits]) ?? Object.entries(changes);
+  return { edited: byUri.flatMap(([uri, edits]) => (edits?.length > 0 ? server.fileOf(uri) : [])) };
 }
 
 const ACTIONS = {

@@ -146,7 +146,11 @@ export function repositoryOf(name, language, fill) {
     read: (file) => fs.readFileSync(join(root, file), "utf8"),
     write: (file, content) => writeFiles(root, { [file]: content }),
     sources: () => git("ls-files", "-z", `*${EXTENSIONS[language]}`).split("\0").filter(Boolean),
-    check: () => check(language, root, join(scratch, "judge")),
+    check() {
+      // Cargo goes by modification times, and would miss an edit that restores one.
+      fs.rmSync(join(scratch, "judge/debug/.fingerprint"), { recursive: true, force: true });
+      return check(language, root, join(scratch, "judge"));
+    },
     remove: () => fs.rmSync(scratch, { recursive: true, force: true, maxRetries: 5 }),
   };
   fs.mkdirSync(root);

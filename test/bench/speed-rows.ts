@@ -148,7 +148,9 @@ function action(id, ask, judge = () => undefined, rest = {}): Row {
 }
 
 const navigation = (id, ask, judge, rest = {}) => action(id, ask, judge, { floorTarget: [1, 3], ...rest });
-const sameFiles = (answer, _trial, _params, { edited }) => mentions(answer, baseNames(edited));
+const sameFiles = (answer, _trial, _params, { edited }) =>
+  // A diff that is too long for one answer gives the count.
+  mentions(answer, answer.text.includes("Page 1 of") ? [`${edited.length} files`] : baseNames(edited));
 const withoutFloor = { contenders: ALL.slice(1) };
 
 /** Renames to and fro, after an edit, so that no contender has all the errors from before at hand. */

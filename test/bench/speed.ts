@@ -25,9 +25,10 @@ async function sampleOnce(trial, row, sample, truth) {
   const answer = await trial.tool.call(params, { scope });
   if (trial.name === "peer" && row.peerThen) answer.ms += (await trial.tool.call(row.peerThen)).ms;
   if (!answer.success) return { fault: "failed", reason: answer.text };
-  if (answer.text?.startsWith("Partial:") || answer.details?.certainty === "partial") {
-    return { fault: "partial", reason: answer.text };
-  }
+  const isPartial = answer.text?.startsWith("Partial:") || answer.details?.certainty === "partial";
+  // Cargo cannot check a crate's tests while the crate is broken. Sextant says so, and must still match cargo.
+  const mayBePartial = trial.broken && trial.copy.language === "rust";
+  if (isPartial && !mayBePartial) return { fault: "partial", reason: answer.text };
   const isTruth = trial.name === "floor" && !scope;
   const reason = !isTruth && (await row.judge(answer, trial, { ...params, scope }, truth));
   return reason ? { fault: "wrong", reason } : answer;

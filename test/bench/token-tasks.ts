@@ -36,14 +36,13 @@ export const FUNCTIONS = [
 const SHELL = {
   typescript: { type: "ts", checker: "npx tsc" },
   python: { type: "py", checker: "pyright" },
-  go: { type: "go", checker: "go test -gcflags=-e -run '^$'" },
+  go: { type: "go", checker: "go test -vet=off -gcflags=-e -run '^$'" },
   rust: { type: "rust", checker: "cargo check -q --all-targets --message-format short" },
 };
 
 const rg = ({ copy }, rest) => `rg -t${SHELL[copy.language].type} ${rest}`;
 const checkerOf = ({ copy }) => SHELL[copy.language].checker;
 const unique = (items) => [...new Set(items)];
-const linesIn = (text) => text.split("\n").map((line) => line.trim());
 
 /** The peer needs a line for each position, which is cheapest to find with ripgrep. */
 async function positionFor(task) {
@@ -59,19 +58,35 @@ async function diagnoseEach({ lsp, references }) {
 /** The checker's whole output, or only what it did not print before: each is `[command before, command after]`. */
 const CHECKS = [
   (task) => [undefined, checkerOf(task)],
-  (task) => [`${checkerOf(task)} >../old 2>&1`, `${checkerOf(task)} 2>&1 | grep -vFf ../old`],
+  (task) => [`${checkerOf(task)} >../old 2>&1`, `${checkerOf(task)} 2>&1 | grep -vxFf ../old`],
 ];
 
+/** Looks at the hits, then replaces wholesale in the files where all are real and line by line in the others. */
 async function renameWithSed(task, [before, after]) {
-  const { word, references } = task;
+  const { copy, word, references } = task;
   const hits = await task.sh([before, rg(task, `-nw --heading ${word}`)].filter(Boolean).join("; "));
-  const substitution = `s/\\b${word}\\b/${word}2/g`;
-  const byLine = Object.entries(Object.groupBy(references, ({ file }) => file))
-    .map(([file, places]) => `sed -i '${places.map(({ line }) => line + substitution).join(";")}' ${file}`)
-    .join("; ");
-  const codeHits = linesIn(hits).filter((line) => /^\d+:(?!\s*(\/\/|\*|#))/.test(line));
-  const allAreReal = codeHits.length === unique(references.map(({ file, line }) => `${file}:${line}`)).length;
-  await task.sh(`${allAreReal ? `sed -i '${substitution}' $(${rg(task, `-lw ${word}`)})` : byLine}; ${after}`);
+  const namesAFile = hits.includes(`/${word}`);
+  const substitution = namesAFile ? `s/\\([^/]\\)\\b${word}\\b/\\1${word}2/g` : `s/\\b${word}\\b/${word}2/g`;
+  const inCode = new RegExp(`^(?!\\s*(//|/?\\*|#)).*\\b${word}\\b`);
+  const linesOf = (file) => unique(references.filter((place) => place.file === file).map(({ line }) => line));
+  const hasOthers = (file) =>
+    copy
+      .read(file)
+      .split("\n")
+      .filter((text) => inCode.test(text)).length > linesOf(file).length;
+  const { true: mixed = [], false: pure } = Object.groupBy(unique(references.map(({ file }) => file)), hasOthers);
+  const commands = copy.sources().some(hasOthers)
+    ? [
+        ...(pure ? [`sed -i '${substitution}' ${pure.join(" ")}`] : []),
+        ...mixed.map(
+          (file) =>
+            `sed -i '${linesOf(file)
+              .map((line) => line + substitution)
+              .join(";")}' ${file}`,
+        ),
+      ]
+    : [`sed -i '${substitution}' $(${rg(task, `-lw ${word}`)})`];
+  await task.sh([...commands, after].join("; "));
 }
 
 export const TASKS = {
@@ -113,6 +128,10 @@ export const TASKS = {
       // With the hook in place the answer comes with the write, and costs no call.
       (task) => task.feedback(task.breakIt),
       (task) => diagnoseAll(task.breakIt()),
+      async (task) => {
+        const files = await task.breakIt().sh(rg(task, `-lw ${task.word}`));
+        await task.lsp({ action: "diagnostics", file: `{${files.trim().split("\n")}}` });
+      },
     ],
     peer: [
       (task) => diagnoseAll(task.breakIt()),
@@ -127,11 +146,13 @@ export const TASKS = {
       if (before) await task.sh(before);
       await task.breakIt().sh(after);
     }),
+    // Counted by file: a server and a compiler can put one error on different lines of a long call.
     async isRight(output, { copy, baseline }) {
       const named = (findings) => errorLines(findings.map((finding) => ({ ...finding, file: basename(finding.file) })));
-      const added = named(await verdict(copy)).filter((place) => !named(baseline).includes(place));
-      const printed = errorLines(printedErrors(output));
-      return added.length > 0 && added.every((place) => printed.includes(place));
+      const newIn = (findings) =>
+        named(findings).flatMap((place) => (named(baseline).includes(place) ? [] : place.split(":")[0]));
+      const added = newIn(await verdict(copy));
+      return added.length > 0 && `${added}` === `${newIn(printedErrors(output))}`;
     },
   },
 

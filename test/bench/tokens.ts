@@ -1,5 +1,6 @@
 // What answers cost a model, in o200k tokens: 20 reference queries against oh-my-pi, and 20 tasks against it and against a shell.
 // Usage: bun test/bench/tokens.ts [--part references,tasks] [--project rxjs,rich] [--show]     (--show prints every call)
+import { randomUUID } from "node:crypto";
 import { basename, delimiter } from "node:path";
 import { parseArgs } from "node:util";
 import { countTokens } from "gpt-tokenizer/encoding/o200k_base";
@@ -133,8 +134,10 @@ async function attempt(plan, isRight, facts, tool) {
     },
     async feedback(write) {
       const files = [{ path: place.file, before: copy.read(place.file) }];
+      const agent = randomUUID();
+      await tool.feedback({ type: "before", agent, files: [place.file] });
       write();
-      record(undefined, (await tool.feedback({ type: "after", agent: "bench", files })) ?? "");
+      record(undefined, (await tool.feedback({ type: "after", agent, files })) ?? "");
     },
   };
   await plan(task);
