@@ -102,7 +102,8 @@ async function trees() {
 }
 
 const NAMES = ["anchor", "mooring"];
-const line = (index) => `export const v${index} = anchor(${index}); // ${"padding ".repeat(25)}\n`;
+// Functions, since the compiler's own time is quadratic in a module's top-level calls.
+const line = (index) => `export function f${index}() { return anchor(${index}); } // ${"padding ".repeat(22)}\n`;
 
 /** Each makes its files for a size of 1 or 10, and takes one judged sample. */
 const WORK = {
