@@ -29,7 +29,7 @@ export interface Watch {
 export class History {
   readonly #workspace: Workspace;
   readonly #env: Environment;
-  /** Files that differ from the commit. Undefined for those past the bound. */
+  /** Files that differ from the commit. Undefined for those whose text is not kept. */
   readonly #texts = new Map<string, string | undefined>();
   #characters = 0;
   #isFull = false;
@@ -59,12 +59,13 @@ export class History {
 
   notice(changes: FileChange[], watches: Watch[]): void {
     for (const { path, type, kind } of changes) {
-      if (kind !== "file" || !this.#isSource(path)) continue;
+      if (kind !== "file") continue;
       // The index no longer knows whether a deleted file was ignored.
       if (type !== "deleted" && this.#workspace.disk.isIgnored(path)) continue;
+      const interested = this.#isSource(path) ? watches.filter(({ files }) => !files.has(path)) : [];
       const committed = this.#commit ? { commit: this.#commit } : undefined;
       const earlier = type === "created" ? null : this.#texts.has(path) ? this.#texts.get(path) : committed;
-      for (const watch of watches.filter(({ files }) => !files.has(path))) {
+      for (const watch of interested) {
         const length = typeof earlier === "string" ? earlier.length : 0;
         watch.characters += length;
         watch.files.set(path, length > 0 && watch.characters > KEPT_CHARACTERS ? undefined : earlier);
@@ -107,10 +108,15 @@ export class History {
     this.#texts.clear();
     this.#characters = 0;
     this.#isFull = false;
-    for (const path of uncommitted?.keys() ?? disk.files()) if (this.#isSource(path)) this.#keep(path);
+    for (const path of uncommitted?.keys() ?? disk.files()) this.#keep(path);
   }
 
   #keep(path: string): void {
+    if (!this.#isSource(path)) {
+      // Its server may be installed later, and the commit must not pass for its text then.
+      if (this.#commit) this.#texts.set(path, undefined);
+      return;
+    }
     const text = textOf(path, KEPT_CHARACTERS - this.#characters) ?? undefined;
     this.#texts.set(path, text);
     this.#characters += text?.length ?? 0;
