@@ -11,6 +11,7 @@ import {
   type Span,
   textEditsOf,
   toUri,
+  toWorkspaceEdit,
   withoutBomSkew,
 } from "../../../lsp-client/src/index.ts";
 import type { Answer, Context } from "../answer.ts";
@@ -42,8 +43,8 @@ async function prepare(context: Context, from: string, to: string): Promise<Prep
   }
 
   const plan = new EditPlan(workspace.root);
-  const byFile = groupBy(merge(context, servers, replies), (edit) => edit.path);
-  plan.add({ changes: Object.fromEntries([...byFile].map(([path, edits]) => [toUri(path), edits])) });
+  const edits = merge(context, servers, replies);
+  plan.add(toWorkspaceEdit(edits));
   plan.move(from, to);
   const change: Prepared = { kind: "change", label: `move of ${from} to ${to}`, plan, problems: [] };
   // Files that already name the destination are mended by the move, or now get this module in place of another.
@@ -52,7 +53,7 @@ async function prepare(context: Context, from: string, to: string): Promise<Prep
     1,
   );
   const renaming = renamingOf(plan, from, to);
-  const paths = [...related, ...awaiting, ...byFile.keys()];
+  const paths = [...related, ...awaiting, ...edits.map(({ path }) => path)];
   const request = { plan, paths, renamed: renaming, isOptional: params.force };
   const verify = await verifyOnDisk(context, change, request, (errors) =>
     judgeErrors(context, change.label, errors, renaming),

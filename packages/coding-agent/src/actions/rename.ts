@@ -7,14 +7,15 @@ import {
   clientFor,
   covers,
   EditPlan,
-  groupBy,
   isFailure,
   type Mention,
+  type Place,
   renameFromDeclaration,
+  renameReferences,
   type Span,
   spanKey,
   textEditsOf,
-  toUri,
+  toWorkspaceEdit,
   tryDefinitionsAt,
   uniqueBy,
 } from "../../../lsp-client/src/index.ts";
@@ -78,16 +79,27 @@ function refuseDependency({ workspace }: Context, declarations: Span[], name: st
   }
 }
 
-async function askAll({ call }: Context, client: Client, target: Mention, newName: string): Promise<WorkspaceEdit> {
-  const replies = await askEverywhere(client, call, target, {
-    ask: (asked, at) => (asked.server.quirk.rename ?? renameFromDeclaration)(asked, call, at, target.name, newName),
-    spansOf: textEditsOf,
-  }).catch((error) => Promise.reject(isFailure(error, "server") ? refusal(error.message) : error));
+async function askAll(
+  { call, params }: Context,
+  client: Client,
+  target: Mention,
+  newName: string,
+): Promise<WorkspaceEdit> {
+  const ask = async (asked: Client, at: Place) => {
+    try {
+      return await (asked.server.quirk.rename ?? renameFromDeclaration)(asked, call, at, target.name, newName);
+    } catch (error) {
+      if (!isFailure(error, "server")) throw error;
+      if (!params.force) throw refusal(`${error.message}\nPass force: true to replace its references anyway.`);
+      call.notes.add(`Its references were replaced, because ${error.message}`);
+      return renameReferences(asked, call, at, target.name, newName);
+    }
+  };
+  const replies = await askEverywhere(client, call, target, { ask, spansOf: textEditsOf });
   if (replies.length === 1) return replies[0] ?? {};
-  const byFile = groupBy(uniqueBy(replies.flatMap(textEditsOf), spanKey), (edit) => edit.path);
+  const { documentChanges = [] } = toWorkspaceEdit(uniqueBy(replies.flatMap(textEditsOf), spanKey));
   const operations = replies[0]?.documentChanges?.filter((change) => "kind" in change) ?? [];
-  const edits = [...byFile].map(([path, edits]) => ({ textDocument: { uri: toUri(path), version: null }, edits }));
-  return { documentChanges: [...edits, ...operations] };
+  return { documentChanges: [...documentChanges, ...operations] };
 }
 
 /** The last defence against positions that were worked out on other text than the disk's. */

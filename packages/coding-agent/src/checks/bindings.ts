@@ -85,7 +85,7 @@ async function findSuspects({ call, workspace }: Context, rename: Rename): Promi
     isDependency(workspace.root, path) || documentAt(path).getText(range) === newName;
   const holdsNew = new Set(scope.withNew);
   const places = scope.checked
-    .filter((path) => holdsNew.has(path) && client.server.handles(path))
+    .filter((path) => (holdsNew.has(path) || overlay.has(path)) && client.server.handles(path))
     .flatMap((path) =>
       offsetsOfWord(documentAt(path).getText(), newName).map(
         (offset): Place => ({ path, position: documentAt(path).positionAt(offset) }),

@@ -1,9 +1,12 @@
-import type { WorkspaceEdit } from "vscode-languageserver-protocol";
+import { isDeepStrictEqual } from "node:util";
+import type { TextEdit, WorkspaceEdit } from "vscode-languageserver-protocol";
 import type { Call } from "../call.ts";
+import { groupBy } from "../collections.ts";
 import { isDependency } from "../files/paths.ts";
+import { toUri } from "../files/uri.ts";
 import type { Client } from "../servers/client.ts";
-import { askRename, covers, type Place, startOf, textEditsOf } from "./places.ts";
-import { tryDefinitionsAt } from "./reach.ts";
+import { askRename, covers, locate, type Place, type Span, startOf, textEditsOf } from "./places.ts";
+import { mentionsIn, tryDefinitionsAt } from "./reach.ts";
 
 /** Asked at an import, some servers only add an alias there. So ask at the declaration, if that rename reaches `at`. */
 export async function renameFromDeclaration(
@@ -13,18 +16,43 @@ export async function renameFromDeclaration(
   oldName: string,
   newName: string,
 ): Promise<WorkspaceEdit | null> {
-  const { sources, disk } = client.server;
+  const { server } = client;
   const canResolve = client.capabilities.supports("textDocument/definition");
   const declarations = canResolve ? await tryDefinitionsAt(client, call, at) : [];
   const origin = declarations.find(
-    ({ path, range }) =>
-      !isDependency(disk.root, path) &&
-      client.server.handles(path) &&
-      sources.read(path)?.document.getText(range) === oldName,
+    (span) => !isDependency(server.disk.root, span.path) && server.handles(span.path) && spells(client, span, oldName),
   );
-  if (origin && !covers(declarations, at)) {
-    const edit = await askRename(client, call, startOf(origin), newName);
+  // A name in a string, as in Python's `__all__`, may resolve to nothing and yet be renamed with its namesake.
+  const namesakes = () => mentionsIn(client, at.path, oldName).slice(0, 1);
+  const [start] = origin ? [startOf(origin)] : declarations.length === 0 ? namesakes() : [];
+  if (start && !isDeepStrictEqual(start, { path: at.path, position: at.position })) {
+    const edit = await askRename(client, call, start, newName);
     if (covers(textEditsOf(edit), at)) return edit;
   }
   return askRename(client, call, at, newName);
+}
+
+/** For a rename that is forced although the server declines it: replaces each reference that spells the name. */
+export async function renameReferences(
+  client: Client,
+  call: Call,
+  at: Place,
+  oldName: string,
+  newName: string,
+): Promise<WorkspaceEdit> {
+  const references = await locate(client, call, "textDocument/references", at);
+  const spelt = references.filter((span) => spells(client, span, oldName));
+  return toWorkspaceEdit(spelt.map((span) => ({ ...span, newText: newName })));
+}
+
+export function spells({ server }: Client, { path, range }: Span, name: string): boolean {
+  return server.sources.read(path)?.document.getText(range) === name;
+}
+
+export function toWorkspaceEdit(edits: (Span & TextEdit)[]): WorkspaceEdit {
+  const documentChanges = [...groupBy(edits, ({ path }) => path)].map(([path, own]) => ({
+    textDocument: { uri: toUri(path), version: null },
+    edits: own.map(({ range, newText }) => ({ range, newText })),
+  }));
+  return { documentChanges };
 }

@@ -12,6 +12,7 @@ import { isFailure, SextantError } from "../errors.ts";
 import { isBuildOutput, isDependency } from "../files/paths.ts";
 import type { Sources } from "../files/sources.ts";
 import { fromUri } from "../files/uri.ts";
+import type { Client } from "../servers/client.ts";
 import type { Server } from "../servers/server.ts";
 import { clientFor } from "./navigator.ts";
 import { checkedRange, comparePositions, contains, type Span, spanKey } from "./places.ts";
@@ -34,8 +35,8 @@ export interface FoundSymbol extends Span {
 }
 
 /** A file's symbols as a tree in source order, from either shape of reply. */
-export async function outlineOf(call: Call, path: string): Promise<OutlineSymbol[]> {
-  const client = await clientFor(call, path, "textDocument/documentSymbol");
+export async function outlineOf(call: Call, path: string, on?: Client): Promise<OutlineSymbol[]> {
+  const client = on ?? (await clientFor(call, path, "textDocument/documentSymbol"));
   const textDocument = { uri: client.documents.open(call, path) };
   const reply = await client.request<(DocumentSymbol | SymbolInformation)[] | null>(
     call,

@@ -9,6 +9,7 @@ import { ancestors, isInside } from "../files/paths.ts";
 import type { Server } from "../servers/server.ts";
 import { fileRules, readPyrightConfig, standardConfigFile } from "./pyright-config.ts";
 import { moduleMoveEdits } from "./python-move.ts";
+import { renameWithOverrides } from "./python-rename.ts";
 import { type Launch, type LaunchRequest, layered, type Quirk, type Unavailable, variables } from "./quirk.ts";
 import { bundled, nodeProgram } from "./typescript-launch.ts";
 
@@ -94,6 +95,7 @@ const shared: Quirk = {
   checkedManifests: ["pyrightconfig.json"],
   packageFolders: ["site-packages", "dist-packages"],
   alsoReads: /\.pth$/,
+  rename: renameWithOverrides,
   // Only syntax errors have no rule.
   hidesCode: ({ code }) => !code,
 

@@ -1,10 +1,8 @@
 import type { WorkspaceEdit } from "vscode-languageserver-protocol";
 import type { Call } from "../call.ts";
-import { groupBy } from "../collections.ts";
-import { toUri } from "../files/uri.ts";
 import { covers, definitionsAt, type Place, startOf } from "../queries/places.ts";
 import { resolveMentions } from "../queries/reach.ts";
-import { renameFromDeclaration } from "../queries/rename.ts";
+import { renameFromDeclaration, spells, toWorkspaceEdit } from "../queries/rename.ts";
 import type { Client } from "../servers/client.ts";
 
 const BEFORE_ALIAS = /(?:^|[\s;{}])(pub\b[^;]*?)?\buse\s[^;]*\sas\s+$/;
@@ -20,7 +18,7 @@ export async function renameOrAlias(
 ): Promise<WorkspaceEdit | null> {
   const { sources, disk } = client.server;
   const declarations = await definitionsAt(client, call, at);
-  const isOwnName = declarations.some(({ path, range }) => sources.read(path)?.document.getText(range) === oldName);
+  const isOwnName = declarations.some((span) => spells(client, span, oldName));
   const files = isOwnName
     ? []
     : sources.mentioning(
@@ -42,10 +40,10 @@ export async function renameOrAlias(
   // A file that gives the same alias itself keeps it.
   const isReached = ({ path }: Place) =>
     path === alias.path || (alias.isPublic && !aliases.some((other) => other.path === path));
-  const editAt = ({ position: start }: Place) => ({
+  const editAt = ({ path, position: start }: Place) => ({
+    path,
     range: { start, end: { ...start, character: start.character + oldName.length } },
     newText: newName,
   });
-  const byFile = [...groupBy(uses.filter(isReached), ({ path }) => path)];
-  return { changes: Object.fromEntries(byFile.map(([path, places]) => [toUri(path), places.map(editAt)])) };
+  return toWorkspaceEdit(uses.filter(isReached).map(editAt));
 }

@@ -1,9 +1,8 @@
 import type { TextEdit, WorkspaceEdit } from "vscode-languageserver-protocol";
 import type { Call } from "../call.ts";
-import { groupBy, uniqueBy } from "../collections.ts";
+import { uniqueBy } from "../collections.ts";
 import { SextantError } from "../errors.ts";
 import { isDependency } from "../files/paths.ts";
-import { toUri } from "../files/uri.ts";
 import {
   askRename,
   contains,
@@ -16,6 +15,7 @@ import {
   startOf,
   textEditsOf,
 } from "../queries/places.ts";
+import { spells, toWorkspaceEdit } from "../queries/rename.ts";
 import type { Client } from "../servers/client.ts";
 
 type Edit = Span & TextEdit;
@@ -32,8 +32,7 @@ export async function renameThroughExports(
   newName: string,
 ): Promise<WorkspaceEdit> {
   const { sources, disk } = client.server;
-  const holdsName = ({ path, range }: Span) =>
-    !isDependency(disk.root, path) && sources.read(path)?.document.getText(range) === oldName;
+  const holdsName = (span: Span) => !isDependency(disk.root, span.path) && spells(client, span, oldName);
   const isAlias = ({ path, range }: Span) =>
     /\bas\s+$/.test(sources.read(path)?.line(range.start.line).slice(0, range.start.character) ?? "");
 
@@ -80,10 +79,5 @@ export async function renameThroughExports(
       `${oldName} is imported from a dependency, or from a module that does not export it. Import it under an alias instead.`,
     );
   }
-  const byFile = [...groupBy(edits, (edit) => edit.path)];
-  return {
-    changes: Object.fromEntries(
-      byFile.map(([path, edits]) => [toUri(path), edits.map(({ range, newText }) => ({ range, newText }))]),
-    ),
-  };
+  return toWorkspaceEdit(edits);
 }
