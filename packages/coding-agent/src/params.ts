@@ -53,6 +53,9 @@ export function parseParams(input: unknown): Params {
 }
 
 function checkText(key: string, value: string): void {
+  // Some servers never answer a request that holds one.
+  if (/\p{Surrogate}/u.test(value))
+    throw invalid(`${key} holds half of a Unicode character. Send the whole character.`);
   if (key === "payload") {
     if (Buffer.byteLength(value) > LIMITS.payloadBytes)
       throw new SextantError("limit", `payload is over the limit of ${megabytes(LIMITS.payloadBytes)}.`);

@@ -3,7 +3,7 @@ import type { Environment } from "./config/types.ts";
 import { Journal } from "./edits/index.ts";
 import { isFailure, SextantError } from "./errors.ts";
 import { Disk } from "./files/disk.ts";
-import { ImportGraph } from "./files/import-graph.ts";
+import { ImportGraphs } from "./files/import-graph.ts";
 import { hasImportSyntax } from "./files/import-syntax.ts";
 import { Sources } from "./files/sources.ts";
 import { Pool } from "./servers/pool.ts";
@@ -18,7 +18,7 @@ export class Workspace {
   readonly root: string;
   readonly disk: Disk;
   readonly sources: Sources;
-  readonly imports: ImportGraph;
+  readonly imports: ImportGraphs;
   readonly journal: Journal;
   readonly #pool: Pool;
   readonly #routers = new Map<string, Router>();
@@ -30,7 +30,7 @@ export class Workspace {
     this.root = root;
     this.disk = new Disk(root);
     this.sources = new Sources(this.disk);
-    this.imports = new ImportGraph(this.disk);
+    this.imports = new ImportGraphs(this.disk);
     this.journal = new Journal(root, env);
     this.#pool = new Pool(this);
     this.disk.subscribe((changes) => {
@@ -110,8 +110,13 @@ export class Workspace {
   async #followUsedFolders(): Promise<void> {
     // Until a server has read them, ignored folders and packages cannot make it stale.
     if (!this.#hasUsedServers || this.#isClosed || !this.disk.hasUnenteredFolders) return;
-    const starts = this.servers.flatMap(({ running }) => (running ? [running.startedAt] : []));
-    if (starts.length > 0) this.imports.followUsedFolders(Math.min(...starts));
+    const clients = this.servers.flatMap(({ running, config }) =>
+      running && config.fileTypes.some(hasImportSyntax) ? running : [],
+    );
+    if (clients.length === 0) return;
+    const since = Math.min(...clients.map((client) => client.startedAt));
+    this.disk.followWanted(since);
+    for (const graph of new Set(clients.map(({ server }) => server.graph))) graph.followUsedFolders(since);
   }
 
   /** Whether an installed server takes this file. Starts none. */

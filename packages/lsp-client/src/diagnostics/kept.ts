@@ -41,7 +41,7 @@ export class KeptResults {
       // The graph is built while the server works.
       const noteReach = async () => {
         await new Promise(setImmediate);
-        batch.reachVersion = this.#server.imports.reachVersion;
+        batch.reachVersion = this.#server.graph.reachVersion;
         batch.isVoid ||= batch.changed.size > 0;
       };
       const [findings] = await Promise.all([ask(open), noteReach()]);
@@ -51,7 +51,7 @@ export class KeptResults {
       // What an edit during a long check left untouched still holds, so the next round is short.
       this.#dropAffected(this.#kept);
       for (const [path, problems] of this.#dropAffected(batch).results) results.set(path, problems);
-      this.#kept.reachVersion = this.#server.imports.reachVersion;
+      this.#kept.reachVersion = this.#server.graph.reachVersion;
       return { problems: kept.concat(findings.problems), unchecked: findings.unchecked };
     } finally {
       this.#underWay.delete(batch);
@@ -59,11 +59,11 @@ export class KeptResults {
   }
 
   #dropAffected(batch: Batch): Batch {
-    const { imports } = this.#server;
+    const { graph } = this.#server;
     const { results, changed } = batch;
     if (results.size > 0 && (batch.isVoid || changed.size > 0)) {
-      if (batch.isVoid || imports.reachVersion !== batch.reachVersion) results.clear();
-      else for (const path of [...changed, ...imports.dependents(changed)]) results.delete(path);
+      if (batch.isVoid || graph.reachVersion !== batch.reachVersion) results.clear();
+      else for (const path of [...changed, ...graph.dependents(changed)]) results.delete(path);
     }
     changed.clear();
     batch.isVoid = false;

@@ -10,7 +10,8 @@ import { leavesUnchecked } from "./pull.ts";
 /** The projects under the caller's folder and, for each language, the nearest one around it, with their files. */
 export function projectsAt(call: Call): Map<Route, string[]> {
   const { router, cwd } = call;
-  const primary = () => [...router.census().keys()].filter((route) => !route.config.secondary);
+  const census = () => router.census((config) => !config.secondary);
+  const primary = () => [...census().keys()];
   const chosen = [
     ...groupBy(router.current(call, primary), ({ config }) => config.group ?? config.name).values(),
   ].flatMap((routes) => {
@@ -19,7 +20,7 @@ export function projectsAt(call: Call): Map<Route, string[]> {
       .sort((a, b) => b.projectRoot.length - a.projectRoot.length);
     return routes.filter((route) => route.projectRoot === around[0]?.projectRoot || isInside(cwd, route.projectRoot));
   });
-  return new Map(chosen.map((route) => [route, router.census().get(route) ?? []]));
+  return new Map(chosen.map((route) => [route, census().get(route) ?? []]));
 }
 
 /** Checks every file that those projects hold. `paths` is empty where there is no project. */

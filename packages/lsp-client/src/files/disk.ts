@@ -3,6 +3,7 @@ import { basename, dirname, join, sep } from "node:path";
 import { codeOf, SextantError } from "../errors.ts";
 import { EventBarrier, hasOrderedEvents } from "./barrier.ts";
 import { isIgnoredBy, isSmall } from "./folder-rules.ts";
+import { Listings, pathsUnder, type Selection } from "./listings.ts";
 import { isDependency, isInside, isPackageFolder } from "./paths.ts";
 import { signatureOf } from "./stamps.ts";
 import { type FileChange, type Folder, Tree } from "./tree.ts";
@@ -25,13 +26,15 @@ export class Disk {
   readonly #polled = new Map<string, string>();
   #events = 0;
   #changes = new Map<string, FileChange>();
-  #listings = new Map<boolean, string[]>();
+  readonly #listings: Listings;
+  readonly #wanted = new Set<string>();
   #running: Promise<void> = Promise.resolve();
   #queued: Promise<void> | undefined;
   #closed = false;
 
   constructor(root: string) {
     this.root = root;
+    this.#listings = new Listings(root);
   }
 
   get method(): "events" | "scanning" {
@@ -53,35 +56,13 @@ export class Disk {
     return this.#queued;
   }
 
-  /** The workspace's own files, sorted; with `ignored`, also those of the ignored folders that are indexed. */
-  files({ ignored = false } = {}): string[] {
-    let listing = this.#listings.get(ignored);
-    if (!listing) {
-      listing = [];
-      const top = this.#tree?.roots.get(this.root);
-      for (const folder of top && this.#tree ? this.#tree.folders([top]) : []) {
-        if (folder.zone !== "source" && !(ignored && folder.zone === "ignored")) continue;
-        for (const name of folder.files.keys()) listing.push(folder.path + sep + name);
-      }
-      this.#listings.set(ignored, listing.sort());
-    }
-    return listing;
+  /** The workspace's own files, sorted. The same array comes back until one of them comes or goes. */
+  files(selection: Selection = {}): string[] {
+    return this.#tree ? this.#listings.get(this.#tree, selection) : [];
   }
 
-  /** Those of `files()` that lie under a folder. */
-  filesUnder(folder: string): string[] {
-    const files = this.files();
-    const firstFrom = (bound: string) => {
-      let [low, high] = [0, files.length];
-      while (low < high) {
-        const middle = (low + high) >>> 1;
-        if ((files[middle] as string) < bound) low = middle + 1;
-        else high = middle;
-      }
-      return low;
-    };
-    const prefix = folder.endsWith(sep) ? folder : folder + sep;
-    return files.slice(firstFrom(prefix), firstFrom(`${prefix}\uffff`));
+  filesUnder(folder: string, selection?: Selection): string[] {
+    return pathsUnder(this.files(selection), folder);
   }
 
   /** Whether a change to this file would be noticed. */
@@ -96,7 +77,7 @@ export class Disk {
   }
 
   get hasUnenteredFolders(): boolean {
-    return (this.#tree?.unentered.size ?? 0) > 0;
+    return (this.#tree?.unentered.size ?? 0) + this.#wanted.size > 0;
   }
 
   /** Indexes the ignored folders and packages that `isUsed` picks, reporting those that changed after `since`. */
@@ -104,17 +85,40 @@ export class Disk {
     for (const folder of [...(this.#tree?.unentered ?? [])]) {
       if (!isUsed(folder.path)) continue;
       this.#tree?.follow(folder, since);
-      if (folder.zone === "ignored") this.#layoutChanged();
+      if (folder.zone === "ignored") this.#forgetLayout();
     }
     this.#publish();
   }
 
-  /** Indexes a folder outside the workspace that a server reads from. */
-  adopt(folder: string): void {
-    if (isInside(folder, this.root) || isInside(this.root, folder) || this.#tree?.roots.has(folder)) return;
+  /** Notes installed packages that a server reads, for `followWanted`. Indexing them can wait for the next call. */
+  want(packages: Iterable<string>): void {
+    for (const folder of packages) if (!this.#tree?.find(folder)?.entered) this.#wanted.add(folder);
+  }
+
+  followWanted(since: number): void {
+    for (const folder of this.#wanted) this.#tree?.followPackage(folder, since);
+    this.#wanted.clear();
+    this.#publish();
+  }
+
+  /** Indexes a folder that a server reads from: one outside the workspace if it is small, or with `always` any. */
+  adopt(folder: string, { always = false } = {}): void {
+    const isOwn = isInside(this.root, folder);
+    if (isInside(folder, this.root) || (isOwn && !always) || this.#tree?.roots.has(folder)) return;
     const packages = isPackageFolder(basename(folder)) ? folder : join(folder, "site-packages");
     if (existsSync(packages)) this.#tree?.addRoot(packages, "packages");
+    else if (always) this.#tree?.addRoot(folder, isOwn ? "installed" : "source");
     else if (isSmall(folder)) this.#tree?.addRoot(folder, "installed");
+  }
+
+  /** The same comings and goings under the names that linked workspace packages have in node_modules. */
+  throughPackageLinks(changes: FileChange[]): FileChange[] {
+    const moved = changes.filter(({ type }) => type !== "changed");
+    return (moved.length > 0 ? [...(this.#tree?.packageLinks ?? [])] : []).flatMap(([link, target]) =>
+      moved
+        .filter(({ path }) => isInside(target, path) && !isDependency(target, path))
+        .map((change) => ({ ...change, path: link + change.path.slice(target.length) })),
+    );
   }
 
   /** Looks at one file, which need not exist, before every call. */
@@ -149,7 +153,10 @@ export class Disk {
     this.#events = 0;
     const tree = this.#tree;
     if (!tree) return this.#index();
-    for (const root of [...tree.roots.values()]) tree.renewRoot(root);
+    // A root inside the workspace cannot be replaced without an event in some folder above it.
+    const mayBeReplaced = ({ path }: Folder) =>
+      !flushed || events > 0 || path === this.root || !isInside(this.root, path);
+    for (const root of [...tree.roots.values()].filter(mayBeReplaced)) tree.renewRoot(root);
     if (flushed && this.#watching && events < BURST_EVENTS) this.#revisit(tree, touched);
     else for (const root of [...tree.roots.values()]) tree.rescan(root, this.#watching);
     for (const [path, last] of this.#polled) {
@@ -176,7 +183,7 @@ export class Disk {
       this.#tree = undefined;
       throw error;
     }
-    this.#layoutChanged();
+    this.#forgetLayout();
   }
 
   /** New ignore rules move folders in and out of the index, so servers start afresh. */
@@ -238,7 +245,7 @@ export class Disk {
     this.#changes.set(change.path, isReplaced ? { ...change, type: "changed" } : change);
   }
 
-  #layoutChanged(): void {
+  #forgetLayout(): void {
     this.version++;
     this.layoutVersion++;
     this.#listings.clear();
@@ -257,7 +264,9 @@ export class Disk {
     const changes = [...this.#changes.values()];
     this.#changes = new Map();
     this.version++;
-    if (changes.some(({ type, kind }) => type !== "changed" || kind !== "file")) this.#layoutChanged();
+    if (changes.some(({ type, kind }) => type !== "changed" || kind !== "file")) this.layoutVersion++;
+    if (changes.some(({ path, kind }) => kind === "unlisted" && !isDependency(this.root, path))) this.#listings.clear();
+    else if (this.#tree) this.#listings.update(this.#tree, changes);
     for (const listener of this.#listeners) listener(changes);
   }
 }

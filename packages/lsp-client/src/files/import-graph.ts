@@ -1,7 +1,7 @@
-import { basename, dirname, sep } from "node:path";
-import { append } from "../collections.ts";
+import { basename, dirname, isAbsolute, sep } from "node:path";
+import { append, groupBy } from "../collections.ts";
 import type { Disk } from "./disk.ts";
-import { hasImportSyntax, type Imports, keysOf, readImports } from "./import-syntax.ts";
+import { type Family, familyOf, type Imports, keysOf, readImports } from "./import-syntax.ts";
 import { ancestors, isDependency, isInside } from "./paths.ts";
 import { readForSearch } from "./sources.ts";
 
@@ -11,22 +11,30 @@ interface Links {
   aliased: Map<string, string[]>;
 }
 
-/** Which files may depend on which. Built on first use, then kept current. It can name too many, never too few. */
+const NO_IMPORTS: Imports = { keys: [], isGlobal: false };
+
+/** Which files of one language may depend on which. Built on first use, then kept current. It errs towards too many. */
 export class ImportGraph {
   readonly #disk: Disk;
   readonly #imports = new Map<string, Imports>();
   readonly #changed = new Set<string>();
-  #layoutVersion = -1;
+  readonly #family: Family;
+  /** The disk's version when each file's imports were last seen to differ; absent for `#builtAt`. */
+  readonly #relinkedAt = new Map<string, number>();
+  #builtAt: number | undefined;
+  #files: string[] = [];
   #links: Links | undefined;
   #edgesVersion = 0;
   #reachVersion = 0;
   #followedAt = "";
 
-  constructor(disk: Disk) {
+  constructor(disk: Disk, family: Family) {
     this.#disk = disk;
+    this.#family = family;
     disk.subscribe((changes) => {
       for (const { path, kind } of changes) {
-        if (kind === "unlisted" && !isDependency(disk.root, path)) this.#imports.clear();
+        if (kind === "unlisted" && !isDependency(disk.root, path))
+          for (const known of this.#imports.keys()) this.#changed.add(known);
         if (this.#imports.has(path)) this.#changed.add(path);
       }
     });
@@ -42,6 +50,12 @@ export class ImportGraph {
   get reachVersion(): number {
     this.#refresh();
     return this.#reachVersion;
+  }
+
+  /** Whether a file's imports may differ from what they were at that version of the disk. */
+  isRelinkedSince(path: string, version: number): boolean {
+    this.#refresh();
+    return (this.#relinkedAt.get(path) ?? this.#builtAt ?? 0) > version;
   }
 
   isGlobal(path: string): boolean {
@@ -101,30 +115,41 @@ export class ImportGraph {
   }
 
   #refresh(): void {
-    if (this.#layoutVersion !== this.#disk.layoutVersion) {
-      this.#layoutVersion = this.#disk.layoutVersion;
-      const files = new Set(this.#disk.files({ ignored: true }).filter(hasImportSyntax));
-      for (const path of this.#imports.keys()) if (!files.has(path)) this.#store(path, undefined);
-      for (const path of files) if (!this.#imports.has(path)) this.#changed.add(path);
+    const files = this.#disk.files({
+      key: this.#family,
+      accepts: (name) => familyOf(name) === this.#family,
+      ignored: true,
+    });
+    // Both lists are sorted, so one pass finds what came and went.
+    for (let [old, now] = [0, 0]; files !== this.#files && (old < this.#files.length || now < files.length); ) {
+      const [was, is] = [this.#files[old], files[now]];
+      if (was !== undefined && (is === undefined || was < is)) this.#store(was, undefined);
+      else if (is !== undefined && is !== was) this.#changed.add(is);
+      if (was !== undefined && (is === undefined || was <= is)) old++;
+      if (is !== undefined && (was === undefined || is <= was)) now++;
     }
+    this.#files = files;
     for (const path of this.#changed) {
       const bytes = readForSearch(path);
-      this.#store(path, bytes && readImports(path, new TextDecoder().decode(bytes)));
+      this.#store(path, bytes && readImports(this.#family, path, new TextDecoder().decode(bytes)));
     }
-    this.#changed.clear();
+    this.#builtAt ??= this.#disk.version;
   }
 
   #store(path: string, imports: Imports | undefined): void {
     const last = this.#imports.get(path);
+    this.#changed.delete(path);
     if (imports) {
       // Joining and splitting cuts each key loose from the file's text, which a substring would keep alive.
-      imports.keys = imports.keys.length > 0 ? [...new Set(imports.keys)].join("\n").split("\n") : [];
-      this.#imports.set(path, imports);
+      if (imports.keys.length > 0) imports.keys = [...new Set(imports.keys)].join("\n").split("\n");
+      this.#imports.set(path, imports.keys.length > 0 || imports.isGlobal ? imports : NO_IMPORTS);
     } else this.#imports.delete(path);
-    const isRelinked = JSON.stringify(last) !== JSON.stringify(imports);
+    const isRelinked = !last || JSON.stringify(last) !== JSON.stringify(imports);
     if (isRelinked) {
       this.#edgesVersion++;
       this.#links = undefined;
+      if (!imports) this.#relinkedAt.delete(path);
+      else if (this.#builtAt !== undefined) this.#relinkedAt.set(path, this.#disk.version);
     }
     if (isRelinked || imports?.isGlobal) this.#reachVersion++;
   }
@@ -134,21 +159,55 @@ export class ImportGraph {
     if (this.#links) return this.#links;
     const importers = new Map<string, string[]>();
     const aliases: [string, string][] = [];
+    let bendsPaths = false;
     for (const [path, imports] of this.#imports) {
       for (const key of imports.keys) append(importers, key, path);
-      aliases.push(...(imports.aliases ?? []));
+      if (imports.aliases) aliases.push(...imports.aliases);
+      bendsPaths ||= !!imports.bendsPaths;
+    }
+    for (const [key, files] of bendsPaths ? [...importers] : []) {
+      if (isAbsolute(key)) for (const file of files) append(importers, `*${basename(key)}`, file);
     }
     const folders = new Map<string, string[]>();
     for (const [specifier, folder] of aliases) append(folders, `=${specifier}`, folder);
     const aliased = new Map<string, string[]>();
     for (const [key, files] of importers) {
-      if (!key.startsWith("=")) continue;
+      if (key.startsWith("*")) continue;
       const parts = key.split("/");
-      for (const prefix of ["=", ...parts.map((_, index) => parts.slice(0, index + 1).join("/"))]) {
+      const prefixes = isAbsolute(key)
+        ? [`=${key}`]
+        : ["=", ...parts.map((_, index) => parts.slice(0, index + 1).join("/"))];
+      for (const prefix of prefixes) {
         for (const folder of folders.get(prefix) ?? []) for (const file of files) append(aliased, folder, file);
       }
     }
     this.#links = { importers, aliased };
     return this.#links;
+  }
+}
+
+/** One graph for each language, so that a question about one reads no file of another. */
+export class ImportGraphs {
+  readonly #disk: Disk;
+  readonly #graphs = new Map<Family, ImportGraph>();
+
+  constructor(disk: Disk) {
+    this.#disk = disk;
+  }
+
+  /** The graph for a file or a file type. Only scripts import files of other types, such as JSON. */
+  of(path: string): ImportGraph {
+    const family = familyOf(path) ?? "script";
+    const graph = this.#graphs.get(family) ?? new ImportGraph(this.#disk, family);
+    this.#graphs.set(family, graph);
+    return graph;
+  }
+
+  isGlobal(path: string): boolean {
+    return this.of(path).isGlobal(path);
+  }
+
+  dependents(paths: Iterable<string>, depth?: number): string[] {
+    return [...groupBy(paths, (path) => this.of(path))].flatMap(([graph, own]) => graph.dependents(own, depth));
   }
 }

@@ -11,28 +11,32 @@ export interface Imports {
   isGlobal: boolean;
   /** Specifiers that a manifest maps to files, each with the folder that holds those files. */
   aliases?: [specifier: string, folder: string][];
+  /** Whether a manifest lets a relative import lead to another folder, or to a file with a suffix. */
+  bendsPaths?: boolean;
 }
 
 const SCRIPT = /\.([cm]?[jt]sx?|vue|svelte|astro)$/;
 const MANIFEST = /^(package|[jt]sconfig.*)\.json$/;
 const EXTENSION = /(\.d)?\.\w+$/;
 
-type Reader = (text: string, path: string) => Imports;
+/** Languages whose files import each other. */
+export type Family = "script" | "python" | "c" | "go";
 
-function readerFor(path: string): Reader | undefined {
-  if (SCRIPT.test(path)) return readScript;
-  if (/\.pyi?$/.test(path)) return readPython;
-  if (/\.(c|h|cc|hh|[ch]pp|[ch]xx|inc|inl|mm?|cuh?)$/.test(path)) return readIncludes;
-  if (path.endsWith(".go")) return readGo;
-  return MANIFEST.test(basename(path)) ? readManifest : undefined;
+const READERS = { script: readScript, python: readPython, c: readIncludes, go: readGo };
+
+export function familyOf(path: string): Family | undefined {
+  if (SCRIPT.test(path) || (path.endsWith(".json") && MANIFEST.test(basename(path)))) return "script";
+  if (/\.pyi?$/.test(path)) return "python";
+  if (/\.(c|h|cc|hh|[chit]pp|[cht]xx|tcc|inc|inl|def|mm?|cuh?)$/.test(path)) return "c";
+  return path.endsWith(".go") ? "go" : undefined;
 }
 
 export function hasImportSyntax(path: string): boolean {
-  return readerFor(path) !== undefined;
+  return familyOf(path) !== undefined;
 }
 
-export function readImports(path: string, text: string): Imports {
-  return readerFor(path)?.(text, path) ?? { keys: [], isGlobal: true };
+export function readImports(family: Family, path: string, text: string): Imports {
+  return (path.endsWith(".json") ? readManifest : READERS[family])(text, path);
 }
 
 export function isScriptModule(text: string): boolean {
@@ -46,7 +50,7 @@ export function isScriptModule(text: string): boolean {
 /** The keys under which other files would import this one. */
 export function keysOf(path: string): string[] {
   const bare = path.replace(EXTENSION, "");
-  const keys = [bare, `*${basename(bare)}`];
+  const keys = [bare, `*${basename(bare)}`, `*${basename(bare).split(".")[0]}`];
   const standsForFolder = path.endsWith(".go") || ["index", "__init__"].includes(basename(bare));
   return standsForFolder ? [...keys, dirname(path), `*${basename(dirname(path))}`] : keys;
 }
@@ -111,6 +115,8 @@ function readManifest(text: string, path: string): Imports {
   const renaming = mapped.filter(([from, to]) => !from.endsWith("/*") || /[^/]\*|\*\//.test(JSON.stringify(to)));
   const aliases = renaming.map(([from]): [string, string] => [from.replace(/\/?\*.*/, ""), ""]);
   if (typeof manifest.name === "string") aliases.push([manifest.name, dirname(path)]);
+  // A package's folder can be imported by its path too, and leads to its entry point.
+  if (basename(path) === "package.json") aliases.push([dirname(path), dirname(path)]);
   const { extends: bases, include, files, compilerOptions, main, types, exports } = manifest;
   const named = JSON.stringify([
     bases,
@@ -125,5 +131,10 @@ function readManifest(text: string, path: string): Imports {
   ]);
   const folders = captures(named, /"([^"]+)"/g).flatMap((value) => value.split("/"));
   // A manifest's own entry points matter only to other packages, which name the package.
-  return { keys: basename(path) === "package.json" ? [] : folders.map((name) => `=${name}`), isGlobal: true, aliases };
+  return {
+    keys: basename(path) === "package.json" ? [] : folders.map((name) => `=${name}`),
+    isGlobal: true,
+    aliases,
+    bendsPaths: !!(compilerOptions?.rootDirs || compilerOptions?.moduleSuffixes),
+  };
 }

@@ -11,7 +11,7 @@ import {
   isSmall,
   readIgnoreRules,
 } from "./folder-rules.ts";
-import { canonical, isInside, isPackageFolder } from "./paths.ts";
+import { canonical, isDependency, isInside, isPackageFolder } from "./paths.ts";
 import { look, restamp, type Stamp, TICK_MS } from "./stamps.ts";
 
 export interface FileChange {
@@ -52,6 +52,8 @@ export class Tree {
   readonly unentered = new Set<Folder>();
   /** Symlinks to their targets. */
   readonly links = new Map<string, string>();
+  /** The links among installed packages that lead to the workspace's own. */
+  readonly packageLinks = new Map<string, string>();
   readonly #root: string;
   readonly #host: TreeHost;
   readonly #isRepository: boolean;
@@ -77,13 +79,15 @@ export class Tree {
   }
 
   find(path: string): Folder | undefined {
+    let unentered: Folder | undefined;
     for (const root of this.roots.values()) {
       if (!isInside(root.path, path)) continue;
       let folder: Folder | undefined = root;
       for (const name of path.slice(root.path.length).split(sep)) if (name) folder = folder?.folders.get(name);
-      if (folder) return folder;
+      if (folder?.entered) return folder;
+      unentered ??= folder;
     }
-    return undefined;
+    return unentered;
   }
 
   /** Enters a folder late, and reports it if anything in it is newer than `since`. */
@@ -93,6 +97,14 @@ export class Tree {
     else this.#quietly(() => this.#enter(folder));
     const entered = folder.target ? this.roots.get(folder.target) : folder;
     if (entered && isNewer(entered, since)) this.#report(folder.path, "changed", "unlisted");
+  }
+
+  /** The same for a package by its real path, which may lie in a store that is not indexed. */
+  followPackage(path: string, since: number): void {
+    const known = this.find(path);
+    const stats = look(path);
+    if (known?.entered || !stats) return;
+    this.follow(known ?? { ...newFolder(path, "installed", stats, undefined), target: path }, since);
   }
 
   /** Compares a folder and all below it with the disk. `rewatch` replaces watches that may have died unseen. */
@@ -129,6 +141,7 @@ export class Tree {
       else if (child.entered) this.rescan(child, rewatch);
       else if (child.zone === "installed") {
         // A package removed and installed again can get its old inode back.
+        if (this.packageLinks.has(path)) return;
         const { stamp, changed } = restamp(path, stats, child.files.get("."));
         child.files.set(".", stamp);
         if (changed) this.#report(path, "changed", "unlisted");
@@ -199,7 +212,8 @@ export class Tree {
     if (target) folder.target = target;
     if (isPackage && !(name.startsWith(".") && !target && isSmall(path))) {
       folder.files.set(".", restamp(path, stats, undefined).stamp);
-      this.unentered.add(folder);
+      if (target && !isDependency(this.#root, target)) this.packageLinks.set(path, target);
+      else this.unentered.add(folder);
     } else if (target) {
       this.links.set(path, target);
       if (isInside(target, this.#root)) return;
@@ -250,6 +264,7 @@ export class Tree {
     folder.watcher?.close();
     this.unentered.delete(folder);
     this.links.delete(folder.path);
+    this.packageLinks.delete(folder.path);
     if (folder.entered) {
       for (const name of folder.files.keys()) this.#dropFile(folder, name);
       for (const child of folder.folders.values()) this.#drop(folder, child);

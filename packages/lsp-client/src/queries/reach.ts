@@ -133,7 +133,7 @@ async function askWholeServer<Reply>(
 /** Leaves out strays that import nothing from the projects, such as committed build output. */
 function connected(server: Server, strays: string[], asked: string): string[] {
   if (strays.length <= OPEN_DOCUMENTS || strays.includes(asked)) return strays;
-  return server.memo("connected strays", `${server.layoutChangedAt}:${server.imports.edgesVersion}`, () => {
+  return server.memo("connected strays", `${server.layoutChangedAt}:${server.graph.edgesVersion}`, () => {
     const outside = new Set(strays);
     const members = server.disk.files().filter((path) => server.handles(path) && !outside.has(path));
     return server.imports.dependents(members).filter((path) => outside.has(path));

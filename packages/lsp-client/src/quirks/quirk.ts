@@ -83,6 +83,10 @@ export interface Quirk {
   packageFolders?: string[];
   /** Other files that can alter its answers. */
   alsoReads?: RegExp;
+  /** The same, where no pattern describes them. Undefined leaves the change to the rules above. */
+  reads?(server: Server, change: FileChange): "update" | "restart" | undefined;
+  /** Which of these files the present build leaves out, so that they are not searched. */
+  outsideBuild?(server: Server, call: Call, paths: string[]): Promise<string[]>;
   /** A file's diagnostics depend on its imports alone, so those of untouched files can be kept. */
   followsImports?: boolean;
 

@@ -110,7 +110,8 @@ export function trackWrapper(client: Client): Tracker {
       const message = method === "window/logMessage" ? (params as LogMessageParams).message : "";
       if (/\[tsserver\] Exited/.test(message)) client.crash(`its tsserver ended: ${message.replace(/^.*\] /, "")}`);
     },
-    catchUp(changes) {
+    catchUp(all) {
+      const changes = all.filter(({ path }) => client.server.handles(path));
       // It does not watch for a missing module that near the file system's root, as in /app/src.
       const isUnwatched = ({ path, type }: FileChange) =>
         type === "created" && path.split(sep).length <= 4 && client.server.imports.dependents([path], 1).length > 0;

@@ -103,7 +103,7 @@ function projectAt(server: Server, config: string, exact: boolean): Promise<Proj
     });
     return state;
   });
-  const now = () => `${server.layoutChangedAt}:${server.changedAt > 0 ? server.imports.edgesVersion : "untouched"}`;
+  const now = () => `${server.layoutChangedAt}:${server.changedAt > 0 ? server.graph.edgesVersion : "untouched"}`;
   if (exact && state.listedAt !== now() && state.listedAt) state.version++;
   return server.memo(`listing ${config}`, state.version, async () => {
     state.listedAt = exact || server.changedAt === 0 ? now() : "earlier";

@@ -147,7 +147,7 @@ const typescript: Quirk = {
   hiddenUsers(server) {
     if (packageFolders(server).length < 2) return undefined;
     return (declaration) =>
-      server.imports.consumers(packageOf(server, declaration) ?? declaration).filter((path) => server.handles(path));
+      server.graph.consumers(packageOf(server, declaration) ?? declaration).filter((path) => server.handles(path));
   },
 
   sourcesOf(server, path) {

@@ -52,7 +52,7 @@ export class Client {
   readonly #connection: MessageConnection;
   readonly #gate: Gate;
   readonly #watchers = new Set<() => void>();
-  #earlyChanges: FileChange[] | undefined = [];
+  #earlyChanges: [all: FileChange[], relevant: FileChange[]][] | undefined = [];
   #overlay: Overlay = new Map();
   #ending: SextantError | undefined;
 
@@ -184,21 +184,20 @@ export class Client {
     });
   }
 
-  /** Tells the server of changes on disk. False if only a restart can. */
-  tell(changes: FileChange[]): boolean {
+  /** Tells the server of changes on disk; `relevant` are those that can alter its answers. False if only a restart can. */
+  tell(changes: FileChange[], relevant: FileChange[]): boolean {
     if (this.#earlyChanges) {
-      this.#earlyChanges = this.#earlyChanges.concat(changes);
+      this.#earlyChanges.push([changes, relevant]);
       return true;
     }
     const wanted = changes.filter((change) => this.server.handles(change.path) || this.capabilities.watches(change));
     for (const { path } of changes) this.documents.refresh(path);
-    if (wanted.length === 0) return true;
-    this.notify("workspace/didChangeWatchedFiles", {
-      changes: wanted.map(({ path, type }) => ({ uri: toUri(path), type: CHANGE_TYPES[type] })),
-    });
-    return (
-      this.tracker.catchUp?.(wanted.filter(({ path, kind }) => kind === "file" && this.server.handles(path))) ?? true
-    );
+    if (wanted.length > 0) {
+      this.notify("workspace/didChangeWatchedFiles", {
+        changes: wanted.map(({ path, type }) => ({ uri: toUri(path), type: CHANGE_TYPES[type] })),
+      });
+    }
+    return relevant.length === 0 || (this.tracker.catchUp?.(relevant) ?? true);
   }
 
   crash(how: string): void {
@@ -240,7 +239,7 @@ export class Client {
     await this.tracker.load?.((method, params) => this.#connection.sendRequest(method, params));
     const changes = this.#earlyChanges ?? [];
     this.#earlyChanges = undefined;
-    if (!this.tell(changes)) this.server.restart();
+    if (!changes.every((batch) => this.tell(...batch))) this.server.restart();
     this.#wake();
   }
 

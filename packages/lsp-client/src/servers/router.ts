@@ -38,7 +38,7 @@ export class Router {
   readonly #byType = new Map<string, ServerConfig[]>();
   readonly #byFolder = new Map<string, Route[]>();
   readonly #byProject = new Map<string, Route | undefined>();
-  #census: { version: number; files: Map<Route, string[]> } | undefined;
+  readonly #censuses = new Map<string, { listing: string[]; files: Map<Route, string[]> }>();
 
   constructor(env: Environment, disk: Disk, pool: Pool) {
     this.#env = env;
@@ -75,12 +75,13 @@ export class Router {
   }
 
   notice(changes: FileChange[]): void {
+    // A marker can lie in a subfolder, as in build/compile_commands.json.
     const markers = this.config.servers.flatMap((config) => [
-      ...config.rootMarkers,
+      ...config.rootMarkers.map((marker) => basename(marker)),
       ...(quirkFor(config).manifests ?? []),
     ]);
     const mayReroute = ({ path, kind }: FileChange) =>
-      kind !== "file" || isDependency(this.#disk.root, path) || matchesMarker(markers, basename(path));
+      kind === "unlisted" || isDependency(this.#disk.root, path) || matchesMarker(markers, basename(path));
     if (changes.some(mayReroute)) this.#forgetRoutes();
   }
 
@@ -99,16 +100,20 @@ export class Router {
     return [...this.routes(path), ...this.#routesIn(dirname(path), `/${name}`, () => this.config.servers.filter(owns))];
   }
 
-  /** The workspace's files by the route that they take. */
-  census(): Map<Route, string[]> {
-    if (this.#census?.version !== this.#disk.layoutVersion) {
-      const files = new Map<Route, string[]>();
-      for (const path of this.#disk.files()) {
-        for (const route of this.routes(path)) append(files, route, path);
-      }
-      this.#census = { version: this.#disk.layoutVersion, files };
+  /** The workspace's files by the route that they take; with `isWanted`, for those servers alone. */
+  census(isWanted: (config: ServerConfig) => boolean = () => true): Map<Route, string[]> {
+    const configs = this.config.servers.filter((config) => !config.disabled && isWanted(config));
+    const fileTypes = [...new Set(configs.flatMap((config) => config.fileTypes))];
+    const listing = this.#disk.files({ key: fileTypes.join(), accepts: (name) => handlesFile({ fileTypes }, name) });
+    const key = configs.map(({ name }) => name).join();
+    const known = this.#censuses.get(key);
+    if (known?.listing === listing) return known.files;
+    const files = new Map<Route, string[]>();
+    for (const path of listing) {
+      for (const route of this.routes(path)) if (isWanted(route.config)) append(files, route, path);
     }
-    return this.#census.files;
+    this.#censuses.set(key, { listing, files });
+    return files;
   }
 
   #routesIn(folder: string, type: string, candidates: () => ServerConfig[]): Route[] {
@@ -183,7 +188,7 @@ export class Router {
   #forgetRoutes(): void {
     this.#byFolder.clear();
     this.#byProject.clear();
-    this.#census = undefined;
+    this.#censuses.clear();
   }
 
   #stampConfig(): string {

@@ -4,7 +4,8 @@ import { handlesFile, matchesMarker, untrustedReason } from "../config/index.ts"
 import type { Environment, ServerConfig } from "../config/types.ts";
 import { SextantError } from "../errors.ts";
 import type { Disk } from "../files/disk.ts";
-import type { ImportGraph } from "../files/import-graph.ts";
+import type { ImportGraph, ImportGraphs } from "../files/import-graph.ts";
+import { hasImportSyntax } from "../files/import-syntax.ts";
 import { isDependency, isInside } from "../files/paths.ts";
 import type { Sources } from "../files/sources.ts";
 import type { FileChange } from "../files/tree.ts";
@@ -18,7 +19,7 @@ const CRASH_BUDGET = 3;
 export interface WorkspaceFiles {
   disk: Disk;
   sources: Sources;
-  imports: ImportGraph;
+  imports: ImportGraphs;
 }
 
 export type ServerState = "not started" | "loading" | "ready" | "failed";
@@ -32,7 +33,7 @@ export class Server {
   readonly launch: Launch;
   readonly disk: Disk;
   readonly sources: Sources;
-  readonly imports: ImportGraph;
+  readonly imports: ImportGraphs;
   /** The disk's version at the last change that can alter this server's answers. */
   changedAt = 0;
   /** The same, for files that came or went. */
@@ -67,6 +68,15 @@ export class Server {
 
   handles(path: string): boolean {
     return handlesFile(this.config, path);
+  }
+
+  /** The workspace's files of its types, sorted. The array's identity is its version. */
+  get files(): string[] {
+    return this.disk.files({ key: this.config.fileTypes.join(), accepts: (name) => this.handles(name) });
+  }
+
+  get graph(): ImportGraph {
+    return this.imports.of(this.config.fileTypes.find(hasImportSyntax) ?? "");
   }
 
   /** Makes the call depend on this server: it is not stopped under it, and its files' changes repeat it. */
@@ -142,7 +152,7 @@ export class Server {
       return;
     }
     if (relevant.length > 0) for (const listener of this.#listeners) listener(relevant);
-    if (this.running?.tell(changes) === false) this.restart();
+    if (this.running?.tell(changes.concat(this.disk.throughPackageLinks(changes)), relevant) === false) this.restart();
   }
 
   restart(): void {
@@ -193,13 +203,18 @@ export class Server {
   }
 
   /** Servers reload configuration and packages late and without a signal, so those changes restart them. */
-  #effectOf({ path, kind }: FileChange): "none" | "update" | "restart" {
+  #effectOf(change: FileChange): "none" | "update" | "restart" {
+    const special = this.quirk.reads?.(this, change);
+    if (special) return special;
+    const { path, kind } = change;
     const { packageFolders = [], manifests = [], alsoReads } = this.quirk;
     const isRead = kind === "file" && (this.handles(path) || !!alsoReads?.test(path));
     if (isDependency(this.disk.root, path)) {
       const isOurs = path.split(sep).some((name) => packageFolders.includes(name));
       if (isOurs) return isRead || kind !== "file" ? "restart" : "none";
-      return !isInside(this.disk.root, path) && this.handles(path) ? "restart" : "none";
+      return !isInside(this.disk.root, path) && (this.handles(path) || matchesMarker(manifests, basename(path)))
+        ? "restart"
+        : "none";
     }
     if (kind !== "file") return kind === "unlisted" ? "restart" : "none";
     const isNear = isInside(this.root, path) || isInside(dirname(path), this.root);

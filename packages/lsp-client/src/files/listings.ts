@@ -1,0 +1,80 @@
+import { basename, dirname, sep } from "node:path";
+import { isInside } from "./paths.ts";
+import type { FileChange, Folder, Tree } from "./tree.ts";
+
+// Past this many, sorting afresh is quicker than inserting each.
+const PATCHED_CHANGES = 200;
+
+export interface Selection {
+  /** Names a selection, so that its listing is kept. */
+  key?: string;
+  accepts?: (baseName: string) => boolean;
+  /** Takes in the ignored folders that are indexed. */
+  ignored?: boolean;
+}
+
+/** The index of the first path that is not before `bound`. */
+function firstFrom(sorted: string[], bound: string): number {
+  let [low, high] = [0, sorted.length];
+  while (low < high) {
+    const middle = (low + high) >>> 1;
+    if ((sorted[middle] as string) < bound) low = middle + 1;
+    else high = middle;
+  }
+  return low;
+}
+
+export function pathsUnder(sorted: string[], folder: string): string[] {
+  const prefix = folder.endsWith(sep) ? folder : folder + sep;
+  return sorted.slice(firstFrom(sorted, prefix), firstFrom(sorted, `${prefix}\uffff`));
+}
+
+function holds({ zone }: Folder, { ignored }: Selection): boolean {
+  return zone === "source" || (!!ignored && zone === "ignored");
+}
+
+/** Sorted lists of the workspace's files. A list is replaced when it changes, so its identity is its version. */
+export class Listings {
+  readonly #root: string;
+  readonly #kept = new Map<string, { selection: Selection; paths: string[] }>();
+
+  constructor(root: string) {
+    this.#root = root;
+  }
+
+  get(tree: Tree, selection: Selection): string[] {
+    const key = `${!!selection.ignored}:${selection.key ?? ""}`;
+    const kept = this.#kept.get(key);
+    if (kept) return kept.paths;
+    const top = tree.roots.get(this.#root);
+    const paths: string[] = [];
+    for (const folder of tree.folders(top ? [top] : [])) {
+      if (!holds(folder, selection)) continue;
+      for (const name of folder.files.keys())
+        if (selection.accepts?.(name) ?? true) paths.push(folder.path + sep + name);
+    }
+    this.#kept.set(key, { selection, paths: paths.sort() });
+    return paths;
+  }
+
+  update(tree: Tree, changes: FileChange[]): void {
+    const moved = changes.filter(
+      ({ path, type, kind }) => kind !== "folder" && type !== "changed" && isInside(this.#root, path),
+    );
+    if (moved.length > PATCHED_CHANGES) this.clear();
+    for (const kept of this.#kept.values()) {
+      for (const { path } of moved) {
+        if (kept.selection.accepts?.(basename(path)) === false) continue;
+        const folder = tree.find(dirname(path));
+        const isThere = !!folder?.entered && holds(folder, kept.selection) && folder.files.has(basename(path));
+        const index = firstFrom(kept.paths, path);
+        if (isThere && kept.paths[index] !== path) kept.paths = kept.paths.toSpliced(index, 0, path);
+        else if (!isThere && kept.paths[index] === path) kept.paths = kept.paths.toSpliced(index, 1);
+      }
+    }
+  }
+
+  clear(): void {
+    this.#kept.clear();
+  }
+}
