@@ -28,6 +28,9 @@ for (const [name, fixture] of Object.entries(CONFORMANCE)) {
       expect(places((await complete({ action: "definition", ...at })).locations)).toEqual([fixture.declaration]);
     }
 
+    // An open file is asked about once its first push is past, which some servers never repeat unprompted.
+    if (fixture.use) await made.call({ action: "symbols", file: at.file });
+
     const { write, text, at: place, message } = fixture.break;
     const problems = async () => (await complete({ action: "diagnostics", file: fileOf(place) })).diagnostics;
     expect(await problems()).toEqual([]);

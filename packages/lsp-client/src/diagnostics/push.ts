@@ -33,12 +33,21 @@ export function quietPushes(client: Client, call: Call, paths: string[]): Promis
         if (wasOpen) documents.resend(path);
         documents.announceSaved(path);
         askedAt.set(path, state(path));
+        if (wasOpen) await insist(client, call, path);
       }
       await quiet(client, call, path);
       return canPull(client) ? pull(client, call, path) : problemsOf(client, path);
     });
   };
   return client.shared(call, () => checkEach(paths, check, OPEN_DOCUMENTS));
+}
+
+/** Some servers ignore a change that leaves the text as it was. One that stays quiet gets a real change, and its undoing. */
+async function insist(client: Client, call: Call, path: string): Promise<void> {
+  await call.wait(new Promise((resolve) => setTimeout(resolve, QUIET_MS)), waitingFor(client));
+  if (client.pushes.has(path) || client.work.size > 0) return;
+  client.documents.resend(path, "\n");
+  client.documents.resend(path);
 }
 
 /** A server can register for pulls after its first check was asked for, and then never pushes. */

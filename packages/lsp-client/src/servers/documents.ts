@@ -99,12 +99,12 @@ export class Documents {
   }
 
   /** Sends an open document's text under a new version, to have it looked at again. */
-  resend(path: string): void {
+  resend(path: string, suffix = ""): void {
     const document = this.#open.get(path);
     if (!document) return;
     document.version = ++this.#lastVersion;
     const textDocument = { uri: toUri(path), version: document.version };
-    this.#client.notify("textDocument/didChange", { textDocument, contentChanges: [{ text: document.text }] });
+    this.#client.notify("textDocument/didChange", { textDocument, contentChanges: [{ text: document.text + suffix }] });
   }
 
   /** Makes the server drop all that it worked out for these documents. None is reopened before all are closed. */
