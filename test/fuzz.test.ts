@@ -9,12 +9,14 @@ const runs = (count) => ({ seed: SEED, numRuns: count * Number(process.env.FUZZ_
 
 /** What a JavaScript runtime or Node says, and no message written for the caller would. */
 const CRASH =
-  /\b(Type|Range|Reference|Syntax)Error\b|is not (a function|an object|iterable)|Cannot read prop|ERR_[A-Z]+|\bE[A-Z]{4,}:|Invalid regular expression|Maximum call stack|[Ii]nternal error|\n\s+at .*:\d+:\d+/;
+  /\b(Type|Range|Reference|Syntax)Error\b|is not (a function(?! or)|an object|iterable)|Cannot read prop|ERR_[A-Z]+|\bE[A-Z]{4,}:|Invalid regular expression|Maximum call stack|[Ii]nternal error|\n\s+at .*:\d+:\d+/;
 
 function expectClear({ content, details }) {
   const { text } = content[0];
   expect(["complete", "partial", "failed"]).toContain(details.certainty);
   expect(text).not.toMatch(CRASH);
+  // A server that cannot read a request may never answer it.
+  expect(text).not.toContain("Timed out");
   expect(text.length).toBeWithin(2, 8000);
   if (details.certainty === "failed") expect(details.applied).not.toBe(true);
 }
@@ -119,7 +121,7 @@ test("any symbol selector gets an answer or a clear error", async () => {
   const property = fc.asyncProperty(awkward, place, async (symbol, where) => {
     expectClear(await tool.execute({ action: "definition", symbol, ...where }));
   });
-  await fc.assert(property, runs(400));
+  await fc.assert(property, { ...runs(400), examples: [["\ud800", {}]] });
 });
 
 test("name#N selects the Nth whole word, exact matches first, in any script", async () => {

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 
 const TIMEOUT_SECONDS = 60;
-const DISTURBED = /cancelled|SIGKILL|stopped|kept changing/i;
+const DISTURBED = /SIGKILL|stopped|kept changing/i;
 const MOVED = /is not on line|there is no line|does not exist/;
 
 const places = (items = []) => items.map(({ file, line }) => `${file}:${line}`).sort();
@@ -124,7 +124,7 @@ export class SoakClient {
       // What an agent does when told that a server crashed too often.
       if (answer.text.includes("`reload`")) await this.tool.execute({ action: "reload", file: params.file });
     }
-    return answer;
+    return { ...answer, isCancelled };
   }
 
   #edit(slot, options) {
@@ -148,8 +148,8 @@ export class SoakClient {
   }
 
   /** Every call is a valid one, so only the run's own disturbances may fail it. */
-  #checkFailure(params, { certainty, text }, { wasEdited = false } = {}) {
-    if (certainty !== "failed" || DISTURBED.test(text) || (wasEdited && MOVED.test(text))) return;
+  #checkFailure(params, { certainty, text, isCancelled }, { wasEdited = false } = {}) {
+    if (certainty !== "failed" || isCancelled || DISTURBED.test(text) || (wasEdited && MOVED.test(text))) return;
     this.tally.unexplained.push({ params, answer: text });
   }
 
