@@ -144,7 +144,7 @@ function sameLocations(answer, _trial, { action }, { locations }) {
 /** Without a `judge`, a complete answer is a right one. */
 function action(id, ask, judge = () => undefined, rest = {}): Row {
   const prepare = async (trial) => ({ action: id.split(" ")[0], ...(await ask(trial)) });
-  return { id, title: `\`${id}\``, contenders: ALL, samples: 15, isExtra: true, prepare, judge, ...rest };
+  return { id, title: `\`${id}\``, contenders: ALL, samples: 41, isExtra: true, prepare, judge, ...rest };
 }
 
 const navigation = (id, ask, judge, rest = {}) => action(id, ask, judge, { floorTarget: [1, 3], ...rest });
@@ -236,9 +236,9 @@ const ACTIONS = [
       return {};
     },
     (_answer, { copy, before }) => copy.git("diff") !== before && "did not restore the files",
-    { contenders: WITHOUT_PEER.slice(1), samples: 2 },
+    { contenders: WITHOUT_PEER.slice(1), samples: 1, warmsUpAs: "rename" },
   ),
-  action("reload", leafOf, undefined, { ...withoutFloor, samples: 1 }),
+  action("reload", leafOf, undefined, { ...withoutFloor, samples: 1, warmsUpAs: "capabilities" }),
 ];
 
 export const ROWS = [...DIAGNOSTICS, ...ACTIONS];

@@ -10,8 +10,11 @@ import { run } from "./run.ts";
 import { isScripting, mend, ROWS } from "./speed-rows.ts";
 import { SUBJECTS } from "./subjects.ts";
 
-/** A cell stops taking samples once it has spent this long. */
-const CELL_MS = 1000;
+/** A cell stops taking samples once it has spent this long, in ms. */
+const budgetOf = ({ isCold, hasChecker }) => (isCold ? 2500 : hasChecker ? 1000 : 300);
+
+/** For these languages the peer's `*` runs a checker that keeps nothing, so it takes as long whatever came before. */
+const runsFromScratch = ({ name, copy }, row) => name === "peer" && row.warmsUpAs === "*" && isScripting(copy.language);
 
 function hook(copy, trial) {
   const { hook: afterEdit, close } = cli(copy);
@@ -37,9 +40,7 @@ async function sampleOnce(trial, row, sample, truth) {
 /** One untimed call, unless an earlier row has done the same work. */
 async function warmUp(trial, row) {
   const work = row.warmsUpAs ?? row.id;
-  // For these the peer runs a checker that keeps nothing.
-  const isPointless = trial.name === "peer" && work === "*" && isScripting(trial.copy.language);
-  if (row.isCold || isPointless || trial.warm.has(work)) return;
+  if (row.isCold || runsFromScratch(trial, row) || trial.warm.has(work)) return;
   trial.warm.add(work);
   const { scope, ...params } = await row.prepare(trial, 1);
   await trial.tool.call(params, { scope });
@@ -49,9 +50,8 @@ async function warmUp(trial, row) {
 async function measure(trial, row, truth) {
   await warmUp(trial, row);
   const times = [];
-  const budget = row.isCold ? 3 * CELL_MS : CELL_MS;
   let last = {};
-  for (let spent = 0; times.length < row.samples && spent < budget && !last.fault; spent += last.ms) {
+  for (let spent = 0; times.length < row.samples && spent < budgetOf(row) && !last.fault; spent += last.ms) {
     if (row.isCold) await trial.restart();
     last = await sampleOnce(trial, row, times.length, truth);
     times.push(last.ms);
@@ -70,21 +70,25 @@ async function runContender(name, start, copy, rows, cells) {
     await trial.tool?.close();
     trial.tool = await start(copy, trial);
   };
+  let slowCheck: object | undefined;
   try {
     for (const row of rows.filter(({ contenders }) => contenders.includes(name))) {
       const truth = cells.get(row).floor;
       if (truth?.fault === "failed" && !row.hasChecker) continue;
       if (!trial.tool && !row.isCold) await trial.restart();
-      const cell = await measure(trial, row, truth?.details);
+      const cell = (runsFromScratch(trial, row) && slowCheck) || (await measure(trial, row, truth?.details));
+      if (runsFromScratch(trial, row) && cell.ms > 3000) slowCheck = { ...cell, isReused: true };
       cells.get(row)[name] = cell;
-      console.error(`${copy.name}, ${name}, ${row.id}: ${cell.fault ?? `${figure(cell.ms)} ms`}`);
+      console.error(
+        `${Math.round(process.uptime())} s: ${copy.name}, ${name}, ${row.id}: ${cell.fault ?? `${figure(cell.ms)} ms`}`,
+      );
     }
   } finally {
     await trial.tool?.close();
   }
 }
 
-const timeOf = (cell) => cell && (cell.fault ?? figure(cell.ms));
+const timeOf = (cell) => cell && (cell.fault ?? `${figure(cell.ms)}${cell.isReused ? " †" : ""}`);
 
 function againstPeer(row, language, times) {
   if (!times.library || !times.peer) return "";
@@ -154,6 +158,7 @@ const names = ["floor", ...chosen(values.contender, Object.keys(CONTENDERS))];
 await build();
 const emptyNodeMs = await emptyNode();
 console.log(`# Speed\n\nMedians in ms. ${await machine()}, ${PEER} ${PEER_VERSION}.`);
+console.log("† The time of the row above: here the peer runs the whole checker anew, whatever has changed.");
 console.log(
   `An empty Node process takes ${figure(emptyNodeMs)} ms; the CLI and the hook may add twice that to the floor.\n`,
 );
@@ -166,7 +171,11 @@ for (const project of projects) {
   for (const [name, start] of Object.entries(CONTENDERS)) {
     if (!names.includes(name) || (isBrief && ["mcp", "cli", "hook"].includes(name))) continue;
     const copy = await workingCopy(project);
-    await runContender(name, start, copy, rows, cells).finally(copy.remove);
+    await runContender(name, start, copy, rows, cells).catch((error) => {
+      console.log(`${project}: ${name} stopped early. ${error.message}\n`);
+      process.exitCode = 1;
+    });
+    copy.remove();
   }
   console.log(tables(project, cells, emptyNodeMs));
 }
