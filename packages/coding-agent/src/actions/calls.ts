@@ -5,7 +5,6 @@ import type {
 } from "vscode-languageserver-protocol";
 import {
   askAt,
-  askEverywhere,
   type Call,
   type Client,
   checkedRange,
@@ -26,7 +25,7 @@ import { invalid } from "../params.ts";
 import { enclosing, isCallable } from "../target/outline.ts";
 import { resolveTarget } from "../target/target.ts";
 import { withLines } from "./located.ts";
-import { searchEverywhere } from "./navigation.ts";
+import { askOfTarget, searchEverywhere } from "./navigation.ts";
 
 const PREPARE = "textDocument/prepareCallHierarchy";
 const TOP_LEVEL = "(top level)";
@@ -57,14 +56,15 @@ async function callSites(
   return withoutBomSkew(client, call, ask, (sites) => sites);
 }
 
-async function fromHierarchy({ call }: Context, target: Mention): Promise<Site[] | undefined> {
+async function fromHierarchy(context: Context, target: Mention): Promise<Site[] | undefined> {
+  const { call } = context;
   try {
     const client = await clientFor(call, target.path, PREPARE);
-    const replies = await askEverywhere(client, call, target, {
+    const replies = await askOfTarget(context, client, target, {
       ask: (asked, at) => callSites(asked, call, at, "incoming"),
       spansOf: (sites) => sites ?? [],
     });
-    return replies.includes(undefined) ? undefined : replies.flatMap((sites) => sites ?? []);
+    return replies[0] === undefined ? undefined : replies.flatMap((sites) => sites ?? []);
   } catch (error) {
     if (isFailure(error, "unsupported", "server")) return undefined;
     throw error;

@@ -2,14 +2,19 @@ import type { Hover } from "vscode-languageserver-protocol";
 import {
   askAt,
   askEverywhere,
+  type Client,
   clientFor,
+  covers,
   isDependency,
+  isInside,
+  listSome,
   locate,
-  type Mention,
+  type Question,
   type Span,
   uniqueBy,
 } from "../../../lsp-client/src/index.ts";
 import type { Answer, Context } from "../answer.ts";
+import type { Target } from "../target/by-name.ts";
 import { resolveTarget } from "../target/target.ts";
 import { withLines, withSignature } from "./located.ts";
 
@@ -17,7 +22,8 @@ function jump(method: string, noun: string) {
   return async (context: Context): Promise<Answer> => {
     const target = await resolveTarget(context);
     const client = await clientFor(context.call, target.path, method);
-    const all = withLines(context, await locate(client, context.call, method, target));
+    const spans = await locate(client, context.call, method, target);
+    const all = withLines(context, noun === "definition" ? withOwnDeclaration(target, spans) : spans);
     const isForeign = ({ path }: Span) => isDependency(context.workspace.root, path);
     // A library can reopen one declaration in many files, as the standard one does for Array.
     const found = [
@@ -33,13 +39,48 @@ function jump(method: string, noun: string) {
   };
 }
 
-export async function searchEverywhere({ call }: Context, target: Mention, method: string): Promise<Span[]> {
-  const client = await clientFor(call, target.path, method);
-  const replies = await askEverywhere(client, call, target, {
+/** Asks about a target, and about each of its twins that the server takes for another symbol. */
+export async function askOfTarget<Reply>(
+  { call }: Context,
+  client: Client,
+  target: Target,
+  question: Question<Reply>,
+): Promise<Reply[]> {
+  const replies = await askEverywhere(client, call, target, question);
+  for (const twin of target.twins ?? []) {
+    if (!covers(replies.flatMap(question.spansOf), twin))
+      replies.push(...(await askEverywhere(client, call, { ...twin, name: target.name }, question)));
+  }
+  const { server } = client;
+  if (server.quirk.outsideBuild) {
+    const found = new Set(replies.flatMap(question.spansOf).map(({ path }) => path));
+    const others = server.sources.mentioning(
+      server.files.filter((path) => !found.has(path) && isInside(server.root, path)),
+      target.name,
+    );
+    const outside = others.length > 0 ? await server.quirk.outsideBuild(server, call, others) : [];
+    if (outside.length > 0)
+      call.notes.add(
+        `The name is also in ${listSome(outside)}, which this build leaves out and the server does not search.`,
+      );
+  }
+  return replies;
+}
+
+export async function searchEverywhere(context: Context, target: Target, method: string): Promise<Span[]> {
+  const { call } = context;
+  const replies = await askOfTarget(context, await clientFor(call, target.path, method), target, {
     ask: (asked, at) => locate(asked, call, method, at),
     spansOf: (spans) => spans,
+    seeksOverrides: method === "textDocument/implementation",
   });
   return replies.flat();
+}
+
+/** From a function's body, some servers go to its prototype. Whoever names the function wants both. */
+export function withOwnDeclaration({ isFunction, path, position }: Target, found: Span[]): Span[] {
+  const isShown = found.some((span) => span.path === path && span.range.start.line === position.line);
+  return isFunction && !isShown ? [{ path, range: { start: position, end: position } }, ...found] : found;
 }
 
 function search(method: string, noun: string) {

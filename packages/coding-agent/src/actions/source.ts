@@ -1,7 +1,6 @@
 import { isAbsolute } from "node:path";
 import {
   clientFor,
-  covers,
   definitionsAt,
   groupBy,
   type OutlineSymbol,
@@ -14,6 +13,7 @@ import { invalid } from "../params.ts";
 import { enclosing } from "../target/outline.ts";
 import { resolveTarget } from "../target/target.ts";
 import { lineOfClosing } from "./located.ts";
+import { withOwnDeclaration } from "./navigation.ts";
 
 const STATEMENT_LINES = 2000;
 const DEFINES_BLOCK = /^\s*(async )?def /;
@@ -24,11 +24,7 @@ export async function source(context: Context): Promise<Answer> {
   const target = await resolveTarget(context);
   const here: Span = { path: target.path, range: { start: target.position, end: target.position } };
   const found = await definitionsAt(await clientFor(call, target.path, "textDocument/definition"), call, target);
-  const isMember =
-    params.line === undefined && enclosing(await outlineOf(call, target.path), target.position).length > 1;
-  // From a method's own declaration, some servers go on to the one that it implements.
-  const isDeclaredHere = isMember && !covers(found, target) && /[.:]/.test(params.symbol ?? "");
-  const spans = isDeclaredHere || (found.length === 0 && params.line === undefined) ? [here] : found;
+  const spans = found.length === 0 && params.line === undefined ? [here] : withOwnDeclaration(target, found);
   const excerpts = [];
   for (const [path, inFile] of groupBy(spans, (span) => span.path)) {
     const text = isAbsolute(path) ? workspace.sources.read(path) : undefined;

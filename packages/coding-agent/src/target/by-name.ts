@@ -4,11 +4,13 @@ import {
   closest,
   covers,
   groupBy,
+  isBuildOutput,
   type Mention,
   mentionsIn,
   type OutlineSymbol,
   offsetsOfWord,
   outlineOf,
+  type Place,
   pipelined,
   SextantError,
   type Span,
@@ -19,11 +21,19 @@ import {
 import type { Context } from "../answer.ts";
 import { invalid } from "../params.ts";
 import { clip } from "../render/budget.ts";
-import { hasBody, isImplementationBlock, segmentsOf } from "./outline.ts";
+import { hasBody, isCallable, isImplementationBlock, segmentsOf } from "./outline.ts";
 
 const LISTED = 15;
 
-interface Candidate extends Mention {
+/** A place to act on. Found by name, it can stand for several declarations. */
+export interface Target extends Mention {
+  /** Its overloads, and a type that shares a value's name. */
+  twins?: Place[];
+  /** Whether a function is declared right here. */
+  isFunction?: boolean;
+}
+
+interface Candidate extends Target {
   /** What holds it, outermost first. */
   containers: string[];
   isLocal: boolean;
@@ -32,7 +42,7 @@ interface Candidate extends Mention {
 }
 
 /** Finds the one declaration of `Container.name`, in a file or the workspace. Several distinct ones are an error. */
-export async function declarationOf(context: Context, selector: string, path: string | undefined): Promise<Mention> {
+export async function declarationOf(context: Context, selector: string, path: string | undefined): Promise<Target> {
   const wanted = selector.replace(/\(\)$/, "").split(/\.|::/).filter(Boolean);
   const name = wanted.at(-1) ?? selector;
   const { call, workspace } = context;
@@ -45,7 +55,11 @@ export async function declarationOf(context: Context, selector: string, path: st
       ...new Set(found.filter((symbol) => segmentsOf(symbol.name).at(-1) === name).map((symbol) => symbol.path)),
     ].sort();
   }
-  const all = (await pipelined(paths, (file) => declaredIn(context, file, name))).flat();
+  // A build's copy of the sources declares everything again.
+  const originals = paths.filter((file) => !workspace.disk.isIgnored(file) && !isBuildOutput(workspace.root, file));
+  const all = (
+    await pipelined(originals.length > 0 ? originals : paths, (file) => declaredIn(context, file, name))
+  ).flat();
   const direct = all.filter((candidate) => endsWith([...candidate.containers, name], wanted));
   const fitting =
     direct.length > 0
@@ -101,6 +115,7 @@ async function declaredIn({ call, workspace }: Context, path: string, name: stri
           containers: segments.slice(0, -1),
           isLocal,
           block,
+          isFunction: isCallable(symbol),
         });
       }
       visit(symbol.children, segments, isLocal || hasBody(symbol), symbol.name);
@@ -119,9 +134,9 @@ async function usedIn({ call }: Context, path: string, name: string): Promise<Ca
 /** Overloads share a file and a container, and re-exports a definition. */
 async function distinctSymbols({ call }: Context, candidates: Candidate[], areUses: boolean): Promise<Candidate[]> {
   const groups = areUses ? candidates.map((candidate) => [candidate]) : [...groupBy(candidates, overloadKey).values()];
-  if (groups.length === 1 && !areUses) return groups.map((group) => group[0] as Candidate);
+  if (groups.length === 1 && !areUses) return groups.map(withTwins);
   const resolved = await pipelined(groups, async (group) => {
-    const first = group[0] as Candidate;
+    const first = withTwins(group);
     const client = await clientFor(call, first.path, "textDocument/definition");
     const definitions = await tryDefinitionsAt(client, call, first);
     const own: Span[] = group.map(({ path, position }) => ({ path, range: { start: position, end: position } }));
@@ -136,6 +151,10 @@ async function distinctSymbols({ call }: Context, candidates: Candidate[], areUs
     else if (each.isResolved || !areUses) distinct.push(each);
   }
   return distinct.map(({ first }) => first);
+}
+
+function withTwins([first, ...twins]: Candidate[]): Candidate {
+  return { ...(first as Candidate), twins };
 }
 
 function overloadKey({ path, containers, isLocal, position, block }: Candidate): string {

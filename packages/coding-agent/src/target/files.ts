@@ -4,6 +4,7 @@ import {
   closest,
   fromUri,
   globMatcher,
+  isBuildOutput,
   isInside,
   LIMITS,
   look,
@@ -61,7 +62,10 @@ export async function matchingFiles(context: Context, file: string): Promise<str
   );
   const pattern = parts.slice(literal).join("/") || "**";
   const { disk } = context.workspace;
-  let files = disk.filesUnder(folder);
+  // Generated sources count, but not a build's output or a hidden folder that git ignores.
+  const isWanted = (path: string) =>
+    !(isBuildOutput(folder, path) || /[\\/]\./.test(path.slice(folder.length))) || !disk.isIgnored(path);
+  let files = disk.filesUnder(folder, { ignored: true }).filter(isWanted);
   if (files.length > 0) {
     const matches = globMatcher(pattern);
     if (!stats) files = files.filter((candidate) => matches(candidate.slice(folder.length + 1)));

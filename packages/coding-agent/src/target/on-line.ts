@@ -3,6 +3,7 @@ import { invalid } from "../params.ts";
 import { clip } from "../render/budget.ts";
 
 const IDENTIFIER = /^[\p{ID_Continue}$]+$/u;
+const QUALIFIER = /^([\p{ID_Continue}$]+(\.|::|->))+(?=#?[\p{ID_Start}_$][\p{ID_Continue}$]*$)/u;
 const NEAR_LINES = 5;
 
 /** The last `#N` selects, so `#name#2` is the second `#name`. */
@@ -32,7 +33,8 @@ export function columnOn(path: string, source: SourceText, line: number, selecto
   const { text, nth = 1 } = parseSelector(selector);
   const columns = columnsOf(content, text);
   const column = columns[nth - 1];
-  if (column !== undefined) return column;
+  // `Cart.total` means the same with a line as without one.
+  if (column !== undefined) return column + (QUALIFIER.exec(text)?.[0].length ?? 0);
   const shown = `\n  ${line}: ${clip(content)}`;
   const quoted = JSON.stringify(clip(text));
   if (columns.length > 0)

@@ -1,7 +1,6 @@
-import type { Mention } from "../../../lsp-client/src/index.ts";
 import type { Context } from "../answer.ts";
 import { invalid } from "../params.ts";
-import { declarationOf } from "./by-name.ts";
+import { declarationOf, type Target } from "./by-name.ts";
 import { namedFile } from "./files.ts";
 import { columnOn, nameAt, parseSelector } from "./on-line.ts";
 
@@ -9,7 +8,7 @@ import { columnOn, nameAt, parseSelector } from "./on-line.ts";
 const NEED_SYMBOL = ["definition", "references", "rename"];
 
 /** The place that `file`, `line` and `symbol` name. */
-export async function resolveTarget(context: Context): Promise<Mention> {
+export async function resolveTarget(context: Context): Promise<Target> {
   const { action, file, line, symbol } = context.params;
   const hasFile = file !== undefined && file !== "*";
   if (line === undefined) {

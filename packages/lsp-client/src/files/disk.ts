@@ -1,5 +1,5 @@
 import { existsSync, type FSWatcher, watch } from "node:fs";
-import { basename, dirname, join, sep } from "node:path";
+import { basename, dirname, join } from "node:path";
 import { codeOf, SextantError } from "../errors.ts";
 import { EventBarrier, hasOrderedEvents } from "./barrier.ts";
 import { isIgnoredBy, isSmall } from "./folder-rules.ts";

@@ -47,6 +47,13 @@ export function isScriptModule(text: string): boolean {
   return false;
 }
 
+/** The import statements at the start of a line, in a script or in Python. */
+export function importStatements(text: string): RegExpExecArray[] {
+  const script = /(?:import|export)\s[^;"'=()]*?\bfrom\s*["'][^"'\n]*["']/;
+  const python = /(?:from[ \t]+[.\w]+[ \t]+import\s*(?:\([^)]*\)|.*)|import[ \t]+[\w., ]+$)/;
+  return [...text.matchAll(new RegExp(`^[ \\t]*(?:${script.source}|${python.source})`, "gm"))];
+}
+
 /** The keys under which other files would import this one. */
 export function keysOf(path: string): string[] {
   const bare = path.replace(EXTENSION, "");

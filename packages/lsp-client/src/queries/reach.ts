@@ -1,25 +1,29 @@
 import { extname } from "node:path";
 import type { Call } from "../call.ts";
-import { listSome, pipelined } from "../collections.ts";
+import { listSome } from "../collections.ts";
+import type { ServerConfig } from "../config/types.ts";
 import { isFailure } from "../errors.ts";
 import { hasImportSyntax } from "../files/import-syntax.ts";
-import { isDependency } from "../files/paths.ts";
-import { offsetsOfWord } from "../files/sources.ts";
+import { isInside } from "../files/paths.ts";
 import type { Client } from "../servers/client.ts";
-import { OPEN_DOCUMENTS } from "../servers/documents.ts";
 import type { Route } from "../servers/router.ts";
 import type { Server } from "../servers/server.ts";
+import { noteBrokenImports } from "./broken-imports.ts";
+import { type Mention, resolveMentions } from "./mentions.ts";
 import { covers, definitionsAt, type Place, type Span, startOf } from "./places.ts";
+import { loadAll, openStrays, straysUsing } from "./strays.ts";
 
-/** A symbol as it is written at one place. */
-export interface Mention extends Place {
-  name: string;
-}
+const FILES_AT_ONCE = 16;
 
 export interface Question<Reply> {
   ask(client: Client, at: Place): Promise<Reply>;
   spansOf(reply: Reply): Span[];
+  /** Whether another declaration of the same name can be an answer, as an overriding method is. */
+  seeksOverrides?: boolean;
 }
+
+/** Files that may use the symbol, and the server that can tell, or why there is none. */
+type Suspects = [Pick<Route, "server" | "missing">, string[]];
 
 /**
  * Asks a question about a symbol of the whole workspace. A server searches only the projects that it has loaded, and
@@ -33,154 +37,148 @@ export async function askEverywhere<Reply>(
   question: Question<Reply>,
 ): Promise<Reply[]> {
   const { server } = client;
-  const replies = [await askWholeServer(client, call, at, question)];
-  const candidates = otherProjects(call, server, at);
-  const hiddenUsers = server.quirk.hiddenUsers?.(server);
-  if (candidates.length === 0 && !hiddenUsers) return replies;
+  const search = new Search(call, at, question);
+  const suspects = otherProjects(call, server, at);
+  const strays = search.withoutHits(await search.ask(client, at));
+  const hiddenUsers = server.quirk.hiddenUsers?.(server, call, at.name);
+  if (suspects.length + strays.length === 0 && !hiddenUsers && !server.quirk.importsMayFail) return search.replies;
 
-  const declarations: Span[] = await definitionsAt(client, call, at).catch((error) => {
-    if (isFailure(error, "unsupported")) return [];
-    throw error;
-  });
-  if (declarations.length === 0) declarations.push({ path: at.path, range: { start: at.position, end: at.position } });
-  for (const { path } of declarations) {
-    if (server.quirk.sourcesOf?.(server, path).length) call.gaps.add(builtGap(path, at.path));
-    const users = server.sources.mentioning(hiddenUsers?.(path) ?? [], at.name);
-    if (users.length > 0) candidates.push([{ server }, users]);
-  }
-  const declaredIn = declarations.map(({ path }) => path);
-  for (const [{ server: other, missing }, paths] of candidates) {
-    if (!other) {
-      const importers = new Set(server.imports.dependents(declaredIn));
-      const users = paths.filter((path) => importers.has(path) || !hasImportSyntax(path));
-      if (users.length > 0) call.gaps.add(`${listSome(users)} may use it too, and could not be searched: ${missing}`);
-      continue;
-    }
+  const found = await definitionsAt(client, call, at).catch((error) =>
+    isFailure(error, "unsupported") ? [] : Promise.reject(error),
+  );
+  const declarations: Span[] =
+    found.length > 0 ? found : [{ path: at.path, range: { start: at.position, end: at.position } }];
+  const declaredIn = [...new Set(declarations.map(({ path }) => path))];
+  for (const path of declaredIn)
+    if (server.quirk.sourcesOf?.(server, path).length) call.gaps.add(builtGap(path, [at.path]));
+  const hidden = server.sources.mentioning(
+    search.withoutHits(declaredIn.flatMap((path) => hiddenUsers?.(path) ?? [])),
+    at.name,
+  );
+  for (const [{ server: other, missing }, paths] of [
+    ...suspects,
+    [{ server }, [...new Set([...strays, ...hidden])]] as Suspects,
+  ]) {
+    if (search.withoutHits(paths).length === 0) continue;
     try {
-      const found = new Set(replies.flatMap(question.spansOf).map(({ path }) => path));
-      const unseen = paths.filter((path) => !found.has(path));
-      if (unseen.length === 0) continue;
-      const otherClient = await other.client(call);
-      for (const [place, targets] of await resolveMentions(otherClient, call, unseen, at.name)) {
-        if (targets.some((target) => covers(declarations, startOf(target)))) {
-          if (covers(replies.flatMap(question.spansOf), place)) continue;
-          replies.push(await askWholeServer(otherClient, call, { ...place, name: at.name }, question));
-          if (other !== server && !covers(question.spansOf(replies.at(-1) as Reply), place)) break;
-        }
-        const built = targets.find(({ path }) =>
-          server.quirk.sourcesOf?.(server, path).some((source) => declaredIn.includes(source)),
-        );
-        if (built) call.gaps.add(builtGap(built.path, place.path));
+      if (other) await search.examine(server, await other.client(call), paths, declarations);
+      else {
+        const importers = new Set(server.imports.dependents(declaredIn));
+        const users = paths.filter((path) => importers.has(path) || !hasImportSyntax(path));
+        if (users.length > 0) call.gaps.add(unsearchedGap(users, missing));
       }
     } catch (error) {
       if (!isFailure(error, "loading", "timeout", "server", "unsupported")) throw error;
-      call.gaps.add(`${listSome(paths)} may use it too, and could not be searched: ${error.message}`);
+      call.gaps.add(unsearchedGap(paths, error.message));
     }
   }
-  return replies;
-}
-
-function builtGap(built: string, user: string): string {
-  return `${user} knows this symbol only through the built ${built}, which the server cannot link to its source. Link the packages by project references or paths.`;
-}
-
-/** Readies a server for a question about all its files. Returns those that it searches only while they are open. */
-export async function loadAll(client: Client, call: Call): Promise<string[]> {
-  const strays = (await client.server.quirk.loadProjects?.(client, call)) ?? [];
-  await client.tracker.settleIndex?.(call);
-  return strays;
-}
-
-/** Returns whether any was not open before. */
-export async function openStrays(client: Client, call: Call, paths: string[]): Promise<boolean> {
-  if (paths.length > OPEN_DOCUMENTS) {
-    const rest = paths.slice(OPEN_DOCUMENTS);
-    call.gaps.add(
-      `${listSome(rest)} belong to no project and are too many to search. Add them to a project, or have git ignore them.`,
-    );
+  if (server.quirk.importsMayFail) {
+    const importers = search
+      .withoutHits(server.imports.dependents(declaredIn, 1))
+      .filter((path) => isInside(server.root, path));
+    await noteBrokenImports(client, call, server.sources.mentioning(importers, at.name), at.name, declaredIn);
   }
-  const wanted = paths.slice(0, OPEN_DOCUMENTS);
-  const isNew = wanted.some((path) => !client.documents.has(path));
-  for (const path of wanted) client.documents.open(call, path);
-  if (isNew) await client.tracker.settleIndex?.(call);
-  return isNew;
+  return search.replies;
 }
 
-async function askWholeServer<Reply>(
-  client: Client,
-  call: Call,
-  at: Mention,
-  { ask, spansOf }: Question<Reply>,
-): Promise<Reply> {
-  const { server } = client;
-  client.documents.open(call, at.path);
-  const strays = await loadAll(client, call);
-  const reply = await ask(client, at);
-  const mentioning = server.sources
-    .mentioning(connected(server, strays, at.path), at.name)
-    .filter((path) => path !== at.path);
-  if (mentioning.length === 0) return reply;
-  const known = new Set([at.path, ...spansOf(reply).map(({ path }) => path)]);
-  const importers = new Set(server.imports.dependents(known));
-  // Scripts outside any project share their globals with each other alone.
-  const sharesGlobals = (path: string) => server.imports.isGlobal(path) && strays.includes(at.path);
-  const users = mentioning.filter(
-    (path) => known.has(path) || importers.has(path) || !hasImportSyntax(path) || sharesGlobals(path),
-  );
-  return (await openStrays(client, call, users)) ? ask(client, at) : reply;
+function unsearchedGap(paths: string[], why: string | undefined): string {
+  return `${listSome(paths)} may use it too, and could not be searched: ${why}`;
 }
 
-/** Leaves out strays that import nothing from the projects, such as committed build output. */
-function connected(server: Server, strays: string[], asked: string): string[] {
-  if (strays.length <= OPEN_DOCUMENTS || strays.includes(asked)) return strays;
-  return server.memo("connected strays", `${server.layoutChangedAt}:${server.graph.edgesVersion}`, () => {
-    const outside = new Set(strays);
-    const members = server.disk.files().filter((path) => server.handles(path) && !outside.has(path));
-    return server.imports.dependents(members).filter((path) => outside.has(path));
-  });
+function builtGap(built: string, users: string[]): string {
+  return `This symbol reaches ${listSome(users)} only through the built ${built}, which the server cannot link to its source. Link the packages by project references or paths.`;
+}
+
+/** The replies to one question, as they come in from one server after another. */
+class Search<Reply> {
+  readonly replies: Reply[] = [];
+  readonly #call: Call;
+  readonly #name: string;
+  readonly #question: Question<Reply>;
+  #hits: Span[] = [];
+
+  constructor(call: Call, at: Mention, question: Question<Reply>) {
+    this.#call = call;
+    this.#name = at.name;
+    this.#question = question;
+  }
+
+  withoutHits(paths: string[]): string[] {
+    const found = new Set(paths.length > 0 ? this.#hits.map(({ path }) => path) : []);
+    return paths.filter((path) => !found.has(path));
+  }
+
+  /** Asks one server about all its files. Returns the strays that it had to open for that. */
+  async ask(client: Client, place: Place): Promise<string[]> {
+    const at = { ...place, name: this.#name };
+    client.documents.open(this.#call, at.path);
+    const strays = await loadAll(client, this.#call);
+    for (;;) {
+      const reply = await this.#question.ask(client, at);
+      const hits = this.#question.spansOf(reply);
+      const users = straysUsing(client.server, strays, at, hits);
+      if (await openStrays(client, this.#call, users)) continue;
+      this.replies.push(reply);
+      this.#hits = this.#hits.concat(hits);
+      return users;
+    }
+  }
+
+  /** Finds out what the name means in files that hold it and have no hit. `home` is the symbol's own server. */
+  async examine(home: Server, client: Client, paths: string[], declarations: Span[]): Promise<void> {
+    const call = this.#call;
+    const declaredIn = declarations.map(({ path }) => path);
+    const isBuiltFromIt = ({ path }: Span) =>
+      home.quirk.sourcesOf?.(home, path).some((source) => declaredIn.includes(source));
+    const importers = new Set(home.imports.dependents(declaredIn));
+    const overriding = new Set<string>();
+    const open = this.withoutHits(paths);
+    let wasAsked = false;
+    // One gap is as partial as a hundred, so the rest of a long list is not resolved.
+    while (open.length > 0) {
+      const files = this.withoutHits(open.splice(0, FILES_AT_ONCE));
+      for (const [place, targets] of await resolveMentions(client, call, files, this.#name)) {
+        const built = targets.find(isBuiltFromIt);
+        if (targets.some((target) => covers(declarations, startOf(target)))) {
+          // A use that is no answer to this question, such as an import among calls, need not be asked from again.
+          if (covers(this.#hits, place) || wasAsked) continue;
+          await this.ask(client, place);
+          wasAsked = !covers(this.#hits, place);
+        } else if (built) {
+          call.gaps.add(builtGap(built.path, [place.path, ...open]));
+          return;
+        } else if (this.#question.seeksOverrides && client.server !== home && covers(targets, place))
+          overriding.add(place.path);
+      }
+      if (
+        await noteBrokenImports(
+          client,
+          call,
+          this.withoutHits(files).filter((path) => importers.has(path)),
+          this.#name,
+          declaredIn,
+        )
+      )
+        return;
+    }
+    const unlinked = this.withoutHits([...overriding]).filter((path) => importers.has(path));
+    if (unlinked.length > 0)
+      call.gaps.add(
+        `${listSome(unlinked)} may implement it too, in another project, which the server does not search for that.`,
+      );
+  }
 }
 
 /** Files that hold the name and belong to another project of this language, or to a language that can use this one. */
-function otherProjects(
-  call: Call,
-  server: Server,
-  { path, name }: Mention,
-): [Pick<Route, "server" | "missing">, string[]][] {
+function otherProjects(call: Call, server: Server, { path, name }: Mention): Suspects[] {
   const family = server.config.group ?? server.name;
-  const isRelated = ({ config, server: other }: Route) =>
-    other !== server &&
+  const isRelated = (config: ServerConfig) =>
     !config.isLinter &&
     ((config.group ?? config.name) === family ||
       [...config.fileTypes, ...config.uses].some((type) => server.config.uses.includes(type)) ||
       config.uses.includes(extname(path)));
-  return [...call.router.census()].flatMap(([route, files]) => {
-    const paths = isRelated(route)
-      ? server.sources.mentioning(files, name).filter((file) => !isDependency(server.disk.root, file))
-      : [];
-    return paths.length > 0 ? [[route, paths] as [Route, string[]]] : [];
-  });
-}
-
-export function mentionsIn(client: Client, path: string, name: string): Place[] {
-  const source = client.server.sources.read(path);
-  return source
-    ? offsetsOfWord(source.text, name).map((offset) => ({ path, position: source.document.positionAt(offset) }))
-    : [];
-}
-
-/** What each occurrence of a name in these files refers to. */
-export function resolveMentions(client: Client, call: Call, paths: string[], name: string): Promise<[Place, Span[]][]> {
-  const places = paths.flatMap((path) => mentionsIn(client, path, name));
-  return pipelined(
-    places,
-    async (place): Promise<[Place, Span[]]> => [place, await tryDefinitionsAt(client, call, place)],
-  );
-}
-
-/** Some servers answer with an error where there is no identifier, as in a comment. */
-export function tryDefinitionsAt(client: Client, call: Call, place: Place): Promise<Span[]> {
-  return definitionsAt(client, call, place).catch((error) => {
-    if (isFailure(error, "server")) return [];
-    throw error;
+  return [...call.router.census(isRelated)].flatMap(([route, files]): Suspects[] => {
+    const paths = route.server === server ? [] : server.sources.mentioning(files, name);
+    return paths.length > 0 ? [[route, paths]] : [];
   });
 }

@@ -5,8 +5,8 @@ import { groupBy } from "../collections.ts";
 import { isDependency } from "../files/paths.ts";
 import { toUri } from "../files/uri.ts";
 import type { Client } from "../servers/client.ts";
+import { mentionsIn, tryDefinitionsAt } from "./mentions.ts";
 import { askRename, covers, locate, type Place, type Span, startOf, textEditsOf } from "./places.ts";
-import { mentionsIn, tryDefinitionsAt } from "./reach.ts";
 
 /** Asked at an import, some servers only add an alias there. So ask at the declaration, if that rename reaches `at`. */
 export async function renameFromDeclaration(

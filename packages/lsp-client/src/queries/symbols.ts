@@ -16,7 +16,7 @@ import type { Client } from "../servers/client.ts";
 import type { Server } from "../servers/server.ts";
 import { clientFor } from "./navigator.ts";
 import { checkedRange, comparePositions, contains, type Span, spanKey } from "./places.ts";
-import { loadAll, openStrays } from "./reach.ts";
+import { loadAll, openStrays } from "./strays.ts";
 
 export interface OutlineSymbol {
   name: string;

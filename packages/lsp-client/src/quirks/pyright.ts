@@ -115,14 +115,16 @@ const shared: Quirk = {
       isReady: () => hasListedFiles && client.capabilities.supports("textDocument/diagnostic"),
       // It lists new files some time later, and hears late of files that it does not track. Open ones count at once.
       catchUp(changes) {
-        const { isTracked } = rulesOf(client.server);
-        const isSeenLate = changes.filter(({ path, type }) => type === "created" || !isTracked(path));
-        const mayImport = (path: string) =>
-          isInside(client.server.root, path) || client.server.imports.dependents([path], 1).some(isTracked);
-        if (isSeenLate.some(({ path, type }) => type !== "changed" && !isTracked(path) && mayImport(path)))
+        const { server } = client;
+        const { isTracked } = rulesOf(server);
+        const sources = changes.filter(({ path }) => server.handles(path));
+        // Opening does not help for another project's file, which it takes for a library's and rereads seconds later.
+        const foreign = sources.map(({ path }) => path).filter((path) => !isInside(server.root, path));
+        if (foreign.length > 0 && server.imports.dependents(foreign).some((path) => isInside(server.root, path)))
           return false;
-        for (const { path } of isSeenLate.filter(({ path }) => mayImport(path))) {
-          if (!client.documents.hasRoomForPins) return false;
+        for (const { path, type } of sources.filter(({ path }) => isInside(server.root, path))) {
+          if (type !== "created" && isTracked(path)) continue;
+          if ((type !== "changed" && !isTracked(path)) || !client.documents.hasRoomForPins) return false;
           client.documents.pin(path);
         }
         return true;
@@ -154,10 +156,13 @@ const shared: Quirk = {
 
   async loadProjects({ server }) {
     const { isTracked } = rulesOf(server);
-    return server.memo("strays", server.layoutChangedAt, () =>
-      server.disk.files().filter((path) => server.handles(path) && isInside(server.root, path) && !isTracked(path)),
+    return server.memo("strays", server.files, () =>
+      server.files.filter((path) => isInside(server.root, path) && !isTracked(path)),
     );
   },
+
+  // An import that needs pytest's pythonpath, or a sibling that is not installed, resolves to nothing.
+  importsMayFail: true,
 };
 
 export const basedpyright: Quirk = { ...shared, launch: (request) => launch(request, true) };

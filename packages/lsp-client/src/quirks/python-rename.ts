@@ -3,6 +3,7 @@ import type { Call } from "../call.ts";
 import { pipelined, uniqueBy } from "../collections.ts";
 import { isDependency } from "../files/paths.ts";
 import { wordPattern } from "../files/sources.ts";
+import { tryDefinitionsAt } from "../queries/mentions.ts";
 import {
   askRename,
   contains,
@@ -13,7 +14,6 @@ import {
   startOf,
   textEditsOf,
 } from "../queries/places.ts";
-import { tryDefinitionsAt } from "../queries/reach.ts";
 import { renameFromDeclaration, toWorkspaceEdit } from "../queries/rename.ts";
 import { type OutlineSymbol, outlineOf } from "../queries/symbols.ts";
 import type { Client } from "../servers/client.ts";

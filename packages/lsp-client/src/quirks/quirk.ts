@@ -102,7 +102,9 @@ export interface Quirk {
   /** Loads every project that it serves. Returns the files that it will still search only while they are open. */
   loadProjects?(client: Client, call: Call): Promise<string[]>;
   /** Where some projects use others by a way that the server may not follow: the files that may so use a declaring file. */
-  hiddenUsers?(server: Server): ((declaration: string) => string[]) | undefined;
+  hiddenUsers?(server: Server, call: Call, name: string): ((declaration: string) => string[]) | undefined;
+  /** Code that runs can have imports that it cannot resolve, so those of a symbol's module are looked at. */
+  importsMayFail?: boolean;
   /** The sources that a generated declaration file stands for; empty for any other file. */
   sourcesOf?(server: Server, path: string): string[];
   /** In place of `workspace/symbol`. */

@@ -1,7 +1,7 @@
 import type { WorkspaceEdit } from "vscode-languageserver-protocol";
 import type { Call } from "../call.ts";
+import { resolveMentions } from "../queries/mentions.ts";
 import { covers, definitionsAt, type Place, startOf } from "../queries/places.ts";
-import { resolveMentions } from "../queries/reach.ts";
 import { renameFromDeclaration, spells, toWorkspaceEdit } from "../queries/rename.ts";
 import type { Client } from "../servers/client.ts";
 

@@ -7,6 +7,7 @@ import { cacheFolder, folderKey } from "../config/index.ts";
 import { type Problem, pointAt } from "../diagnostics/problem.ts";
 import { SextantError } from "../errors.ts";
 import { ancestors, isDependency, isInside } from "../files/paths.ts";
+import type { FileChange } from "../files/tree.ts";
 import type { Server } from "../servers/server.ts";
 
 const CONFIG_NAMES = ["tsconfig.json", "jsconfig.json"];
@@ -17,6 +18,8 @@ const ABOUT_OUTPUTS = ["6305", "6310"];
 export interface Project {
   config: string;
   files: Set<string>;
+  /** The JSON files that it imports. */
+  others: Set<string>;
   problems: Problem[];
   references: string[];
 }
@@ -60,12 +63,12 @@ export async function layoutOf(server: Server, call: Call, configs: string[], { 
     );
   }
   const last = server.memo("layout", 0, (): { layout?: Layout } => ({}));
-  const list = [...projects.values()];
+  const all = [...projects.values()];
   if (
-    last.layout?.projects.length !== list.length ||
-    list.some((project, index) => last.layout?.projects[index] !== project)
+    last.layout?.projects.length !== all.length ||
+    all.some((project, index) => last.layout?.projects[index] !== project)
   ) {
-    last.layout = { projects: list, owners: ownersIn(server, projects) };
+    last.layout = { projects: all, owners: ownersIn(server, projects) };
   }
   return last.layout;
 }
@@ -87,49 +90,96 @@ function ownersIn(server: Server, projects: Map<string, Project>): Map<string, P
   return owners;
 }
 
-function projectAt(server: Server, config: string, exact: boolean): Promise<Project> {
-  const state = server.memo(`listing state ${config}`, 0, () => {
-    const state = { version: 0, listedAt: "", hasProblems: false };
-    // A configuration can extend a JSON file of any name.
+/** A configuration's last listing, and the changes since that may have outdated it. */
+interface Listing {
+  promise: Promise<Project>;
+  project?: Project;
+  listedAt: number;
+  changes: Map<string, FileChange>;
+}
+
+function listingsOf(server: Server): Map<string, Listing> {
+  return server.memo("listings", 0, () => {
+    const listings = new Map<string, Listing>();
     server.onChanges((changes) => {
-      if (
-        changes.some(
-          ({ path, type }) =>
-            (path.endsWith(".json") && state.listedAt && extendsAnything(server, config)) ||
-            (state.hasProblems && type !== "changed"),
-        )
-      )
-        state.version++;
+      for (const listing of listings.values()) {
+        for (const change of changes)
+          if (change.type !== "changed" || !listing.changes.has(change.path)) listing.changes.set(change.path, change);
+      }
     });
-    return state;
-  });
-  const now = () => `${server.layoutChangedAt}:${server.changedAt > 0 ? server.graph.edgesVersion : "untouched"}`;
-  if (exact && state.listedAt !== now() && state.listedAt) state.version++;
-  return server.memo(`listing ${config}`, state.version, async () => {
-    state.listedAt = exact || server.changedAt === 0 ? now() : "earlier";
-    const { stdout, code, ending } = await compile(server, ["-p", config, "--listFilesOnly"]);
-    const listed = stdout
-      .split(/\r?\n/)
-      .filter((line) => /^(\/|[A-Za-z]:\/)/.test(line) && !/\(\d+,\d+\): error/.test(line));
-    const reported = parseOutput(server, stdout, config);
-    if (listed.length === 0 && reported.length === 0 && code !== 0) {
-      throw new SextantError("server", `The TypeScript compiler could not list the files of ${config} ${ending}`);
-    }
-    const files = listed
-      .map((line) => resolve(line))
-      .filter((path) => server.handles(path) && !isDependency(server.disk.root, path));
-    const problems = reported.filter(({ path, code }) => !server.handles(path) && !ABOUT_OUTPUTS.includes(code ?? ""));
-    state.hasProblems = problems.length > 0;
-    return { config, files: new Set(files), problems, references: referencesOf(server, config) };
+    return listings;
   });
 }
 
-function settingsOf(server: Server, config: string): { extends?: unknown; references?: { path?: unknown }[] } {
+function hasOutdatedProblems(server: Server, config: string, { project, changes }: Listing): boolean {
+  const hasProblems = !!project?.problems.length;
+  // A configuration can extend a JSON file of any name, and an imported one can be broken.
+  const readsJson = (path: string) =>
+    hasProblems || project?.others.has(path) || settingsOf(server, config).extends !== undefined;
+  return [...changes.values()].some(
+    ({ path, type }) => (path.endsWith(".json") && readsJson(path)) || (hasProblems && type !== "changed"),
+  );
+}
+
+export function hasOutdatedFiles(server: Server, config: string): boolean {
+  const { project, changes, listedAt = 0 } = listingsOf(server).get(config) ?? {};
+  if (!project || !changes) return !!changes?.size;
+  const { include, files, extends: base } = settingsOf(server, config);
+  const reachesOut = JSON.stringify([include, files]).includes("..") || (base !== undefined && !include && !files);
+  return [...changes.values()].some(({ path, type }) => {
+    if (type === "changed") return project.files.has(path) && server.graph.isRelinkedSince(path, listedAt);
+    if (type === "deleted") return project.files.has(path) || project.others.has(path);
+    return (
+      reachesOut ||
+      isInside(dirname(config), path) ||
+      server.graph.dependents([path], 1).some((user) => project.files.has(user))
+    );
+  });
+}
+
+function projectAt(server: Server, config: string, exact: boolean): Promise<Project> {
+  const listings = listingsOf(server);
+  const last = listings.get(config);
+  if (last && !hasOutdatedProblems(server, config, last) && !(exact && hasOutdatedFiles(server, config)))
+    return last.promise;
+  const listing: Listing = { promise: list(server, config), listedAt: server.disk.version, changes: new Map() };
+  listings.set(config, listing);
+  listing.promise.then(
+    (project) => Object.assign(listing, { project }),
+    () => listings.get(config) === listing && listings.delete(config),
+  );
+  return listing.promise;
+}
+
+async function list(server: Server, config: string): Promise<Project> {
+  const { stdout, code, ending } = await compile(server, ["-p", config, "--listFilesOnly"]);
+  const listed = stdout
+    .split(/\r?\n/)
+    .filter((line) => /^(\/|[A-Za-z]:\/)/.test(line) && !/\(\d+,\d+\): error/.test(line));
+  const reported = parseOutput(server, stdout, config);
+  if (listed.length === 0 && reported.length === 0 && code !== 0) {
+    throw new SextantError("server", `The TypeScript compiler could not list the files of ${config} ${ending}`);
+  }
+  const own = listed.map((line) => resolve(line)).filter((path) => !isDependency(server.disk.root, path));
+  // The packages that only other packages import are named nowhere else.
+  const packages = listed.flatMap((line) =>
+    /\/lib\.[\w.]*d\.ts$/.test(line) ? [] : (/^.*\/node_modules\/(@[^/]+\/)?[^/]+/.exec(line)?.[0] ?? []),
+  );
+  server.disk.want([...new Set(packages)].map((folder) => resolve(folder)));
+  return {
+    config,
+    files: new Set(own.filter((path) => server.handles(path))),
+    others: new Set(own.filter((path) => !server.handles(path))),
+    problems: reported.filter(({ path, code }) => !server.handles(path) && !ABOUT_OUTPUTS.includes(code ?? "")),
+    references: referencesOf(server, config),
+  };
+}
+
+export function settingsOf(
+  server: Server,
+  config: string,
+): { extends?: unknown; include?: unknown; files?: unknown; references?: { path?: unknown }[] } {
   return parse(server.sources.read(config)?.text ?? "") ?? {};
-}
-
-function extendsAnything(server: Server, config: string): boolean {
-  return settingsOf(server, config).extends !== undefined;
 }
 
 function referencesOf(server: Server, config: string): string[] {
@@ -179,19 +229,4 @@ function parseOutput(server: Server, output: string, config: string): Problem[] 
     code,
     source: "ts",
   }));
-}
-
-/** The folders of the workspace's packages, innermost first. */
-export function packageFolders(server: Server): string[] {
-  return server.memo("packages", server.disk.layoutVersion, () =>
-    server.disk
-      .files()
-      .filter((path) => basename(path) === "package.json")
-      .map(dirname)
-      .sort((a, b) => b.length - a.length),
-  );
-}
-
-export function packageOf(server: Server, path: string): string | undefined {
-  return packageFolders(server).find((folder) => isInside(folder, path));
 }

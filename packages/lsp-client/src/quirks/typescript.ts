@@ -1,24 +1,25 @@
-import { basename } from "node:path";
+import { dirname } from "node:path";
 import type { Call } from "../call.ts";
 import { listSome } from "../collections.ts";
 import { type Findings, mergeFindings, type Problem } from "../diagnostics/problem.ts";
 import { checkEach, openIfUnknown, pull, whileOpen } from "../diagnostics/pull.ts";
 import { isScriptModule } from "../files/import-syntax.ts";
-import { isDependency, isInside } from "../files/paths.ts";
+import { isBuildOutput, isInside } from "../files/paths.ts";
 import type { Client } from "../servers/client.ts";
 import type { Server } from "../servers/server.ts";
 import type { Quirk } from "./quirk.ts";
 import { refactoringEdit, trackWrapper, tsserverDiagnostics, tsserverSymbols } from "./tsserver.ts";
 import { launchNative, launchWrapper } from "./typescript-launch.ts";
+import { DECLARATION, packageFolders, packageOf, sourcesOf, usersWithoutSource } from "./typescript-packages.ts";
 import {
   compileProject,
   configsOf,
+  hasOutdatedFiles,
   type Layout,
   layoutOf,
   nearestConfig,
   type Project,
-  packageFolders,
-  packageOf,
+  settingsOf,
 } from "./typescript-projects.ts";
 import { renameThroughExports } from "./typescript-rename.ts";
 
@@ -26,7 +27,6 @@ type Ask = (client: Client, call: Call, path: string, hints: boolean) => Promise
 
 // Something was expected or left open. The parser skips text to recover.
 const SYNTAX_ERROR = /^(100[2359]|1010|1109|1110|1128|113[1-8]|1160|1161|1434)$/;
-const DECLARATION = /\.d\.[cm]?ts$/;
 
 /** One open file keeps its project loaded. */
 function anchor(client: Client, call: Call, { projects, owners }: Layout): void {
@@ -79,14 +79,24 @@ async function diagnose(ask: Ask, client: Client, call: Call, paths: string[], h
   ]);
 }
 
-function ownFiles(server: Server): { files: string[]; configs: string[] } {
-  return server.memo("own files", server.disk.layoutVersion, () => {
-    const files = server.disk.files().filter((path) => server.handles(path));
-    return { files, configs: configsOf(server, files) };
-  });
+function allConfigs(server: Server): string[] {
+  return server.memo("all configs", server.files, () => configsOf(server, server.files));
 }
 
-const stemOf = (path: string) => basename(path).replace(/(\.d)?\.\w+$/, "");
+/** The layout of the last question about the whole workspace, and the files that it leaves out. */
+function searched(server: Server): { layout?: Layout; strays: string[] } {
+  return server.memo("searched", server.files, () => ({ strays: [] }));
+}
+
+/** Files under no configuration: all of them where there is none, else those of packages that have none. */
+function unconfigured(server: Server, routed: string[]): string[] {
+  const configs = allConfigs(server);
+  if (configs.length === 0) return routed;
+  return routed.filter((path) => {
+    const folder = !nearestConfig(server, path) && !isBuildOutput(server.disk.root, path) && packageOf(server, path);
+    return folder && !configs.some((config) => isInside(folder, config));
+  });
+}
 
 /** What every server built on TypeScript's project system needs. */
 const typescript: Quirk = {
@@ -100,66 +110,79 @@ const typescript: Quirk = {
   hidesCode: ({ code }) => SYNTAX_ERROR.test(code ?? ""),
 
   async manifestProblems(server, call, paths) {
-    const { projects } = await layoutOf(server, call, configsOf(server, paths));
+    const { projects, owners } = await layoutOf(server, call, configsOf(server, paths));
+    const isLeftOut = (path: string, config = nearestConfig(server, path)) =>
+      !owners.has(path) && server.handles(path) && config && !hasOutdatedFiles(server, config);
+    const leftOut = paths.filter((path) => isLeftOut(path));
+    if (leftOut.length > 0)
+      call.notes.add(
+        `No tsconfig.json includes ${listSome(leftOut)}, so the project's paths, types and options do not apply there.`,
+      );
     return projects.flatMap((project) => project.problems);
   },
 
   async projectFiles(server, call, routed) {
-    const configs = server.memo("configs in scope", `${call.cwd}:${server.disk.layoutVersion}`, () => {
-      const manifests = server.disk
-        .files()
-        .filter((path) => /^[jt]sconfig\.json$/.test(basename(path)) && isInside(call.cwd, path));
+    const { configs, loose } = server.memo("in scope", `${call.cwd}:${server.disk.layoutVersion}`, () => {
+      const manifests = server.disk.filesUnder(call.cwd, {
+        key: "tsconfig.json",
+        accepts: (name) => /^[jt]sconfig\.json$/.test(name),
+      });
       const own = manifests.filter((path) => call.router.checkers(path).some((route) => route.server === server));
-      return configsOf(server, [...routed, ...own]);
+      return { configs: configsOf(server, [...routed, ...own]), loose: unconfigured(server, routed) };
     });
-    if (configs.length === 0) return { paths: ownFiles(server).configs.length > 0 ? [] : routed };
     // The server loads while the compiler lists.
-    const first = routed.find((path) => nearestConfig(server, path));
-    if (first && !server.running)
+    const first =
+      !server.running && routed.find((path) => nearestConfig(server, path) && !isBuildOutput(server.disk.root, path));
+    if (first)
       server
         .client(call)
         .then((client) => client.documents.open(call, first))
         .catch(String);
-    const { projects, owners } = await layoutOf(server, call, configs, { exact: true });
-    const isCheckedElsewhere = (project: Project) => (path: string) =>
-      owners.get(path) !== project && !DECLARATION.test(path) && (project.references.length === 0 || !owners.has(path));
-    const compiled = projects.filter((project) => [...project.files].some(isCheckedElsewhere(project)));
+    const layout = await layoutOf(server, call, configs, { exact: true });
+    const compiled = server.memo("to compile", layout, () =>
+      layout.projects.filter((project) => needsCompiler(server, project, layout)),
+    );
     const problems = await Promise.all(compiled.map((project) => compileProject(server, call, project)));
-    return { paths: [...owners.keys(), ...configs], problems: problems.flat() };
+    return { paths: [...layout.owners.keys(), ...loose, ...configs], problems: problems.flat() };
   },
 
   async loadProjects(client, call) {
     const { server } = client;
-    const { files, configs } = ownFiles(server);
-    const layout = await layoutOf(server, call, configs);
+    const layout = await layoutOf(server, call, allConfigs(server));
     anchor(client, call, layout);
     const broken = layout.projects.filter(
       (project) => project.files.size === 0 && project.problems.some(({ code }) => code !== "18003"),
     );
     if (broken.length > 0)
       call.gaps.add(`${listSome(broken.map(({ config }) => config))} is broken. Run diagnostics on it.`);
-    const last = server.memo("strays", files, (): { layout?: Layout; strays: string[] } => ({ strays: [] }));
+    const last = searched(server);
     if (last.layout !== layout)
-      Object.assign(last, { layout, strays: files.filter((path) => !layout.owners.has(path)) });
+      Object.assign(last, { layout, strays: server.files.filter((path) => !layout.owners.has(path)) });
     return last.strays;
   },
 
-  hiddenUsers(server) {
-    if (packageFolders(server).length < 2) return undefined;
-    return (declaration) =>
-      server.graph.consumers(packageOf(server, declaration) ?? declaration).filter((path) => server.handles(path));
+  hiddenUsers(server, call, name) {
+    const { layout } = searched(server);
+    return layout && packageFolders(server).size > 1
+      ? (declaration) => usersWithoutSource(server, call, layout, declaration, name)
+      : undefined;
   },
 
-  sourcesOf(server, path) {
-    const folder = DECLARATION.test(path) && !isDependency(server.disk.root, path) && packageOf(server, path);
-    if (!folder) return [];
-    const sources = ownFiles(server).files.filter(
-      (file) => /\.[cm]?tsx?$/.test(file) && !DECLARATION.test(file) && packageOf(server, file) === folder,
-    );
-    // A bundled declaration file stands for all of them.
-    return server.disk.isIgnored(path) || sources.some((file) => stemOf(file) === stemOf(path)) ? sources : [];
-  },
+  sourcesOf,
 };
+
+/** Whether a project holds files that the server would check under other options, or none. */
+function needsCompiler(server: Server, project: Project, { owners }: Layout): boolean {
+  const { include, files } = settingsOf(server, project.config);
+  // With neither, a configuration above other projects is their base, and holds their files by accident.
+  const isBase = (path: string) => !include && !files && isInside(dirname(project.config), path);
+  return [...project.files].some((path) => {
+    const owner = owners.get(path);
+    return (
+      owner !== project && !DECLARATION.test(path) && (!owner || (project.references.length === 0 && !isBase(path)))
+    );
+  });
+}
 
 export const typescriptNative: Quirk = {
   ...typescript,
