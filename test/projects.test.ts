@@ -183,3 +183,14 @@ test("a fault in the configuration is told in the answers that it affects", asyn
   write("lsp.json", "{\n\n  oops\n}");
   expect(await check()).toContain("lsp.json:3: invalid JSON");
 });
+
+testWith("vscode-json-language-server")("comments and trailing commas are errors only in strict JSON", async () => {
+  const names = [".vscode/settings.json", "a.jsonc", "tsconfig.app.json", "package.json"];
+  const { call } = await project(Object.fromEntries(names.map((name) => [name, '{ // why\n"include": ["."], }'])));
+  const refused = [];
+  for (const file of names) {
+    const { diagnostics } = await call({ action: "diagnostics", file });
+    if (diagnostics.some(({ message }) => /comma|comment/i.test(message))) refused.push(file);
+  }
+  expect(refused).toEqual(["package.json"]);
+});

@@ -4,6 +4,7 @@ import { biome } from "./biome.ts";
 import { deno } from "./deno.ts";
 import { eslint } from "./eslint.ts";
 import { jdtls } from "./jdtls.ts";
+import { json } from "./json.ts";
 import { lua } from "./lua.ts";
 import type { Quirk } from "./quirk.ts";
 import { ruff } from "./ruff.ts";
@@ -23,6 +24,7 @@ export const CATALOGUE_QUIRKS: Record<string, Quirk> = {
   ruff,
   svelte,
   swiftlint,
+  "vscode-json-language-server": json,
   "vue-language-server": vueLanguageServer,
   "vue-typescript": vueTypescript,
 };
