@@ -7,7 +7,7 @@ import { testWith } from "./support/project.ts";
 const ESCAPE = "\x1b[";
 
 test("the exit code tells clean, broken, failed and partial apart", async () => {
-  const { sextant } = cliProject({ ...SHOP, ".gitignore": "", "notes.py": "x = 1\n" });
+  const { sextant } = cliProject(SHOP);
   const clean = await sextant(["diagnostics", "src/cart.ts"]);
   expect(clean).toMatchObject({ code: 0, stdout: expect.stringMatching(/^OK/), stderr: "" });
   const broken = await sextant(["diagnostics", "src"]);
@@ -66,6 +66,13 @@ test("wrong usage exits 2 and says what is wrong, except in a hook", async () =>
     expect(await sextant(args)).toMatchObject({ code: 2, stdout: "", stderr: expect.stringContaining(cause) });
   }
   expect((await sextant(["hook", "claude", "--no-such-option"])).code).toBe(0);
+});
+
+test("a current folder that was deleted is named as the cause", async () => {
+  const { root } = cliProject();
+  const script = 'mkdir gone && cd gone && rmdir ../gone && node "$0" status';
+  const result = await run("sh", ["-c", script, built()], { cwd: root });
+  expect(result).toMatchObject({ code: 2, stderr: expect.stringContaining("current folder no longer exists") });
 });
 
 testWith("script")("a terminal gets colour and a progress line, and NO_COLOR is honoured", async () => {

@@ -199,6 +199,18 @@ test("stop lets a call finish while a successor serves, and returns when the ser
   await ended(project.pid, ...servers);
 });
 
+test("SIGTERM cancels its calls, frees the address and ends even a stuck server", async () => {
+  const project = await warm();
+  const servers = descendantsOf(project.pid);
+  await whileFrozen(project.pid, async () => {
+    const { result } = await project.begin(RENAME);
+    process.kill(project.pid);
+    expect(await result).toMatchObject({ certainty: "failed", applied: false });
+    await ended(project.pid, ...servers);
+  });
+  expect(existsSync(addressOf(project.root, process.env).socket)).toBe(false);
+});
+
 test("an aborted read and an aborted write return while the server is stuck", async () => {
   const project = await warm();
   await whileFrozen(project.pid, async () => {

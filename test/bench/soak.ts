@@ -26,6 +26,9 @@ const PROJECTS = [
   { folder: "python", extension: "py", marker: ["pyproject.toml", ""] },
 ];
 const SAMPLES = 10;
+const MAX_MEGABYTES = 150;
+/** The daemon's heap takes about this many calls to reach its working size. */
+const WARM_UP_CALLS = 2000;
 
 function seeded(seed) {
   let draws = 0;
@@ -119,6 +122,8 @@ export async function soak({ clients = 8, calls = 20_000, seed = 1, callsPerKill
 export function faultsOf({ wrong, unexplained, hangs, damaged, left, sameDaemon, samples, outcomes }) {
   const [middle, last] = [samples[SAMPLES / 2 - 1], samples.at(-1)];
   const isMostlyComplete = outcomes.complete > 2 * (outcomes.partial + outcomes.failed);
+  const hasGrown = middle.calls >= WARM_UP_CALLS && last.megabytes > middle.megabytes * 1.15;
+  const isTooLarge = samples.some(({ megabytes }) => megabytes > MAX_MEGABYTES);
   return [
     ...wrong.map((fault) => `wrong but marked complete: ${JSON.stringify(fault)}`),
     ...unexplained.map((fault) => `failed for no reason: ${JSON.stringify(fault)}`),
@@ -127,7 +132,7 @@ export function faultsOf({ wrong, unexplained, hangs, damaged, left, sameDaemon,
     ...left.map((pid) => `process ${pid} was left running`),
     ...(sameDaemon ? [] : ["the daemon did not last"]),
     ...(isMostlyComplete ? [] : [`too few complete answers: ${JSON.stringify(outcomes)}`]),
-    ...(last.megabytes > middle.megabytes * 1.25 ? [`memory grew: ${JSON.stringify(samples)}`] : []),
+    ...(hasGrown || isTooLarge ? [`memory grew: ${JSON.stringify(samples)}`] : []),
     // Servers that happen to be down at the first sample account for a few.
     ...(last.descriptors > middle.descriptors + 16 ? [`descriptors grew: ${JSON.stringify(samples)}`] : []),
   ];

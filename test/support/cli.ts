@@ -83,14 +83,16 @@ export async function eventually(condition, seconds = 30) {
 
 export const ended = (...pids) => eventually(() => living(pids).length === 0);
 
-/** Suspends what a daemon has started, so that calls to its servers stay under way for as long as `body` runs. */
+/** Suspends a daemon's servers, so that calls to them stay under way for as long as `body` runs. */
 export async function whileFrozen(daemon, body) {
-  const servers = descendantsOf(daemon);
-  for (const pid of servers) process.kill(pid, "SIGSTOP");
+  const all = processes();
+  const family = descendantsOf(daemon, all);
+  const servers = all.filter(({ pid, command }) => family.includes(pid) && !command.includes("sextant-reaper"));
+  for (const { pid } of servers) signal(pid, "SIGSTOP");
   try {
     return await body();
   } finally {
-    for (const pid of servers) signal(pid, "SIGCONT");
+    for (const { pid } of servers) signal(pid, "SIGCONT");
   }
 }
 

@@ -109,7 +109,8 @@ process.stdout.on("error", (error) => {
 });
 
 program.parseAsync().catch((error) => {
-  if (!(error instanceof CommanderError)) console.error(messageOf(error));
+  if (error?.syscall === "uv_cwd") console.error("The current folder no longer exists. Change to one that does.");
+  else if (!(error instanceof CommanderError)) console.error(messageOf(error));
   const isHelp = error instanceof CommanderError && error.exitCode === 0;
   // Some hosts take a hook's failure for the failure of the write.
   process.exitCode = isHelp || program.args[0] === "hook" ? 0 : FAILED;
