@@ -194,6 +194,23 @@ testIn("TypeScript 7")("an old error that gains a suggestion is not new, and a s
   expect([certainty, gaps.join()]).toEqual(["partial", expect.stringContaining("a.ts:2")]);
 });
 
+testIn("Go")("Go: exported names are renamed in a package that has errors", async () => {
+  const p = await refactoring("Go", {
+    "a/a.go": [
+      "package a\nvar _ string = 1",
+      "type Shape interface{ Area() int }",
+      "type Base struct{}\nfunc (Base) Area() int { return 0 }",
+      "type Outer struct{ Base }\ntype Other struct{ Base int }\n",
+    ].join("\n"),
+    "b.go": 'package m\nimport "example.test/m/a"\nvar S a.Shape = a.Outer{}.Base\nvar N = S.Area() + a.Other{}.Base\n',
+  });
+  const renamed = (name) =>
+    p.applies(p.rename(p.at("a/a.go", name), "Fresh"), async () => expect(await p.errors()).toEqual(["a/a.go:2"]));
+  expect((await renamed("Area")).files.map(({ edits }) => edits)).toEqual([2, 1]);
+  expect((await renamed("Base")).files.map(({ edits }) => edits)).toEqual([3, 1]);
+  await p.refuses(p.rename(p.at("a/a.go", "Base"), "Other"), /redeclared/);
+});
+
 testIn("C")("C: a clash with a function of another file is seen", async () => {
   const p = await refactoring("C", { "a.c": "int one(void) { return 1; }\n", "b.c": "int two(void) { return 2; }\n" });
   await p.refuses(p.rename(p.at("a.c", "one"), "two"), /b\.c/);

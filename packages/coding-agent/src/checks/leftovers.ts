@@ -64,7 +64,7 @@ export async function findLeftovers(context: Context, paths: string[], rename: R
   };
   const looksLikeCode = (place: Place) => {
     const [line, start] = [lineAt(place), place.position.character];
-    return /[`'".:[]/.test(line[start - 1] ?? "") || /[`'"(]/.test(line[start + oldName.length] ?? "");
+    return /[`'".:[]/.test(line[start - 1] ?? "") || /[`"(]/.test(line[start + oldName.length] ?? "");
   };
   const inProse = groupBy(
     places.filter((place) => !inCode.has(place)),

@@ -1,11 +1,14 @@
+import { basename, dirname, sep } from "node:path";
+import { groupBy } from "../../../lsp-client/src/index.ts";
 import type { Answer } from "../answer.ts";
 import type { FileDetail } from "../result.ts";
-import { BUDGET, plural, toRows } from "./budget.ts";
+import { BUDGET, plural, type Row, toRows } from "./budget.ts";
 import { diagnosticDetail, diagnosticRow } from "./diagnostics.ts";
 import { locationDetail } from "./locations.ts";
 import { type Rendered, shorten, shown, type View } from "./view.ts";
 
 const SHOWN = 8;
+const PER_ROW = 30;
 
 function some(heading: string, lines: string[]): string[] {
   if (lines.length === 0) return [];
@@ -14,6 +17,19 @@ function some(heading: string, lines: string[]): string[] {
 
 function describe({ file, from, kind, edits }: FileDetail): string {
   return `${from ? `${from} -> ` : ""}${file}${kind === "create" ? " (new)" : kind === "delete" ? " (deleted)" : edits > 0 ? ` (${edits})` : ""}`;
+}
+
+/** Of many edited files, each folder is named once. */
+function fileRows(files: FileDetail[]): Row[] {
+  const isGrouped = ({ kind }: FileDetail) => kind === "edit" && files.length > SHOWN;
+  const folders = [...groupBy(files.filter(isGrouped), ({ file }) => dirname(file))].flatMap(([folder, own]) => {
+    const names = own.map((each) => describe({ ...each, file: basename(each.file) }));
+    const rows = Array.from({ length: Math.ceil(names.length / PER_ROW) }, (_, row) =>
+      names.slice(row * PER_ROW, (row + 1) * PER_ROW),
+    );
+    return rows.map((row) => `${folder}${sep} ${row.join(", ")}`);
+  });
+  return [...files.filter((file) => !isGrouped(file)).map(describe), ...folders].map((text) => ({ text }));
 }
 
 export function renderChange(change: Extract<Answer, { kind: "change" }>, view: View): Rendered {
@@ -42,7 +58,7 @@ export function renderChange(change: Extract<Answer, { kind: "change" }>, view: 
   if (id)
     return {
       head: `Applied ${what}. Undo id: ${id}`,
-      rows: files.map((file) => ({ text: describe(file) })),
+      rows: fileRows(files),
       tail: remarks,
       details: { ...details, changeId: id },
     };

@@ -42,7 +42,16 @@ export async function renameReferences(
 ): Promise<WorkspaceEdit> {
   const references = await locate(client, call, "textDocument/references", at);
   const spelt = references.filter((span) => spells(client, span, oldName));
-  return toWorkspaceEdit(spelt.map((span) => ({ ...span, newText: newName })));
+  return renamePlaces(spelt.map(startOf), oldName, newName);
+}
+
+export function renamePlaces(places: Place[], oldName: string, newName: string): WorkspaceEdit {
+  const editAt = ({ path, position: start }: Place) => ({
+    path,
+    range: { start, end: { ...start, character: start.character + oldName.length } },
+    newText: newName,
+  });
+  return toWorkspaceEdit(places.map(editAt));
 }
 
 export function spells({ server }: Client, { path, range }: Span, name: string): boolean {

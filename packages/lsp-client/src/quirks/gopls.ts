@@ -1,30 +1,25 @@
 import { existsSync } from "node:fs";
-import { basename, dirname, join, relative, resolve, sep } from "node:path";
+import { dirname, join, relative, resolve, sep } from "node:path";
 import type { Call } from "../call.ts";
 import { pipelined } from "../collections.ts";
-import { notChecked, type Problem, pointAt } from "../diagnostics/problem.ts";
+import { type Findings, notChecked, type Problem, pointAt } from "../diagnostics/problem.ts";
 import { checkEach, pull } from "../diagnostics/pull.ts";
 import { isFailure, SextantError } from "../errors.ts";
 import { ancestors } from "../files/paths.ts";
 import { look } from "../files/stamps.ts";
-import { readSource } from "../files/text.ts";
 import { toUri } from "../files/uri.ts";
 import type { Client } from "../servers/client.ts";
 import type { Server } from "../servers/server.ts";
+import { mayBeConstrained, outsideBuild, readsOnLoad, watchLocalModules, wordsOfManifest } from "./go-inputs.ts";
 import { packageMoveEdits } from "./go-move.ts";
+import { renameDespiteErrors } from "./go-rename.ts";
 import { layered, type Quirk, variables } from "./quirk.ts";
 
 /** The go.work above a module, if it uses the module; else the module. */
 function rootOf(module: string, workspaceRoot: string): string {
   const work = [...ancestors(module, workspaceRoot)].find((folder) => existsSync(join(folder, "go.work")));
-  const words = work
-    ? (readSource(join(work, "go.work"))
-        ?.text.replace(/\/\/.*/g, "")
-        .match(/"[^"]*"|[^\s()]+/g) ?? [])
-    : [];
-  return work && (work === module || words.some((word) => resolve(work, word.replaceAll('"', "")) === module))
-    ? work
-    : module;
+  const words = work ? wordsOfManifest(join(work, "go.work")) : [];
+  return work && (work === module || words.some((word) => resolve(work, word) === module)) ? work : module;
 }
 
 /** As `./...` does. */
@@ -69,12 +64,45 @@ async function importsBrokenIn(
   return broken;
 }
 
+function diagnose(client: Client, call: Call, paths: string[]): Promise<Findings> {
+  const { server, documents } = client;
+  const pulled = new Map<string, Promise<Problem[]>>();
+  const reported = (path: string) =>
+    pulled.get(path) ?? (pulled.set(path, pull(client, call, path)).get(path) as Promise<Problem[]>);
+  const check = async (path: string) => {
+    try {
+      const [own, broken] = await Promise.all([reported(path), importsBrokenIn(client, path, reported)]);
+      return [...own, ...broken];
+    } catch (error) {
+      if (!isFailure(error, "server") || !error.message.includes("no package metadata")) throw error;
+      if (!mayBeConstrained(server, path) || (await manifestProblems(server, call)).length > 0)
+        throw new SextantError("server", "gopls could not load its package. Check go.mod, and run `go mod download`.");
+      const reason = "Its name or build tags leave it out of this build. Set gopls's buildFlags to check it.";
+      return notChecked([path], "excluded", reason);
+    }
+  };
+  // Until the disk or an unsaved text changes, gopls would say the same again.
+  const state = `${server.changedAt}:${documents.revision}`;
+  const kept = server.memo("results", state, () => new Map<string, Problem[] | Findings>());
+  return checkEach(paths, async (path) => {
+    // Opening gives a loose file, or one for another system, a build of its own.
+    if (paths.length === 1) documents.open(call, path);
+    if (paths.length === 1 || !server.disk.isIndexed(path)) return check(path);
+    const result = kept.get(path) ?? (await check(path));
+    kept.set(path, result);
+    return result;
+  });
+}
+
 export const gopls: Quirk = {
   loadsOnRequest: true,
   pullsSettings: true,
   manifests: ["go.mod", "go.work", "go.sum", "modules.txt"],
   checkedManifests: ["go.mod", "go.work"],
+  reads: readsOnLoad,
+  outsideBuild,
   moveEdits: packageMoveEdits,
+  rename: renameDespiteErrors,
   hidesCode: ({ source }) => source === "syntax",
 
   launch({ asConfigured, lookup, find }) {
@@ -108,9 +136,11 @@ export const gopls: Quirk = {
 
   track(client) {
     const unloaded = new Set<string>();
+    watchLocalModules(client.server);
     return {
       catchUp(changes) {
         for (const { path, type } of changes) {
+          if (!client.server.handles(path)) continue;
           if (type === "deleted") unloaded.delete(path);
           else if (type === "created" && !isSkipped(client.server, path)) unloaded.add(path);
           // It keeps a file's text for as long as inode and mtime stay, unless that mtime was under 2 s old.
@@ -136,35 +166,7 @@ export const gopls: Quirk = {
     };
   },
 
-  diagnose(client, call, paths) {
-    const pulled = new Map<string, Promise<Problem[]>>();
-    const reported = (path: string) =>
-      pulled.get(path) ?? (pulled.set(path, pull(client, call, path)).get(path) as Promise<Problem[]>);
-    return checkEach(paths, async (path) => {
-      // Opening gives a loose file, or one for another system, a build of its own.
-      if (paths.length === 1) client.documents.open(call, path);
-      try {
-        const [own, broken] = await Promise.all([reported(path), importsBrokenIn(client, path, reported)]);
-        return [...own, ...broken];
-      } catch (error) {
-        if (!isFailure(error, "server") || !error.message.includes("no package metadata")) throw error;
-        const isConstrained =
-          /^\/\/\s*(go:build|\+build)|^import "C"/m.test(client.server.sources.read(path)?.text ?? "") ||
-          /_|^\./.test(basename(path));
-        if (!isConstrained || (await manifestProblems(client.server, call)).length > 0) {
-          throw new SextantError(
-            "server",
-            "gopls could not load its package. Check go.mod, and run `go mod download`.",
-          );
-        }
-        return notChecked(
-          [path],
-          "excluded",
-          "Its name or build tags leave it out of this build. Set gopls's buildFlags to check it.",
-        );
-      }
-    });
-  },
+  diagnose: (client, call, paths) => client.shared(call, () => diagnose(client, call, paths)),
 
   manifestProblems,
 

@@ -2,7 +2,7 @@ import type { WorkspaceEdit } from "vscode-languageserver-protocol";
 import type { Call } from "../call.ts";
 import { resolveMentions } from "../queries/mentions.ts";
 import { covers, definitionsAt, type Place, startOf } from "../queries/places.ts";
-import { renameFromDeclaration, spells, toWorkspaceEdit } from "../queries/rename.ts";
+import { renameFromDeclaration, renamePlaces, spells } from "../queries/rename.ts";
 import type { Client } from "../servers/client.ts";
 
 const BEFORE_ALIAS = /(?:^|[\s;{}])(pub\b[^;]*?)?\buse\s[^;]*\sas\s+$/;
@@ -40,10 +40,5 @@ export async function renameOrAlias(
   // A file that gives the same alias itself keeps it.
   const isReached = ({ path }: Place) =>
     path === alias.path || (alias.isPublic && !aliases.some((other) => other.path === path));
-  const editAt = ({ path, position: start }: Place) => ({
-    path,
-    range: { start, end: { ...start, character: start.character + oldName.length } },
-    newText: newName,
-  });
-  return toWorkspaceEdit(uses.filter(isReached).map(editAt));
+  return renamePlaces(uses.filter(isReached), oldName, newName);
 }

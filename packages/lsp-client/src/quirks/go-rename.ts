@@ -1,0 +1,49 @@
+import type { WorkspaceEdit } from "vscode-languageserver-protocol";
+import type { Call } from "../call.ts";
+import { isFailure } from "../errors.ts";
+import { isDependency } from "../files/paths.ts";
+import { covers, definitionsAt, locate, type Place, type Span, startOf } from "../queries/places.ts";
+import { resolveMentions } from "../queries/reach.ts";
+import { renameFromDeclaration, renamePlaces, spells } from "../queries/rename.ts";
+import type { Client } from "../servers/client.ts";
+
+/** gopls declines to rename an exported name while its package has errors, but still resolves every use. */
+export async function renameDespiteErrors(
+  client: Client,
+  call: Call,
+  at: Place,
+  oldName: string,
+  newName: string,
+): Promise<WorkspaceEdit | null> {
+  try {
+    return await renameFromDeclaration(client, call, at, oldName, newName);
+  } catch (error) {
+    if (!isFailure(error, "server") || !/not possible because .* has errors/.test(error.message)) throw error;
+    const places = await usesOf(client, call, at, oldName);
+    if (!places) throw error;
+    return renamePlaces(places, oldName, newName);
+  }
+}
+
+async function usesOf(client: Client, call: Call, at: Place, name: string): Promise<Place[] | undefined> {
+  const { sources, imports, disk } = client.server;
+  const lineOf = ({ path, range }: Span) => sources.read(path)?.line(range.start.line) ?? "";
+  const [declaration] = await definitionsAt(client, call, at);
+  if (!declaration || !spells(client, declaration, name) || /^\s*package\b/.test(lineOf(declaration))) return undefined;
+
+  const isInterfaceMethod =
+    lineOf(declaration)[declaration.range.end.character] === "(" && !/^func\b/.test(lineOf(declaration));
+  const methods = isInterfaceMethod
+    ? await locate(client, call, "textDocument/implementation", startOf(declaration))
+    : [];
+  const family = [declaration, ...methods.filter(({ path }) => !isDependency(disk.root, path))];
+  const declaredIn = family.map(({ path }) => path);
+  const files = sources.mentioning(new Set([...declaredIn, ...imports.dependents(declaredIn)]), name);
+  const mentions = await resolveMentions(client, call, files, name);
+  const meaning = (spans: Span[]) =>
+    mentions
+      .filter(([place, targets]) => covers(spans, place) || targets.some((target) => covers(spans, startOf(target))))
+      .map(([place]) => place);
+  // An embedded type is also a field, which its selectors resolve to.
+  return meaning(meaning(family).map(({ path, position }) => ({ path, range: { start: position, end: position } })));
+}
