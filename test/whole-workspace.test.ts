@@ -55,6 +55,7 @@ for (const language of ["TypeScript 7", "TypeScript 5"]) {
         const references = await call({ action: "references", file: core, line: 1, symbol: "tally" });
         expect([references.certainty, filesOf(references.locations)]).toEqual(["complete", [app, core]]);
         expect(filesOf((await call({ action: "implementation", symbol: "Priced" })).locations)).toContain(app);
+        expect(filesOf((await call({ action: "callers", symbol: "tally" })).locations)).toEqual([app]);
         expect(filesOf((await call({ action: "symbols", file: "*", query: "Book" })).symbols)).toEqual([app]);
         expect((await call(all)).text).toStartWith("OK");
         write(core, read(core).replace("n: number", "n: string"));
@@ -116,7 +117,9 @@ for (const language of ["TypeScript 7", "TypeScript 5"]) {
         { ...files, "scripts/run.ts": 'import { tally } from "../src/sums";\ntally(3);\n' },
         layout,
       );
-      expect(filesOf((await call({ action: "references", symbol: "tally" })).locations)).toContain("scripts/run.ts");
+      for (const action of ["callers", "references"]) {
+        expect(filesOf((await call({ action, symbol: "tally" })).locations)).toContain("scripts/run.ts");
+      }
     });
 
     test("committed build output does not make a name ambiguous", async () => {

@@ -134,9 +134,7 @@ async function searchOn(
         { loosely: !exact },
       ),
     );
-    const reply =
-      (await (server.quirk.symbols?.(client, call, query) ??
-        client.request<WorkspaceSymbol[] | null>(call, "workspace/symbol", { query }))) ?? [];
+    const reply = (await client.request<WorkspaceSymbol[] | null>(call, "workspace/symbol", { query })) ?? [];
     // The best matches come first, so a list that reaches poorer ones has lost none.
     const isWanted = ({ name }: WorkspaceSymbol) =>
       exact ? name.endsWith(query) : name.toLowerCase().includes(query.toLowerCase());

@@ -1,4 +1,4 @@
-import type { Command, WorkspaceEdit, WorkspaceSymbol } from "vscode-languageserver-protocol";
+import type { Command, WorkspaceEdit } from "vscode-languageserver-protocol";
 import type { Call } from "../call.ts";
 import type { Lookup, ServerConfig } from "../config/types.ts";
 import type { Findings, Problem } from "../diagnostics/problem.ts";
@@ -107,8 +107,8 @@ export interface Quirk {
   importsMayFail?: boolean;
   /** The sources that a generated declaration file stands for; empty for any other file. */
   sourcesOf?(server: Server, path: string): string[];
-  /** In place of `workspace/symbol`. */
-  symbols?(client: Client, call: Call, query: string): Promise<WorkspaceSymbol[]>;
+  /** By method: the protocol's reply, had another way where the server's own falls short. */
+  answers?: Record<string, (client: Client, call: Call, params: never) => Promise<unknown>>;
   rename?(client: Client, call: Call, at: Place, oldName: string, newName: string): Promise<WorkspaceEdit | null>;
   /** The edits for a move, in place of `workspace/willRenameFiles`. Undefined leaves it to the server. */
   moveEdits?(server: Server, call: Call, from: string, to: string): Promise<WorkspaceEdit | null | undefined>;

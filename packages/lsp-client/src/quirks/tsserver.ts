@@ -1,12 +1,5 @@
 import { sep } from "node:path";
-import type {
-  Command,
-  LogMessageParams,
-  Range,
-  SymbolKind,
-  WorkspaceEdit,
-  WorkspaceSymbol,
-} from "vscode-languageserver-protocol";
+import type { Command, LogMessageParams, Range, WorkspaceEdit } from "vscode-languageserver-protocol";
 import type { Call } from "../call.ts";
 import { type Problem, pointAt, toProblem } from "../diagnostics/problem.ts";
 import { SextantError } from "../errors.ts";
@@ -15,7 +8,7 @@ import { toUri } from "../files/uri.ts";
 import type { Client } from "../servers/client.ts";
 import type { Tracker } from "./quirk.ts";
 
-interface TextSpan {
+export interface TextSpan {
   start: { line: number; offset: number };
   end: { line: number; offset: number };
 }
@@ -28,34 +21,18 @@ interface TsserverDiagnostic extends TextSpan {
 }
 
 const SEVERITY: Record<string, 1 | 2 | 3 | 4> = { error: 1, warning: 2, message: 3, suggestion: 4 };
-const SYMBOL_KINDS: Record<string, SymbolKind> = {
-  module: 2,
-  class: 5,
-  type: 5,
-  method: 6,
-  getter: 7,
-  setter: 7,
-  property: 7,
-  enum: 10,
-  interface: 11,
-  function: 12,
-  "local function": 12,
-  const: 14,
-  "enum member": 22,
-};
 
-function rangeOf({ start, end }: TextSpan): Range {
+export function rangeOf({ start, end }: TextSpan): Range {
   return {
     start: { line: start.line - 1, character: start.offset - 1 },
     end: { line: end.line - 1, character: end.offset - 1 },
   };
 }
 
-async function ask<Body>(client: Client, call: Call, command: string, args: object): Promise<Body[]> {
+export async function askTsserver<Body>(client: Client, call: Call, command: string, args: object): Promise<Body> {
   const params = { command: "typescript.tsserverRequest", arguments: [command, args] };
-  const reply = await client.request<{ body?: Body[] } | null>(call, "workspace/executeCommand", params);
-  if (!Array.isArray(reply?.body))
-    throw new SextantError("server", `tsserver gave no answer to ${command}. Use reload.`);
+  const reply = await client.request<{ body?: Body } | null>(call, "workspace/executeCommand", params);
+  if (!reply?.body) throw new SextantError("server", `tsserver gave no answer to ${command}. Use reload.`);
   return reply.body;
 }
 
@@ -69,7 +46,7 @@ export async function tsserverDiagnostics(
   const file = client.documents.has(path) ? toUri(path) : path;
   const kinds = ["syntactic", "semantic", ...(hints ? ["suggestion"] : [])];
   const replies = await Promise.all(
-    kinds.map((kind) => ask<TsserverDiagnostic>(client, call, `${kind}DiagnosticsSync`, { file })),
+    kinds.map((kind) => askTsserver<TsserverDiagnostic[]>(client, call, `${kind}DiagnosticsSync`, { file })),
   );
   return replies.flat().map((diagnostic) =>
     toProblem(path, {
@@ -83,20 +60,6 @@ export async function tsserverDiagnostics(
       ),
     }),
   );
-}
-
-/** The wrapper names a file in its own request, which confines the search to that file's project. */
-export async function tsserverSymbols(client: Client, call: Call, query: string): Promise<WorkspaceSymbol[]> {
-  type Item = TextSpan & { name: string; kind: string; file: string; containerName?: string };
-  const items = await ask<Item>(client, call, "navto", { searchValue: query });
-  return items
-    .filter((item) => item.kind !== "alias")
-    .map((item) => ({
-      name: item.name,
-      kind: SYMBOL_KINDS[item.kind] ?? 13,
-      containerName: item.containerName ?? "",
-      location: { uri: toUri(item.file), range: rangeOf(item) },
-    }));
 }
 
 export function trackWrapper(client: Client): Tracker {

@@ -67,5 +67,6 @@ export function usersWithoutSource(
       `${listSome(blind.map(({ config }) => config))} may import this default export from the built package, under any name. Link the packages by project references or paths.`,
     );
   }
-  return users;
+  // What an unresolved import would have passed on is lost to its importers too.
+  return [...users, ...server.graph.dependents(users).filter((path) => owners.has(path) && owners.get(path) !== home)];
 }

@@ -8,7 +8,8 @@ import { isBuildOutput, isInside } from "../files/paths.ts";
 import type { Client } from "../servers/client.ts";
 import type { Server } from "../servers/server.ts";
 import type { Quirk } from "./quirk.ts";
-import { refactoringEdit, trackWrapper, tsserverDiagnostics, tsserverSymbols } from "./tsserver.ts";
+import { refactoringEdit, trackWrapper, tsserverDiagnostics } from "./tsserver.ts";
+import { ACROSS_PROJECTS } from "./tsserver-search.ts";
 import { launchNative, launchWrapper } from "./typescript-launch.ts";
 import { DECLARATION, packageFolders, packageOf, sourcesOf, usersWithoutSource } from "./typescript-packages.ts";
 import {
@@ -196,6 +197,6 @@ export const typescriptLanguageServer: Quirk = {
   launch: launchWrapper,
   track: trackWrapper,
   commandEdit: refactoringEdit,
-  symbols: tsserverSymbols,
+  answers: ACROSS_PROJECTS,
   diagnose: (...args) => diagnose(tsserverDiagnostics, ...args),
 };

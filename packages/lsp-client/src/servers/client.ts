@@ -116,6 +116,8 @@ export class Client {
   }
 
   request<Result>(call: Call, method: string, params: unknown): Promise<Result> {
+    const { answers = {} } = this.server.quirk;
+    if (Object.hasOwn(answers, method)) return answers[method]?.(this, call, params as never) as Promise<Result>;
     return this.shared(call, async () => {
       for (let asks = 1; ; asks++) {
         await this.ready(call);
