@@ -2,8 +2,8 @@ import type { WorkspaceEdit } from "vscode-languageserver-protocol";
 import type { Call } from "../call.ts";
 import { isFailure } from "../errors.ts";
 import { isDependency } from "../files/paths.ts";
+import { resolveMentions } from "../queries/mentions.ts";
 import { covers, definitionsAt, locate, type Place, type Span, startOf } from "../queries/places.ts";
-import { resolveMentions } from "../queries/reach.ts";
 import { renameFromDeclaration, renamePlaces, spells } from "../queries/rename.ts";
 import type { Client } from "../servers/client.ts";
 
