@@ -6,6 +6,7 @@ import { untrustedReason, VIRTUAL_ENVIRONMENTS } from "../config/index.ts";
 import { notChecked } from "../diagnostics/problem.ts";
 import { checkEach, openIfUnknown, pull, whileOpen } from "../diagnostics/pull.ts";
 import { ancestors, isInside } from "../files/paths.ts";
+import { look } from "../files/stamps.ts";
 import type { Server } from "../servers/server.ts";
 import { fileRules, readPyrightConfig, standardConfigFile } from "./pyright-config.ts";
 import { moduleMoveEdits } from "./python-move.ts";
@@ -105,14 +106,15 @@ const shared: Quirk = {
   },
 
   track(client) {
-    let hasListedFiles = false;
+    let listedAt = 0;
+    let toldAt = client.startedAt;
     return {
       // Until this line it searches only the open files. Its progress ends earlier.
       hear(method, params) {
-        hasListedFiles ||=
-          method === "window/logMessage" && /^(Found \d+|No) source files?/.test((params as LogMessageParams).message);
+        const message = method === "window/logMessage" ? (params as LogMessageParams).message : "";
+        if (/^(Found \d+|No) source files?/.test(message)) listedAt = Date.now();
       },
-      isReady: () => hasListedFiles && client.capabilities.supports("textDocument/diagnostic"),
+      isReady: () => listedAt > 0 && client.capabilities.supports("textDocument/diagnostic"),
       // It lists new files some time later, and hears late of files that it does not track. Open ones count at once.
       catchUp(changes) {
         const { server } = client;
@@ -123,10 +125,13 @@ const shared: Quirk = {
         if (foreign.length > 0 && server.imports.dependents(foreign).some((path) => isInside(server.root, path)))
           return false;
         for (const { path, type } of sources.filter(({ path }) => isInside(server.root, path))) {
-          if (type !== "created" && isTracked(path)) continue;
+          // A file that was removed and made again between two of our looks may have been gone when it listed them.
+          const wasMissed = listedAt > toldAt && (look(path)?.birthtimeMs ?? 0) > toldAt;
+          if (type !== "created" && isTracked(path) && !wasMissed) continue;
           if ((type !== "changed" && !isTracked(path)) || !client.documents.hasRoomForPins) return false;
           client.documents.pin(path);
         }
+        toldAt = Date.now();
         return true;
       },
     };
