@@ -172,6 +172,26 @@ testIn("TypeScript 7")("captures of globals, members and names in other files ar
   await p.refuses(p.rename(p.at("c.ts", "count"), "size"), /c\.ts/);
 });
 
+testIn("TypeScript 7")("a clash in a module that only passes names on is seen", async () => {
+  const p = await refactoring("TypeScript 7", {
+    "a.ts": "export const one = 1;\n",
+    "b.ts": "export const two = 2;\n",
+    "index.ts": 'export * from "./a";\nexport * from "./b";\n',
+  });
+  await p.refuses(p.rename(p.at("a.ts", "one"), "two"), /index\.ts/);
+});
+
+testIn("TypeScript 7")("a rename of hundreds of files is checked on disk, and restored", async () => {
+  const user = 'import { one } from "./a";\nexport const n = one;\n';
+  const users = Array.from({ length: 210 }, (_, index) => [`${index}.ts`, user]);
+  const p = await refactoring("TypeScript 7", {
+    ...Object.fromEntries(users),
+    "a.ts": "export const one = 1;\n",
+  });
+  await p.refuses(p.rename(p.at("a.ts", "one"), "class"), /would add errors/);
+  expect(await p.applies(p.rename(p.at("a.ts", "one"), "two"))).toMatchObject({ certainty: "complete" });
+});
+
 testIn("TypeScript 7")("a member that another type needs is missed in a file that never names it", async () => {
   const p = await refactoring("TypeScript 7", {
     "a.ts": 'export class Text {\n  toFixed() { return ""; }\n}\n',
@@ -208,7 +228,7 @@ testIn("Go")("Go: exported names are renamed in a package that has errors", asyn
     p.applies(p.rename(p.at("a/a.go", name), "Fresh"), async () => expect(await p.errors()).toEqual(["a/a.go:2"]));
   expect((await renamed("Area")).files.map(({ edits }) => edits)).toEqual([2, 1]);
   expect((await renamed("Base")).files.map(({ edits }) => edits)).toEqual([3, 1]);
-  await p.refuses(p.rename(p.at("a/a.go", "Base"), "Other"), /redeclared/);
+  await p.refuses(p.rename(p.at("a/a.go", "Base"), "Other"), /Other/);
 });
 
 testIn("C")("C: a clash with a function of another file is seen", async () => {

@@ -15,6 +15,8 @@ import { type Comparison, compareProblems } from "./problems.ts";
 const EVIDENCE = 8;
 /** How many importers are checked on the chance that they are affected. */
 const MOST_DEPENDENTS = 300;
+/** Some servers take time that grows with the square of their open documents. */
+export const MOST_UNSAVED = 200;
 /** The share of the call's time for each of the two checks, where the change does not wait for them. */
 const OPTIONAL_SHARE = 0.3;
 
@@ -53,7 +55,7 @@ export function nearest({ call }: Context, dependents: string[], alreadyChecked:
 
 /** Unsaved text cannot show a move, and a server is not shown the files of another language that it reads. */
 export function needsDisk(context: Context, { plan, paths }: ErrorCheck): boolean {
-  if (plan.files.some(({ kind }) => kind !== "edit")) return true;
+  if (plan.files.length > MOST_UNSAVED || plan.files.some(({ kind }) => kind !== "edit")) return true;
   const servers = new Set(paths.flatMap((path) => checkerOf(context, path) ?? []));
   const edited = plan.files.map(({ path }) => path).filter((path) => checkerOf(context, path));
   return [...servers].some((server) => edited.some((path) => !server.handles(path)));
@@ -105,10 +107,10 @@ export function evidenceOf(problems: Problem[]): string {
 async function check(context: Context, request: ErrorCheck, wanted: string[], overlay?: Overlay): Promise<Findings> {
   const { call, caller, params, workspace } = context;
   // A moved file in a format that merely has a server, such as JSON, is not worth starting one for.
-  const isEdited = (path: string) => request.plan.files.some((file) => file.path === path && file.edits > 0);
+  const edited = new Set(request.plan.files.filter(({ edits }) => edits > 0).map(({ path }) => path));
   const paths = [...new Set(wanted)].filter((path) => {
     const server = checkerOf(context, path);
-    return server && (!server.config.secondary || isEdited(path));
+    return server && (!server.config.secondary || edited.has(path));
   });
   call.progress("Checking the change");
   const options = { overlay, linters: false };

@@ -3,9 +3,10 @@ import { contains, isFailure, type OutlineSymbol, outlineOf, type Span } from ".
 import { lineOfClosing } from "../actions/located.ts";
 import type { Context } from "../answer.ts";
 import { enclosing, hasBody, isCallable, kindName } from "../target/outline.ts";
-import { checkerOf, nearest } from "./added-errors.ts";
+import { checkerOf, MOST_UNSAVED, nearest } from "./added-errors.ts";
 
 const SIGNATURE_LINES = 100;
+const WILDCARD = /\b(export|import)\s+(type\s+)?\*(?!\s*as\b)/;
 const TYPES = ["class", "interface", "struct", "object"];
 const MEMBERS = ["method", "property", "field"];
 
@@ -51,11 +52,18 @@ export async function scopeOf(context: Context, rename: Rename): Promise<RenameS
   // A command-line checker goes through the whole project whatever is asked.
   const isFree = servers.every(({ quirk }) => quirk.check);
   const others = isFree ? dependents : reach === "member" ? nearest(context, dependents, naming) : [];
+  // Two names that clash in a module's `export *` are spelt by neither that module nor, perhaps, its importers.
+  const rivals = new Set(workspace.imports.dependents(withNew));
+  const gathering = dependents.filter(
+    (path) => rivals.has(path) && WILDCARD.test(workspace.sources.read(path)?.text ?? ""),
+  );
+  // Looking for a clash with unrelated files takes unsaved text, which is not worth it for very many.
+  const isVast = edited.length > MOST_UNSAVED && reach !== "member";
   const holdsOld = new Set(withOld);
   return {
-    checked: [...new Set([...naming, ...others])],
+    checked: [...new Set([...naming, ...gathering, ...others])],
     withOld: [...new Set([...edited, ...dependents.filter((path) => holdsOld.has(path)), ...withOld])],
-    withNew,
+    withNew: isVast ? withNew.filter((path) => related.has(path)) : withNew,
   };
 }
 

@@ -25,7 +25,7 @@ interface Move {
 /** pyright offers no edit for a move, and basedpyright none for one to another folder. */
 export function moduleMoveEdits(server: Server, fromPath: string, toPath: string): WorkspaceEdit {
   const move = { server, from: fromPath.replace(EXTENSION, ""), to: toPath.replace(EXTENSION, "") };
-  const sources = server.disk.files().filter((path) => server.handles(path));
+  const sources = server.files;
   const moved = sources.filter((path) => isInside(fromPath, path));
   // A file that stops being a module has no new name to be imported by.
   if (moved.length === 0 || EXTENSION.test(fromPath) !== EXTENSION.test(toPath)) return {};

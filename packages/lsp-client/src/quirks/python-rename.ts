@@ -14,7 +14,7 @@ import {
   startOf,
   textEditsOf,
 } from "../queries/places.ts";
-import { renameFromDeclaration, toWorkspaceEdit } from "../queries/rename.ts";
+import { renameFromDeclaration, renameReferences, spells, toWorkspaceEdit } from "../queries/rename.ts";
 import { type OutlineSymbol, outlineOf } from "../queries/symbols.ts";
 import type { Client } from "../servers/client.ts";
 
@@ -37,7 +37,7 @@ export async function renameWithOverrides(
   newName: string,
 ): Promise<WorkspaceEdit | null> {
   const { disk, sources } = client.server;
-  const edit = await renameFromDeclaration(client, call, at, oldName, newName);
+  const edit = await renameInOpenFilesToo(client, call, at, oldName, newName);
   const edits = textEditsOf(edit);
   const declaration = new RegExp(
     `\\bdef\\s+${wordPattern(oldName).source}|(^[ \\t]+|\\.)${wordPattern(oldName).source}\\s*[:=](?!=)`,
@@ -57,12 +57,7 @@ export async function renameWithOverrides(
   // A name that starts with two underscores is private to its class.
   if (oldName.startsWith("__")) return edit;
 
-  const candidates = await declaring(
-    sources.mentioning(
-      disk.files().filter((path) => client.server.handles(path)),
-      oldName,
-    ),
-  );
+  const candidates = await declaring(sources.mentioning(client.server.files, oldName));
   const lineages = await pipelined([...new Set([...family, ...candidates])], (each) => hierarchy.lineageOf(each));
   const isOwn = ({ path }: Class) => !isDependency(disk.root, path);
   for (const relative of family) {
@@ -77,6 +72,29 @@ export async function renameWithOverrides(
     else if (member && !covers(edits, member)) more.push(textEditsOf(await askRename(client, call, member, newName)));
   }
   return more.length > 0 ? toWorkspaceEdit(uniqueBy([edits, ...more].flat(), spanKey)) : edit;
+}
+
+/** A file that was briefly absent as pyright listed its files stays out of its renames, though not of its references. */
+async function renameInOpenFilesToo(
+  client: Client,
+  call: Call,
+  at: Place,
+  oldName: string,
+  newName: string,
+): Promise<WorkspaceEdit | null> {
+  const edit = await renameFromDeclaration(client, call, at, oldName, newName);
+  const edits = textEditsOf(edit);
+  const edited = new Set(edits.map(({ path }) => path));
+  const { sources, imports, disk } = client.server;
+  const unedited = client.documents.paths.filter((path) => !edited.has(path) && !isDependency(disk.root, path));
+  const suspects = new Set(sources.mentioning(unedited, oldName));
+  // An alias is its file's own, although references follow it to its namesakes.
+  const declarations = suspects.size > 0 ? await tryDefinitionsAt(client, call, at) : [];
+  const declared = declarations.filter((span) => spells(client, span, oldName)).map(({ path }) => path);
+  if (![...declared, ...imports.dependents(declared)].some((path) => suspects.has(path))) return edit;
+  const references = textEditsOf(await renameReferences(client, call, at, oldName, newName));
+  const missed = references.filter(({ path }) => suspects.has(path));
+  return missed.length === 0 ? edit : toWorkspaceEdit(edits.length > 0 ? [...edits, ...missed] : references);
 }
 
 /** Classes and their bases, from the server's outlines and definitions. */

@@ -16,15 +16,10 @@ export async function renameOrAlias(
   oldName: string,
   newName: string,
 ): Promise<WorkspaceEdit | null> {
-  const { sources, disk } = client.server;
+  const { sources } = client.server;
   const declarations = await definitionsAt(client, call, at);
   const isOwnName = declarations.some((span) => spells(client, span, oldName));
-  const files = isOwnName
-    ? []
-    : sources.mentioning(
-        disk.files().filter((path) => client.server.handles(path)),
-        oldName,
-      );
+  const files = isOwnName ? [] : sources.mentioning(client.server.files, oldName);
   const uses = (await resolveMentions(client, call, files, oldName))
     .filter(([, targets]) => targets.some((target) => covers(declarations, startOf(target))))
     .map(([place]) => place);
