@@ -76,8 +76,12 @@ export function trackWrapper(client: Client): Tracker {
     catchUp(all) {
       const changes = all.filter(({ path }) => client.server.handles(path));
       // It does not watch for a missing module that near the file system's root, as in /app/src.
-      const isUnwatched = ({ path, type }: FileChange) =>
-        type === "created" && path.split(sep).length <= 4 && client.server.imports.dependents([path], 1).length > 0;
+      const isShallow = ({ path }: FileChange) =>
+        path.replace(/([\\/]node_modules)[\\/].*/, "$1").split(sep).length <= 4;
+      const isUnwatched = (change: FileChange) =>
+        change.type === "created" &&
+        [change, ...client.server.disk.throughPackageLinks([change])].some(isShallow) &&
+        client.server.imports.dependents([change.path], 1).length > 0;
       if (takesEvents) return !changes.some(isUnwatched);
       // Before 5.4.4 only an open document is sure to be current.
       for (const { path, type } of changes) if (type === "changed") client.documents.pin(path);
