@@ -2,6 +2,7 @@ import { existsSync, mkdirSync, rmSync } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
 import glob from "fast-glob";
 import type { Call } from "../call.ts";
+import { groupBy } from "../collections.ts";
 import { type Findings, mergeFindings, notChecked, type Problem, pointAt } from "../diagnostics/problem.ts";
 import { checkEach } from "../diagnostics/pull.ts";
 import { layShadow } from "../diagnostics/shadow.ts";
@@ -11,6 +12,7 @@ import { look, TICK_MS } from "../files/stamps.ts";
 import { readSource } from "../files/text.ts";
 import type { Overlay } from "../servers/documents.ts";
 import type { Server } from "../servers/server.ts";
+import { compiledInputs, dropFingerprints, inTarget, localPackages, scratchOf } from "./cargo-inputs.ts";
 import { type CargoLine, dependenciesIn, jsonLines, type RustMessage, toRustProblem } from "./cargo-output.ts";
 
 // After a syntax error, a missing module or an unresolved import, rustc does not check types.
@@ -20,8 +22,8 @@ interface Verdict {
   problems: Problem[];
   /** The files that the compiler went through to the end. */
   checked: Set<string>;
-  /** Why the others were not, unless it is that no crate holds them. */
-  obstacle?: { why: "hidden" | "failed"; reason: string };
+  /** What stopped the compiler, and the roots of the crates that it did not finish; without `crates`, of all. */
+  obstacle?: { reason: string; crates?: string[] };
 }
 
 /** rust-analyzer's own diagnostics miss unresolved types, trait bounds, moves, borrows and lifetimes. */
@@ -43,14 +45,33 @@ export async function checkRust(
   const wanted = new Set(paths);
   const own = problems.filter(({ path }) => wanted.has(path) || !server.handles(path));
   const broken = new Set(own.filter(({ severity }) => severity === "error").map(({ path }) => path));
-  const rest = paths.filter(
-    (path) => !checked.has(path) && !broken.has(path) && (server.handles(path) || obstacle?.why === "failed"),
-  );
-  const { why, reason } = obstacle ?? {
-    why: "excluded",
-    reason: "No crate compiles it: no `mod` names it, or its cfg or feature is off.",
-  };
-  return mergeFindings([{ problems: own, unchecked: [] }, notChecked(rest, why, reason)]);
+  const rest = paths.filter((path) => !checked.has(path) && !broken.has(path) && server.handles(path));
+  const reached = obstacle?.crates && rest.length > 0 ? modulesOf(server, obstacle.crates, overlay) : undefined;
+  const isHidden = (path: string) => !!obstacle && (reached?.has(path) ?? true);
+  return mergeFindings([
+    { problems: own, unchecked: [] },
+    notChecked(rest.filter(isHidden), "hidden", obstacle?.reason ?? ""),
+    notChecked(
+      rest.filter((path) => !isHidden(path)),
+      "excluded",
+      "No crate compiles it: no `mod` names it, or its cfg or feature is off.",
+    ),
+  ]);
+}
+
+/** The files that these crates may compile, going by the names of modules. It can give too many. */
+function modulesOf(server: Server, crates: string[], overlay: Overlay | undefined): Set<string> {
+  const nameOf = (path: string) => (basename(path) === "mod.rs" ? basename(dirname(path)) : basename(path, ".rs"));
+  const byName = groupBy(new Set([...server.files, ...(overlay?.keys() ?? [])]), nameOf);
+  const found = new Set(crates);
+  for (const file of found) {
+    const text = overlay?.get(file) ?? server.sources.read(file)?.text ?? "";
+    for (const [, module, path = ""] of text.matchAll(/\bmod\s+(?:r#)?(\p{ID_Continue}+)\s*;|"([^"\n]+\.rs)"/gu)) {
+      for (const named of byName.get(module ?? nameOf(path)) ?? [])
+        if (!module || isInside(dirname(file), named)) found.add(named);
+    }
+  }
+  return found;
 }
 
 interface State {
@@ -87,30 +108,14 @@ function viewOf(server: Server, overlay: Overlay | undefined) {
   return { shadow, cwd, locate, remove: () => shadow && rmSync(shadow, { recursive: true, force: true }) };
 }
 
-function scratchOf(server: Server): string {
-  return server.launch.toolchain?.scratch ?? "";
-}
-
 async function cargoCheck(server: Server, state: State, overlay: Overlay | undefined): Promise<Verdict> {
   const { cargo = "cargo" } = server.launch.toolchain ?? {};
   const target = join(scratchOf(server), "check");
-  const members = await server.memo("members", 0, () => membersOf(server, cargo));
-  if (!Array.isArray(members))
-    return {
-      problems: [members],
-      checked: new Set(),
-      obstacle: { why: "hidden", reason: `${members.path} is broken.` },
-    };
-  const inTarget = (patterns: string[]) =>
-    glob.sync(
-      patterns.flatMap((pattern) => [`debug/${pattern}`, `*/debug/${pattern}`]),
-      { cwd: target, onlyFiles: false, absolute: true },
-    );
-  if (!state.timesHold || overlay?.size) {
-    const isMember = (path: string) => members.includes(basename(path).replace(/-\w+$/, ""));
-    for (const fingerprint of inTarget([".fingerprint/*"]).filter(isMember))
-      rmSync(fingerprint, { recursive: true, force: true });
-  }
+  const packages = localPackages(server);
+  const targets = await server.memo("targets", server.layoutChangedAt, () => targetsOf(server, cargo));
+  if (!Array.isArray(targets))
+    return { problems: [targets], checked: new Set(), obstacle: { reason: `${targets.path} is broken.` } };
+  if (!state.timesHold || overlay?.size) dropFingerprints(target, packages);
   state.timesHold = !overlay?.size;
   const startedAt = Date.now();
   const { cwd, locate, remove } = viewOf(server, overlay);
@@ -158,21 +163,35 @@ async function cargoCheck(server: Server, state: State, overlay: Overlay | undef
   // A crate that fails leaves no artifact, only its list.
   if (firstError)
     lists.push(
-      ...inTarget(["{deps,examples,build/*}/*.d"]).filter((list) => (look(list)?.mtimeMs ?? 0) >= startedAt - TICK_MS),
+      ...inTarget(target, "{deps,examples,build/*}/*.d").filter(
+        (list) => (look(list)?.mtimeMs ?? 0) >= startedAt - TICK_MS,
+      ),
     );
-  const crates = lists.map((list) =>
+  const crates = [...new Set(lists)].map((list) =>
     dependenciesIn(readSource(list)?.text ?? "").flatMap((file) => locate(file) ?? []),
   );
-  const checked = new Set(crates.filter((files) => !files.some((file) => stopped.has(file))).flat());
+  for (const file of crates.flat()) compiledInputs(server).add(file);
+  const finished = crates.filter((files) => !files.some((file) => stopped.has(file)));
+  const checked = new Set(finished.flat());
   if (!firstError) return { problems, checked };
   const first =
     problems.find((problem) => problem.severity === "error" && STOPS_EARLY.includes(problem.code)) ?? firstError;
   const reason = `cargo check did not get that far, because of the error at ${first.path}:${first.range.start.line + 1}. Fix that first.`;
-  return { problems, checked, obstacle: { why: "hidden", reason } };
+  // A library or a program is compiled twice, once with its tests.
+  const isFinished = ({ src_path, kind, test }: Target) =>
+    finished.filter(([root]) => root === src_path).length >= (test && !kind.includes("test") ? 2 : 1);
+  const unfinished = targets.filter((target) => !isFinished(target)).map(({ src_path }) => src_path);
+  return { problems, checked, obstacle: { reason, crates: [...stopped, ...unfinished] } };
 }
 
-/** The names of the workspace's packages, or what is wrong with its manifests. */
-async function membersOf(server: Server, cargo: string): Promise<string[] | Problem> {
+interface Target {
+  src_path: string;
+  kind: string[];
+  test: boolean;
+}
+
+/** The targets of the workspace's packages, or what is wrong with its manifests. */
+async function targetsOf(server: Server, cargo: string): Promise<Target[] | Problem> {
   const { stdout, stderr, code, ending } = await server.run(cargo, [
     "metadata",
     "--no-deps",
@@ -180,15 +199,8 @@ async function membersOf(server: Server, cargo: string): Promise<string[] | Prob
     "--format-version",
     "1",
   ]);
-  const [metadata] = jsonLines<{ packages?: { name: string; dependencies?: { name: string; path?: string }[] }[] }>(
-    stdout,
-  );
-  if (code === 0 && metadata?.packages) {
-    return metadata.packages.flatMap(({ name, dependencies = [] }) => [
-      name,
-      ...dependencies.flatMap((it) => (it.path ? [it.name] : [])),
-    ]);
-  }
+  const [metadata] = jsonLines<{ packages?: { targets?: Target[] }[] }>(stdout);
+  if (code === 0 && metadata?.packages) return metadata.packages.flatMap(({ targets = [] }) => targets);
   const located = /--> (.+):(\d+):(\d+)/.exec(stderr) ?? [...stderr.matchAll(/`([^`]*Cargo\.toml)`/g)].at(-1);
   if (code !== 101 || !stderr.includes("error")) throw new SextantError("server", `cargo metadata failed ${ending}`);
   const message =

@@ -1,52 +1,33 @@
-import { dirname, join, resolve } from "node:path";
-import glob from "fast-glob";
+import { basename, dirname, join } from "node:path";
 import type { ProgressToken } from "vscode-languageserver-protocol";
 import { pipelined } from "../collections.ts";
-import { checkEach, whileOpen } from "../diagnostics/pull.ts";
+import { whileOpen } from "../diagnostics/pull.ts";
 import { versionedPush } from "../diagnostics/push.ts";
-import { SextantError } from "../errors.ts";
-import { ancestors, canonical, isInside } from "../files/paths.ts";
-import { readForSearch } from "../files/sources.ts";
+import { ancestors, isInside } from "../files/paths.ts";
+import type { Overlay } from "../servers/documents.ts";
 import type { Server } from "../servers/server.ts";
+import { AT_ONCE, ClangCheck, wholeProjectCalls } from "./clangd-check.ts";
+import {
+  compiledFiles,
+  DATABASE,
+  databaseIn,
+  databaseNamedIn,
+  HEADER,
+  isIncludeFolder,
+  newerThanDatabase,
+  watchIncludeFolders,
+} from "./clangd-database.ts";
 import { type Quirk, variables } from "./quirk.ts";
 
-const DATABASE = "compile_commands.json";
-const BUILD_FOLDERS = ["{build,out,builddir,_build,cmake-build-*,build-*,build_*}", "{build,out,out/build}/*"];
-const HEADER = /\.(h|hh|hpp|hxx|cuh|inc|inl|ipp|def)$/;
-// Each open file is a whole compilation in memory.
-const AT_ONCE = 4;
-
-function databaseIn(folder: string): string | undefined {
-  const found = glob.sync([DATABASE, ...BUILD_FOLDERS.map((build) => `${build}/${DATABASE}`)], {
-    cwd: folder,
-    suppressErrors: true,
-  });
-  const [nearest] = found.sort((a, b) => a.length - b.length || (a < b ? -1 : 1));
-  return nearest && join(folder, nearest);
-}
-
-/** The files that the database compiles and that still exist. */
-function compiledFiles(server: Server): Set<string> {
-  return server.memo("compiled", server.layoutChangedAt, () => {
-    const database = server.launch.toolchain?.database;
-    try {
-      const entries: { directory: string; file: string }[] = JSON.parse(
-        new TextDecoder().decode(readForSearch(database ?? "", Infinity)) || "[]",
-      );
-      return new Set(
-        entries
-          .map(({ directory, file }) => canonical(resolve(directory, file)))
-          .filter((path) => server.disk.isIndexed(path)),
-      );
-    } catch {
-      throw new SextantError("server", `${database} is not a valid compilation database. Generate it again.`);
-    }
-  });
+function unsaved(server: Server): { overlay: Overlay } {
+  return server.memo("unsaved", 0, () => ({ overlay: new Map() }));
 }
 
 export const clangd: Quirk = {
   manifests: [DATABASE, "compile_flags.txt", ".clangd"],
   alsoReads: HEADER,
+  reads: (server, { path, type }) =>
+    type === "created" && server.running && isIncludeFolder(server, path) ? "restart" : undefined,
   hidesCode: ({ code }) => /^(expected|pp_file_not_found|fatal_too_many_errors)/.test(code ?? ""),
   // A change or a save while a file's first build is under way, and then a close, deadlocks all its workers.
   reopens: true,
@@ -67,7 +48,8 @@ export const clangd: Quirk = {
     ];
     if (database) args.push(`--compile-commands-dir=${dirname(database)}`);
     const isSet = (arg: string) => launch.args.some((own) => own.split("=")[0] === arg.split("=")[0]);
-    const polled = database ? [database] : folders.map((folder) => join(folder, "build", DATABASE));
+    const named = folders.flatMap((folder) => databaseNamedIn(folder) ?? []);
+    const polled = [...named, ...(database ? [database] : folders.map((folder) => join(folder, "build", DATABASE)))];
     return {
       ...launch,
       root,
@@ -81,6 +63,7 @@ export const clangd: Quirk = {
     const { server, documents } = client;
     const unindexed = new Set<string>();
     let hasIndexed = false;
+    watchIncludeFolders(server);
     // It ignores file events, and would first answer from the headers as they were. A document opened afresh does neither.
     const outdate = (paths: string[]) => {
       const affected = [...paths, ...server.imports.dependents(paths)].filter((path) => server.handles(path));
@@ -93,6 +76,9 @@ export const clangd: Quirk = {
         hasIndexed ||= method === "$/progress" && token === "backgroundIndexProgress" && value?.kind === "end";
       },
       overlayChanged: outdate,
+      showUnsaved(overlay) {
+        if (server.running === client) unsaved(server).overlay = overlay;
+      },
       catchUp(changes) {
         outdate(changes.map(({ path }) => path));
         // Nothing takes a deleted file out of its index.
@@ -116,21 +102,17 @@ export const clangd: Quirk = {
     };
   },
 
-  diagnose(client, call, paths) {
-    const check = async (path: string) => {
-      const problems = await whileOpen(client, call, path, paths.length, () => versionedPush(client, call, path));
-      // The compiler says nothing of these.
-      return problems.map((problem) =>
-        /^(unused|missing)-includes$/.test(problem.code ?? "") ? { ...problem, severity: "hint" as const } : problem,
-      );
-    };
-    return client.shared(call, () => checkEach(paths, check, AT_ONCE));
-  },
+  diagnose: (client, call, paths) =>
+    client.shared(call, () => new ClangCheck(client, call, unsaved(client.server).overlay).check(paths)),
 
-  async projectFiles(server, _, routed) {
+  async projectFiles(server, call, routed) {
+    wholeProjectCalls(server).add(call);
     const compiled = compiledFiles(server);
-    // A header is checked where it is included, and may not stand alone.
-    return { paths: routed.filter((path) => (compiled.size > 0 ? compiled.has(path) : !HEADER.test(path))) };
+    // A header is checked where it is included, and so is a source file that another includes.
+    if (compiled.size === 0) return { paths: routed.filter((path) => !HEADER.test(path)) };
+    const isIncluded = (path: string) => server.sources.mentioning(compiled, `${basename(path)}"`).length > 0;
+    const added = newerThanDatabase(server, routed).filter((path) => !isIncluded(path));
+    return { paths: [...routed.filter((path) => compiled.has(path)), ...added] };
   },
 
   async loadProjects({ server }, call) {

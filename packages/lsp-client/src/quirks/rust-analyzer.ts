@@ -1,9 +1,11 @@
 import { dirname, join, resolve } from "node:path";
-import { parse } from "smol-toml";
+import { pipelined } from "../collections.ts";
 import { cacheFolder, folderKey } from "../config/index.ts";
 import { ancestors, isInside } from "../files/paths.ts";
 import { readSource } from "../files/text.ts";
+import { toUri } from "../files/uri.ts";
 import { checkRust, STOPS_EARLY } from "./cargo.ts";
+import { dropFingerprints, localPackages, parseManifest, readsInBuild, scratchOf } from "./cargo-inputs.ts";
 import { layered, type Quirk, variables } from "./quirk.ts";
 import { renameOrAlias } from "./rust-rename.ts";
 
@@ -12,18 +14,10 @@ function rootOf(crate: string, workspaceRoot: string): string {
   for (const folder of ancestors(crate, workspaceRoot)) {
     const text = readSource(join(folder, "Cargo.toml"))?.text ?? "";
     if (!/^\s*\[workspace[\].]/m.test(text)) continue;
-    return excludedBy(text).some((excluded) => isInside(resolve(folder, excluded), crate)) ? crate : folder;
+    const excluded = [parseManifest(text).workspace?.exclude ?? []].flat();
+    return excluded.some((path) => isInside(resolve(folder, String(path)), crate)) ? crate : folder;
   }
   return crate;
-}
-
-function excludedBy(manifest: string): string[] {
-  try {
-    return ((parse(manifest).workspace as { exclude?: string[] }).exclude ?? []).map(String);
-  } catch {
-    // Cargo itself reports what is wrong with it.
-    return [];
-  }
 }
 
 export const rustAnalyzer: Quirk = {
@@ -31,7 +25,7 @@ export const rustAnalyzer: Quirk = {
   pullsSettings: true,
   manifests: ["Cargo.toml", "Cargo.lock", "rust-toolchain", "rust-toolchain.toml"],
   checkedManifests: ["Cargo.toml"],
-  alsoReads: /[\\/]\.cargo[\\/]config(\.toml)?$/,
+  reads: readsInBuild,
   check: checkRust,
   rename: renameOrAlias,
   hidesCode: ({ code }) => STOPS_EARLY.includes(code),
@@ -71,7 +65,21 @@ export const rustAnalyzer: Quirk = {
     };
   },
 
+  async outsideBuild(server, call, paths) {
+    const client = await server.client(call);
+    // Only a file of no crate has no parent: that of a crate's root is its manifest.
+    const parents = await pipelined(paths, (path) =>
+      client.request<unknown[] | null>(call, "experimental/parentModule", {
+        textDocument: { uri: toUri(path) },
+        position: { line: 0, character: 0 },
+      }),
+    );
+    return paths.filter((_, index) => !parents[index]);
+  },
+
   track(client) {
+    const generators = localPackages(client.server).filter(({ buildScript, isMacro }) => buildScript || isMacro);
+    dropFingerprints(join(scratchOf(client.server), "analyzer"), generators);
     let status: { quiescent?: boolean; health?: string; message?: string } = {};
     return {
       hear(method, params) {
@@ -81,6 +89,7 @@ export const rustAnalyzer: Quirk = {
       // It reads a changed file in the background, so a request can overtake the event. Sent text cannot be overtaken.
       catchUp(changes) {
         for (const { path, type } of changes) {
+          if (!client.server.handles(path) || isInside(scratchOf(client.server), path)) continue;
           if (!client.documents.hasRoomForPins) return false;
           // A new binary, test or example is a new target, which only a fresh look at the manifest finds.
           if (
