@@ -14,6 +14,8 @@ const MEMBERS = ["method", "property", "field"];
 type Reach =
   /** Only its own file can name it. */
   | "local"
+  /** A method's parameter, which an override in another file may have to name alike. */
+  | "parameter"
   /** Files that spell its old or new name. */
   | "named"
   /** Any importer, since a type may fit an interface by its members' names alone. */
@@ -62,7 +64,10 @@ export async function scopeOf(context: Context, rename: Rename): Promise<RenameS
   const holdsOld = new Set(withOld);
   return {
     checked: [...new Set([...naming, ...gathering, ...others])],
-    withOld: [...new Set([...edited, ...dependents.filter((path) => holdsOld.has(path)), ...withOld])],
+    withOld:
+      reach === "parameter"
+        ? edited
+        : [...new Set([...edited, ...dependents.filter((path) => holdsOld.has(path)), ...withOld])],
     withNew: isVast ? withNew.filter((path) => related.has(path)) : withNew,
   };
 }
@@ -96,7 +101,6 @@ async function reachOf(
     return /^(#|_(?!_.*__$))/.test(oldName) ? "named" : "member";
   }
   if (!body || edited.length > 1) return "named";
-  // An override in another file may have to name a method's parameter alike.
   const isParameter = start.line <= lineOfClosing(source, body.selection.start.line, /[()]/g, SIGNATURE_LINES);
-  return isParameter && kindName(body.kind) === "method" ? "named" : "local";
+  return isParameter && kindName(body.kind) === "method" ? "parameter" : "local";
 }
