@@ -43,8 +43,9 @@ export function printedErrors(text) {
     const named = row.match(/^(?:#+ | *[^\w\s]? ?|vet: )(\S+\.(?:ts|py|go|rs))(?=[:( ]|$)(.*)/);
     if (named) file = basename(named[1]);
     const position = (named ? named[2] : row).match(named ? /^[:(](\d+)[:,]\d+(.*)/ : /^ *(\d+):\d+(.*)/);
-    if (!position || /^\W*(warning|hint|info)/.test(position[2])) continue;
-    found.push({ file, line: position[1], severity: "error" });
+    // Go's compiler alone does not name the severity.
+    const isError = file?.endsWith(".go") ? /^(\W*error|: )/ : /^\W*error/;
+    if (position && isError.test(position[2])) found.push({ file, line: position[1], severity: "error" });
   }
   return found;
 }

@@ -57,8 +57,8 @@ function leafFile({ subject }) {
   return { action: "diagnostics", file: subject.leaf, scope: [subject.leaf] };
 }
 
-function twentyFiles({ copy, subject: { leaf } }) {
-  const beside = copy.sources().filter((file) => dirname(file) === dirname(leaf) && file !== leaf);
+function twentyFiles({ copy, subject: { leaf, uncompiled } }) {
+  const beside = copy.sources().filter((file) => dirname(file) === dirname(leaf) && ![leaf, uncompiled].includes(file));
   const scope = [leaf, ...beside.slice(0, 19)];
   const stems = scope.map((file) => basename(file, extname(file)));
   return { action: "diagnostics", file: join(dirname(leaf), `{${stems}}${extname(leaf)}`), scope };

@@ -59,6 +59,8 @@ export const SUBJECTS = {
   },
   semver: {
     leaf: "src/display.rs",
+    // Behind a feature that is off, so no one can check it.
+    uncompiled: "src/serde.rs",
     hub: ["src/lib.rs", "pub minor: Option<u64>,", "pub minor: Option<u32>,"],
     declaration: ["src/eval.rs", "fn matches_req(", "matches_req"],
     use: ["src/lib.rs", "eval::matches_req(", "matches_req"],
