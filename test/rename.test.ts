@@ -159,9 +159,13 @@ testIn("Rust")("Rust: a rename means the same from everywhere, and keeps aliases
       '    let _ = ("😀😀".len(), «tally»(«mine»(«left»)));',
       "    Point { «left→left: left2» }\n}\n",
     ].join("\n"),
+    "tests/common/mod.rs": "pub fn «shared»() {}\n",
+    "tests/one.rs": "mod common;\nuse common::«shared»;\npub fn one() { «shared»() }\n",
+    "tests/two.rs": "mod common;\nuse common::{«shared»};\npub fn two() { «shared»() }\n",
     "tests/use.rs": "\uFEFFpub fn twice() -> usize { m::«tally»(2) }\n",
   });
-  for (const name of ["tally", "mine", "left"]) expectComplete(await p.renamesFromEveryMark(name, `${name}2`));
+  for (const name of ["tally", "mine", "left", "shared"])
+    expectComplete(await p.renamesFromEveryMark(name, `${name}2`));
   await p.previews(p.rename(p.at("src/sum.rs", "tally"), "count"));
   await p.refuses(p.rename(p.at("src/lib.rs", "len"), "size", { force: true }), /dependenc|outside the workspace/);
 });

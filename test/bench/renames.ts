@@ -7,6 +7,9 @@ import { workingCopy } from "./projects.ts";
 import { seeded } from "./random.ts";
 import { judgeApplied, Trial } from "./rename-judge.ts";
 
+// Some servers give a keyword a definition, such as the function that a `return` leaves.
+const KEYWORD =
+  /^(self|Self|this|super|constructor|_|if|match|fn|for|while|loop|return|break|continue|async|unsafe|func)$/;
 const C_LIKE = /\/\/.*|\/\*[\s\S]*?\*\/|"(?:\\[\s\S]|[^"\\])*"/;
 /** `inert` matches comments and strings. `plants` are errors to append to a file, given the old and the new name. */
 const LANGUAGES = {
@@ -78,7 +81,11 @@ async function* symbolsOf(copy, tool, random) {
       .read(declared.file)
       .split("\n")
       [declared.line - 1].slice(declared.column - 1);
-    if (there.match(/^[\w$]+/)?.[0] !== candidate.name || /^(self|Self|this|super|constructor|_)$/.test(candidate.name))
+    if (
+      there.match(/^[\w$]+/)?.[0] !== candidate.name ||
+      KEYWORD.test(candidate.name) ||
+      /^package /.test(copy.read(declared.file).split("\n")[declared.line - 1])
+    )
       continue;
     seen.add(JSON.stringify(declared));
     const { file, line } = candidate.place;

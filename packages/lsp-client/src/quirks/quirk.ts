@@ -58,7 +58,7 @@ export interface Tracker {
 
 /** What one server needs beyond the protocol. Every part is optional. */
 export interface Quirk {
-  /** A document whose file changed is closed, to be opened again when needed. */
+  /** It is never sent a change: the document is closed, and opened again when it is needed. */
   reopens?: boolean;
   /** Undefined means that the server does not apply to this project. */
   launch?(request: LaunchRequest): Launch | Unavailable | undefined;

@@ -163,6 +163,11 @@ export class Documents {
 
   #set(path: string, text: string): OpenDocument {
     const known = this.#open.get(path);
+    if (known && known.text !== text && this.#client.server.quirk.reopens) {
+      this.#close(path);
+      this.revision++;
+      return Object.assign(this.#set(path, text), { holders: known.holders, pinned: known.pinned });
+    }
     const document = known ?? { text, version: ++this.#lastVersion, holders: new Set<Call>(), pinned: false };
     this.#open.delete(path);
     this.#open.set(path, document);
