@@ -5,6 +5,7 @@ import { basename, delimiter } from "node:path";
 import { parseArgs } from "node:util";
 import { countTokens } from "gpt-tokenizer/encoding/o200k_base";
 import { createLspTool } from "../../packages/coding-agent/src/index.ts";
+import { eventually } from "../support/cli.ts";
 import { bare, placesOf } from "./bare.ts";
 import { PEER, peer } from "./contenders.ts";
 import { environment } from "./environment.ts";
@@ -90,6 +91,11 @@ async function referenceRow({ copy, server, tools }, query) {
   };
 }
 
+/** The peer finds nothing while its server loads, and is to be compared at its best. */
+async function untilLoaded(tool, place) {
+  await eventually(async () => (await tool.call({ action: "references", ...place })).text.startsWith("Found"), 240);
+}
+
 const flatten = (symbols) => symbols.flatMap((symbol) => [symbol, ...flatten(symbol.children ?? [])]);
 
 /** What is true of a function, from ripgrep and the bare client. */
@@ -169,6 +175,7 @@ for (const project of chosen(values.project, Object.keys(QUERIES))) {
   const server = await bare(copy, environment(copy));
   const tools = { sextant: sextant(copy), peer: await peer(copy) };
   try {
+    await untilLoaded(tools.peer, placeIn(copy, QUERIES[project][0]));
     for (const query of parts.includes("references") ? QUERIES[project] : []) {
       references.push(await referenceRow({ copy, server, tools }, query));
     }
