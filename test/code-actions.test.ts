@@ -1,4 +1,6 @@
 import { describe, expect, test } from "bun:test";
+import { symlinkSync } from "node:fs";
+import { join, resolve } from "node:path";
 import { refactoring, TYPESCRIPTS, testIn } from "./support/refactoring.ts";
 import { range, scripted } from "./support/scripted-server.ts";
 
@@ -91,6 +93,28 @@ describe("the project's formatter formats", () => {
   testIn("Python", "ruff")("ruff", async () => {
     const p = await refactoring("Python", { "ruff.toml": '[format]\nquote-style = "single"\n', "a.py": 'x  = "a"\n' });
     await p.applies(format("a.py"), () => expect(p.read("a.py")).toBe("x = 'a'\n"));
+  });
+
+  testIn("TypeScript 7")("one that is set up but not installed is not replaced by another", async () => {
+    const p = await refactoring(
+      "TypeScript 7",
+      { ".prettierrc": "{}", "a.ts": "export const x  = 1\n" },
+      { tool: { env: { ...process.env, PATH: "" } } },
+    );
+    await p.refuses(format("a.ts"), /prettier, which was not found/);
+  });
+
+  const prettier = join(process.env.SEXTANT_TEST_MODULES ?? "node_modules", ".bin/prettier");
+  testIn("TypeScript 7", prettier)("Prettier, which refuses a file that it cannot parse", async () => {
+    const p = await refactoring("TypeScript 7", {
+      ".prettierrc": '{ "semi": false }',
+      "node_modules/.bin/.keep": "",
+      "a.ts": "export const x  = 1;\n",
+      "b.ts": "export const = ;\n",
+    });
+    symlinkSync(resolve(prettier), p.path("node_modules/.bin/prettier"));
+    await p.applies(format("a.ts"), () => expect(p.read("a.ts")).toBe("export const x = 1\n"));
+    await p.refuses(format("b.ts"), /prettier could not format/);
   });
 
   testIn("TypeScript 7", "biome")("Biome", async () => {

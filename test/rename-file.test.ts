@@ -1,6 +1,7 @@
-import { describe, expect } from "bun:test";
+import { describe, expect, test } from "bun:test";
 import { existsSync, readdirSync } from "node:fs";
 import { refactoring, TYPESCRIPTS, testIn } from "./support/refactoring.ts";
+import { range, scripted } from "./support/scripted-server.ts";
 
 /** Moves, and has the language's own checker agree that the imports followed. */
 async function expectMoves(p, from, to, file, mention) {
@@ -140,4 +141,29 @@ testIn("Rust")("Rust: modules move with their paths", async () => {
 testIn("C")("C: a move that would break an include is refused", async () => {
   const p = await refactoring("C", { "a.h": "int a(void);\n", "a.c": '#include "a.h"\nint a(void) { return 1; }\n' });
   await p.refuses(p.move("a.h", "b.h"), /a\.c/);
+});
+
+test("several servers' edits are merged, and one that fails stops the move", async () => {
+  const p = await scripted("plain", { "dir/a.toy": "a\n", "dir/b.fine": "b\n", "user.toy": "one\ntwo\n" });
+  const filters = { filters: [{ pattern: { glob: "**" } }] };
+  const capabilities = {
+    textDocumentSync: 1,
+    diagnosticProvider: { interFileDependencies: false, workspaceDiagnostics: false },
+    workspace: { fileOperations: { willRename: filters, didRename: filters } },
+  };
+  const replies = (...texts) => {
+    const edits = texts.map((newText, line) => ({ range: range(line, 0, 3), newText }));
+    return { initialize: { capabilities }, "workspace/willRenameFiles": { changes: { [p.uri("user.toy")]: edits } } };
+  };
+  const move = () => p.call({ action: "rename_file", file: "dir", new_name: "moved" });
+  p.reply(replies("first"));
+  p.home.write("fine/replies.json", JSON.stringify({ initialize: { capabilities } }));
+  expect((await move()).text).toMatch(/^Not applied:.*fine/);
+  expect([existsSync(p.path("dir")), p.read("user.toy")]).toEqual([true, "one\ntwo\n"]);
+
+  p.home.write("fine/replies.json", JSON.stringify(replies("rival", "second")));
+  expect((await move()).text).toMatch(/^Applied.*fine at user\.toy:1 overlapped/s);
+  expect(p.read("user.toy")).toBe("first\nsecond\n");
+  await p.call({ action: "diagnostics", file: "user.toy" });
+  expect(p.received("workspace/didRenameFiles")).toHaveLength(1);
 });
