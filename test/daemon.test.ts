@@ -176,11 +176,21 @@ test("a write after the daemon died between calls is simply applied", async () =
   expect(await project.call(RENAME)).toMatchObject({ applied: true });
 });
 
+test("it serves a project by the same server and the same trust as a call without it", async () => {
+  const project = cliProject(SHOP, { typescript5: true });
+  for (const flags of [[], ["--no-daemon"]]) {
+    const { text, servers } = await project.json(["status", "src/cart.ts", ...flags]);
+    expect(servers.map(({ name }) => name)).toContain("typescript-language-server");
+    expect(text).not.toContain("trust");
+  }
+});
+
 test("no server of any kind outlives SIGKILL", async () => {
   const project = await warm({ ...SHOP, "a.py": "x = 1\n" }, { typescript5: true });
   await project.call({ action: "diagnostics", file: "a.py", timeout: 60 });
   const servers = descendantsOf(project.pid);
-  expect(servers.length).toBeGreaterThanOrEqual(3);
+  const commands = processes().flatMap(({ pid, command }) => (servers.includes(pid) ? command : []));
+  for (const program of ["tsserver.js", "basedpyright"]) expect(commands.join()).toContain(program);
   process.kill(project.pid, "SIGKILL");
   await ended(...servers);
 });

@@ -21,9 +21,9 @@ import { Model } from "./soak/model.ts";
 
 const TSCONFIG = JSON.stringify({ compilerOptions: { strict: true, module: "preserve", lib: ["es5"], types: [] } });
 const PROJECTS = [
-  { folder: "typescript7", extension: "ts", marker: ["tsconfig.json", TSCONFIG] },
-  { folder: "typescript5", extension: "ts", marker: ["tsconfig.json", TSCONFIG] },
-  { folder: "python", extension: "py", marker: ["pyproject.toml", ""] },
+  { folder: "typescript7", server: "typescript-native", extension: "ts", marker: ["tsconfig.json", TSCONFIG] },
+  { folder: "typescript5", server: "typescript-language-server", extension: "ts", marker: ["tsconfig.json", TSCONFIG] },
+  { folder: "python", server: "basedpyright", extension: "py", marker: ["pyproject.toml", ""] },
 ];
 const SAMPLES = 10;
 const MAX_MEGABYTES = 150;
@@ -103,7 +103,9 @@ export async function soak({ clients = 8, calls = 20_000, seed = 1, callsPerKill
       }),
     );
     const seconds = Math.round((performance.now() - start) / 1000);
-    const sameDaemon = daemonPidIn(await sextant("status")) === daemon;
+    const status = await sextant("status");
+    const sameDaemon = daemonPidIn(status) === daemon;
+    const unused = PROJECTS.map(({ server }) => server).filter((server) => !status.includes(`${server} (`));
     for (const pid of descendantsOf(daemon)) seen.add(pid);
     await sextant("stop");
     await eventually(() => living([...seen]).length === 0, 10).catch(() => {});
@@ -111,7 +113,7 @@ export async function soak({ clients = 8, calls = 20_000, seed = 1, callsPerKill
     durations.sort((a, b) => a - b);
     const at = (share) => Math.round(durations[Math.floor((durations.length - 1) * share)]);
     const ms = { median: at(0.5), p99: at(0.99), max: at(1) };
-    return { seconds, ms, ...counts, sameDaemon, left: living([...seen]) };
+    return { seconds, ms, ...counts, sameDaemon, unused, left: living([...seen]) };
   } finally {
     await Promise.all(agents.map(({ tool }) => tool.close()));
     rmSync(scratch, { recursive: true, force: true });
@@ -119,7 +121,7 @@ export async function soak({ clients = 8, calls = 20_000, seed = 1, callsPerKill
 }
 
 /** What a run got wrong, in words. Growth is measured from the middle of the run, when all is warm. */
-export function faultsOf({ wrong, unexplained, hangs, damaged, left, sameDaemon, samples, outcomes }) {
+export function faultsOf({ wrong, unexplained, hangs, damaged, left, sameDaemon, unused, samples, outcomes }) {
   const [middle, last] = [samples[SAMPLES / 2 - 1], samples.at(-1)];
   const isMostlyComplete = outcomes.complete > 2 * (outcomes.partial + outcomes.failed);
   const hasGrown = middle.calls >= WARM_UP_CALLS && last.megabytes > middle.megabytes * 1.15;
@@ -130,6 +132,7 @@ export function faultsOf({ wrong, unexplained, hangs, damaged, left, sameDaemon,
     ...hangs.map((fault) => `no answer in time: ${JSON.stringify(fault)}`),
     ...damaged.map((fault) => `damaged: ${JSON.stringify(fault)}`),
     ...left.map((pid) => `process ${pid} was left running`),
+    ...unused.map((server) => `${server} took no part`),
     ...(sameDaemon ? [] : ["the daemon did not last"]),
     ...(isMostlyComplete ? [] : [`too few complete answers: ${JSON.stringify(outcomes)}`]),
     ...(hasGrown || isTooLarge ? [`memory grew: ${JSON.stringify(samples)}`] : []),

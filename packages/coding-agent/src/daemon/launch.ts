@@ -1,7 +1,7 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { closeSync, openSync } from "node:fs";
-import { dirname, extname } from "node:path";
+import { delimiter, dirname, extname } from "node:path";
 import { fileURLToPath } from "node:url";
 import { type Environment, homeFolder } from "../../../lsp-client/src/light.ts";
 import type { Address } from "./address.ts";
@@ -35,10 +35,12 @@ export async function launch(root: string, address: Address, env: Environment): 
   }
 }
 
-/** Only what all of its callers have in common, so that the first one's variables reach nobody else. */
+/** Nothing of the first caller's that could alter a later one's answers. */
 function ownEnvironment(env: Environment): Environment {
   const { XDG_CONFIG_HOME, XDG_STATE_HOME, XDG_CACHE_HOME } = env;
   // Inside a host that was compiled with Bun or Electron, `execPath` is that host unless told otherwise.
   const asRuntime = { BUN_BE_BUN: "1", ELECTRON_RUN_AS_NODE: "1" };
-  return { HOME: homeFolder(env), XDG_CONFIG_HOME, XDG_STATE_HOME, XDG_CACHE_HOME, ...asRuntime };
+  // Serves only to find git, which says what a repository tracks. Servers are found and run by their caller's PATH.
+  const PATH = [env.PATH ?? env.Path, "/usr/bin", "/bin"].filter(Boolean).join(delimiter);
+  return { HOME: homeFolder(env), PATH, XDG_CONFIG_HOME, XDG_STATE_HOME, XDG_CACHE_HOME, ...asRuntime };
 }
