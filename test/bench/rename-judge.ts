@@ -39,7 +39,9 @@ export class Trial {
 
   /** Whether the places that held the old name, and no others, are now the references of one symbol. */
   async isStillOneSymbol(references) {
-    const [{ file, line, column }] = references;
+    // Asked at the same line as before, since a file that several crates hold has other references in each.
+    const isHere = ({ file, line }) => file === this.place.file && line === this.place.line;
+    const { file, line, column } = references.find(isHere) ?? references[0];
     const words = this.copy
       .read(file)
       .split("\n")
