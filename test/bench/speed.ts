@@ -51,7 +51,9 @@ async function measure(trial, row, truth) {
   await warmUp(trial, row);
   const times = [];
   let last = {};
-  for (let spent = 0; times.length < row.samples && spent < budgetOf(row) && !last.fault; spent += last.ms) {
+  // One slow first sample must not be the whole figure of a row that is meant to be quick.
+  const hasTime = (spent) => spent < budgetOf(row) * (row.samples >= 10 && times.length < 3 ? 3 : 1);
+  for (let spent = 0; times.length < row.samples && hasTime(spent) && !last.fault; spent += last.ms) {
     if (row.isCold) await trial.restart();
     last = await sampleOnce(trial, row, times.length, truth);
     times.push(last.ms);
