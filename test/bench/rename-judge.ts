@@ -105,7 +105,7 @@ export class Trial {
       return "called from outside";
     const forced = await this.tool.call({ ...this.params, force: true });
     if (!forced.details.applied) this.replaceByText(references);
-    const isMerged = this.mayMerge && !(await this.isStillOneSymbol(references));
+    const isMerged = (this.mayMerge || /type assertion/.test(this.text)) && !(await this.isStillOneSymbol(references));
     this.keepPatch();
     this.copy.git("reset", "-q", "--hard", "HEAD~");
     if ((await addedErrors(this.copy, this.baseline, [this])).length > 0) return "the checker adds errors";

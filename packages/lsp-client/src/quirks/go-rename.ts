@@ -1,14 +1,43 @@
 import type { WorkspaceEdit } from "vscode-languageserver-protocol";
 import type { Call } from "../call.ts";
+import { listSome } from "../collections.ts";
 import { isFailure } from "../errors.ts";
 import { isDependency } from "../files/paths.ts";
 import { resolveMentions } from "../queries/mentions.ts";
-import { covers, definitionsAt, locate, type Place, type Span, startOf } from "../queries/places.ts";
+import { covers, definitionsAt, locate, type Place, type Span, startOf, textEditsOf } from "../queries/places.ts";
 import { renameFromDeclaration, renamePlaces, spells } from "../queries/rename.ts";
 import type { Client } from "../servers/client.ts";
 
+/** gopls keeps an interface and a method together only where the compiler needs it, not for a type assertion. */
+export async function renameKeepingInterfaces(
+  client: Client,
+  call: Call,
+  at: Place,
+  oldName: string,
+  newName: string,
+): Promise<WorkspaceEdit | null> {
+  const { sources, disk } = client.server;
+  const edit = await renameDespiteErrors(client, call, at, oldName, newName);
+  const edits = textEditsOf(edit);
+  const [declaration] = await definitionsAt(client, call, at);
+  const line = declaration && sources.read(declaration.path)?.line(declaration.range.start.line);
+  if (!declaration || line?.[declaration.range.end.character] !== "(" || line.startsWith(`func ${oldName}`))
+    return edit;
+  const parted = (await locate(client, call, "textDocument/implementation", startOf(declaration)))
+    .filter(
+      (span) => !isDependency(disk.root, span.path) && spells(client, span, oldName) && !covers(edits, startOf(span)),
+    )
+    .map(({ path, range }) => `${path}:${range.start.line + 1}`);
+  if (parted.length > 0) {
+    call.gaps.add(
+      `It would no longer match the ${oldName} at ${listSome(parted)}, so a type assertion to the interface would fail.`,
+    );
+  }
+  return edit;
+}
+
 /** gopls declines to rename an exported name while its package has errors, but still resolves every use. */
-export async function renameDespiteErrors(
+async function renameDespiteErrors(
   client: Client,
   call: Call,
   at: Place,

@@ -12,7 +12,7 @@ import type { Client } from "../servers/client.ts";
 import type { Server } from "../servers/server.ts";
 import { mayBeConstrained, outsideBuild, readsOnLoad, watchLocalModules, wordsOfManifest } from "./go-inputs.ts";
 import { packageMoveEdits } from "./go-move.ts";
-import { renameDespiteErrors } from "./go-rename.ts";
+import { renameKeepingInterfaces } from "./go-rename.ts";
 import { layered, type Quirk, variables } from "./quirk.ts";
 
 /** The go.work above a module, if it uses the module; else the module. */
@@ -102,7 +102,7 @@ export const gopls: Quirk = {
   reads: readsOnLoad,
   outsideBuild,
   moveEdits: packageMoveEdits,
-  rename: renameDespiteErrors,
+  rename: renameKeepingInterfaces,
   hidesCode: ({ source }) => source === "syntax",
 
   launch({ asConfigured, lookup, find }) {
