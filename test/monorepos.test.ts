@@ -153,7 +153,25 @@ SHOPS.C.test("C: a function's source is its body, not only its prototype", async
   expect((await made.call({ action: "source", symbol: "add" })).text).toContain("return a;");
 });
 
+SHOPS.Rust.test("Rust: a helper module that several test crates hold is searched in each", async () => {
+  const user = "mod util;\nuse util::aid;\n#[test]\nfn t() {\n    aid();\n}\n";
+  const files = { "tests/util/mod.rs": "pub fn aid() {}\n", "tests/a.rs": user, "tests/b.rs": user };
+  const { call } = await project({ ...SHOPS.Rust.files, ...files });
+  const found = async (action) => filesOf((await call({ action, symbol: "aid" })).locations);
+  expect(await found("references")).toEqual(Object.keys(files).sort());
+  expect(await found("callers")).toEqual(["tests/a.rs", "tests/b.rs"]);
+});
+
 describe("Python", () => {
+  test("a module that imports itself is no broken import", async () => {
+    const { call } = await project({
+      "p/__init__.py": "",
+      "p/box.py": "from . import box as box\nfrom .table import Table\n",
+      "p/table.py": "class Table:\n    box = 1\n",
+    });
+    expect((await call({ action: "references", symbol: "Table.box" })).certainty).toBe("complete");
+  });
+
   test("an edit in a sibling project is seen at once, and an override there makes implementations partial", async () => {
     const library = (type) => `class Base:\n    def run(self) -> ${type}: ...\n`;
     const { call, write } = await project({

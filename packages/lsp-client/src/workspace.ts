@@ -11,6 +11,7 @@ import { Router } from "./servers/router.ts";
 import type { Server } from "./servers/server.ts";
 
 const MAX_ATTEMPTS = 8;
+const RESTLESS = "Files kept changing during the call. Call again once they are still.";
 const KEPT_ENVIRONMENTS = 16;
 
 /** The one entry point: a folder's files, servers and journal. Two workspaces share nothing. */
@@ -81,13 +82,13 @@ export class Workspace {
       if ("value" in outcome) {
         if (!hasChanged) return outcome.value;
         if (!mayRepeat) {
-          if (forWrite)
-            throw new SextantError("stale", "Files kept changing during the call. Call again once they are still.");
+          if (forWrite) throw new SextantError("stale", RESTLESS);
           call.gaps.add("Files kept changing during the call, so this may be out of date. Call again.");
           return outcome.value;
         }
       } else {
         const isCrash = isFailure(outcome.error, "crashed");
+        if (attempt === MAX_ATTEMPTS && isFailure(outcome.error, "stale")) throw new SextantError("stale", RESTLESS);
         if (!mayRepeat || !(isCrash ? !hasCrashed : hasChanged || isFailure(outcome.error, "stale")))
           throw outcome.error;
         hasCrashed ||= isCrash;

@@ -34,7 +34,8 @@ export async function noteBrokenImports(
         path,
         position: source.document.positionAt(index + offset),
       });
-      if (targets.every((target) => target.path === path)) return [path];
+      // An import that fails resolves to itself. A module that imports itself resolves to its own start.
+      if (targets.every(({ path: at, range: { end } }) => at === path && end.line + end.character > 0)) return [path];
       resolved.add(key);
     }
     return [];

@@ -143,7 +143,7 @@ class Search<Reply> {
           // A use that is no answer to this question, such as an import among calls, need not be asked from again.
           if (covers(this.#hits, place) || wasAsked) continue;
           await this.ask(client, place);
-          wasAsked = !covers(this.#hits, place);
+          wasAsked = client.server !== home && !covers(this.#hits, place);
         } else if (built) {
           call.gaps.add(builtGap(built.path, [place.path, ...open]));
           return;

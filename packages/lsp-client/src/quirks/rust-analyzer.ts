@@ -7,7 +7,7 @@ import { toUri } from "../files/uri.ts";
 import { checkRust, STOPS_EARLY } from "./cargo.ts";
 import { dropFingerprints, localPackages, parseManifest, readsInBuild, scratchOf } from "./cargo-inputs.ts";
 import { layered, type Quirk, variables } from "./quirk.ts";
-import { renameOrAlias } from "./rust-rename.ts";
+import { isInSeveralCrates, renameOrAlias } from "./rust-rename.ts";
 
 /** The Cargo workspace that a crate belongs to, else the crate. */
 function rootOf(crate: string, workspaceRoot: string): string {
@@ -28,6 +28,8 @@ export const rustAnalyzer: Quirk = {
   reads: readsInBuild,
   check: checkRust,
   rename: renameOrAlias,
+  // It searches only one of the crates that hold a file.
+  hiddenUsers: (server) => (declaration) => (isInSeveralCrates(server, declaration) ? server.files : []),
   hidesCode: ({ code }) => STOPS_EARLY.includes(code),
 
   launch({ asConfigured, config, lookup, find }) {

@@ -2,7 +2,7 @@ import { basename, dirname } from "node:path";
 import type { WorkspaceEdit } from "vscode-languageserver-protocol";
 import type { Call } from "../call.ts";
 import { uniqueBy } from "../collections.ts";
-import { ancestors } from "../files/paths.ts";
+import { ancestors, isInside } from "../files/paths.ts";
 import { resolveMentions } from "../queries/mentions.ts";
 import {
   askRename,
@@ -16,6 +16,7 @@ import {
 } from "../queries/places.ts";
 import { renameFromDeclaration, renamePlaces, spells, toWorkspaceEdit } from "../queries/rename.ts";
 import type { Client } from "../servers/client.ts";
+import type { Server } from "../servers/server.ts";
 
 const BEFORE_ALIAS = /(?:^|[\s;{}])(pub\b[^;]*?)?\buse\s[^;]*\sas\s+$/;
 const IN_USE = /\buse\s[\s\p{ID_Continue}:{},*#]*$/u;
@@ -55,14 +56,10 @@ async function renameInEveryCrate(
   oldName: string,
   newName: string,
 ): Promise<WorkspaceEdit | null> {
-  const { sources, files, root } = client.server;
+  const { sources, files } = client.server;
   const edit = await renameFromDeclaration(client, call, at, oldName, newName);
   const declarations = (await definitionsAt(client, call, at)).filter((span) => spells(client, span, oldName));
-  const modules = declarations.flatMap(({ path }) => [
-    basename(path, ".rs"),
-    ...[...ancestors(dirname(path), root)].map((folder) => basename(folder)),
-  ]);
-  const isShared = modules.some((name) => sources.mentioning(files, `mod ${name};`).length > 1);
+  const isShared = declarations.some(({ path }) => isInSeveralCrates(client.server, path));
   const movesFiles = edit?.documentChanges?.some((change) => "kind" in change);
   if (!edit || !isShared || movesFiles) return edit;
 
@@ -84,6 +81,11 @@ async function renameInEveryCrate(
     ),
   );
   return toWorkspaceEdit([...edits, ...imports]);
+}
+
+export function isInSeveralCrates({ sources, files, root }: Server, path: string): boolean {
+  const modules = [basename(path, ".rs"), ...[...ancestors(dirname(path), root)].map((folder) => basename(folder))];
+  return isInside(root, path) && modules.some((name) => sources.mentioning(files, `mod ${name};`).length > 1);
 }
 
 async function usesIn(
