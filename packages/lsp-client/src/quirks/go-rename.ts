@@ -23,7 +23,11 @@ export async function renameKeepingInterfaces(
   const line = declaration && sources.read(declaration.path)?.line(declaration.range.start.line);
   if (!declaration || line?.[declaration.range.end.character] !== "(" || line.startsWith(`func ${oldName}`))
     return edit;
-  const parted = (await locate(client, call, "textDocument/implementation", startOf(declaration)))
+  // It answers with an error for a function, which implements nothing.
+  const related = await locate(client, call, "textDocument/implementation", startOf(declaration)).catch((error) =>
+    isFailure(error, "server") ? [] : Promise.reject(error),
+  );
+  const parted = related
     .filter(
       (span) => !isDependency(disk.root, span.path) && spells(client, span, oldName) && !covers(edits, startOf(span)),
     )
