@@ -74,7 +74,9 @@ export class Trial {
     Object.assign(this, { text, isPartial: details.certainty === "partial" });
     const isDirty = () => copy.git("status", "--porcelain") !== "";
     if (details.applied) {
-      const isMerged = before && !(await this.isStillOneSymbol(before));
+      // rust-analyzer's references miss a raw identifier inside a macro, so there the checker judges alone.
+      const isRaw = existsSync(copy.path(place.file)) && copy.read(place.file).includes(`r#${this.newName}`);
+      const isMerged = before && !isRaw && !(await this.isStillOneSymbol(before));
       this.keepPatch();
       await tool.call({ action: "undo" });
       this.why = (isMerged && "its references changed") || (isDirty() && "undo left changes");
