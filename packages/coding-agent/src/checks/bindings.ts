@@ -97,6 +97,8 @@ async function findSuspects({ call, workspace }: Context, rename: Rename): Promi
     await client.tracker.settleIndex?.(call);
     return { after, references: await referencesAfter(client, call, rename) };
   });
+  // An index may still hold the unsaved text.
+  await client.tracker.settleIndex?.(call);
 
   const suspects: Suspect[] = [];
   const olds = new Map<string, { place: Place; old: Place; now?: Span[] }>();
