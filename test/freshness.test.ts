@@ -226,3 +226,23 @@ describe("the index", () => {
     expect(await check()).toMatchObject(clean);
   });
 });
+
+test("TypeScript 5 sees an edit that another call announces while it is still reading the project", async () => {
+  const shop = SHOPS["TypeScript 5"];
+  const { call, write, read } = await open(shop);
+  const search = { action: "references", file: shop.library, line: 1, symbol: "tally" };
+  const lineOfUse = async () => (await call(search)).locations.findLast(({ file }) => file === shop.user).line;
+  for (let round = 0; round < 3; round++) {
+    await call({ action: "reload", file: shop.library });
+    let isLoading = true;
+    const loading = call({ action: "hover", file: shop.library, line: 1, symbol: "tally" }).then(
+      () => (isLoading = false),
+    );
+    while (isLoading) {
+      write(shop.user, `\n${read(shop.user)}`);
+      await call({ action: "status" });
+    }
+    await loading;
+    expect(await lineOfUse()).toBe(read(shop.user).split("\n").length - 1);
+  }
+});

@@ -40,7 +40,9 @@ async function callSites(
   direction: "incoming" | "outgoing",
 ): Promise<Site[] | undefined> {
   const [item] = (await askAt<CallHierarchyItem[] | null>(client, call, PREPARE, at)) ?? [];
-  if (!item) return undefined;
+  const { server } = client;
+  if (!item || server.quirk.declines?.(`callHierarchy/${direction}Calls`, fromUri(item.uri) ?? "", server))
+    return undefined;
   const ask = async () => {
     const calls = await client.request<(CallHierarchyIncomingCall | CallHierarchyOutgoingCall)[] | null>(
       call,

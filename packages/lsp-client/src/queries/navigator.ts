@@ -23,7 +23,7 @@ export async function clientFor(
   options?: { linters: boolean },
 ): Promise<Client> {
   const servers = serversFor(call, path, options);
-  for (const server of servers.filter(({ quirk }) => !quirk.declines?.(method, path))) {
+  for (const server of servers.filter((server) => !server.quirk.declines?.(method, path, server))) {
     const client = await server.client(call);
     if (client.capabilities.supports(method, path)) return client;
   }

@@ -64,12 +64,14 @@ export interface Quirk {
   launch?(request: LaunchRequest): Launch | Unavailable | undefined;
   track?(client: Client): Tracker;
   /** It offers this request but has no answer for this file, which then goes to the next server. */
-  declines?(method: string, path: string): boolean;
+  declines?(method: string, path: string, server: Server): boolean;
   experimental?: object;
   /** It asks for its settings, and would load the project twice if they were also pushed. */
   pullsSettings?: boolean;
   /** It blocks its first request while it loads. */
   loadsOnRequest?: boolean;
+  /** A request whose answer shows that it watches all that it has read. File events wait for it, or may be dropped. */
+  eventsAfter?: { method: string; params: object };
   /** Methods whose cancellation does it harm. */
   neverCancel?: string[];
   /** A command-line checker with no language server behind it. */

@@ -28,6 +28,7 @@ export const rustAnalyzer: Quirk = {
   reads: readsInBuild,
   check: checkRust,
   rename: renameOrAlias,
+  declines: (method, path, server) => method === "callHierarchy/incomingCalls" && isInSeveralCrates(server, path),
   // It searches only one of the crates that hold a file.
   hiddenUsers: (server) => (declaration) => (isInSeveralCrates(server, declaration) ? server.files : []),
   hidesCode: ({ code }) => STOPS_EARLY.includes(code),

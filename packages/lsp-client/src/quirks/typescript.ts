@@ -198,5 +198,10 @@ export const typescriptLanguageServer: Quirk = {
   track: trackWrapper,
   commandEdit: refactoringEdit,
   answers: ACROSS_PROJECTS,
+  // tsserver reads a file before the wrapper hears that it watches it, and the wrapper drops events for unwatched files.
+  eventsAfter: {
+    method: "workspace/executeCommand",
+    params: { command: "typescript.tsserverRequest", arguments: ["status", {}] },
+  },
   diagnose: (...args) => diagnose(tsserverDiagnostics, ...args),
 };

@@ -54,6 +54,7 @@ export class Client {
   readonly #watchers = new Set<() => void>();
   #earlyChanges: [all: FileChange[], relevant: FileChange[]][] | undefined = [];
   #overlay: Overlay = new Map();
+  #delayedEvents = 0;
   #ending: SextantError | undefined;
 
   constructor(server: Server) {
@@ -95,7 +96,7 @@ export class Client {
 
   async ready(call: Call): Promise<void> {
     if (!this.isReady) call.progress(`Loading ${this.name}`);
-    await this.until(call, () => this.isReady, this.name, "loading");
+    await this.until(call, () => this.isReady && this.#delayedEvents === 0, this.name, "loading");
   }
 
   /** Waits until a message from the server makes `isMet` true. */
@@ -194,11 +195,17 @@ export class Client {
     }
     const wanted = changes.filter((change) => this.server.handles(change.path) || this.capabilities.watches(change));
     for (const { path } of changes) this.documents.refresh(path);
-    if (wanted.length > 0) {
-      this.notify("workspace/didChangeWatchedFiles", {
-        changes: wanted.map(({ path, type }) => ({ uri: toUri(path), type: CHANGE_TYPES[type] })),
-      });
-    }
+    const event = { changes: wanted.map(({ path, type }) => ({ uri: toUri(path), type: CHANGE_TYPES[type] })) };
+    const { eventsAfter } = this.server.quirk;
+    if (eventsAfter && wanted.some(({ path, type }) => type !== "changed" || !this.documents.has(path))) {
+      this.#delayedEvents++;
+      const send = () => {
+        this.notify("workspace/didChangeWatchedFiles", event);
+        this.#delayedEvents--;
+        this.#wake();
+      };
+      this.#connection.sendRequest(eventsAfter.method, eventsAfter.params).then(send, send);
+    } else if (wanted.length > 0) this.notify("workspace/didChangeWatchedFiles", event);
     return relevant.length === 0 || (this.tracker.catchUp?.(relevant) ?? true);
   }
 
