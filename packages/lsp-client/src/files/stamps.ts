@@ -21,7 +21,8 @@ export function look(path: string, stat: typeof statSync = statSync): Stats | un
 
 /** Differs once a file was written, replaced or removed; empty while there is none. */
 export function signatureOf(path: string, stats = look(path)): string {
-  return stats ? `${stats.ino}:${stats.size}:${stats.ctimeMs}#` : "";
+  // Joined, since a template keeps each of its pieces alive, and a scan keeps one of these for every file.
+  return stats ? [stats.ino, stats.size, stats.ctimeMs, "#"].join(":") : "";
 }
 
 function hashOf(path: string, stats: Stats): string {
@@ -41,5 +42,6 @@ export function restamp(path: string, stats: Stats, last: Stamp | undefined): { 
   const hash = isFresh || wasFresh ? hashOf(path, stats) : "";
   const changed =
     typeof last === "number" ? stats.ctimeMs >= last - TICK_MS : last !== signature + (wasFresh ? hash : "");
-  return { stamp: isFresh ? signature + hash : signature, changed };
+  const stamp = isFresh ? signature + hash : signature;
+  return { stamp: stamp === last ? last : stamp, changed };
 }

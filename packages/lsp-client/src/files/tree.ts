@@ -118,7 +118,7 @@ export class Tree {
   /** Compares one entry with the disk. `touched` says that an event named it. */
   revisit(folder: Folder, name: string, touched: boolean, rewatch = touched): void {
     if (isNeverSource(name)) return;
-    const path = join(folder.path, name);
+    const path = folder.path + sep + name;
     const own = look(path, lstatSync);
     const target = own?.isSymbolicLink() ? canonical(path) : undefined;
     const stats = target ? look(path) : own;
