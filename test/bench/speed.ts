@@ -53,7 +53,9 @@ async function measure(trial, row, truth) {
   let last = {};
   // One slow first sample must not be the whole figure of a row that is meant to be quick.
   const hasTime = (spent) => spent < budgetOf(row) * (row.samples >= 10 && times.length < 3 ? 3 : 1);
-  for (let spent = 0; times.length < row.samples && hasTime(spent) && !last.fault; spent += last.ms) {
+  // Breaking and mending can cost differently, so a quick cell takes as many of one as of the other.
+  const isUneven = () => times.length % 2 === 1 && last.ms < 1000;
+  for (let spent = 0; times.length < row.samples && (hasTime(spent) || isUneven()) && !last.fault; spent += last.ms) {
     if (row.isCold) await trial.restart();
     last = await sampleOnce(trial, row, times.length, truth);
     times.push(last.ms);
