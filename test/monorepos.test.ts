@@ -163,6 +163,11 @@ SHOPS.Rust.test("Rust: a helper module that several test crates hold is searched
 });
 
 describe("Python", () => {
+  test("`*` leaves a site's scripts alone", async () => {
+    const { call } = await project({ ...SHOPS.Python.files, "shop/static/page.js": "const x = {{ value }};\n" });
+    expect((await call(all)).text).toBe("OK: no problems in 3 files");
+  });
+
   test("a module that imports itself is no broken import", async () => {
     const { call } = await project({
       "p/__init__.py": "",

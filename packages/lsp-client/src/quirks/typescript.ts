@@ -89,13 +89,13 @@ function searched(server: Server): { layout?: Layout; strays: string[] } {
   return server.memo("searched", server.files, () => ({ strays: [] }));
 }
 
-/** Files under no configuration: all of them where there is none, else those of packages that have none. */
+/** Files under no configuration, in packages that have none. A stray script among a site's assets is no project. */
 function unconfigured(server: Server, routed: string[]): string[] {
   const configs = allConfigs(server);
-  if (configs.length === 0) return routed;
   return routed.filter((path) => {
-    const folder = !nearestConfig(server, path) && !isBuildOutput(server.disk.root, path) && packageOf(server, path);
-    return folder && !configs.some((config) => isInside(folder, config));
+    if (nearestConfig(server, path) || isBuildOutput(server.disk.root, path)) return false;
+    const folder = packageOf(server, path);
+    return folder ? !configs.some((config) => isInside(folder, config)) : configs.length === 0 && /tsx?$/.test(path);
   });
 }
 
