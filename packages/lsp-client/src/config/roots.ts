@@ -1,20 +1,11 @@
-import { existsSync, readdirSync } from "node:fs";
+import { existsSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join, resolve } from "node:path";
-import { ancestors, canonical, isInside } from "../files/paths.ts";
+import { ancestors, canonical, entriesOf, isInside } from "../files/paths.ts";
 import { CATALOGUE } from "./catalogue.ts";
 import { homeFolder } from "./folders.ts";
 import { CONFIG_NAMES } from "./locations.ts";
 import type { Environment } from "./types.ts";
-
-function entriesOf(folder: string): string[] {
-  try {
-    return readdirSync(folder);
-  } catch {
-    // A folder that is gone, or may be entered but not listed, shows no marker.
-    return [];
-  }
-}
 
 /** A marker has only `*` for a wildcard. This is asked of every file in a workspace, so it compiles no pattern. */
 function fits(marker: string, name: string): boolean {
@@ -39,7 +30,7 @@ export function matchesMarker(markers: readonly string[], baseName: string): boo
 function holdsMarker(folder: string, markers: readonly string[]): boolean {
   if (markers.some((marker) => !marker.includes("*") && existsSync(join(folder, marker)))) return true;
   const patterns = markers.filter((marker) => marker.includes("*"));
-  return patterns.length > 0 && entriesOf(folder).some((entry) => matchesMarker(patterns, entry));
+  return patterns.length > 0 && entriesOf(folder).some(({ name }) => matchesMarker(patterns, name));
 }
 
 /** The nearest folder, from `folder` up to the workspace's root, that holds one of the markers. */

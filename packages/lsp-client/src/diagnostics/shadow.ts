@@ -1,6 +1,6 @@
-import { mkdirSync, readdirSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
+import { mkdirSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { ancestors } from "../files/paths.ts";
+import { ancestors, entriesOf } from "../files/paths.ts";
 import type { Overlay } from "../servers/documents.ts";
 
 /**
@@ -14,18 +14,9 @@ export function layShadow(shadow: string, overlay: Overlay, workingFolder: strin
   );
   for (const folder of folders) {
     mkdirSync(join(shadow, folder), { recursive: true, mode: 0o700 });
-    for (const path of namesIn(folder).map((name) => join(folder, name))) {
+    for (const path of entriesOf(folder).map(({ name }) => join(folder, name))) {
       if (!folders.has(path) && !overlay.has(path)) symlinkSync(path, join(shadow, path));
     }
   }
   for (const [path, text] of overlay) writeFileSync(join(shadow, path), text, { flag: "wx" });
-}
-
-/** A folder that the overlay creates, or one above the project that may not be listed, has nothing to link to. */
-function namesIn(folder: string): string[] {
-  try {
-    return readdirSync(folder);
-  } catch {
-    return [];
-  }
 }

@@ -1,4 +1,4 @@
-import { realpathSync } from "node:fs";
+import { type Dirent, readdirSync, realpathSync } from "node:fs";
 import { basename, dirname, join, sep } from "node:path";
 
 /** Whether `path` is `folder` or lies under it. Both are absolute and normalised. */
@@ -23,6 +23,15 @@ export function* ancestors(folder: string, top?: string): Generator<string> {
   for (let current = folder; ; current = dirname(current)) {
     yield current;
     if (current === top || dirname(current) === current) return;
+  }
+}
+
+/** A folder that is gone, or may not be listed, has no entries. */
+export function entriesOf(folder: string): Dirent[] {
+  try {
+    return readdirSync(folder, { withFileTypes: true });
+  } catch {
+    return [];
   }
 }
 

@@ -1,4 +1,4 @@
-import { type Dirent, existsSync, type FSWatcher, lstatSync, readdirSync, type Stats } from "node:fs";
+import { existsSync, type FSWatcher, lstatSync, type Stats } from "node:fs";
 import { basename, join, sep } from "node:path";
 import { SextantError } from "../errors.ts";
 import { LIMITS } from "../limits.ts";
@@ -11,7 +11,7 @@ import {
   isSmall,
   readIgnoreRules,
 } from "./folder-rules.ts";
-import { canonical, isDependency, isInside, isPackageFolder } from "./paths.ts";
+import { canonical, entriesOf, isDependency, isInside, isPackageFolder } from "./paths.ts";
 import { look, restamp, type Stamp, TICK_MS } from "./stamps.ts";
 
 export interface FileChange {
@@ -299,15 +299,6 @@ export class Tree {
 
 function newFolder(path: string, zone: Zone, stats: Stats, rules: IgnoreRules | undefined): Folder {
   return { path, zone, inode: stats.ino, rules, files: new Map(), folders: new Map(), entered: false };
-}
-
-/** A folder that is gone or closed to us has no entries that a server could read either. */
-function entriesOf(path: string): Dirent[] {
-  try {
-    return readdirSync(path, { withFileTypes: true });
-  } catch {
-    return [];
-  }
 }
 
 function isNewer(folder: Folder, since: number): boolean {
