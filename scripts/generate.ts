@@ -1,8 +1,8 @@
 // Rewrites the files that are made from other data: lsp.schema.json and the tables in docs/servers.md.
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { CATALOGUE, installCommand } from "../packages/lsp-client/src/config/catalogue.ts";
-import { jsonSchema } from "../packages/lsp-client/src/config/schema.ts";
+import { CATALOGUE, installCommand } from "#lsp-client/config/catalogue.ts";
+import { jsonSchema } from "#lsp-client/config/schema.ts";
 import { CONFORMANCE, checksOf } from "../test/support/conformance.ts";
 
 const root = join(import.meta.dir, "..");

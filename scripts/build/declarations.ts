@@ -1,7 +1,7 @@
 import { execFileSync } from "node:child_process";
 import { mkdtempSync, readFileSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
-import { dirname, join, relative, resolve } from "node:path";
+import { dirname, join, relative, resolve, sep } from "node:path";
 
 /** The declarations that the library's entry point reaches. `npm run check` is what reports type errors. */
 export function declarations(root: string, source: string): Map<string, string> {
@@ -10,7 +10,10 @@ export function declarations(root: string, source: string): Map<string, string> 
   const keep = (path: string) => {
     const name = join("types", relative(emitted, path));
     if (files.has(name)) return;
-    const text = readFileSync(path, "utf8");
+    // `#package/` leads to the sources, which are not shipped.
+    const toRelative = (_: string, folder: string) =>
+      `"${relative(dirname(path), join(emitted, "packages", folder, "src")).replaceAll(sep, "/")}/`;
+    const text = readFileSync(path, "utf8").replace(/"#([\w-]+)\//g, toRelative);
     files.set(name, text);
     for (const [, module] of text.matchAll(/"(\.\.?\/[^"]+)\.ts"/g)) keep(resolve(dirname(path), `${module}.d.ts`));
   };

@@ -4,7 +4,7 @@ import { randomUUID } from "node:crypto";
 import { basename, delimiter } from "node:path";
 import { parseArgs } from "node:util";
 import { countTokens } from "gpt-tokenizer/encoding/o200k_base";
-import { createLspTool } from "../../packages/coding-agent/src/index.ts";
+import { createLspTool } from "#coding-agent/index.ts";
 import { eventually } from "../support/cli.ts";
 import { bare, placesOf } from "./bare.ts";
 import { PEER, peer } from "./contenders.ts";

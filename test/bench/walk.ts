@@ -4,7 +4,7 @@
 import * as fs from "node:fs";
 import { dirname, join } from "node:path";
 import { isDeepStrictEqual, parseArgs } from "node:util";
-import { createLspTool } from "../../packages/coding-agent/src/index.ts";
+import { createLspTool } from "#coding-agent/index.ts";
 import { bare, placesOf } from "./bare.ts";
 import { errorLines, repository } from "./checkers.ts";
 import { environment } from "./environment.ts";

@@ -1,5 +1,7 @@
 // A writer for tests that kill it or race it. Bundled with faulty-fs.ts.
-import { EditPlan, Journal } from "../../packages/lsp-client/src/edits/index.ts";
+
+import { Journal } from "#lsp-client/edits/journal.ts";
+import { EditPlan } from "#lsp-client/edits/plan.ts";
 import { changesIn, textEdit } from "./edits.ts";
 import { fault } from "./faulty-fs.ts";
 

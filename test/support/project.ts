@@ -43,7 +43,7 @@ export function folder(files = {}, { git = true, typescript5 = false } = {}) {
 
 /** A scratch folder with an in-process tool on it. `call` gives the result's details and its `text`. */
 export async function project(files = {}, { tool: options = {}, ...layout } = {}) {
-  const { createLspTool } = await import("../../packages/coding-agent/src/index.ts");
+  const { createLspTool } = await import("#coding-agent/index.ts");
   const made = folder(files, layout);
   const tool = createLspTool({ cwd: made.root, shared: false, ...options });
   made.onClose(() => tool.close());

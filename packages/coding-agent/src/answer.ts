@@ -1,13 +1,9 @@
-import type {
-  Call,
-  EditPlan,
-  Findings,
-  FoundSymbol,
-  OutlineSymbol,
-  Problem,
-  Span,
-  Workspace,
-} from "../../lsp-client/src/index.ts";
+import type { Span } from "#analysis/queries/places.ts";
+import type { FoundSymbol, OutlineSymbol } from "#analysis/queries/symbols.ts";
+import type { Workspace } from "#analysis/workspace.ts";
+import type { Call } from "#lsp-client/call.ts";
+import type { EditPlan } from "#lsp-client/edits/plan.ts";
+import type { Findings, Problem } from "#lsp-client/protocol/problem.ts";
 import type { Params } from "./params.ts";
 import type { CodeActionDetail, ServerDetail } from "./result.ts";
 import type { Caller } from "./types.ts";

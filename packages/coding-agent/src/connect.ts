@@ -1,5 +1,6 @@
 import { resolve } from "node:path";
-import { findWorkspaceRoot, messageOf } from "../../lsp-client/src/light.ts";
+import { findWorkspaceRoot } from "#lsp-client/config/roots.ts";
+import { messageOf } from "#lsp-client/errors.ts";
 import { DaemonClient } from "./daemon/client.ts";
 import { actionOf, type Backend } from "./daemon/protocol.ts";
 import { failure, type ToolResult } from "./result.ts";

@@ -1,4 +1,6 @@
-import { closest, LIMITS, megabytes, SextantError } from "../../lsp-client/src/index.ts";
+import { closest } from "#lsp-client/closest.ts";
+import { SextantError } from "#lsp-client/errors.ts";
+import { LIMITS, megabytes } from "#lsp-client/limits.ts";
 import { ACTIONS } from "./actions.ts";
 import { type LspParams, parameters } from "./schema.ts";
 

@@ -1,12 +1,8 @@
-import {
-  canonical,
-  type Environment,
-  isFailure,
-  look,
-  messageOf,
-  SextantError,
-  Workspace,
-} from "../../lsp-client/src/index.ts";
+import { Workspace } from "#analysis/workspace.ts";
+import type { Environment } from "#lsp-client/config/types.ts";
+import { isFailure, messageOf, SextantError } from "#lsp-client/errors.ts";
+import { canonical } from "#lsp-client/files/paths.ts";
+import { look } from "#lsp-client/files/stamps.ts";
 import { callees, callers } from "./actions/calls.ts";
 import { codeActions } from "./actions/code-actions.ts";
 import { diagnostics } from "./actions/diagnostics.ts";

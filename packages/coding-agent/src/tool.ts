@@ -1,5 +1,5 @@
 import { randomUUID } from "node:crypto";
-import type { Environment } from "../../lsp-client/src/light.ts";
+import type { Environment } from "#lsp-client/config/types.ts";
 import { connect } from "./connect.ts";
 import description from "./prompt.md" with { type: "text" };
 import type { ToolResult } from "./result.ts";

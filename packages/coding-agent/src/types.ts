@@ -1,4 +1,4 @@
-import type { Environment } from "../../lsp-client/src/light.ts";
+import type { Environment } from "#lsp-client/config/types.ts";
 
 /** Who is calling. Plain data, so that it can cross to the daemon. */
 export interface Caller {

@@ -3,23 +3,16 @@ import type {
   CallHierarchyItem,
   CallHierarchyOutgoingCall,
 } from "vscode-languageserver-protocol";
-import {
-  askAt,
-  type Call,
-  type Client,
-  checkedRange,
-  clientFor,
-  contains,
-  fromUri,
-  groupBy,
-  isFailure,
-  type Mention,
-  outlineOf,
-  type Place,
-  pipelined,
-  type Span,
-  withoutBomSkew,
-} from "../../../lsp-client/src/index.ts";
+import type { Mention } from "#analysis/queries/mentions.ts";
+import { clientFor } from "#analysis/queries/navigator.ts";
+import type { Place, Span } from "#analysis/queries/places.ts";
+import { askAt, checkedRange, contains, withoutBomSkew } from "#analysis/queries/places.ts";
+import { outlineOf } from "#analysis/queries/symbols.ts";
+import type { Call } from "#lsp-client/call.ts";
+import { groupBy, pipelined } from "#lsp-client/collections.ts";
+import { isFailure } from "#lsp-client/errors.ts";
+import { fromUri } from "#lsp-client/protocol/uri.ts";
+import type { Client } from "#lsp-client/servers/client.ts";
 import type { Answer, Context } from "../answer.ts";
 import { invalid } from "../params.ts";
 import { enclosing, isCallable } from "../target/outline.ts";

@@ -1,15 +1,12 @@
 import { createHash } from "node:crypto";
 import type { CodeAction, Command, Range } from "vscode-languageserver-protocol";
-import {
-  type Client,
-  checkOn,
-  type Problem,
-  pipelined,
-  type Server,
-  SextantError,
-  serversFor,
-  uniqueBy,
-} from "../../../lsp-client/src/index.ts";
+import { checkOn } from "#analysis/diagnostics/check.ts";
+import { serversFor } from "#analysis/queries/navigator.ts";
+import { pipelined, uniqueBy } from "#lsp-client/collections.ts";
+import { SextantError } from "#lsp-client/errors.ts";
+import type { Problem } from "#lsp-client/protocol/problem.ts";
+import type { Client } from "#lsp-client/servers/client.ts";
+import type { Server } from "#lsp-client/servers/server.ts";
 import type { Context } from "../answer.ts";
 import { namedFile } from "../target/files.ts";
 import { lineAt } from "../target/on-line.ts";

@@ -1,5 +1,5 @@
 import type { CodeAction } from "vscode-languageserver-protocol";
-import { EditPlan } from "../../../lsp-client/src/index.ts";
+import { EditPlan } from "#lsp-client/edits/plan.ts";
 import type { Answer, Context } from "../answer.ts";
 import { checkUnsaved, nearest, needsDisk } from "../checks/added-errors.ts";
 import { verifyOnDisk } from "../checks/verdict.ts";

@@ -1,4 +1,7 @@
-import { checkFiles, checkProjects, type Findings, SextantError } from "../../../lsp-client/src/index.ts";
+import { checkFiles } from "#analysis/diagnostics/check.ts";
+import { checkProjects } from "#analysis/diagnostics/projects.ts";
+import { SextantError } from "#lsp-client/errors.ts";
+import type { Findings } from "#lsp-client/protocol/problem.ts";
 import type { Answer, Context } from "../answer.ts";
 import { required } from "../params.ts";
 import { matchingFiles, namedFile } from "../target/files.ts";

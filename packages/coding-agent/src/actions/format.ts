@@ -1,16 +1,12 @@
 import type { FormattingOptions, Range, TextEdit } from "vscode-languageserver-protocol";
-import {
-  applyReplacements,
-  clientFor,
-  EditPlan,
-  editorConfigOf,
-  formatWithOwnTool,
-  isFailure,
-  SextantError,
-  type SourceText,
-  toReplacements,
-  toUri,
-} from "../../../lsp-client/src/index.ts";
+import { clientFor } from "#analysis/queries/navigator.ts";
+import { formatWithOwnTool } from "#languages/tools/formatters.ts";
+import { editorConfigOf } from "#lsp-client/edits/editorconfig.ts";
+import { EditPlan } from "#lsp-client/edits/plan.ts";
+import { applyReplacements, toReplacements } from "#lsp-client/edits/text-edits.ts";
+import { isFailure, SextantError } from "#lsp-client/errors.ts";
+import type { SourceText } from "#lsp-client/files/text.ts";
+import { toUri } from "#lsp-client/protocol/uri.ts";
 import type { Answer, Context } from "../answer.ts";
 import { namedFile } from "../target/files.ts";
 import { write } from "./write.ts";

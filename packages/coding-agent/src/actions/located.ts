@@ -1,5 +1,8 @@
 import { isAbsolute } from "node:path";
-import { comparePositions, type SourceText, type Span, spanKey, uniqueBy } from "../../../lsp-client/src/index.ts";
+import type { Span } from "#analysis/queries/places.ts";
+import { comparePositions, spanKey } from "#analysis/queries/places.ts";
+import { uniqueBy } from "#lsp-client/collections.ts";
+import type { SourceText } from "#lsp-client/files/text.ts";
 import type { Context, Located } from "../answer.ts";
 
 const SIGNATURE_LINES = 12;

@@ -1,18 +1,12 @@
 import type { Hover } from "vscode-languageserver-protocol";
-import {
-  askAt,
-  askEverywhere,
-  type Client,
-  clientFor,
-  covers,
-  isDependency,
-  isInside,
-  listSome,
-  locate,
-  type Question,
-  type Span,
-  uniqueBy,
-} from "../../../lsp-client/src/index.ts";
+import { clientFor } from "#analysis/queries/navigator.ts";
+import type { Span } from "#analysis/queries/places.ts";
+import { askAt, covers, locate } from "#analysis/queries/places.ts";
+import type { Question } from "#analysis/queries/reach.ts";
+import { askEverywhere } from "#analysis/queries/reach.ts";
+import { listSome, uniqueBy } from "#lsp-client/collections.ts";
+import { isDependency, isInside } from "#lsp-client/files/paths.ts";
+import type { Client } from "#lsp-client/servers/client.ts";
 import type { Answer, Context } from "../answer.ts";
 import type { Target } from "../target/by-name.ts";
 import { resolveTarget } from "../target/target.ts";

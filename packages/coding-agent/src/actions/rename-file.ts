@@ -1,19 +1,14 @@
 import { basename, extname } from "node:path";
 import type { TextEdit, WorkspaceEdit } from "vscode-languageserver-protocol";
-import {
-  comparePositions,
-  EditPlan,
-  groupBy,
-  loadAll,
-  look,
-  openStrays,
-  type Server,
-  type Span,
-  textEditsOf,
-  toUri,
-  toWorkspaceEdit,
-  withoutBomSkew,
-} from "../../../lsp-client/src/index.ts";
+import type { Span } from "#analysis/queries/places.ts";
+import { comparePositions, textEditsOf, withoutBomSkew } from "#analysis/queries/places.ts";
+import { toWorkspaceEdit } from "#analysis/queries/rename.ts";
+import { loadAll, openStrays } from "#analysis/queries/strays.ts";
+import { groupBy } from "#lsp-client/collections.ts";
+import { EditPlan } from "#lsp-client/edits/plan.ts";
+import { look } from "#lsp-client/files/stamps.ts";
+import { toUri } from "#lsp-client/protocol/uri.ts";
+import type { Server } from "#lsp-client/servers/server.ts";
 import type { Answer, Context } from "../answer.ts";
 import { judgeErrors, type Renaming, verifyOnDisk } from "../checks/verdict.ts";
 import { required } from "../params.ts";

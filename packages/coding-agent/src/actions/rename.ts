@@ -1,24 +1,17 @@
 import type { WorkspaceEdit } from "vscode-languageserver-protocol";
-import {
-  askEverywhere,
-  Boundary,
-  type Client,
-  canonical,
-  clientFor,
-  covers,
-  EditPlan,
-  isFailure,
-  type Mention,
-  type Place,
-  renameFromDeclaration,
-  renameReferences,
-  type Span,
-  spanKey,
-  textEditsOf,
-  toWorkspaceEdit,
-  tryDefinitionsAt,
-  uniqueBy,
-} from "../../../lsp-client/src/index.ts";
+import type { Mention } from "#analysis/queries/mentions.ts";
+import { tryDefinitionsAt } from "#analysis/queries/mentions.ts";
+import { clientFor } from "#analysis/queries/navigator.ts";
+import type { Place, Span } from "#analysis/queries/places.ts";
+import { covers, spanKey, textEditsOf } from "#analysis/queries/places.ts";
+import { askEverywhere } from "#analysis/queries/reach.ts";
+import { renameFromDeclaration, renameReferences, toWorkspaceEdit } from "#analysis/queries/rename.ts";
+import { uniqueBy } from "#lsp-client/collections.ts";
+import { Boundary } from "#lsp-client/edits/boundary.ts";
+import { EditPlan } from "#lsp-client/edits/plan.ts";
+import { isFailure } from "#lsp-client/errors.ts";
+import { canonical } from "#lsp-client/files/paths.ts";
+import type { Client } from "#lsp-client/servers/client.ts";
 import type { Answer, Context } from "../answer.ts";
 import { checkRename } from "../checks/rename.ts";
 import { required } from "../params.ts";

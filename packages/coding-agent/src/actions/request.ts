@@ -1,4 +1,6 @@
-import { EditPlan, isFailure, messageOf, SextantError, serversFor } from "../../../lsp-client/src/index.ts";
+import { serversFor } from "#analysis/queries/navigator.ts";
+import { EditPlan } from "#lsp-client/edits/plan.ts";
+import { isFailure, messageOf, SextantError } from "#lsp-client/errors.ts";
 import type { Answer, Context } from "../answer.ts";
 import { invalid, required } from "../params.ts";
 import { mayWrite } from "../result.ts";

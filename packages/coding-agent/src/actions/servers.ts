@@ -1,4 +1,8 @@
-import { isFailure, type Route, type Server, serversFor, uniqueBy } from "../../../lsp-client/src/index.ts";
+import { serversFor } from "#analysis/queries/navigator.ts";
+import { uniqueBy } from "#lsp-client/collections.ts";
+import { isFailure } from "#lsp-client/errors.ts";
+import type { Route } from "#lsp-client/servers/router.ts";
+import type { Server } from "#lsp-client/servers/server.ts";
 import type { Answer, Context } from "../answer.ts";
 import type { ServerDetail } from "../result.ts";
 import { namedFile } from "../target/files.ts";

@@ -1,13 +1,11 @@
 import { isAbsolute } from "node:path";
-import {
-  clientFor,
-  definitionsAt,
-  groupBy,
-  type OutlineSymbol,
-  outlineOf,
-  type SourceText,
-  type Span,
-} from "../../../lsp-client/src/index.ts";
+import { clientFor } from "#analysis/queries/navigator.ts";
+import type { Span } from "#analysis/queries/places.ts";
+import { definitionsAt } from "#analysis/queries/places.ts";
+import type { OutlineSymbol } from "#analysis/queries/symbols.ts";
+import { outlineOf } from "#analysis/queries/symbols.ts";
+import { groupBy } from "#lsp-client/collections.ts";
+import type { SourceText } from "#lsp-client/files/text.ts";
 import type { Answer, Context } from "../answer.ts";
 import { invalid } from "../params.ts";
 import { enclosing } from "../target/outline.ts";

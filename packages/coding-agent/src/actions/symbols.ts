@@ -1,5 +1,6 @@
 import { relative } from "node:path";
-import { type FoundSymbol, type OutlineSymbol, outlineOf, searchSymbols } from "../../../lsp-client/src/index.ts";
+import type { FoundSymbol, OutlineSymbol } from "#analysis/queries/symbols.ts";
+import { outlineOf, searchSymbols } from "#analysis/queries/symbols.ts";
 import type { Answer, Context } from "../answer.ts";
 import { required } from "../params.ts";
 import { namedFile } from "../target/files.ts";

@@ -1,4 +1,7 @@
-import { type Call, type Client, type EditPlan, isFailure, SextantError } from "../../../lsp-client/src/index.ts";
+import type { Call } from "#lsp-client/call.ts";
+import type { EditPlan } from "#lsp-client/edits/plan.ts";
+import { isFailure, SextantError } from "#lsp-client/errors.ts";
+import type { Client } from "#lsp-client/servers/client.ts";
 import type { Answer, Context } from "../answer.ts";
 
 const MAX_COMMITS = 3;

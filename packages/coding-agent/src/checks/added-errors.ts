@@ -1,13 +1,9 @@
-import {
-  checkFiles,
-  type EditPlan,
-  type Findings,
-  groupBy,
-  listSome,
-  type Overlay,
-  type Problem,
-  type Server,
-} from "../../../lsp-client/src/index.ts";
+import { checkFiles } from "#analysis/diagnostics/check.ts";
+import { groupBy, listSome } from "#lsp-client/collections.ts";
+import type { EditPlan } from "#lsp-client/edits/plan.ts";
+import type { Findings, Problem } from "#lsp-client/protocol/problem.ts";
+import type { Overlay } from "#lsp-client/servers/documents.ts";
+import type { Server } from "#lsp-client/servers/server.ts";
 import type { Context } from "../answer.ts";
 import { timeoutMsOf } from "../params.ts";
 import { type Comparison, compareProblems } from "./problems.ts";

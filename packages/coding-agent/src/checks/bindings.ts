@@ -1,21 +1,15 @@
-import {
-  type Client,
-  checkFiles,
-  covers,
-  documentOf,
-  isDependency,
-  isFailure,
-  listSome,
-  locate,
-  type Overlay,
-  offsetsOfWord,
-  type Place,
-  type Problem,
-  pipelined,
-  type Span,
-  startOf,
-  tryDefinitionsAt,
-} from "../../../lsp-client/src/index.ts";
+import { checkFiles } from "#analysis/diagnostics/check.ts";
+import { tryDefinitionsAt } from "#analysis/queries/mentions.ts";
+import type { Place, Span } from "#analysis/queries/places.ts";
+import { covers, locate, startOf } from "#analysis/queries/places.ts";
+import { listSome, pipelined } from "#lsp-client/collections.ts";
+import { isFailure } from "#lsp-client/errors.ts";
+import { isDependency } from "#lsp-client/files/paths.ts";
+import { offsetsOfWord } from "#lsp-client/files/sources.ts";
+import { documentOf } from "#lsp-client/files/text.ts";
+import type { Problem } from "#lsp-client/protocol/problem.ts";
+import type { Client } from "#lsp-client/servers/client.ts";
+import type { Overlay } from "#lsp-client/servers/documents.ts";
 import type { Context } from "../answer.ts";
 import { errorsIn } from "./added-errors.ts";
 import type { RenameScope } from "./rename-scope.ts";

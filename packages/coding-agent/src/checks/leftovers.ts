@@ -1,16 +1,10 @@
-import {
-  type Client,
-  covers,
-  groupBy,
-  isBuildOutput,
-  look,
-  mentionsIn,
-  type Place,
-  pipelined,
-  type Span,
-  startOf,
-  tryDefinitionsAt,
-} from "../../../lsp-client/src/index.ts";
+import { mentionsIn, tryDefinitionsAt } from "#analysis/queries/mentions.ts";
+import type { Place, Span } from "#analysis/queries/places.ts";
+import { covers, startOf } from "#analysis/queries/places.ts";
+import { groupBy, pipelined } from "#lsp-client/collections.ts";
+import { isBuildOutput } from "#lsp-client/files/paths.ts";
+import { look } from "#lsp-client/files/stamps.ts";
+import type { Client } from "#lsp-client/servers/client.ts";
 import { withLines } from "../actions/located.ts";
 import type { Context, Located } from "../answer.ts";
 import type { RenameSites } from "./rename-sites.ts";

@@ -1,5 +1,7 @@
 import { diffArrays } from "diff";
-import { groupBy, type Problem, wordPattern } from "../../../lsp-client/src/index.ts";
+import { groupBy } from "#lsp-client/collections.ts";
+import { wordPattern } from "#lsp-client/files/sources.ts";
+import type { Problem } from "#lsp-client/protocol/problem.ts";
 
 const DIFF_DEADLINE_MS = 500;
 

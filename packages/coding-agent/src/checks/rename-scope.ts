@@ -1,5 +1,9 @@
 import type { TextEdit } from "vscode-languageserver-protocol";
-import { contains, isFailure, type OutlineSymbol, outlineOf, type Span } from "../../../lsp-client/src/index.ts";
+import type { Span } from "#analysis/queries/places.ts";
+import { contains } from "#analysis/queries/places.ts";
+import type { OutlineSymbol } from "#analysis/queries/symbols.ts";
+import { outlineOf } from "#analysis/queries/symbols.ts";
+import { isFailure } from "#lsp-client/errors.ts";
 import { lineOfClosing } from "../actions/located.ts";
 import type { Context } from "../answer.ts";
 import { enclosing, hasBody, isCallable, kindName } from "../target/outline.ts";

@@ -1,13 +1,10 @@
-import {
-  documentOf,
-  groupBy,
-  type Overlay,
-  type Place,
-  type Replacement,
-  type Span,
-  toReplacements,
-  type Workspace,
-} from "../../../lsp-client/src/index.ts";
+import type { Place, Span } from "#analysis/queries/places.ts";
+import type { Workspace } from "#analysis/workspace.ts";
+import { groupBy } from "#lsp-client/collections.ts";
+import type { Replacement } from "#lsp-client/edits/text-edits.ts";
+import { toReplacements } from "#lsp-client/edits/text-edits.ts";
+import { documentOf } from "#lsp-client/files/text.ts";
+import type { Overlay } from "#lsp-client/servers/documents.ts";
 
 type Document = ReturnType<typeof documentOf>;
 

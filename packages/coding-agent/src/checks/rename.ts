@@ -1,5 +1,7 @@
 import type { TextEdit } from "vscode-languageserver-protocol";
-import { type Client, comparePositions, type Span } from "../../../lsp-client/src/index.ts";
+import type { Span } from "#analysis/queries/places.ts";
+import { comparePositions } from "#analysis/queries/places.ts";
+import type { Client } from "#lsp-client/servers/client.ts";
 import { FORCE, type Prepared, refusal } from "../actions/write.ts";
 import type { Change, Context } from "../answer.ts";
 import { checkUnsaved, type ErrorChanges, evidenceOf, needsDisk } from "./added-errors.ts";

@@ -1,4 +1,7 @@
-import { type Place, type Problem, startOf, wordPattern } from "../../../lsp-client/src/index.ts";
+import type { Place } from "#analysis/queries/places.ts";
+import { startOf } from "#analysis/queries/places.ts";
+import { wordPattern } from "#lsp-client/files/sources.ts";
+import type { Problem } from "#lsp-client/protocol/problem.ts";
 import { FORCE, refusal } from "../actions/write.ts";
 import type { Change, Context } from "../answer.ts";
 import { beginDiskCheck, type ErrorChanges, type ErrorCheck, evidenceOf, hidesCode } from "./added-errors.ts";

@@ -1,14 +1,12 @@
 import { relative, sep } from "node:path";
-import {
-  type Call,
-  checkOn,
-  findWorkspaceRoot,
-  messageOf,
-  type Route,
-  type Server,
-  uniqueBy,
-  Workspace,
-} from "../../../lsp-client/src/index.ts";
+import { checkOn } from "#analysis/diagnostics/check.ts";
+import { Workspace } from "#analysis/workspace.ts";
+import type { Call } from "#lsp-client/call.ts";
+import { uniqueBy } from "#lsp-client/collections.ts";
+import { findWorkspaceRoot } from "#lsp-client/config/roots.ts";
+import { messageOf } from "#lsp-client/errors.ts";
+import type { Route } from "#lsp-client/servers/router.ts";
+import type { Server } from "#lsp-client/servers/server.ts";
 import { progressLine } from "./terminal.ts";
 
 const TIMEOUT_MS = 60_000;

@@ -1,4 +1,4 @@
-import { installServer } from "../../../lsp-client/src/index.ts";
+import { installServer } from "#lsp-client/config/install.ts";
 
 export async function runInstall(server: string): Promise<number> {
   const path = await installServer(server, process.env, (command) => console.error(`Running ${command}`));

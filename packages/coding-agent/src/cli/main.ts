@@ -1,6 +1,6 @@
 import { Command, CommanderError, InvalidArgumentError } from "commander";
+import { codeOf, messageOf } from "#lsp-client/errors.ts";
 import { version } from "../../../../package.json";
-import { codeOf, messageOf } from "../../../lsp-client/src/light.ts";
 import { runCall } from "./call.ts";
 import { ACTION_HELP, examplesOf, OVERVIEW } from "./help.ts";
 

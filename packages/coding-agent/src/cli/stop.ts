@@ -1,4 +1,4 @@
-import { findWorkspaceRoot } from "../../../lsp-client/src/light.ts";
+import { findWorkspaceRoot } from "#lsp-client/config/roots.ts";
 import { addressOf } from "../daemon/address.ts";
 import { Link, LinkLost } from "../daemon/link.ts";
 

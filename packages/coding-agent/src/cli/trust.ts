@@ -1,5 +1,8 @@
 import { createInterface } from "node:readline";
-import { findWorkspaceRoot, reviewTrust, revokeTrust, type TrustReview } from "../../../lsp-client/src/index.ts";
+import { findWorkspaceRoot } from "#lsp-client/config/roots.ts";
+import type { TrustReview } from "#lsp-client/config/trust.ts";
+import { reviewTrust } from "#lsp-client/config/trust.ts";
+import { revokeTrust } from "#lsp-client/config/trust-record.ts";
 
 /** The project wrote this text, and control characters could hide a part of it from whoever is deciding. */
 function visible(line: string): string {

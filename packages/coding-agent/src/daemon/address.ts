@@ -1,6 +1,7 @@
 import { existsSync, lstatSync, mkdirSync } from "node:fs";
 import { join } from "node:path";
-import { cacheFolder, configFolder, type Environment, folderKey, stateFolder } from "../../../lsp-client/src/light.ts";
+import { cacheFolder, configFolder, folderKey, stateFolder } from "#lsp-client/config/folders.ts";
+import type { Environment } from "#lsp-client/config/types.ts";
 
 /** macOS allows 103 bytes, and claiming an address adds a suffix of up to 8. */
 const MAX_SOCKET_PATH = 95;

@@ -1,5 +1,6 @@
+import type { Environment } from "#lsp-client/config/types.ts";
+import { messageOf } from "#lsp-client/errors.ts";
 import { version } from "../../../../package.json";
-import { type Environment, messageOf } from "../../../lsp-client/src/light.ts";
 import { failure, mayWrite, type ToolResult } from "../result.ts";
 import type { Caller, CallOptions, FeedbackEvent } from "../types.ts";
 import { addressOf } from "./address.ts";

@@ -1,7 +1,7 @@
 // The daemon's program. Its arguments are the workspace's root and the socket's path.
 import { writeSync } from "node:fs";
 import { createServer } from "node:net";
-import { messageOf } from "../../../lsp-client/src/light.ts";
+import { messageOf } from "#lsp-client/errors.ts";
 import { READY } from "./protocol.ts";
 import { Daemon } from "./server.ts";
 import { claim } from "./socket.ts";

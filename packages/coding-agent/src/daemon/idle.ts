@@ -1,4 +1,5 @@
-import { type Environment, loadConfig } from "../../../lsp-client/src/index.ts";
+import { loadConfig } from "#lsp-client/config/load.ts";
+import type { Environment } from "#lsp-client/config/types.ts";
 
 const REREAD_MS = 60_000;
 

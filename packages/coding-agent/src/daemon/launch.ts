@@ -3,7 +3,8 @@ import { once } from "node:events";
 import { closeSync, openSync } from "node:fs";
 import { delimiter, dirname, extname } from "node:path";
 import { fileURLToPath } from "node:url";
-import { type Environment, homeFolder } from "../../../lsp-client/src/light.ts";
+import { homeFolder } from "#lsp-client/config/folders.ts";
+import type { Environment } from "#lsp-client/config/types.ts";
 import type { Address } from "./address.ts";
 import { READY } from "./protocol.ts";
 

@@ -1,7 +1,7 @@
 import { once } from "node:events";
 import { chmodSync, linkSync, renameSync, rmSync } from "node:fs";
 import { createConnection, type Server, type Socket } from "node:net";
-import { codeOf } from "../../../lsp-client/src/light.ts";
+import { codeOf } from "#lsp-client/errors.ts";
 
 /** Undefined where nothing listens. */
 export async function dial(path: string): Promise<Socket | undefined> {

@@ -1,4 +1,5 @@
-import type { Problem, Workspace } from "../../../lsp-client/src/index.ts";
+import type { Workspace } from "#analysis/workspace.ts";
+import type { Problem } from "#lsp-client/protocol/problem.ts";
 import type { Caller } from "../types.ts";
 import { Check, type Finding } from "./check.ts";
 import type { Watch } from "./history.ts";

@@ -1,13 +1,10 @@
-import {
-  type Call,
-  checkFiles,
-  type Findings,
-  mergeFindings,
-  messageOf,
-  type Problem,
-  uniqueBy,
-  type Workspace,
-} from "../../../lsp-client/src/index.ts";
+import { checkFiles } from "#analysis/diagnostics/check.ts";
+import type { Workspace } from "#analysis/workspace.ts";
+import type { Call } from "#lsp-client/call.ts";
+import { uniqueBy } from "#lsp-client/collections.ts";
+import { messageOf } from "#lsp-client/errors.ts";
+import type { Findings, Problem } from "#lsp-client/protocol/problem.ts";
+import { mergeFindings } from "#lsp-client/protocol/problem.ts";
 import type { Caller } from "../types.ts";
 import { compare } from "./compare.ts";
 import { LastResult } from "./last-result.ts";

@@ -1,12 +1,9 @@
 import { basename, dirname } from "node:path";
-import {
-  type Call,
-  checkFiles,
-  documentOf,
-  lineOf,
-  offsetsOfWord,
-  type Problem,
-} from "../../../lsp-client/src/index.ts";
+import { checkFiles } from "#analysis/diagnostics/check.ts";
+import type { Call } from "#lsp-client/call.ts";
+import { offsetsOfWord } from "#lsp-client/files/sources.ts";
+import { documentOf, lineOf } from "#lsp-client/files/text.ts";
+import type { Problem } from "#lsp-client/protocol/problem.ts";
 import { introducedProblems } from "../checks/problems.ts";
 import type { LastResult } from "./last-result.ts";
 import { editedFiles, textOf, type Writes } from "./writes.ts";

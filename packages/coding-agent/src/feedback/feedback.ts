@@ -1,5 +1,8 @@
 import { dirname, resolve } from "node:path";
-import { canonical, homeFolder, isDependency, messageOf, type Workspace } from "../../../lsp-client/src/index.ts";
+import type { Workspace } from "#analysis/workspace.ts";
+import { homeFolder } from "#lsp-client/config/folders.ts";
+import { messageOf } from "#lsp-client/errors.ts";
+import { canonical, isDependency } from "#lsp-client/files/paths.ts";
 import type { Caller, FeedbackEvent, WrittenFile } from "../types.ts";
 import { Agent } from "./agent.ts";
 import { History } from "./history.ts";

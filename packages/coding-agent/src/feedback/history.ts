@@ -1,13 +1,10 @@
 import { join, relative, sep } from "node:path";
-import {
-  canonical,
-  type Environment,
-  type FileChange,
-  isDependency,
-  runGit,
-  SourceText,
-  type Workspace,
-} from "../../../lsp-client/src/index.ts";
+import type { Workspace } from "#analysis/workspace.ts";
+import { runGit } from "#lsp-client/config/git.ts";
+import type { Environment } from "#lsp-client/config/types.ts";
+import { canonical, isDependency } from "#lsp-client/files/paths.ts";
+import { SourceText } from "#lsp-client/files/text.ts";
+import type { FileChange } from "#lsp-client/files/tree.ts";
 import { type Text, textOf } from "./writes.ts";
 
 /** The bound on texts kept in memory, for the workspace and again for each watch. */

@@ -1,4 +1,6 @@
-import { type FileChange, type Findings, groupBy, type Problem } from "../../../lsp-client/src/index.ts";
+import { groupBy } from "#lsp-client/collections.ts";
+import type { FileChange } from "#lsp-client/files/tree.ts";
+import type { Findings, Problem } from "#lsp-client/protocol/problem.ts";
 import { isSameText, type Text, type Writes } from "./writes.ts";
 
 const FOLLOWED_CHANGES = 100;

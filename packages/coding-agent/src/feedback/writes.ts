@@ -1,6 +1,7 @@
 import { extname } from "node:path";
 import { diffArrays } from "diff";
-import { readForSearch, SourceText } from "../../../lsp-client/src/index.ts";
+import { readForSearch } from "#lsp-client/files/sources.ts";
+import { SourceText } from "#lsp-client/files/text.ts";
 import type { Edited } from "../checks/problems.ts";
 
 /** A file's text: null where there is no file, undefined where it is not known. */

@@ -1,5 +1,5 @@
 import { json } from "node:stream/consumers";
-import { messageOf } from "../../../lsp-client/src/light.ts";
+import { messageOf } from "#lsp-client/errors.ts";
 import { connect } from "../connect.ts";
 import { DIALECTS, type Dialect, isHost, unknownHost } from "./dialects.ts";
 import { readHookInput } from "./hook-input.ts";

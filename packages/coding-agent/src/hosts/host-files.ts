@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { dirname, join } from "node:path";
-
-import { configFolder, type Environment, homeFolder } from "../../../lsp-client/src/light.ts";
+import { configFolder, homeFolder } from "#lsp-client/config/folders.ts";
+import type { Environment } from "#lsp-client/config/types.ts";
 import { DIALECTS, type Dialect, type Host } from "./dialects.ts";
 import { JsonFile } from "./json-file.ts";
 import { commandLine } from "./launcher.ts";

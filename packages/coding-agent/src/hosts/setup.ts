@@ -13,9 +13,9 @@ import {
 } from "node:fs";
 import { dirname, relative } from "node:path";
 import { createTwoFilesPatch, FILE_HEADERS_ONLY } from "diff";
-import { messageOf } from "../../../lsp-client/src/errors.ts";
-import { ancestors, canonical } from "../../../lsp-client/src/files/paths.ts";
-import { readSource } from "../../../lsp-client/src/files/text.ts";
+import { messageOf } from "#lsp-client/errors.ts";
+import { ancestors, canonical } from "#lsp-client/files/paths.ts";
+import { readSource } from "#lsp-client/files/text.ts";
 import { isHost, unknownHost } from "./dialects.ts";
 import { type FileEdit, HOST_FILES } from "./host-files.ts";
 import { findLauncher } from "./launcher.ts";

@@ -1,5 +1,5 @@
 import { basename, dirname, sep } from "node:path";
-import { groupBy } from "../../../lsp-client/src/index.ts";
+import { groupBy } from "#lsp-client/collections.ts";
 import type { Answer } from "../answer.ts";
 import type { FileDetail } from "../result.ts";
 import { BUDGET, plural, type Row, toRows } from "./budget.ts";

@@ -1,4 +1,6 @@
-import { groupBy, listSome, type Problem, SEVERITIES } from "../../../lsp-client/src/index.ts";
+import { groupBy, listSome } from "#lsp-client/collections.ts";
+import type { Problem } from "#lsp-client/protocol/problem.ts";
+import { SEVERITIES } from "#lsp-client/protocol/problem.ts";
 import type { Answer } from "../answer.ts";
 import type { DiagnosticDetail } from "../result.ts";
 import { clip, plural, type Row } from "./budget.ts";

@@ -1,4 +1,4 @@
-import { groupBy } from "../../../lsp-client/src/index.ts";
+import { groupBy } from "#lsp-client/collections.ts";
 import type { Answer, Located } from "../answer.ts";
 import type { LocationDetail } from "../result.ts";
 import { clip, plural, type Row } from "./budget.ts";

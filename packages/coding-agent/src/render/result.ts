@@ -1,4 +1,4 @@
-import type { Call } from "../../../lsp-client/src/index.ts";
+import type { Call } from "#lsp-client/call.ts";
 import type { Answer, Context } from "../answer.ts";
 import { failure, mayWrite, type ToolResult } from "../result.ts";
 import { BUDGET, fit } from "./budget.ts";

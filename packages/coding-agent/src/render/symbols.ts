@@ -1,4 +1,4 @@
-import type { OutlineSymbol } from "../../../lsp-client/src/index.ts";
+import type { OutlineSymbol } from "#analysis/queries/symbols.ts";
 import type { Answer } from "../answer.ts";
 import type { SymbolDetail } from "../result.ts";
 import { kindName } from "../target/outline.ts";

@@ -1,23 +1,16 @@
 import { sep } from "node:path";
-import {
-  clientFor,
-  closest,
-  covers,
-  groupBy,
-  isBuildOutput,
-  type Mention,
-  mentionsIn,
-  type OutlineSymbol,
-  offsetsOfWord,
-  outlineOf,
-  type Place,
-  pipelined,
-  SextantError,
-  type Span,
-  searchSymbols,
-  startOf,
-  tryDefinitionsAt,
-} from "../../../lsp-client/src/index.ts";
+import type { Mention } from "#analysis/queries/mentions.ts";
+import { mentionsIn, tryDefinitionsAt } from "#analysis/queries/mentions.ts";
+import { clientFor } from "#analysis/queries/navigator.ts";
+import type { Place, Span } from "#analysis/queries/places.ts";
+import { covers, startOf } from "#analysis/queries/places.ts";
+import type { OutlineSymbol } from "#analysis/queries/symbols.ts";
+import { outlineOf, searchSymbols } from "#analysis/queries/symbols.ts";
+import { closest } from "#lsp-client/closest.ts";
+import { groupBy, pipelined } from "#lsp-client/collections.ts";
+import { SextantError } from "#lsp-client/errors.ts";
+import { isBuildOutput } from "#lsp-client/files/paths.ts";
+import { offsetsOfWord } from "#lsp-client/files/sources.ts";
 import type { Context } from "../answer.ts";
 import { invalid } from "../params.ts";
 import { clip } from "../render/budget.ts";

@@ -1,16 +1,12 @@
 import { basename, dirname, join, relative, resolve, sep } from "node:path";
-import {
-  canonical,
-  closest,
-  fromUri,
-  globMatcher,
-  isBuildOutput,
-  isInside,
-  LIMITS,
-  look,
-  SextantError,
-  type SourceText,
-} from "../../../lsp-client/src/index.ts";
+import { closest } from "#lsp-client/closest.ts";
+import { SextantError } from "#lsp-client/errors.ts";
+import { canonical, isBuildOutput, isInside } from "#lsp-client/files/paths.ts";
+import { look } from "#lsp-client/files/stamps.ts";
+import type { SourceText } from "#lsp-client/files/text.ts";
+import { LIMITS } from "#lsp-client/limits.ts";
+import { globMatcher } from "#lsp-client/protocol/capabilities.ts";
+import { fromUri } from "#lsp-client/protocol/uri.ts";
 import type { Context } from "../answer.ts";
 import { invalid, required } from "../params.ts";
 

@@ -1,4 +1,5 @@
-import { type SourceText, wordPattern } from "../../../lsp-client/src/index.ts";
+import { wordPattern } from "#lsp-client/files/sources.ts";
+import type { SourceText } from "#lsp-client/files/text.ts";
 import { invalid } from "../params.ts";
 import { clip } from "../render/budget.ts";
 

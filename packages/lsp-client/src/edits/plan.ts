@@ -3,7 +3,7 @@ import { isDeepStrictEqual } from "node:util";
 import type { CreateFile, DeleteFile, RenameFile, TextEdit, WorkspaceEdit } from "vscode-languageserver-protocol";
 import { codeOf, isFailure, messageOf, SextantError } from "../errors.ts";
 import { canonical } from "../files/paths.ts";
-import { fromUri } from "../files/uri.ts";
+import { fromUri } from "../protocol/uri.ts";
 import { unifiedDiff } from "./diff.ts";
 import { type Change, type Difference, Stage } from "./stage.ts";
 import type { Content } from "./staged-tree.ts";

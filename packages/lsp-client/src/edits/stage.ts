@@ -6,7 +6,7 @@ import { isInside, isPackageFolder } from "../files/paths.ts";
 import { LIMITS } from "../limits.ts";
 import { Boundary } from "./boundary.ts";
 import { digestAt, digestOf, type Entry } from "./disk.ts";
-import { Content, type Node, type Place, StagedTree } from "./staged-tree.ts";
+import { Content, type Node, type StagedPlace, StagedTree } from "./staged-tree.ts";
 import type { Step } from "./steps.ts";
 
 export interface Difference {
@@ -129,7 +129,7 @@ export class Stage {
     return change;
   }
 
-  #writable(path: string, follow: boolean): Place {
+  #writable(path: string, follow: boolean): StagedPlace {
     const place = this.#tree.find(path, follow);
     // By its origin, because the markers of an installed folder are on disk even when the plan has moved it.
     const obstacle = this.#boundary.obstacle(place.node?.origin ?? place.path, place.node?.kind === "folder");
@@ -151,7 +151,7 @@ export class Stage {
   }
 
   /** Brings a folder's files into the tree. Installed packages and bytecode travel along unlisted. */
-  #survey(top: Place): void {
+  #survey(top: StagedPlace): void {
     let files = 0;
     const folders = [top];
     for (const folder of folders) {

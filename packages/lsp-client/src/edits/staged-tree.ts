@@ -41,7 +41,7 @@ export interface Node {
 }
 
 /** A canonical path in the staged tree, and what it holds there. */
-export interface Place {
+export interface StagedPlace {
   path: string;
   node: Node | undefined;
 }
@@ -57,7 +57,7 @@ export class StagedTree {
   }
 
   /** Resolves every link on the way, and a final one unless `follow` is false. */
-  find(path: string, follow = true, links = 0): Place {
+  find(path: string, follow = true, links = 0): StagedPlace {
     if (dirname(path) === path) {
       if (!this.#roots.has(path)) this.#roots.set(path, { kind: "folder", origin: path });
       return { path, node: this.#roots.get(path) };
@@ -74,7 +74,7 @@ export class StagedTree {
     if (parent) childrenOf(parent).set(basename(path), node);
   }
 
-  list(folder: Place): Place[] {
+  list(folder: StagedPlace): StagedPlace[] {
     const { node } = folder;
     if (node?.kind !== "folder") return [];
     const names = new Set([...(node.origin ? readdirSync(node.origin) : []), ...childrenOf(node).keys()]);
@@ -93,7 +93,7 @@ export class StagedTree {
   }
 
   /** Every place under `path` that was looked at. One without a node is vacated. */
-  *visited(path: string, node = this.find(path).node): Generator<Place> {
+  *visited(path: string, node = this.find(path).node): Generator<StagedPlace> {
     for (const [name, child] of node?.children ?? []) {
       const childPath = join(path, name);
       yield { path: childPath, node: child ?? undefined };
@@ -101,7 +101,7 @@ export class StagedTree {
     }
   }
 
-  #child(folder: Place, name: string): Place {
+  #child(folder: StagedPlace, name: string): StagedPlace {
     const path = join(folder.path, name);
     if (folder.node?.kind !== "folder") return { path, node: undefined };
     const children = childrenOf(folder.node);

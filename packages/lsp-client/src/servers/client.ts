@@ -7,18 +7,18 @@ import {
 } from "vscode-jsonrpc/node";
 import type { Diagnostic, InitializeResult, WorkspaceEdit } from "vscode-languageserver-protocol";
 import type { Call } from "../call.ts";
-import { languageIdOf } from "../config/index.ts";
+import { languageIdOf } from "../config/file-types.ts";
 import { isFailure, messageOf, SextantError } from "../errors.ts";
 import type { FileChange } from "../files/tree.ts";
-import { fromUri, toUri } from "../files/uri.ts";
-import type { Tracker } from "../quirks/quirk.ts";
-import { Capabilities, CLIENT_CAPABILITIES } from "./capabilities.ts";
+import { Capabilities, CLIENT_CAPABILITIES } from "../protocol/capabilities.ts";
+import { fromUri, toUri } from "../protocol/uri.ts";
+import { ServerReader, ServerWriter } from "../protocol/wire.ts";
+import type { Tracker } from "./adapter.ts";
 import { Documents, type Overlay } from "./documents.ts";
 import { Gate } from "./gate.ts";
 import { Program } from "./process.ts";
 import type { Server } from "./server.ts";
 import { answerServer } from "./server-requests.ts";
-import { ServerReader, ServerWriter } from "./wire.ts";
 
 const SHUTDOWN_MS = 500;
 const METHOD_NOT_FOUND = -32601;

@@ -1,7 +1,7 @@
 import type { Call } from "../call.ts";
-import { languageIdOf } from "../config/index.ts";
+import { languageIdOf } from "../config/file-types.ts";
 import { isFailure, SextantError } from "../errors.ts";
-import { toUri } from "../files/uri.ts";
+import { toUri } from "../protocol/uri.ts";
 import type { Client } from "./client.ts";
 
 /** How many documents stay open between calls. */

@@ -1,5 +1,5 @@
 import type { Environment, ServerConfig } from "../config/types.ts";
-import type { Launch, Quirk } from "../quirks/quirk.ts";
+import type { Launch, Quirk } from "./adapter.ts";
 import { Server, type WorkspaceFiles } from "./server.ts";
 
 /** How many servers stay running between calls. */

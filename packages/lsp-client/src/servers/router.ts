@@ -1,14 +1,17 @@
 import { basename, dirname } from "node:path";
+import { isCheckedManifest, quirkFor } from "#languages/index.ts";
 import type { Call } from "../call.ts";
 import { append } from "../collections.ts";
-import { findExecutable, findProjectRoot, handlesFile, loadConfig, matchesMarker } from "../config/index.ts";
+import { findExecutable } from "../config/executables.ts";
+import { handlesFile } from "../config/file-types.ts";
+import { loadConfig } from "../config/load.ts";
+import { findProjectRoot, matchesMarker } from "../config/roots.ts";
 import type { Config, Environment, Lookup, ServerConfig } from "../config/types.ts";
 import type { Disk } from "../files/disk.ts";
 import { isDependency, isInside } from "../files/paths.ts";
 import { signatureOf } from "../files/stamps.ts";
 import type { FileChange } from "../files/tree.ts";
-import { isCheckedManifest, quirkFor } from "../quirks/index.ts";
-import { type Launch, type LaunchRequest, type Unavailable, variables } from "../quirks/quirk.ts";
+import { type Launch, type LaunchRequest, type Unavailable, variables } from "./adapter.ts";
 import type { Pool } from "./pool.ts";
 import type { Server } from "./server.ts";
 

@@ -7,7 +7,7 @@ import type {
   UnregistrationParams,
 } from "vscode-languageserver-protocol";
 import { messageOf } from "../errors.ts";
-import { toUri } from "../files/uri.ts";
+import { toUri } from "../protocol/uri.ts";
 import type { Client } from "./client.ts";
 
 /** Answers every request that a server sends, since some stop until they hear back. */

@@ -1,15 +1,17 @@
 import { basename, dirname, sep } from "node:path";
+import type { ImportGraph, ImportGraphs } from "#analysis/index/import-graph.ts";
+import { hasImportSyntax } from "#analysis/index/import-syntax.ts";
 import type { Call } from "../call.ts";
-import { handlesFile, matchesMarker, untrustedReason } from "../config/index.ts";
+import { untrustedReason } from "../config/executables.ts";
+import { handlesFile } from "../config/file-types.ts";
+import { matchesMarker } from "../config/roots.ts";
 import type { Environment, ServerConfig } from "../config/types.ts";
 import { SextantError } from "../errors.ts";
 import type { Disk } from "../files/disk.ts";
-import type { ImportGraph, ImportGraphs } from "../files/import-graph.ts";
-import { hasImportSyntax } from "../files/import-syntax.ts";
 import { isDependency, isInside } from "../files/paths.ts";
 import type { Sources } from "../files/sources.ts";
 import type { FileChange } from "../files/tree.ts";
-import type { Launch, Quirk } from "../quirks/quirk.ts";
+import type { Launch, Quirk } from "./adapter.ts";
 import { Client } from "./client.ts";
 import { type Command, type Finished, runProgram } from "./process.ts";
 

@@ -1,0 +1,72 @@
+import { groupBy } from "#lsp-client/collections.ts";
+import type { Findings, Problem } from "#lsp-client/protocol/problem.ts";
+import type { Server } from "#lsp-client/servers/server.ts";
+import { hasImportSyntax } from "../index/import-syntax.ts";
+
+/** Results by file, with the changes since they were asked for. */
+class Batch {
+  readonly results = new Map<string, Problem[]>();
+  readonly changed = new Set<string>();
+  isVoid = false;
+  reachVersion = -1;
+}
+
+/** Results of earlier checks, for as long as neither the file nor anything that it imports has changed. */
+export class KeptResults {
+  readonly #server: Server;
+  readonly #kept = new Batch();
+  readonly #underWay = new Set<Batch>();
+
+  constructor(server: Server) {
+    this.#server = server;
+    server.onChanges((changes) => {
+      const isTraceable =
+        !server.disk.hasLinkedFolders && changes.every(({ path, type }) => type === "changed" && hasImportSyntax(path));
+      for (const batch of [this.#kept, ...this.#underWay]) {
+        if (isTraceable) for (const { path } of changes) batch.changed.add(path);
+        else batch.isVoid = true;
+      }
+    });
+  }
+
+  async check(paths: string[], ask: (paths: string[]) => Promise<Findings>): Promise<Findings> {
+    const { results } = this.#dropAffected(this.#kept);
+    const kept = paths.flatMap((path) => results.get(path) ?? []);
+    const open = paths.filter((path) => !results.has(path));
+    if (open.length === 0) return { problems: kept, unchecked: [] };
+
+    const batch = new Batch();
+    this.#underWay.add(batch);
+    try {
+      // The graph is built while the server works.
+      const noteReach = async () => {
+        await new Promise(setImmediate);
+        batch.reachVersion = this.#server.graph.reachVersion;
+        batch.isVoid ||= batch.changed.size > 0;
+      };
+      const [findings] = await Promise.all([ask(open), noteReach()]);
+      const problems = groupBy(findings.problems, (problem) => problem.path);
+      for (const path of open) if (this.#server.disk.isIndexed(path)) batch.results.set(path, problems.get(path) ?? []);
+      for (const { path } of findings.unchecked) batch.results.delete(path);
+      // What an edit during a long check left untouched still holds, so the next round is short.
+      this.#dropAffected(this.#kept);
+      for (const [path, problems] of this.#dropAffected(batch).results) results.set(path, problems);
+      this.#kept.reachVersion = this.#server.graph.reachVersion;
+      return { problems: kept.concat(findings.problems), unchecked: findings.unchecked };
+    } finally {
+      this.#underWay.delete(batch);
+    }
+  }
+
+  #dropAffected(batch: Batch): Batch {
+    const { graph } = this.#server;
+    const { results, changed } = batch;
+    if (results.size > 0 && (batch.isVoid || changed.size > 0)) {
+      if (batch.isVoid || graph.reachVersion !== batch.reachVersion) results.clear();
+      else for (const path of [...changed, ...graph.dependents(changed)]) results.delete(path);
+    }
+    changed.clear();
+    batch.isVoid = false;
+    return batch;
+  }
+}

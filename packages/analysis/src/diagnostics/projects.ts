@@ -1,0 +1,72 @@
+import type { Call } from "#lsp-client/call.ts";
+import { groupBy } from "#lsp-client/collections.ts";
+import { isInside } from "#lsp-client/files/paths.ts";
+import { type Findings, failedWith, mergeFindings, notChecked } from "#lsp-client/protocol/problem.ts";
+import type { Route } from "#lsp-client/servers/router.ts";
+import type { Server } from "#lsp-client/servers/server.ts";
+import { type CheckOptions, checkOn, tidy } from "./check.ts";
+import { leavesUnchecked } from "./pull.ts";
+
+/** The projects under the caller's folder and, for each language, the nearest one around it, with their files. */
+export function projectsAt(call: Call): Map<Route, string[]> {
+  const { router, cwd } = call;
+  const census = () => router.census((config) => !config.secondary);
+  const primary = () => [...census().keys()];
+  const chosen = [
+    ...groupBy(router.current(call, primary), ({ config }) => config.group ?? config.name).values(),
+  ].flatMap((routes) => {
+    const around = routes
+      .filter((route) => isInside(route.projectRoot, cwd))
+      .sort((a, b) => b.projectRoot.length - a.projectRoot.length);
+    return routes.filter((route) => route.projectRoot === around[0]?.projectRoot || isInside(cwd, route.projectRoot));
+  });
+  return new Map(chosen.map((route) => [route, census().get(route) ?? []]));
+}
+
+/** Checks every file that those projects hold. `paths` is empty where there is no project. */
+export async function checkProjects(call: Call, options: CheckOptions = {}): Promise<Findings & { paths: string[] }> {
+  const projects = [...projectsAt(call)];
+  const missing = projects.flatMap(([{ server, config, isProject, missing = "" }, paths]) => {
+    if (server || config.isLinter) return [];
+    if (!isProject) call.notes.add(`${paths.length} file(s) outside any project were not checked: ${missing}`);
+    return isProject ? [{ ...notChecked(paths, "missing", missing), paths }] : [];
+  });
+  const checks = [...groupBy(projects, ([route]) => route.server)].flatMap(([server, entries]) =>
+    server
+      ? [
+          checkProject(
+            server,
+            call,
+            entries.flatMap(([, paths]) => paths),
+            options,
+          ),
+        ]
+      : [],
+  );
+  const results = [...missing, ...(await Promise.all(checks))];
+  return { ...tidy(mergeFindings(results), options), paths: [...new Set(results.flatMap((result) => result.paths))] };
+}
+
+async function checkProject(
+  server: Server,
+  call: Call,
+  routed: string[],
+  options: CheckOptions,
+): Promise<Findings & { paths: string[] }> {
+  server.use(call);
+  try {
+    const { paths, problems = [] } = (await server.quirk.projectFiles?.(server, call, routed)) ?? {
+      paths: routed.filter((path) => !server.disk.isIgnored(path)),
+    };
+    const findings = await checkOn(server, call, paths, options);
+    const excluded = new Set(findings.unchecked.filter(({ why }) => why === "excluded").map(({ path }) => path));
+    return {
+      paths: paths.filter((path) => server.handles(path) && !excluded.has(path)),
+      problems: findings.problems.concat(problems),
+      unchecked: findings.unchecked.filter(({ path }) => !excluded.has(path)),
+    };
+  } catch (error) {
+    if (leavesUnchecked(error)) return { ...failedWith(routed, error), paths: routed };
+    throw error;
+  }
+}

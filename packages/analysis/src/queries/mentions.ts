@@ -1,0 +1,35 @@
+import type { Call } from "#lsp-client/call.ts";
+import { pipelined } from "#lsp-client/collections.ts";
+import { isFailure } from "#lsp-client/errors.ts";
+import { offsetsOfWord } from "#lsp-client/files/sources.ts";
+import type { Client } from "#lsp-client/servers/client.ts";
+import { definitionsAt, type Place, type Span } from "./places.ts";
+
+/** A symbol as it is written at one place. */
+export interface Mention extends Place {
+  name: string;
+}
+
+export function mentionsIn(client: Client, path: string, name: string): Place[] {
+  const source = client.server.sources.read(path);
+  return source
+    ? offsetsOfWord(source.text, name).map((offset) => ({ path, position: source.document.positionAt(offset) }))
+    : [];
+}
+
+/** What each occurrence of a name in these files refers to. */
+export function resolveMentions(client: Client, call: Call, paths: string[], name: string): Promise<[Place, Span[]][]> {
+  const places = paths.flatMap((path) => mentionsIn(client, path, name));
+  return pipelined(
+    places,
+    async (place): Promise<[Place, Span[]]> => [place, await tryDefinitionsAt(client, call, place)],
+  );
+}
+
+/** Some servers answer with an error where there is no identifier, as in a comment. */
+export function tryDefinitionsAt(client: Client, call: Call, place: Place): Promise<Span[]> {
+  return definitionsAt(client, call, place).catch((error) => {
+    if (isFailure(error, "server")) return [];
+    throw error;
+  });
+}

@@ -1,0 +1,162 @@
+import type {
+  DocumentSymbol,
+  Range,
+  SymbolInformation,
+  SymbolKind,
+  WorkspaceSymbol,
+} from "vscode-languageserver-protocol";
+import type { Call } from "#lsp-client/call.ts";
+import { uniqueBy } from "#lsp-client/collections.ts";
+import { isFailure, SextantError } from "#lsp-client/errors.ts";
+import { isBuildOutput, isDependency } from "#lsp-client/files/paths.ts";
+import type { Sources } from "#lsp-client/files/sources.ts";
+import { pointAt } from "#lsp-client/protocol/problem.ts";
+import { fromUri } from "#lsp-client/protocol/uri.ts";
+import type { Client } from "#lsp-client/servers/client.ts";
+import type { Server } from "#lsp-client/servers/server.ts";
+import { clientFor } from "./navigator.ts";
+import { checkedRange, comparePositions, contains, type Span, spanKey } from "./places.ts";
+import { loadAll, openStrays } from "./strays.ts";
+
+export interface OutlineSymbol {
+  name: string;
+  kind: SymbolKind;
+  detail?: string | undefined;
+  range: Range;
+  /** The name's own range, or the whole range where the server gives no other. */
+  selection: Range;
+  children: OutlineSymbol[];
+}
+
+export interface FoundSymbol extends Span {
+  name: string;
+  kind: SymbolKind;
+  container?: string | undefined;
+}
+
+/** A file's symbols as a tree in source order, from either shape of reply. */
+export async function outlineOf(call: Call, path: string, on?: Client): Promise<OutlineSymbol[]> {
+  const client = on ?? (await clientFor(call, path, "textDocument/documentSymbol"));
+  const textDocument = { uri: client.documents.open(call, path) };
+  const reply = await client.request<(DocumentSymbol | SymbolInformation)[] | null>(
+    call,
+    "textDocument/documentSymbol",
+    { textDocument },
+  );
+  const symbols = convert(reply ?? []);
+  return reply?.some((symbol) => "location" in symbol) ? nest(symbols) : symbols;
+}
+
+function convert(symbols: (DocumentSymbol | SymbolInformation)[]): OutlineSymbol[] {
+  const converted = symbols.map((symbol): OutlineSymbol => {
+    const { name, kind } = symbol;
+    if ("location" in symbol)
+      return { name, kind, range: checkedRange(symbol.location.range), selection: symbol.location.range, children: [] };
+    const { detail, range, selectionRange, children } = symbol;
+    return {
+      name,
+      kind,
+      detail,
+      range: checkedRange(range),
+      selection: checkedRange(selectionRange),
+      children: convert(children ?? []),
+    };
+  });
+  return converted.sort(
+    (a, b) => comparePositions(a.range.start, b.range.start) || comparePositions(b.range.end, a.range.end),
+  );
+}
+
+function nest(sorted: OutlineSymbol[]): OutlineSymbol[] {
+  const top: OutlineSymbol[] = [];
+  let open: OutlineSymbol[] = [];
+  for (const symbol of sorted) {
+    open = open.filter((outer) => contains(outer.range, symbol.range.start) && contains(outer.range, symbol.range.end));
+    (open.at(-1)?.children ?? top).push(symbol);
+    open.push(symbol);
+  }
+  return top;
+}
+
+/**
+ * Asks the server of every project in the workspace; linters are never asked. With `exact`, only symbols of that very
+ * name matter, so a server none of whose files holds it is not started.
+ */
+export async function searchSymbols(
+  call: Call,
+  sources: Sources,
+  query: string,
+  { exact = false } = {},
+): Promise<FoundSymbol[]> {
+  const { router } = call;
+  const samples = new Map<Server, string>();
+  const routes = router
+    .current(call, () => [...router.census().keys()])
+    .filter(({ config }) => !config.isLinter && !config.secondary);
+  for (const route of routes) {
+    const isWanted = (path: string) =>
+      !exact || !!route.server?.running || sources.mentioning([path], query).length > 0;
+    const files = router.census().get(route) ?? [];
+    // The sample is opened, which brings it into the search.
+    const sample =
+      files.find((path) => !isBuildOutput(route.projectRoot, path) && isWanted(path)) ?? files.find(isWanted);
+    if (sample && route.server) samples.set(route.server, samples.get(route.server) ?? sample);
+    else if (sample && route.isProject) call.gaps.add(`${route.projectRoot} was not searched: ${route.missing}`);
+  }
+  if (routes.length === 0)
+    throw new SextantError("unsupported", "No known project or source file is in this workspace.");
+  const found = await Promise.all([...samples].map(([server, sample]) => searchOn(server, call, query, sample, exact)));
+  return uniqueBy(found.flat(), (symbol) => `${spanKey(symbol)}:${symbol.name}`);
+}
+
+// Servers cut their list at about this length without saying so.
+const CUT_AT = [100, 128, 256];
+
+async function searchOn(
+  server: Server,
+  call: Call,
+  query: string,
+  sample: string,
+  exact: boolean,
+): Promise<FoundSymbol[]> {
+  try {
+    const client = await server.client(call);
+    if (!client.capabilities.supports("workspace/symbol"))
+      throw new SextantError("unsupported", "it has no workspace symbols.");
+    if (client.documents.paths.length === 0) client.documents.open(call, sample);
+    const strays = await loadAll(client, call);
+    await openStrays(
+      client,
+      call,
+      server.sources.mentioning(
+        strays.filter((path) => !isBuildOutput(server.disk.root, path) && !server.disk.isIgnored(path)),
+        query,
+        { loosely: !exact },
+      ),
+    );
+    const reply = (await client.request<WorkspaceSymbol[] | null>(call, "workspace/symbol", { query })) ?? [];
+    // The best matches come first, so a list that reaches poorer ones has lost none.
+    const isWanted = ({ name }: WorkspaceSymbol) =>
+      exact ? name.endsWith(query) : name.toLowerCase().includes(query.toLowerCase());
+    if (CUT_AT.includes(reply.length) && reply.every(isWanted)) {
+      call.gaps.add(`${server.name} stops at ${reply.length} symbols. Use a longer query.`);
+    }
+    return reply.flatMap(({ name, kind, containerName, location }) => {
+      const path = fromUri(location.uri);
+      if (!path || isDependency(server.disk.root, path)) return [];
+      return [
+        {
+          name,
+          kind,
+          container: containerName || undefined,
+          path,
+          range: "range" in location ? checkedRange(location.range) : pointAt(),
+        },
+      ];
+    });
+  } catch (error) {
+    if (!isFailure(error, "loading", "timeout", "server", "unsupported")) throw error;
+    call.gaps.add(`${server.name} was not searched: ${error.message}`);
+    return [];
+  }
+}

@@ -1,0 +1,105 @@
+import { existsSync, readdirSync, rmSync } from "node:fs";
+import { basename, dirname, join, posix } from "node:path";
+import fastGlob from "fast-glob";
+import { checkEach, whileOpen } from "#analysis/diagnostics/pull.ts";
+import { uniqueBy } from "#lsp-client/collections.ts";
+import { cacheFolder, folderKey } from "#lsp-client/config/folders.ts";
+import { findProjectRoot } from "#lsp-client/config/roots.ts";
+import { isRunning } from "#lsp-client/edits/lock.ts";
+import { ancestors } from "#lsp-client/files/paths.ts";
+import { readSource } from "#lsp-client/files/text.ts";
+import { notChecked, toProblem } from "#lsp-client/protocol/problem.ts";
+import { toUri } from "#lsp-client/protocol/uri.ts";
+import { layered, type Quirk, variables } from "#lsp-client/servers/adapter.ts";
+import { pinChanges } from "#lsp-client/servers/pinning.ts";
+
+/** With no build file it guesses one source folder, often wrongly. Each file's package says where its own is. */
+function sourcePathsIn(root: string): string[] {
+  const files = fastGlob.sync("**/*.java", {
+    cwd: root,
+    ignore: ["**/node_modules"],
+    followSymbolicLinks: false,
+    suppressErrors: true,
+  });
+  const folders = uniqueBy(files, posix.dirname).map((file) => {
+    const name = /^\s*package\s+([^\s;]+)/m.exec(readSource(join(root, file))?.text ?? "")?.[1] ?? "";
+    const [folder, tail] = [`/${posix.dirname(file)}`, `/${name.replaceAll(".", "/")}`];
+    return posix.join(".", name && folder.endsWith(tail) ? folder.slice(0, -tail.length) : folder);
+  });
+  return [...new Set(folders)].sort();
+}
+
+/** What a killed or failed import left would be taken as the project, so each process starts from nothing. */
+function clearData(data: string): void {
+  const parent = dirname(data);
+  const abandoned = existsSync(parent)
+    ? readdirSync(parent).filter((name) => !isRunning(Number.parseInt(name, 10)))
+    : [];
+  for (const name of [basename(data), ...abandoned]) rmSync(join(parent, name), { recursive: true, force: true });
+}
+
+export const jdtls: Quirk = {
+  manifests: [".classpath", "gradle.properties"],
+
+  launch({ config, lookup, asConfigured }) {
+    const launch = asConfigured();
+    if ("missing" in launch) return launch;
+    // The modules of one build need one server.
+    const folders = [...ancestors(lookup.projectRoot, lookup.workspaceRoot)];
+    const build = folders.findLast((folder) => findProjectRoot(folder, config.rootMarkers, folder));
+    const root = build ?? launch.root;
+    const project = build ? {} : { sourcePaths: sourcePathsIn(root) };
+    // Its own default is named after the folder's base name, which projects share.
+    const cache = join(cacheFolder(lookup.env), "jdtls");
+    const data = launch.args.includes("-data") ? undefined : join(cache, "data", `${process.pid}-${folderKey(root)}`);
+    const properties = [
+      "java.import.generatesMetadataFilesAtProjectRoot=false",
+      `jdt.core.sharedIndexLocation=${join(cache, "index")}`,
+    ];
+    const options = config.customCommand ? [] : properties.map((property) => `--jvm-arg=-D${property}`);
+    // A build of its own would write class files where the user's build does.
+    const settings = layered({ java: { autobuild: { enabled: false }, project } }, launch.settings);
+    return {
+      ...launch,
+      root,
+      args: [...launch.args, ...options, ...(data ? ["-data", data] : [])],
+      initOptions: layered({ settings }, launch.initOptions),
+      settings,
+      toolchain: { ...variables(lookup, /^JAVA_HOME$/), data },
+    };
+  },
+
+  track(client) {
+    const { data } = client.server.launch.toolchain ?? {};
+    if (data) clearData(data);
+    let isReady = false;
+    let cause: string | undefined;
+    return {
+      hear(method, params) {
+        const { type, message = "" } = (params ?? {}) as { type?: string | number; message?: string };
+        if (method === "window/logMessage") cause ??= /^Contains: (.{1,300})/m.exec(message)?.[1];
+        if (method !== "language/status") return;
+        // After a failed import it calls itself ready, and finds nothing.
+        if (type === "Error")
+          client.crash(`it could not import the project, so check that it builds: ${cause ?? message}`);
+        isReady ||= type === "ServiceReady";
+      },
+      isReady: () => isReady,
+      // It works through file events on a thread of its own.
+      catchUp: (changes) => pinChanges(client, changes),
+    };
+  },
+
+  /** Its own pushes have no version. This command pushes a file's result before it replies. */
+  diagnose(client, call, paths) {
+    const check = async (path: string) => {
+      client.pushes.delete(path);
+      const command = { command: "java.project.refreshDiagnostics", arguments: [toUri(path), "thisFile", false] };
+      await client.request(call, "workspace/executeCommand", command);
+      const diagnostics = client.pushes.get(path)?.diagnostics;
+      if (diagnostics) return diagnostics.map((diagnostic) => toProblem(path, diagnostic));
+      return notChecked([path], "excluded", "jdtls does not check it. Put it in a source folder of the project.");
+    };
+    return checkEach(paths, (path) => whileOpen(client, call, path, paths.length, () => check(path)), 1);
+  },
+};

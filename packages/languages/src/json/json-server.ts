@@ -1,0 +1,17 @@
+import { pullOpened } from "#analysis/diagnostics/pull.ts";
+import type { Problem } from "#lsp-client/protocol/problem.ts";
+import type { Quirk } from "#lsp-client/servers/adapter.ts";
+
+/** Files whose readers take comments and trailing commas, whatever their extension says. */
+const LENIENT =
+  /(\.jsonc|[\\/](\.vscode[\\/][^\\/]+|[jt]sconfig[^\\/]*|deno|\.?lsp|\.eslintrc|\.?devcontainer|turbo)\.json)$/;
+const TRAILING_COMMA = "519";
+const COMMENT = "521";
+
+export const json: Quirk = {
+  async diagnose(client, call, paths) {
+    const { problems, unchecked } = await pullOpened(client, call, paths);
+    const holds = ({ path, code }: Problem) => !((code === TRAILING_COMMA || code === COMMENT) && LENIENT.test(path));
+    return { problems: problems.filter(holds), unchecked };
+  },
+};

@@ -1,0 +1,123 @@
+import { existsSync, rmSync } from "node:fs";
+import { basename, dirname, join, resolve } from "node:path";
+import glob from "fast-glob";
+import { parse } from "smol-toml";
+import { canonical, isInside } from "#lsp-client/files/paths.ts";
+import { look } from "#lsp-client/files/stamps.ts";
+import { readSource } from "#lsp-client/files/text.ts";
+import type { FileChange } from "#lsp-client/files/tree.ts";
+import type { Server } from "#lsp-client/servers/server.ts";
+
+export interface Manifest {
+  package?: { name?: string; build?: string | boolean };
+  lib?: { "proc-macro"?: boolean };
+  workspace?: { exclude?: string[] };
+}
+
+/** A package whose source is a folder, as against a registry. */
+interface LocalPackage {
+  name: string;
+  folder: string;
+  buildScript: string | undefined;
+  isMacro: boolean;
+}
+
+export function parseManifest(text: string): Manifest {
+  try {
+    return parse(text);
+  } catch {
+    // Cargo itself reports what is wrong with it.
+    return {};
+  }
+}
+
+export function scratchOf(server: Server): string {
+  return server.launch.toolchain?.scratch ?? "";
+}
+
+/** The entries of a target folder that match, for the host and for any other platform. */
+export function inTarget(target: string, pattern: string): string[] {
+  return glob.sync([`debug/${pattern}`, `*/debug/${pattern}`], { cwd: target, onlyFiles: false, absolute: true });
+}
+
+/** Cargo names a package's folders in a target folder `name-hash`. */
+function packageOf(folder: string): string {
+  return basename(folder).replace(/-\w+$/, "");
+}
+
+/** Has cargo build these packages again, whatever the times of their files say. */
+export function dropFingerprints(target: string, packages: LocalPackage[]): void {
+  const names = new Set(packages.map(({ name }) => name));
+  for (const folder of inTarget(target, ".fingerprint/*"))
+    if (names.has(packageOf(folder))) rmSync(folder, { recursive: true, force: true });
+}
+
+/** The workspace's packages and all that they take by path, whose folders are watched from here on. */
+export function localPackages(server: Server): LocalPackage[] {
+  return server.memo("local packages", 0, () => {
+    const { root, disk } = server;
+    const own = disk.filesUnder(root).filter((path) => basename(path) === "Cargo.toml");
+    const isVendored = (folder: string) => existsSync(join(folder, ".cargo-checksum.json"));
+    const folders = new Set([root, ...own.map(dirname).filter((folder) => !isVendored(folder))]);
+    const packages: LocalPackage[] = [];
+    for (const folder of folders) {
+      disk.adopt(folder, { always: true });
+      const text = readSource(join(folder, "Cargo.toml"))?.text ?? "";
+      // Dependencies, patches and members name their folders alike.
+      for (const [, , named = ""] of text.matchAll(/(?:\bpath\s*=\s*|(?=["']\.\.\/))(["'])(.+?)\1/g)) {
+        const other = canonical(resolve(folder, named));
+        if (existsSync(join(other, "Cargo.toml"))) folders.add(other);
+        else if (!isInside(disk.root, other)) disk.poll(join(other, "Cargo.toml"));
+      }
+      const { package: { name, build } = {}, lib } = parseManifest(text);
+      const script = resolve(folder, typeof build === "string" ? build : "build.rs");
+      const buildScript = build !== false && existsSync(script) ? script : undefined;
+      if (name) packages.push({ name, folder, buildScript, isMacro: !!lib?.["proc-macro"] });
+    }
+    return packages;
+  });
+}
+
+/** The paths that each package's build script named in `rerun-if-changed` when it last ran. */
+function declaredInputs(server: Server, { name, folder }: LocalPackage): string[] {
+  const outputs = server.memo("script outputs", server.disk.version, () =>
+    ["check", "analyzer"].flatMap((target) => inTarget(join(scratchOf(server), target), "build/*/output")),
+  );
+  return server.memo(`inputs of ${folder}`, server.disk.version, () =>
+    outputs
+      .filter((output) => packageOf(dirname(output)) === name)
+      .flatMap((output) => readSource(output)?.text.match(/(?<=^cargo::?rerun-if-changed=).+/gm) ?? [])
+      .map((path) => resolve(folder, path)),
+  );
+}
+
+/** The files that the last check compiled, those of `include!` and `include_str!` too. */
+export function compiledInputs(server: Server): Set<string> {
+  return server.memo("compiled inputs", 0, () => new Set());
+}
+
+/** rust-analyzer runs build scripts and builds macros only when it starts, and cargo goes by modification times. */
+export function readsInBuild(server: Server, { path, kind }: FileChange): "update" | "restart" | undefined {
+  if (server.lastUsedAt === 0 && server.activeCalls === 0) return undefined;
+  if (/[\\/]\.cargo[\\/]config(\.toml)?$/.test(path)) return "restart";
+  const isCode = server.handles(path);
+  // What its own build scripts write at each start must not start it again.
+  if (isInside(scratchOf(server), path)) return isCode || kind === "unlisted" ? "update" : undefined;
+  // A script that writes beside its inputs would otherwise restart the check that runs it, for ever.
+  const mayBeOutput = () => {
+    const stats = look(path);
+    return server.activeCalls > 0 && (!stats || stats.ctimeMs - stats.mtimeMs < 1000);
+  };
+  const isBuiltFrom = (local: LocalPackage) => {
+    if (server.running && (path === local.buildScript || (local.isMacro && isCode && isInside(local.folder, path))))
+      return true;
+    if (!local.buildScript || mayBeOutput()) return false;
+    const inputs = declaredInputs(server, local);
+    if (inputs.includes(path)) return !isCode || !!server.running;
+    // A script that names nothing depends on its whole package.
+    const folders = inputs.length > 0 ? inputs : server.disk.isIgnored(path) ? [] : [local.folder];
+    return !isCode && folders.some((folder) => isInside(folder, path));
+  };
+  if (kind === "file" && localPackages(server).some(isBuiltFrom)) return "restart";
+  return !isCode && compiledInputs(server).has(path) ? "update" : undefined;
+}

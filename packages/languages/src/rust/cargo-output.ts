@@ -1,0 +1,93 @@
+import { type Problem, pointAt, type Severity } from "#lsp-client/protocol/problem.ts";
+
+interface RustSpan {
+  file_name: string;
+  line_start: number;
+  line_end: number;
+  column_start: number;
+  column_end: number;
+  is_primary: boolean;
+  label: string | null;
+  text: { text: string }[];
+  expansion: { span: RustSpan } | null;
+}
+
+export interface RustMessage {
+  message: string;
+  level: string;
+  code: { code: string } | null;
+  spans: RustSpan[];
+  children: RustMessage[];
+}
+
+export interface CargoLine {
+  reason: string;
+  package_id?: string;
+  manifest_path?: string;
+  target?: { name: string; src_path: string };
+  message?: RustMessage;
+  filenames?: string[];
+}
+
+/** Build scripts and macros can print lines of their own in between. */
+export function jsonLines<Line>(output: string): Line[] {
+  return output.split("\n").flatMap((line) => {
+    try {
+      return line.startsWith("{") ? [JSON.parse(line)] : [];
+    } catch {
+      return [];
+    }
+  });
+}
+
+function rangeOf(span: RustSpan): Problem["range"] {
+  // rustc counts characters, the protocol UTF-16 units.
+  const column = (line: string | undefined, characters: number) =>
+    line === undefined ? characters : [...line].slice(0, characters - 1).join("").length + 1;
+  return {
+    start: pointAt(span.line_start, column(span.text[0]?.text, span.column_start)).start,
+    end: pointAt(span.line_end, column(span.text.at(-1)?.text, span.column_end)).end,
+  };
+}
+
+/** `locate` gives the path of a file that rustc names, or undefined for one outside the workspace. */
+export function toRustProblem(
+  message: RustMessage,
+  crateRoot: string,
+  locate: (file: string) => string | undefined,
+): Problem | undefined {
+  const severity: Severity | undefined = message.level.startsWith("error")
+    ? "error"
+    : message.level === "warning"
+      ? "warning"
+      : undefined;
+  const primary = message.spans.find((span) => span.is_primary);
+  if (!severity || (!primary && (severity === "warning" || message.message.startsWith("aborting due to"))))
+    return undefined;
+  let span = primary;
+  // An error inside another crate's macro belongs where the macro is used.
+  while (span && !locate(span.file_name)) span = span.expansion?.span;
+  const advice = message.children
+    .filter((child) => child.level === "help" && severity === "error")
+    .map((child) => `\nhelp: ${child.message}`);
+  return {
+    path: (span && locate(span.file_name)) ?? crateRoot,
+    range: span ? rangeOf(span) : pointAt(),
+    severity,
+    message: `${message.message}${primary?.label ? `: ${primary.label}` : ""}${advice[0] ?? ""}`,
+    code: message.code?.code,
+    source: "rustc",
+    related: message.spans.flatMap((other) => {
+      const path = !other.is_primary && other.label && locate(other.file_name);
+      return path ? [{ path, range: rangeOf(other), message: other.label ?? "" }] : [];
+    }),
+  };
+}
+
+/** The files in a Makefile-style dependency list. */
+export function dependenciesIn(text: string): string[] {
+  return text
+    .split(/\r?\n/)
+    .filter((line) => line.endsWith(":") && !line.startsWith("#"))
+    .map((line) => line.slice(0, -1).replaceAll("\\ ", " "));
+}

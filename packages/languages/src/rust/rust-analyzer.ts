@@ -1,0 +1,118 @@
+import { dirname, join, resolve } from "node:path";
+import { pipelined } from "#lsp-client/collections.ts";
+import { cacheFolder, folderKey } from "#lsp-client/config/folders.ts";
+import { ancestors, isInside } from "#lsp-client/files/paths.ts";
+import { readSource } from "#lsp-client/files/text.ts";
+import { toUri } from "#lsp-client/protocol/uri.ts";
+import { layered, type Quirk, variables } from "#lsp-client/servers/adapter.ts";
+import { checkRust, STOPS_EARLY } from "./cargo.ts";
+import { dropFingerprints, localPackages, parseManifest, readsInBuild, scratchOf } from "./cargo-inputs.ts";
+import { isInSeveralCrates, renameOrAlias } from "./rename.ts";
+
+/** The Cargo workspace that a crate belongs to, else the crate. */
+function rootOf(crate: string, workspaceRoot: string): string {
+  for (const folder of ancestors(crate, workspaceRoot)) {
+    const text = readSource(join(folder, "Cargo.toml"))?.text ?? "";
+    if (!/^\s*\[workspace[\].]/m.test(text)) continue;
+    const excluded = [parseManifest(text).workspace?.exclude ?? []].flat();
+    return excluded.some((path) => isInside(resolve(folder, String(path)), crate)) ? crate : folder;
+  }
+  return crate;
+}
+
+export const rustAnalyzer: Quirk = {
+  experimental: { serverStatusNotification: true },
+  pullsSettings: true,
+  manifests: ["Cargo.toml", "Cargo.lock", "rust-toolchain", "rust-toolchain.toml"],
+  checkedManifests: ["Cargo.toml"],
+  reads: readsInBuild,
+  check: checkRust,
+  rename: renameOrAlias,
+  declines: (method, path, server) => method === "callHierarchy/incomingCalls" && isInSeveralCrates(server, path),
+  // It searches only one of the crates that hold a file.
+  hiddenUsers: (server) => (declaration) => (isInSeveralCrates(server, declaration) ? server.files : []),
+  hidesCode: ({ code }) => STOPS_EARLY.includes(code),
+
+  launch({ asConfigured, config, lookup, find }) {
+    const found = asConfigured();
+    const [cargo, rustc] = [find("cargo"), find("rustc")];
+    if (!cargo || !rustc)
+      return "missing" in found
+        ? found
+        : { missing: "Rust needs cargo and rustc, which were not found. Install them from https://rustup.rs." };
+    const root = rootOf(lookup.projectRoot, lookup.workspaceRoot);
+    // A target folder of our own, so that no check waits for the user's build or holds it up.
+    const scratch = join(cacheFolder(lookup.env), "cargo", folderKey(root));
+    const options = layered(config.initOptions, config.settings?.["rust-analyzer"] as Record<string, unknown>, {
+      checkOnSave: false,
+      cachePriming: { enable: false },
+      cargo: { targetDir: join(scratch, "analyzer") },
+      files: { watcher: "client" },
+      workspace: { symbol: { search: { kind: "all_symbols", limit: 100_000 } } },
+    });
+    return {
+      // Diagnostics need cargo alone. Navigation then fails to start the server, and says how to install it.
+      command: "missing" in found ? join(dirname(cargo), config.command) : found.command,
+      args: config.args,
+      root,
+      env: { CARGO_NET_OFFLINE: "true", RUSTUP_AUTO_INSTALL: "0", CARGO_TERM_COLOR: "never", ...config.env },
+      initOptions: options,
+      settings: { "rust-analyzer": options },
+      toolchain: {
+        cargo,
+        rustc,
+        scratch,
+        ...variables(lookup, /^(RUSTFLAGS|RUSTUP_TOOLCHAIN|RUST_SRC_PATH|CARGO_BUILD_TARGET)$/),
+      },
+      programs: [cargo, rustc],
+    };
+  },
+
+  async outsideBuild(server, call, paths) {
+    const client = await server.client(call);
+    // Only a file of no crate has no parent: that of a crate's root is its manifest.
+    const parents = await pipelined(paths, (path) =>
+      client.request<unknown[] | null>(call, "experimental/parentModule", {
+        textDocument: { uri: toUri(path) },
+        position: { line: 0, character: 0 },
+      }),
+    );
+    return paths.filter((_, index) => !parents[index]);
+  },
+
+  track(client) {
+    const generators = localPackages(client.server).filter(({ buildScript, isMacro }) => buildScript || isMacro);
+    dropFingerprints(join(scratchOf(client.server), "analyzer"), generators);
+    let status: { quiescent?: boolean; health?: string; message?: string } = {};
+    return {
+      hear(method, params) {
+        if (method === "experimental/serverStatus") status = params as typeof status;
+      },
+      isReady: () => status.quiescent === true,
+      // It reads a changed file in the background, so a request can overtake the event. Sent text cannot be overtaken.
+      catchUp(changes) {
+        for (const { path, type } of changes) {
+          if (!client.server.handles(path) || isInside(scratchOf(client.server), path)) continue;
+          if (!client.documents.hasRoomForPins) return false;
+          // A new binary, test or example is a new target, which only a fresh look at the manifest finds.
+          if (
+            type !== "changed" &&
+            /[\\/](bin|tests|examples|benches)[\\/]|[\\/](main|lib|build)\.rs$/.test(
+              path.slice(client.server.root.length),
+            )
+          )
+            return false;
+          client.documents.pin(path, type === "deleted" ? "" : undefined);
+        }
+        return true;
+      },
+      async settleIndex(call) {
+        const isBlind = status.health === "error" || /failed to (read|load|run)|no-deps/i.test(status.message ?? "");
+        if (isBlind)
+          call.gaps.add(
+            `rust-analyzer could not load the whole project: ${status.message?.split("\n").slice(0, 3).join(" ").slice(0, 300)}`,
+          );
+      },
+    };
+  },
+};

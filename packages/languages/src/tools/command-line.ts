@@ -1,0 +1,110 @@
+import { mkdtempSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join, resolve } from "node:path";
+import type { Position } from "vscode-languageserver-protocol";
+import { layShadow } from "#analysis/diagnostics/shadow.ts";
+import type { Call } from "#lsp-client/call.ts";
+import { SextantError } from "#lsp-client/errors.ts";
+import { canonical, isInside } from "#lsp-client/files/paths.ts";
+import { documentOf, lineOf } from "#lsp-client/files/text.ts";
+import type { Problem, Severity } from "#lsp-client/protocol/problem.ts";
+import type { Quirk } from "#lsp-client/servers/adapter.ts";
+import type { Overlay } from "#lsp-client/servers/documents.ts";
+import type { Finished } from "#lsp-client/servers/process.ts";
+import type { Server } from "#lsp-client/servers/server.ts";
+
+/** Counted from 1, the column in code points. */
+export interface Point {
+  line?: number | null | undefined;
+  column?: number | null | undefined;
+}
+
+export interface Finding {
+  /** Absolute, or relative to where the linter ran. */
+  path: string;
+  start: Point;
+  end: Point;
+  severity: Severity;
+  message: string;
+  code: string | undefined;
+}
+
+export interface CommandLineLinter {
+  /** The arguments before the files' paths. */
+  args: string[];
+  /** Undefined when the linter did not check the files. */
+  read(finished: Finished): Finding[] | undefined;
+}
+
+/** cmd.exe, which runs npm's shims, takes 8,191 characters; other systems at least 256 KB. */
+const BATCH_CHARS = process.platform === "win32" ? 6000 : 100_000;
+
+function batches(paths: string[]): string[][] {
+  const all: string[][] = [];
+  let room = 0;
+  for (const path of paths) {
+    if (room <= path.length) {
+      all.push([]);
+      room = BATCH_CHARS;
+    }
+    all.at(-1)?.push(path);
+    room -= path.length + 1;
+  }
+  return all;
+}
+
+/** The JSON that a linter printed, or undefined. */
+export function reportOf<Report>({ stdout }: Finished): Report | undefined {
+  try {
+    return JSON.parse(stdout);
+  } catch {
+    return undefined;
+  }
+}
+
+function toProblem(server: Server, { start, end, ...finding }: Finding, overlay: Overlay | undefined): Problem {
+  const unsaved = overlay?.get(finding.path);
+  const document = unsaved === undefined ? server.sources.read(finding.path)?.document : documentOf(unsaved);
+  const positionOf = (point: Point): Position => {
+    const line = Math.max(0, (point.line ?? 1) - 1);
+    const before = [...(document ? lineOf(document, line) : "")].slice(0, Math.max(0, (point.column ?? 1) - 1));
+    return { line, character: before.join("").length };
+  };
+  return { ...finding, range: { start: positionOf(start), end: positionOf(end) }, source: server.name };
+}
+
+/** `view` is the folder under which the linter sees the file system; empty for the real one. */
+async function lint(linter: CommandLineLinter, server: Server, call: Call, paths: string[], view: string) {
+  const { command, args } = server.launch;
+  // Arguments that start with a subcommand were written for running it another way.
+  const options = args[0]?.startsWith("-") ? args : [];
+  const cwd = join(view, server.root);
+  const findings: Finding[][] = [];
+  for (const batch of batches(paths.map((path) => join(view, path)))) {
+    const finished = await call.wait(server.run(command, [...linter.args, ...options, ...batch], { cwd }), server.name);
+    const read = linter.read(finished);
+    if (!read) throw new SextantError("server", `${server.name} failed ${finished.ending}`);
+    findings.push(read);
+  }
+  return findings.flat().map((finding) => {
+    const path = resolve(cwd, finding.path);
+    return { ...finding, path: view && isInside(view, path) ? path.slice(view.length) : path };
+  });
+}
+
+/** Puts a linter that reads files and prints a report behind the interface of a server. */
+export function commandLineLinter(linter: CommandLineLinter): Quirk {
+  return {
+    hasNoServer: true,
+    async check(server, call, paths, overlay) {
+      const view = overlay?.size ? canonical(mkdtempSync(join(tmpdir(), "sextant-lint-"))) : "";
+      try {
+        if (view && overlay) layShadow(view, overlay, server.root);
+        const findings = await lint(linter, server, call, paths, view);
+        return { problems: findings.map((finding) => toProblem(server, finding, overlay)), unchecked: [] };
+      } finally {
+        if (view) rmSync(view, { recursive: true, force: true });
+      }
+    },
+  };
+}

@@ -1,0 +1,102 @@
+import { existsSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { parse } from "jsonc-parser/lib/esm/main.js";
+import type { Call } from "#lsp-client/call.ts";
+import { findExecutable } from "#lsp-client/config/executables.ts";
+import { SextantError } from "#lsp-client/errors.ts";
+import { ancestors } from "#lsp-client/files/paths.ts";
+import { readSource } from "#lsp-client/files/text.ts";
+import { runProgram } from "#lsp-client/servers/process.ts";
+import { configuresRuff } from "../python/ruff.ts";
+
+/** A program that formats its standard input. */
+interface Formatter {
+  command: string;
+  files: RegExp;
+  isConfiguredIn(folder: string): boolean;
+  args(path: string): string[];
+}
+
+const PRETTIER_FILES = [
+  ...["", ".json", ".json5", ".yaml", ".yml", ".toml"].map((extension) => `.prettierrc${extension}`),
+  ...["js", "cjs", "mjs", "ts", "cts", "mts"].flatMap((type) => [`.prettierrc.${type}`, `prettier.config.${type}`]),
+];
+
+const textIn = (folder: string, name: string) => readSource(join(folder, name))?.text;
+const jsonIn = (folder: string, name: string) => parse(textIn(folder, name) ?? "");
+
+/** A project that has two of these for one language commonly uses the later one only as a linter. */
+const FORMATTERS: Formatter[] = [
+  {
+    command: "prettier",
+    files: /\.([cm]?[jt]sx?|jsonc?|json5|css|scss|less|html|vue|mdx?|ya?ml|graphql|gql)$/,
+    isConfiguredIn(folder) {
+      const manifest = jsonIn(folder, "package.json");
+      const isNamed = !!(manifest?.prettier ?? manifest?.devDependencies?.prettier);
+      return isNamed || PRETTIER_FILES.some((name) => existsSync(join(folder, name)));
+    },
+    args: (path) => ["--stdin-filepath", path],
+  },
+  {
+    command: "biome",
+    files: /\.([cm]?[jt]sx?|jsonc?|css|graphql|gql)$/,
+    isConfiguredIn(folder) {
+      const config = jsonIn(folder, "biome.json") ?? jsonIn(folder, "biome.jsonc");
+      return !!config && config.formatter?.enabled !== false;
+    },
+    args: (path) => ["format", `--stdin-file-path=${path}`],
+  },
+  {
+    command: "black",
+    files: /\.pyi?$/,
+    isConfiguredIn: (folder) => /^\s*\[tool\.black\]/m.test(textIn(folder, "pyproject.toml") ?? ""),
+    args: (path) => ["--quiet", "--stdin-filename", path, "-"],
+  },
+  {
+    command: "ruff",
+    files: /\.pyi?$/,
+    isConfiguredIn: configuresRuff,
+    args: (path) => ["format", "--no-cache", "--stdin-filename", path],
+  },
+];
+
+/**
+ * The text as the project's own formatter leaves it; undefined if the project sets up none for this file.
+ * With `anyInstalled`, for a language whose server does not format, the first that is installed serves.
+ */
+export async function formatWithOwnTool(
+  call: Call,
+  workspaceRoot: string,
+  path: string,
+  text: string,
+  { anyInstalled = false } = {},
+): Promise<string | undefined> {
+  const able = FORMATTERS.filter(({ files }) => files.test(path));
+  const lookup = { projectRoot: dirname(path), workspaceRoot, env: call.env };
+  const run = async ({ command, args }: Formatter, program: string, cwd: string) => {
+    const finished = runProgram({ command: program, args: args(path), cwd, env: call.env }, call.signal, text);
+    const { code, stdout, ending } = await call.wait(finished, command);
+    // One that prints nothing must not empty the file.
+    if (code === 0 && (stdout || !text.trim())) return stdout;
+    throw new SextantError("server", `${command} could not format ${path} ${ending}`);
+  };
+
+  for (const folder of ancestors(dirname(path), workspaceRoot)) {
+    const formatter = able.find(({ isConfiguredIn }) => isConfiguredIn(folder));
+    if (!formatter) continue;
+    const found = findExecutable(formatter.command, lookup);
+    if (found.status === "found") return run(formatter, found.path, folder);
+    const advice = found.notice ?? "Install the project's dependencies.";
+    throw new SextantError(
+      "unsupported",
+      `${folder} is formatted by ${formatter.command}, which was not found. ${advice}`,
+    );
+  }
+  if (!anyInstalled || able.length === 0) return undefined;
+  for (const formatter of able) {
+    const found = findExecutable(formatter.command, lookup);
+    if (found.status === "found") return run(formatter, found.path, dirname(path));
+  }
+  const names = able.map(({ command }) => command).join(" or ");
+  throw new SextantError("unsupported", `No formatter for ${path} is installed. Install ${names}.`);
+}

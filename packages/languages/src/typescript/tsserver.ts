@@ -1,0 +1,122 @@
+import { sep } from "node:path";
+import type { Command, LogMessageParams, Range, WorkspaceEdit } from "vscode-languageserver-protocol";
+import type { Call } from "#lsp-client/call.ts";
+import { SextantError } from "#lsp-client/errors.ts";
+import type { FileChange } from "#lsp-client/files/tree.ts";
+import { type Problem, pointAt, toProblem } from "#lsp-client/protocol/problem.ts";
+import { toUri } from "#lsp-client/protocol/uri.ts";
+import type { Tracker } from "#lsp-client/servers/adapter.ts";
+import type { Client } from "#lsp-client/servers/client.ts";
+
+export interface TextSpan {
+  start: { line: number; offset: number };
+  end: { line: number; offset: number };
+}
+
+interface TsserverDiagnostic extends TextSpan {
+  text: string;
+  code: number;
+  category: string;
+  relatedInformation?: { message: string; span?: TextSpan & { file: string } }[];
+}
+
+const SEVERITY: Record<string, 1 | 2 | 3 | 4> = { error: 1, warning: 2, message: 3, suggestion: 4 };
+
+export function rangeOf({ start, end }: TextSpan): Range {
+  return {
+    start: { line: start.line - 1, character: start.offset - 1 },
+    end: { line: end.line - 1, character: end.offset - 1 },
+  };
+}
+
+export async function askTsserver<Body>(client: Client, call: Call, command: string, args: object): Promise<Body> {
+  const params = { command: "typescript.tsserverRequest", arguments: [command, args] };
+  const reply = await client.request<{ body?: Body } | null>(call, "workspace/executeCommand", params);
+  if (!reply?.body) throw new SextantError("server", `tsserver gave no answer to ${command}. Use reload.`);
+  return reply.body;
+}
+
+/** The wrapper's own pushes have no version, and none comes when a clean file stays clean. */
+export async function tsserverDiagnostics(
+  client: Client,
+  call: Call,
+  path: string,
+  hints: boolean,
+): Promise<Problem[]> {
+  const file = client.documents.has(path) ? toUri(path) : path;
+  const kinds = ["syntactic", "semantic", ...(hints ? ["suggestion"] : [])];
+  const replies = await Promise.all(
+    kinds.map((kind) => askTsserver<TsserverDiagnostic[]>(client, call, `${kind}DiagnosticsSync`, { file })),
+  );
+  return replies.flat().map((diagnostic) =>
+    toProblem(path, {
+      range: rangeOf(diagnostic),
+      severity: SEVERITY[diagnostic.category] ?? 1,
+      message: diagnostic.text,
+      code: diagnostic.code,
+      source: "ts",
+      relatedInformation: (diagnostic.relatedInformation ?? []).flatMap(({ message, span }) =>
+        span ? [{ message, location: { uri: toUri(span.file), range: rangeOf(span) } }] : [],
+      ),
+    }),
+  );
+}
+
+export function trackWrapper(client: Client): Tracker {
+  const [major = 0, minor = 0, patch = 0] = (client.server.launch.toolchain?.version ?? "")
+    .split(".")
+    .map((part) => Number.parseInt(part, 10));
+  const takesEvents = major * 10_000 + minor * 100 + patch >= 50_404;
+  return {
+    // The wrapper outlives its tsserver, and then answers everything with nothing.
+    hear(method, params) {
+      const message = method === "window/logMessage" ? (params as LogMessageParams).message : "";
+      if (/\[tsserver\] Exited/.test(message)) client.crash(`its tsserver ended: ${message.replace(/^.*\] /, "")}`);
+    },
+    catchUp(all) {
+      const changes = all.filter(({ path }) => client.server.handles(path));
+      // It does not watch for a missing module that near the file system's root, as in /app/src.
+      const isShallow = ({ path }: FileChange) =>
+        path.replace(/([\\/]node_modules)[\\/].*/, "$1").split(sep).length <= 4;
+      const isUnwatched = (change: FileChange) =>
+        change.type === "created" &&
+        [change, ...client.server.disk.throughPackageLinks([change])].some(isShallow) &&
+        client.server.imports.dependents([change.path], 1).length > 0;
+      if (takesEvents) return !changes.some(isUnwatched);
+      // Before 5.4.4 only an open document is sure to be current.
+      for (const { path, type } of changes) if (type === "changed") client.documents.pin(path);
+      return changes.every(({ type }) => type === "changed") && client.documents.hasRoomForPins;
+    },
+  };
+}
+
+interface Refactoring {
+  edits?: { fileName: string; textChanges: (TextSpan & { newText: string })[] }[];
+  notApplicableReason?: string;
+}
+
+/** Asked to apply a refactoring, the wrapper creates its new files on disk itself, and they stay if it is refused. */
+export async function refactoringEdit(
+  client: Client,
+  call: Call,
+  command: Command,
+): Promise<WorkspaceEdit | undefined> {
+  if (command.command !== "_typescript.applyRefactoring") return undefined;
+  const params = { command: "typescript.tsserverRequest", arguments: ["getEditsForRefactor", command.arguments?.[0]] };
+  const reply = await client.request<{ body?: Refactoring } | null>(call, "workspace/executeCommand", params);
+  const { edits = [], notApplicableReason } = reply?.body ?? {};
+  if (notApplicableReason) throw new SextantError("refused", notApplicableReason);
+  return {
+    documentChanges: edits.flatMap(({ fileName, textChanges }) => [
+      { kind: "create" as const, uri: toUri(fileName), options: { ignoreIfExists: true } },
+      {
+        textDocument: { uri: toUri(fileName), version: null },
+        // A new file's text is placed at line 0, although lines count from 1.
+        edits: textChanges.map((change) => ({
+          range: change.start.line > 0 ? rangeOf(change) : pointAt(),
+          newText: change.newText,
+        })),
+      },
+    ]),
+  };
+}

@@ -1,0 +1,186 @@
+import { expect, test } from "bun:test";
+import { chmodSync, existsSync, lstatSync, mkdirSync, statSync, symlinkSync } from "node:fs";
+import { join } from "node:path";
+import fc from "fast-check";
+import { parse } from "jsonc-parser";
+import { parse as parseToml } from "smol-toml";
+import { JsonFile } from "#coding-agent/hosts/json-file.ts";
+import { commandLine } from "#coding-agent/hosts/launcher.ts";
+import { user } from "../support/hosts/user.ts";
+import { repository } from "../support/project.ts";
+
+const SERVERS = `\uFEFF// Équipe 設定
+{
+\t"mcpServers": {
+\t\t"other": { "command": "other" } // keep me
+\t\t/* and me */
+\t},
+}`.replaceAll("\n", "\r\n");
+const HOOKS = `{
+    "hooks": {
+        // formats
+        "PostToolUse": [{ "matcher": "Write", "hooks": [{ "type": "command", "command": "other hook claude" }] }],
+        "AfterTool": [
+            { "hooks": [{ "type": "command", "command": "lint" }] }, // lints
+        ]
+    },
+    "theme": "dark"
+}
+`;
+const TOML = `# mine\r\nmodel = "x" # why\r\n\r\n[mcp_servers.other]\r\ncommand = "other"\r\n# the end\r\n`;
+
+const USERS_FILES = {
+  claude: { ".mcp.json": SERVERS, ".claude/settings.json": HOOKS },
+  codex: { ".codex/config.toml": TOML, ".codex/hooks.json": HOOKS },
+  gemini: { ".gemini/settings.json": HOOKS },
+  cursor: {
+    ".cursor/mcp.json": SERVERS,
+    ".cursor/hooks.json": '{ "version": 1, "hooks": { "stop": [{ "command": "x" }] } }',
+  },
+  opencode: { "opencode.jsonc": SERVERS },
+};
+const untracked = (project) => project.git("status", "--porcelain", "--untracked-files=all");
+const settings = (place, name) => parse(place.read(name).replace(/^\uFEFF/, ""), [], { allowTrailingComma: true });
+
+for (const [host, files] of Object.entries(USERS_FILES)) {
+  test(`setup ${host} can be previewed, repeated and removed, and leaves the user's bytes as they were`, () => {
+    const { project, sextant } = user(files);
+    const texts = () => Object.fromEntries(Object.keys(files).map((name) => [name, project.read(name)]));
+    const listed = untracked(project);
+
+    expect(sextant("setup", host, "--dry-run").stdout).toMatch(/^\+.*sextant/m);
+    expect([texts(), untracked(project)]).toEqual([files, listed]);
+
+    expect(sextant("setup", host).code).toBe(0);
+    const once = texts();
+    for (const [name, text] of Object.entries(once)) {
+      expect(text).toContain("sextant");
+      if (files[name].includes("\r\n")) expect(text).not.toMatch(/[^\r]\n/);
+    }
+    expect(sextant("setup", host).stdout).toContain("already set up");
+    expect(texts()).toEqual(once);
+
+    expect(sextant("setup", host, "--remove").code).toBe(0);
+    expect([texts(), untracked(project)]).toEqual([files, listed]);
+  });
+
+  test(`setup ${host} --user leaves the project alone, and --remove leaves no file`, () => {
+    const { project, home, sextant } = user();
+    const created = [...sextant("setup", host, "--user").stdout.matchAll(/^Created (.*)/gm)].map((match) => match[1]);
+    expect(created.length).toBeGreaterThan(0);
+    for (const path of created) expect(path).toStartWith(home.root);
+    expect(untracked(project)).toBe("");
+    sextant("setup", host, "--user", "--remove");
+    expect(created.filter(existsSync)).toEqual([]);
+  });
+}
+
+test("changing the mode replaces Sextant's hooks and keeps a handler that shares their group", () => {
+  const { project, sextant } = user();
+  sextant("setup", "claude");
+  const edited = settings(project, ".claude/settings.json");
+  edited.hooks.Stop[0].hooks.push({ type: "command", command: "notify" });
+  project.write(".claude/settings.json", JSON.stringify(edited));
+  sextant("setup", "claude", "--end-of-turn");
+  const commands = settings(project, ".claude/settings.json").hooks.Stop.flatMap(({ hooks }) => hooks);
+  expect(commands.map(({ command }) => command)).toEqual(["notify", "sextant hook claude --end-of-turn"]);
+});
+
+test("an entry that exists gets the new command and keeps what the user added", () => {
+  const toml = `[mcp_servers.sextant]\ncommand = "node" # old\nargs = [\n  "/old/cli.js",\n  "mcp",\n]\n\n[mcp_servers.sextant.env]\nA = "b"\n`;
+  const rest = `\n# about the profile\n[profile]\nname = "x"\n`;
+  const { project, sextant } = user({
+    ".codex/config.toml": toml + rest,
+    ".mcp.json": '{ "mcpServers": { "sextant": { "command": "old", "env": { "A": "b" } } } }',
+  });
+  const entry = { command: "sextant", args: ["mcp"], env: { A: "b" } };
+  sextant("setup", "claude");
+  expect(settings(project, ".mcp.json").mcpServers.sextant).toEqual(entry);
+  sextant("setup", "codex");
+  expect(parseToml(project.read(".codex/config.toml")).mcp_servers.sextant).toEqual(entry);
+  expect(project.read(".codex/config.toml")).toContain("# old");
+  sextant("setup", "codex", "--remove");
+  expect(project.read(".codex/config.toml")).toBe(rest);
+});
+
+test.each([
+  ["claude", ".claude/settings.json", '{\n  "a": 1\n  "b": 2\n}', "line 3 is not valid JSON"],
+  ["claude", ".claude/settings.json", '{ "hooks": [] }', "hooks is not an object"],
+  ["claude", ".claude/settings.json", '{ "hooks": { "Stop": "x" } }', "hooks.Stop is not an array"],
+  ["gemini", ".gemini/settings.json", "[]", "its top level is not an object"],
+  ["cursor", ".cursor/hooks.json", Buffer.from('{ "caf\xe9": 1 }', "latin1"), "not UTF-8"],
+  ["codex", ".codex/config.toml", "a = 1\nb = ", "line 2 is not valid TOML"],
+  ["codex", ".codex/config.toml", 'mcp_servers = { other = { command = "x" } }', "cannot be edited safely"],
+  ["opencode", ".opencode/plugins/sextant.js", "// mine", "not a file that Sextant wrote"],
+])("setup %s changes nothing when it cannot edit %s (%#)", (host, name, content, cause) => {
+  const { project, sextant } = user({ [name]: content });
+  const { code, stderr } = sextant("setup", host);
+  expect(code).toBe(2);
+  expect(stderr).toContain(name);
+  expect(stderr).toContain(cause);
+  expect([untracked(project), project.read(name)]).toEqual([`?? ${name}\n`, content.toString()]);
+});
+
+test("an unknown host is refused with the known ones", () => {
+  expect(user().sextant("setup", "constructor")).toMatchObject({ code: 2, stderr: expect.stringContaining("gemini") });
+});
+
+test("a linked settings file stays a link and keeps its mode", () => {
+  const { project, home, sextant } = user();
+  home.write("dotfiles/gemini.json", "{}\n");
+  chmodSync(home.path("dotfiles/gemini.json"), 0o600);
+  mkdirSync(project.path(".gemini"));
+  symlinkSync(home.path("dotfiles/gemini.json"), project.path(".gemini/settings.json"));
+  sextant("setup", "gemini");
+  expect(settings(home, "dotfiles/gemini.json").mcpServers.sextant.command).toBe("sextant");
+  expect(statSync(home.path("dotfiles/gemini.json")).mode & 0o777).toBe(0o600);
+  sextant("setup", "gemini", "--remove");
+  expect(lstatSync(project.path(".gemini/settings.json")).isSymbolicLink()).toBe(true);
+  expect(home.read("dotfiles/gemini.json")).toBe("{}\n");
+});
+
+test("without sextant on PATH, the host is given this installation's path", () => {
+  const { cli, project, home, run, sextant } = user();
+  home.remove("bin/sextant");
+  sextant("setup", "claude");
+  expect(settings(project, ".mcp.json").mcpServers.sextant).toEqual({ command: "node", args: [cli, "mcp"] });
+  const { command } = settings(project, ".claude/settings.json").hooks.Stop[0].hooks[0];
+  expect(run("sh", ["-c", command], { input: "{}" })).toEqual({ code: 0, stdout: "", stderr: "" });
+  sextant("setup", "claude", "--remove");
+  expect(untracked(project)).toBe("");
+
+  const odd = "/Zoë's $HOME/a b;`c`";
+  expect(run("sh", ["-c", commandLine(["echo", odd])]).stdout).toBe(`${odd}\n`);
+});
+
+test("the Claude Code plugin holds what setup writes", async () => {
+  const { project, sextant } = user();
+  sextant("setup", "claude");
+  const plugin = (name) => Bun.file(join(repository, "plugins/claude-code", name)).json();
+  expect(await plugin(".mcp.json")).toEqual(settings(project, ".mcp.json"));
+  expect(await plugin("hooks/hooks.json")).toEqual(settings(project, ".claude/settings.json"));
+});
+
+test("adding or removing a member keeps the others and every comment, in any layout", () => {
+  const gap = fc.constantFrom("", " ", "\n  ", "\r\n\t", " /* a, b */ ", " // c }\n", "\n// d\n  ");
+  const layout = fc.record({ members: fc.array(fc.tuple(gap, gap), { maxLength: 4 }), comma: fc.boolean(), last: gap });
+  const comments = (text) => text.match(/\/\*.*?\*\/|\/\/.*/g);
+  const value = (text) => {
+    const errors = [];
+    const parsed = parse(text, errors, { allowTrailingComma: true });
+    expect(errors).toEqual([]);
+    return parsed;
+  };
+  const check = ({ members, comma, last }, index) => {
+    const body = members.map(([before, after], at) => `${before}"k${at}": ${at}${after}`).join(",");
+    const text = `{${body}${comma && body ? "," : ""}${last}}`;
+    const added = new JsonFile(text);
+    added.set(["new", "deep"], [1]);
+    expect([value(added.text), comments(added.text)]).toEqual([{ ...value(text), new: { deep: [1] } }, comments(text)]);
+    const removed = new JsonFile(text);
+    removed.remove([`k${index}`]);
+    const { [`k${index}`]: _, ...rest } = value(text);
+    expect([value(removed.text), comments(removed.text)]).toEqual([rest, comments(text)]);
+  };
+  fc.assert(fc.property(layout, fc.nat(3), check), { seed: 5, numRuns: 1000 });
+});

@@ -1,0 +1,261 @@
+import { describe, expect } from "bun:test";
+import { spawnSync } from "node:child_process";
+import { utimesSync } from "node:fs";
+import { folder, project, testWith } from "../support/project.ts";
+
+const all = { action: "diagnostics", file: "*" };
+const errorsOf = ({ diagnostics = [] }) =>
+  diagnostics.filter(({ severity }) => severity === "error").map(({ file, line }) => `${file}:${line}`);
+const accepts = (cwd, command, ...args) => spawnSync(command, args, { cwd }).status === 0;
+/** Makes a folder too large to be indexed unasked. */
+const ballast = (prefix) => Object.fromEntries(Array.from({ length: 600 }, (_, n) => [`${prefix}/${n}.o`, ""]));
+
+/** Expects the compiler to give this verdict, and `diagnostics` to agree. */
+async function agree(made, isValid, params = all) {
+  expect(made.compiles()).toBe(isValid);
+  const answer = await made.call(params);
+  expect(answer.text.startsWith("OK") ? "OK" : answer.text).toEqual(isValid ? "OK" : expect.stringMatching(/error/));
+  return answer;
+}
+
+describe("C++", () => {
+  const test = testWith("clangd", "g++");
+  async function cpp(files, { flags = [], sources = ["m.cpp"], at = "build" } = {}) {
+    const made = await project({ ".gitignore": "build\n", ...files });
+    const command = (file) => ["g++", ...flags, "-c", file].join(" ");
+    made.write(
+      `${at}/compile_commands.json`,
+      JSON.stringify(sources.map((file) => ({ directory: made.root, file, command: command(file) }))),
+    );
+    return { ...made, compiles: () => accepts(made.root, "g++", "-fsyntax-only", ...flags, ...sources) };
+  }
+  const named = (file) => ({ action: "diagnostics", file });
+
+  test("errors in a header's function bodies are found, once, however they are asked for", async () => {
+    const made = await cpp(
+      {
+        "h.hpp": "inline int one() { return 1; }\n",
+        "m.cpp": '#include "h.hpp"\nint main() { return one(); }\n',
+        "n.cpp": '#include "h.hpp"\n',
+      },
+      { sources: ["m.cpp", "n.cpp"] },
+    );
+    await agree(made, true);
+    made.write("h.hpp", "inline int one() { return undeclared; }\nstruct S { int two() { return absent; } };\n");
+    expect(errorsOf(await agree(made, false))).toEqual(["h.hpp:1", "h.hpp:2"]);
+    expect(errorsOf(await made.call(named("h.hpp")))).toEqual(["h.hpp:1", "h.hpp:2"]);
+    expect(errorsOf(await made.call(named("m.cpp")))).toEqual(["m.cpp:1"]);
+    made.write("h.hpp", "template <class T> int size(T t) { return t.size(); }\n");
+    made.write("m.cpp", '#include "h.hpp"\nint main() { return size(1); }\nint x = y;\n');
+    expect(errorsOf(await agree(made, false))).toEqual(["h.hpp:1", "m.cpp:3"]);
+    expect(errorsOf(await made.call(named("h.hpp")))).toEqual(["h.hpp:1"]);
+    expect(errorsOf(await made.call(named("m.cpp")))).toEqual(["m.cpp:2", "m.cpp:3"]);
+  });
+
+  test("a header that does not stand alone is judged where it is included", async () => {
+    const made = await cpp({
+      "h.hpp": "inline Count one() { return 1; }\n",
+      "off.hpp": "int off = nope;\n",
+      "m.cpp": 'using Count = int;\n#include "h.hpp"\n#if 0\n#include "off.hpp"\n#endif\n',
+    });
+    await agree(made, true);
+    await agree(made, true, named("h.hpp"));
+    expect(errorsOf(await made.call(named("off.hpp")))).toEqual(["off.hpp:1"]);
+    made.write("h.hpp", `${made.read("h.hpp")}inline int two() { return nope; }\n`);
+    expect(errorsOf(await agree(made, false))).toEqual(["h.hpp:2"]);
+    expect(errorsOf(await made.call(named("h.hpp")))).toEqual(["h.hpp:2"]);
+  });
+
+  test("a source that the database is too old to list is checked, and one that it leaves out is not", async () => {
+    const made = await cpp({ "m.cpp": "int main() {}\n", "windows.cpp": "HANDLE h;\n" });
+    await agree(made, true);
+    made.write("n.cpp", "int n = nope;\n");
+    expect(accepts(made.root, "g++", "-fsyntax-only", "n.cpp")).toBe(false);
+    const answer = await made.call(all);
+    expect([errorsOf(answer), answer.gaps]).toEqual([["n.cpp:1"], [expect.stringContaining("Generate it again")]]);
+    made.write("n.cpp", "int n = 1;\n");
+    await agree(made, true);
+    made.write("CMakeLists.txt", "add_executable(m m.cpp windows.cpp)\n");
+    expect(errorsOf(await made.call(all))).toEqual(["windows.cpp:1"]);
+  });
+
+  test("flags that only GCC knows are no errors", async () => {
+    const flags = ["-fno-gnu-unique", "-fconcepts-diagnostics-depth=2", "-Werror", "-Wduplicated-cond"];
+    const made = await cpp({ "m.cpp": "int main() {}\n" }, { flags });
+    await agree(made, true);
+    await agree(made, true, named("m.cpp"));
+    made.write("m.cpp", "\nint main() { return nope; }\n");
+    expect(errorsOf(await agree(made, false))).toEqual(["m.cpp:2"]);
+  });
+
+  test("changes to .inl files and to generated headers are seen", async () => {
+    const files = {
+      ...ballast("build/objects"),
+      "build/gen.h": "int two();\n",
+      "t.inl": "int one();\n",
+      "m.cpp": '#include "t.inl"\n#include "gen.h"\nint main() { return one() + two(); }\n',
+    };
+    const made = await cpp(files, { flags: ["-I", "build/later", "-Ibuild"] });
+    for (const file of ["t.inl", "build/gen.h"]) {
+      await agree(made, true, named("m.cpp"));
+      made.write(file, "int other();\n");
+      await agree(made, false);
+      made.write(file, files[file]);
+    }
+    await agree(made, true);
+    made.write("build/later/gen.h", "int other();\n");
+    await agree(made, false);
+  });
+
+  test("the database that .clangd names is found", async () => {
+    const { call } = await cpp(
+      {
+        ".clangd": "CompileFlags:\n  CompilationDatabase: cmake/dbg\n",
+        "m.cpp": "int tally() { return 1; }\n",
+        "n.cpp": "int tally();\nint n = tally();\n",
+      },
+      { sources: ["m.cpp", "n.cpp"], at: "cmake/dbg" },
+    );
+    const { certainty, locations } = await call({ action: "references", file: "m.cpp", line: 1, symbol: "tally" });
+    expect([certainty, locations.length]).toEqual(["complete", 3]);
+  });
+});
+
+describe("Go", () => {
+  const test = testWith("gopls", "go", "cc");
+  async function go(files) {
+    const made = await project({ "go.mod": "module x\n\ngo 1.21\n", ...files });
+    return { ...made, compiles: () => accepts(made.root, "go", "vet", "./...") };
+  }
+
+  test("a module that is replaced by a folder outside the workspace is watched", async () => {
+    const dep = folder({
+      ...ballast("out"),
+      "go.mod": "module dep\n\ngo 1.21\n",
+      "d.go": "package dep\n\nfunc One() int { return 1 }\n",
+    });
+    const made = await go({
+      "go.mod": `module x\n\ngo 1.21\n\nrequire dep v0.0.0\n\nreplace dep => ${dep.root}\n`,
+      "a.go": 'package a\n\nimport "dep"\n\nvar A = dep.One()\n',
+      "b.go": "package a\n",
+    });
+    await agree(made, true);
+    dep.write("d.go", dep.read("d.go").replace("One", "Two"));
+    expect(errorsOf(await agree(made, false))).toEqual(["a.go:5"]);
+  });
+
+  test("embedded files and cgo's headers are watched", async () => {
+    const made = await go({
+      "a/a.go": 'package a\n\nimport _ "embed"\n\n//go:embed texts/*.txt\nvar Text string\n',
+      "a/texts/t.txt": "",
+      "c/c.go": 'package c\n\n// #include "c.h"\nimport "C"\n\nvar One = C.ONE\n',
+      "c/c.h": "#define ONE 1\n",
+    });
+    // The steps of go vet that read these files. All of it would first compile the runtime.
+    const objects = folder({}, { git: false }).root;
+    made.compiles = () =>
+      accepts(made.root, "go", "list", "./a") &&
+      accepts(made.path("c"), "go", "tool", "cgo", "-objdir", objects, "c.go");
+    await agree(made, true);
+    made.remove("a/texts/t.txt");
+    await agree(made, false);
+    made.write("a/texts/u.txt", "");
+    await agree(made, true);
+    made.write("c/c.h", "#define TWO 2\n");
+    await agree(made, false);
+  });
+
+  test("references name the files that this build leaves out", async () => {
+    const { call } = await go({
+      "a.go": "package a\n\nfunc Tally() int { return 1 }\n",
+      "a_plan9.go": "package a\n\nvar P = Tally()\n",
+      "tagged/t.go": '//go:build integration\n\npackage t\n\nimport a "x"\n\nvar T = a.Tally()\n',
+      "in_build.go": "package a\n\n// Tally is only spoken of.\n",
+    });
+    const { certainty, text } = await call({ action: "references", file: "a.go", line: 3, symbol: "Tally" });
+    expect(certainty).toBe("complete");
+    expect(text).toContain("a_plan9.go, tagged/t.go, which this build leaves out");
+    expect(text).not.toContain("in_build.go");
+  });
+
+  test("with nothing changed, * does not ask gopls again", async () => {
+    const made = await go({ "a.go": "package a\n\nvar A int = B\n", "b.go": 'package a\n\nvar B = ""\n' });
+    await agree(made, false);
+    const { pid } = (await made.call({ action: "status" })).servers.find(({ name }) => name === "gopls");
+    process.kill(pid, "SIGSTOP");
+    const again = await made.call({ ...all, timeout: 5 }).finally(() => process.kill(pid, "SIGCONT"));
+    expect([again.certainty, errorsOf(again)]).toEqual(["complete", ["a.go:3"]]);
+    made.write("b.go", "package a\n\nvar B = 1\n");
+    await agree(made, true);
+  });
+});
+
+describe("Rust", () => {
+  const test = testWith("rust-analyzer", "cargo");
+  const manifest = (name, rest = "") => `[package]\nname = "${name}"\nversion = "0.1.0"\nedition = "2021"\n${rest}`;
+  async function rust(files) {
+    const made = await project({ ".gitignore": "target\n", "Cargo.toml": manifest("x"), ...files });
+    const compiles = () =>
+      accepts(made.root, "cargo", "check", "--offline", "--target-dir", folder({}, { git: false }).root);
+    return { ...made, compiles };
+  }
+  const writeOld = (made, file, text) => {
+    made.write(file, text);
+    utimesSync(made.path(file), 1e9, 1e9);
+  };
+
+  test("a dependency by path outside the workspace is watched, and so is one that it has", async () => {
+    const base = folder({ ...ballast("out"), "Cargo.toml": manifest("base"), "src/lib.rs": "pub fn one() {}\n" });
+    const dep = folder({
+      "Cargo.toml": manifest("dep", `[dependencies]\nbase = { path = "${base.root}" }\n`),
+      "src/lib.rs": "pub use base::*;\n",
+    });
+    const made = await rust({
+      "Cargo.toml": manifest("x", `[dependencies]\ndep = { path = "${dep.root}" }\n`),
+      "src/lib.rs": "pub fn f() {\n    dep::one()\n}\n",
+    });
+    await agree(made, true);
+    writeOld(base, "src/lib.rs", "pub fn two() {}\n");
+    expect(errorsOf(await agree(made, false))).toEqual(["src/lib.rs:2"]);
+  });
+
+  test("a build script's input and an included file count, whatever their times", async () => {
+    const made = await rust({
+      "build.rs":
+        'fn main() {\n    println!("cargo:rerun-if-changed=g.txt");\n    std::fs::write(std::env::var("OUT_DIR").unwrap() + "/g.rs", std::fs::read("g.txt").unwrap()).unwrap();\n}\n',
+      "g.txt": "pub fn g() -> i32 { 1 }\n",
+      "src/h.in": "1\n",
+      "src/lib.rs":
+        '#![no_std] include!(concat!(env!("OUT_DIR"), "/g.rs"));\npub fn f() -> i32 {\n    g() + include!("h.in")\n}\n',
+    });
+    const hover = async () => (await made.call({ action: "hover", file: "src/lib.rs", line: 3, symbol: "g" })).text;
+    await agree(made, true);
+    writeOld(made, "src/h.in", '""\n');
+    await agree(made, false);
+    made.write("src/h.in", "1\n");
+    expect(await hover()).toContain("-> i32");
+    writeOld(made, "g.txt", "pub fn g() -> u8 { 1 }\n");
+    await agree(made, false);
+    expect(await hover()).toContain("-> u8");
+  });
+
+  test("a file whose feature is off is named by references, and is not hidden by an error", async () => {
+    const made = await rust({
+      "Cargo.toml": manifest("x", "[features]\nextra = []\n"),
+      "src/lib.rs":
+        '#![no_std] pub fn tally() -> i32 {\n    1\n}\n#[cfg(feature = "extra")]\npub mod extra;\npub mod talk;\n',
+      "src/extra.rs": "pub fn f() -> i32 {\n    crate::tally()\n}\n",
+      "src/talk.rs": "// tally is only spoken of.\n",
+    });
+    const { certainty, text } = await made.call({ action: "references", file: "src/lib.rs", line: 1, symbol: "tally" });
+    expect(certainty).toBe("complete");
+    expect(text).toContain("in src/extra.rs, which this build leaves out");
+    made.write("src/talk.rs", 'pub const N: i32 = "";\n');
+    expect((await agree(made, false)).certainty).toBe("complete");
+    made.write("src/main.rs", "mod args;\nfn main() {}\n");
+    made.write("src/args.rs", "\n");
+    const { gaps } = await made.call(all);
+    expect(gaps.join()).toContain("src/args.rs");
+    expect(gaps.join()).not.toContain("src/extra.rs");
+  });
+});
