@@ -1,0 +1,88 @@
+/** A part of a file's text, in UTF-16 offsets without the BOM. In a component or a notebook they count in the whole file. */
+export interface Extent {
+  start: number;
+  end: number;
+}
+
+/** A name and where it is written. */
+export interface Name {
+  name: string;
+  at: Extent;
+}
+
+/** `default` and `*` stand for a module's default export and for all that it exports. */
+export interface ImportedName extends Name {
+  /** The name that it gets in the importing file, if that differs. */
+  alias?: Name;
+}
+
+/** One module that a file names: by an import, a `require`, an `#include`, a `mod` or their like. */
+export interface Import {
+  /** As it is written, without quotes. */
+  specifier: string;
+  at: Extent;
+  statement: Extent;
+  /** The names taken from the module. Empty where the module is taken as a whole. */
+  names: ImportedName[];
+  /** The name under which the file holds the whole module, if it chooses one. */
+  alias?: Name;
+  /** Whether the file's own importers can take these names from it. */
+  isReexport: boolean;
+}
+
+/** How a file is tied to others. */
+export interface Links {
+  imports: Import[];
+  /** Whether it can declare names that other files use without importing it. */
+  isGlobal: boolean;
+  /** False if it has syntax errors. It may then import anything, and be used by anything. */
+  isClean: boolean;
+}
+
+export interface Declaration extends Name {
+  /** The language's own word for it: `function`, `type`, `trait`, `struct`, `field` and so on. */
+  kind: string;
+  /** What it is in any language. A `block`, such as Rust's `impl`, holds members of the type `name` and declares nothing. */
+  role: "callable" | "type" | "namespace" | "value" | "block";
+  /** With its modifiers, decorators and attributes, and without its doc comment. */
+  whole: Extent;
+  /** The comment right above it. */
+  doc?: Extent;
+  /** From its first modifier up to its body or value. */
+  signature: Extent;
+  body?: Extent;
+  /** What is declared in it, in source order. Of a function's body, only the named functions and types. */
+  members: Declaration[];
+  /** For a member declared outside its type, as by a Go receiver or `Shape::area`: that type's path. */
+  owner?: string[];
+  /** The types that it extends, implements, embeds or stands for. `name` is the path as written, `at` its last part. */
+  bases?: Name[];
+  /** Whether the file offers it to others. */
+  isExported: boolean;
+  /** The other names that it is exported under, `default` among them. */
+  exportedAs?: string[];
+}
+
+export type TextKind = "code" | "string" | "comment";
+
+export interface Region extends Extent {
+  kind: Exclude<TextKind, "code">;
+}
+
+/** What a file declares, and which parts of it are not code. */
+export interface Outline {
+  /** In source order. An import or a `require` is not a declaration. Each overload is one. */
+  declarations: Declaration[];
+  /** The package or namespace that the file says it belongs to, as in Go and Java. */
+  namespace?: string[];
+  /** Sorted and apart. The code inside a template or an f-string is in none of them. */
+  regions: Region[];
+  /** False if it has syntax errors, so that declarations may be missing. */
+  isClean: boolean;
+}
+
+/** Reads one language without a server. Both results are plain data that depend on the text and the file's type alone. */
+export interface Syntax {
+  links(text: string, path: string): Links;
+  outline(text: string, path: string): Outline;
+}

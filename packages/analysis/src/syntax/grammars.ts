@@ -1,0 +1,59 @@
+import { readFileSync } from "node:fs";
+import { createRequire } from "node:module";
+import { Language, type Node, Parser, Query } from "web-tree-sitter";
+
+/** One tree-sitter grammar. It is read from the disk when it first parses. */
+export class Grammar {
+  readonly #wasmFile: string;
+  readonly #queries = new Map<string, Query>();
+  #loaded: { language: Language; parser: Parser } | undefined;
+
+  constructor(wasmFile: string) {
+    this.#wasmFile = wasmFile;
+  }
+
+  /** The tree lives in the parser's own memory, and only for the length of `read`. */
+  parse<T>(text: string, read: (root: Node) => T): T {
+    const tree = this.#load().parser.parse(text);
+    if (!tree) throw new Error(`${this.#wasmFile} gave no tree.`);
+    try {
+      return read(tree.rootNode);
+    } finally {
+      tree.delete();
+    }
+  }
+
+  query(source: string): Query {
+    const query = this.#queries.get(source) ?? new Query(this.#load().language, source);
+    this.#queries.set(source, query);
+    return query;
+  }
+
+  #load(): { language: Language; parser: Parser } {
+    if (!this.#loaded) {
+      const language = Language.loadSync(new WebAssembly.Module(readFileSync(this.#wasmFile)));
+      this.#loaded = { language, parser: new Parser().setLanguage(language) };
+    }
+    return this.#loaded;
+  }
+}
+
+/** The grammars that a workspace has used. None can parse before `ready` resolves. */
+export class Grammars {
+  readonly #grammars = new Map<string, Grammar>();
+  #ready: Promise<void> | undefined;
+
+  ready(): Promise<void> {
+    this.#ready ??= Parser.init();
+    return this.#ready;
+  }
+
+  /** `name` is as in `tree-sitter-NAME.wasm`. */
+  get(name: string): Grammar {
+    const grammar =
+      this.#grammars.get(name) ??
+      new Grammar(createRequire(import.meta.url).resolve(`@vscode/tree-sitter-wasm/wasm/tree-sitter-${name}.wasm`));
+    this.#grammars.set(name, grammar);
+    return grammar;
+  }
+}
