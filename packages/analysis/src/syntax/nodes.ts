@@ -1,0 +1,61 @@
+import type { Node, QueryMatch } from "web-tree-sitter";
+import type { Extent, Name } from "./facts.ts";
+
+/** The tree is valid only while a hook runs. Read text from `text`, since the tree may be that of a repair. */
+export interface ParsedFile {
+  root: Node;
+  text: string;
+  path: string;
+}
+
+export const extentOf = (node: Node): Extent => ({ start: node.startIndex, end: node.endIndex });
+
+export function nameOf(node: Node, text: string): Name {
+  const at = extentOf(node);
+  return { name: text.slice(at.start, at.end), at };
+}
+
+export const captured = (match: QueryMatch, name: string): Node | undefined =>
+  match.captures.find((capture) => capture.name === name)?.node;
+
+export const contains = (outer: Extent, inner: Extent): boolean => outer.start <= inner.start && inner.end <= outer.end;
+
+/** Orders extents so that each comes before those inside it. */
+export const outerFirst = (a: Extent, b: Extent): number => a.start - b.start || b.end - a.end;
+
+/** The names in `a.b`, `a::b` or `a\b`. */
+export const pathParts = (path: string): string[] => path.split(/[\s.:\\]+/).filter(Boolean);
+
+export const isSpace = (text: string, offset: number): boolean => /\s/.test(text.charAt(offset));
+
+/** The offset at which the white space that ends at `offset` starts. */
+export function beforeSpace(text: string, offset: number): number {
+  let start = offset;
+  while (isSpace(text, start - 1)) start--;
+  return start;
+}
+
+/** The offset of the first character from `offset` on that is not white space. */
+export function afterSpace(text: string, offset: number): number {
+  let end = offset;
+  while (isSpace(text, end)) end++;
+  return end;
+}
+
+/** Some grammars count the line's end as part of a comment or a directive. */
+export function trimmedExtentOf(node: Node, text: string): Extent {
+  const start = node.startIndex;
+  return { start, end: Math.max(start, beforeSpace(text, node.endIndex)) };
+}
+
+/** Writes `replacement`, padded with spaces, over each extent. The text keeps its length and its other offsets. */
+export function overwrite(text: string, edits: (Extent & { replacement?: string })[]): string {
+  let result = "";
+  let done = 0;
+  for (const { start, end, replacement = "" } of edits.toSorted(outerFirst)) {
+    if (start < done) continue;
+    result += text.slice(done, start) + replacement.padEnd(end - start);
+    done = end;
+  }
+  return result + text.slice(done);
+}

@@ -1,0 +1,127 @@
+/**
+ * Makes a `Syntax` of a tree-sitter grammar and two queries. `languages/src/python` is a small example.
+ *
+ * In the outline query, one match is one declaration:
+ *
+ *   @ROLE.KIND     The declaring node, as in `@callable.method` or `@type.type_alias`. An underscore in KIND is a space.
+ *   @name          Its name. Where two patterns match one name, the later gives the role and kind, and parts add up.
+ *   @whole         Other nodes that belong to it: a wrapper, the statement of a declarator, a closing `;`.
+ *   @body          Its body, which ends the signature.
+ *   @initializer   Its value, which ends the signature.
+ *   @owner         The type that it is declared outside of: a path such as `a::B`, or one capture for each part.
+ *   (#set! hoisted)  It is a member of the nearest type around it, unless that type already has the name: `self.x = 1`.
+ *
+ * A declaration's members are those inside its declaring node that follow its name or lie in its body. Inside a
+ * callable, values are dropped. These captures may stand in patterns of their own:
+ *
+ *   @base          A path that the nearest type or block around it extends. Generic arguments are cut off.
+ *   @attribute     An attribute, annotation or decorator. Leading ones are in `whole`, and not in `signature`.
+ *   @local         Code whose values are not declarations, such as a lambda or an initializer block.
+ *   @package       The path of the package that the whole file is in.
+ *   @comment       A comment. `@comment.free` is never the doc of what follows, like `#!` or `//!`.
+ *   @string        A string or character literal.
+ *   @code          Code inside a string. It may hold strings in its turn.
+ *
+ * In the links query, matches with the same specifier make one import:
+ *
+ *   @import        The statement.
+ *   @specifier     The module. Quotes or angle brackets around it are cut off.
+ *   @imported      A name taken from the module.
+ *   @alias         The new name of `@imported`, or without one, of the module.
+ *   (#set! reexport)
+ *
+ * Captures that start with `_` are free for predicates.
+ */
+import type { QueryMatch } from "web-tree-sitter";
+import { type DeclarationHooks, declarationsOf } from "./declarations.ts";
+import type { Extent, Import, Links, Name, Outline, Syntax } from "./facts.ts";
+import type { Grammar } from "./grammars.ts";
+import { captured, extentOf, nameOf, type ParsedFile, pathParts } from "./nodes.ts";
+import { regionsOf } from "./regions.ts";
+
+export interface QueryLanguage extends DeclarationHooks {
+  grammar: Grammar;
+  outlineQuery: string;
+  /** Without one, and without `imports`, a file has no imports. */
+  linksQuery?: string;
+  /** Whether a file's names can be used without importing it. */
+  isGlobal: boolean;
+  /** Gives all the file's imports, where the query's are not enough. */
+  imports?(found: Import[], file: ParsedFile): Import[];
+  /** Replaces valid code that the grammar rejects. The result must have the same length. Tried only after an error. */
+  repair?(file: ParsedFile): string;
+}
+
+export function querySyntax(language: QueryLanguage): Syntax {
+  return {
+    links: (text, path) => parseFile(language, text, path, (file) => linksOf(language, file)),
+    outline: (text, path) => parseFile(language, text, path, (file) => outlineOf(language, file)),
+  };
+}
+
+/** Parses the text, or its repair if only that is free of errors. */
+export function parseFile<T>(
+  { grammar, repair }: Pick<QueryLanguage, "grammar" | "repair">,
+  text: string,
+  path: string,
+  read: (file: ParsedFile) => T,
+): T {
+  return grammar.parse(text, (root) => {
+    const repaired = root.hasError && repair ? repair({ root, text, path }) : text;
+    if (repaired === text) return read({ root, text, path });
+    return grammar.parse(repaired, (second) => read({ root: second.hasError ? root : second, text, path }));
+  });
+}
+
+export function outlineOf(language: QueryLanguage, file: ParsedFile): Outline {
+  const matches = language.grammar.query(language.outlineQuery).matches(file.root);
+  const packagePath = matches.map((match) => captured(match, "package")).find(Boolean);
+  return {
+    declarations: declarationsOf(matches, file, language),
+    ...(packagePath && { namespace: pathParts(nameOf(packagePath, file.text).name) }),
+    regions: regionsOf(matches, file.text),
+    isClean: !file.root.hasError,
+  };
+}
+
+function linksOf(language: QueryLanguage, file: ParsedFile): Links {
+  const matches = language.linksQuery ? language.grammar.query(language.linksQuery).matches(file.root) : [];
+  const found = importsOf(matches, file.text);
+  return {
+    imports: language.imports?.(found, file) ?? found,
+    isGlobal: language.isGlobal,
+    isClean: !file.root.hasError,
+  };
+}
+
+function importsOf(matches: QueryMatch[], text: string): Import[] {
+  const imports = new Map<number, Import>();
+  for (const match of matches) {
+    const statement = captured(match, "import");
+    const specifier = captured(match, "specifier");
+    if (!statement || !specifier) continue;
+    const { name, at } = unquoted(extentOf(specifier), text);
+    const found = imports.get(at.start) ?? {
+      specifier: name,
+      at,
+      statement: extentOf(statement),
+      names: [],
+      isReexport: false,
+    };
+    imports.set(at.start, found);
+    const imported = captured(match, "imported");
+    const aliasNode = captured(match, "alias");
+    const alias = aliasNode && { alias: nameOf(aliasNode, text) };
+    if (imported) found.names.push({ ...nameOf(imported, text), ...alias });
+    else Object.assign(found, alias);
+    if (match.setProperties && "reexport" in match.setProperties) found.isReexport = true;
+  }
+  for (const { names } of imports.values()) names.sort((a, b) => a.at.start - b.at.start);
+  return [...imports.values()].sort((a, b) => a.at.start - b.at.start);
+}
+
+function unquoted({ start, end }: Extent, text: string): Name {
+  const at =
+    "\"'`<".includes(text.charAt(start)) && end - start > 1 ? { start: start + 1, end: end - 1 } : { start, end };
+  return { name: text.slice(at.start, at.end), at };
+}
