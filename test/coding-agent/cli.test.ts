@@ -50,7 +50,7 @@ test("help names every action, and each has examples", async () => {
   const { sextant } = cliProject();
   const help = await sextant(["--help"]);
   expect(help.code).toBe(0);
-  for (const action of ACTIONS) expect(help.stdout).toContain(`\n  ${action} `);
+  for (const { name: action } of ACTIONS) expect(help.stdout).toContain(`\n  ${action} `);
   expect((await sextant(["rename", "--help"])).stdout).toMatch(/--new-name[\s\S]*Examples:\n {2}sextant rename /);
 });
 

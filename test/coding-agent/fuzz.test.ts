@@ -76,7 +76,10 @@ const notText = fc.anything({ maxDepth: 1 }).filter((value) => typeof value !== 
 const parameters = fc.record(
   {
     action: fc.oneof(
-      { weight: 20, arbitrary: fc.constantFrom(...ACTIONS.filter((name) => name !== "reload")) },
+      {
+        weight: 20,
+        arbitrary: fc.constantFrom(...ACTIONS.map(({ name }) => name).filter((name) => name !== "reload")),
+      },
       awkward,
     ),
     file: fc.oneof(often("src/cart.ts", "src/receipt.ts", "src", "*", "", "tsconfig.json", "x".repeat(5000)), paths),

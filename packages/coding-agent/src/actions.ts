@@ -1,23 +1,43 @@
-export const ACTIONS = [
-  "diagnostics",
-  "definition",
-  "type_definition",
-  "implementation",
-  "references",
-  "hover",
-  "symbols",
-  "source",
-  "callers",
-  "callees",
-  "rename",
-  "rename_file",
-  "code_actions",
-  "format",
-  "undo",
-  "status",
-  "capabilities",
-  "reload",
-  "request",
-] as const;
+import type { Action } from "./action.ts";
+import { callees } from "./actions/callees.ts";
+import { callers } from "./actions/callers.ts";
+import { capabilities } from "./actions/capabilities.ts";
+import { codeActions } from "./actions/code-actions.ts";
+import { definition } from "./actions/definition.ts";
+import { diagnostics } from "./actions/diagnostics.ts";
+import { format } from "./actions/format.ts";
+import { hover } from "./actions/hover.ts";
+import { implementation } from "./actions/implementation.ts";
+import { references } from "./actions/references.ts";
+import { reload } from "./actions/reload.ts";
+import { rename } from "./actions/rename.ts";
+import { renameFile } from "./actions/rename-file.ts";
+import { request } from "./actions/request.ts";
+import { source } from "./actions/source.ts";
+import { status } from "./actions/status.ts";
+import { symbols } from "./actions/symbols.ts";
+import { typeDefinition } from "./actions/type-definition.ts";
+import { undo } from "./actions/undo.ts";
 
-export type Action = (typeof ACTIONS)[number];
+/** In the order of the help. */
+export const ACTIONS: readonly Action[] = [
+  diagnostics,
+  definition,
+  typeDefinition,
+  implementation,
+  references,
+  hover,
+  symbols,
+  source,
+  callers,
+  callees,
+  rename,
+  renameFile,
+  codeActions,
+  format,
+  undo,
+  status,
+  capabilities,
+  reload,
+  request,
+];

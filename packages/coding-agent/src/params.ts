@@ -1,11 +1,9 @@
 import { closest } from "#lsp-client/closest.ts";
 import { SextantError } from "#lsp-client/errors.ts";
 import { LIMITS, megabytes } from "#lsp-client/limits.ts";
-import { ACTIONS } from "./actions.ts";
-import { type LspParams, parameters } from "./schema.ts";
-
-/** Validated, with absent values left out. */
-export type Params = Pick<LspParams, "action"> & { [Key in keyof LspParams]?: NonNullable<LspParams[Key]> };
+import type { Action } from "./action.ts";
+import { mayWrite } from "./may-write.ts";
+import { type Params, paramsSchema } from "./schema.ts";
 
 const TIMEOUT = { usual: 20, least: 5, most: 300 };
 const TEXT_CHARS = 4096;
@@ -31,17 +29,18 @@ function unknown(what: string, word: string, known: readonly string[]): SextantE
   );
 }
 
-export function parseParams(input: unknown): Params {
+export function parseCall(input: unknown, actions: readonly Action[]): { action: Action; params: Params } {
   if (!input || typeof input !== "object" || Array.isArray(input)) {
     throw invalid('The parameters must be an object, such as {"action": "diagnostics", "file": "*"}.');
   }
   const params: Record<string, unknown> = {};
   for (const [key, given] of Object.entries(input)) {
     if (given === null || given === undefined || given === "") continue;
-    if (!Object.hasOwn(parameters.properties, key)) throw unknown("parameter", key, Object.keys(parameters.properties));
+    if (!Object.hasOwn(paramsSchema.properties, key))
+      throw unknown("parameter", key, Object.keys(paramsSchema.properties));
     // A code action is chosen by its number, which models send as one.
     const value = key === "query" && typeof given === "number" ? `${given}` : given;
-    const expected = EXPECTED[parameters.properties[key as keyof LspParams].type];
+    const expected = EXPECTED[paramsSchema.properties[key as keyof Params].type];
     if (!expected.fits(value))
       throw invalid(
         `${key} must be ${expected.name}, not ${typeof value === "number" ? value : `a value of type ${typeof value}`}.`,
@@ -49,9 +48,38 @@ export function parseParams(input: unknown): Params {
     if (typeof value === "string") checkText(key, value);
     params[key] = value;
   }
-  if (!params.action) throw invalid(`action is missing. Use one of: ${ACTIONS.join(", ")}.`);
-  if (!ACTIONS.some((action) => action === params.action)) throw unknown("action", `${params.action}`, ACTIONS);
-  return params as Params;
+  const names = actions.map(({ name }) => name);
+  if (!params.action) throw invalid(`action is missing. Use one of: ${names.join(", ")}.`);
+  const action = actions.find(({ name }) => name === params.action);
+  if (!action) throw unknown("action", `${params.action}`, names);
+  refuseIgnored(action, params as Params);
+  return { action, params: params as Params };
+}
+
+/** A write that dropped a parameter would make another change than the one asked for. So would its preview. */
+function refuseIgnored({ name, takes, writes }: Action, params: Params): void {
+  const isWrite = mayWrite(writes, params);
+  if (!isWrite && writes !== "by default") return;
+  if (isWrite && params.apply !== false && (params.page ?? 1) > 1) {
+    const preview = writes === "by default" ? ", or pass apply: false to page through a preview" : "";
+    throw invalid(`${name} would make its change again to show page ${params.page}. Leave page out${preview}.`);
+  }
+  const ignored = (Object.keys(params) as (keyof Params)[]).filter(
+    (key) => !takes.includes(key) && !isHarmless(key, params[key]),
+  );
+  if (ignored.includes("apply")) throw invalid(`${name} has no preview. To go ahead, leave apply out.`);
+  if (ignored.length === 0) return;
+  throw invalid(
+    `${name} would ignore ${ignored.join(" and ")}. It takes ${takes.join(", ")}. To go ahead without ${ignored.length === 1 ? "it, leave it" : "them, leave them"} out.`,
+  );
+}
+
+/** Whether a write that does not read this parameter still does what it asks. Some models send every default. */
+function isHarmless(key: keyof Params, value: unknown): boolean {
+  if (key === "apply") return value === true;
+  if (key === "file") return value === "*";
+  // Where no check can be overridden, `force` changes nothing: the write is made or refused as without it.
+  return ["action", "cwd", "timeout", "page", "force"].includes(key);
 }
 
 function checkText(key: string, value: string): void {

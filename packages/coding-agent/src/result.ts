@@ -1,5 +1,3 @@
-import type { LspParams } from "./schema.ts";
-
 /** Lines and columns count from 1, and files are relative to the caller's folder. */
 export interface Point {
   file: string;
@@ -97,15 +95,4 @@ export function failure(action: string, message: string): ToolResult {
     content: [{ type: "text", text: message }],
     details: { action, success: false, certainty: "failed", gaps: [], error: message },
   };
-}
-
-const READING_METHOD =
-  /^(textDocument\/(declaration|definition|typeDefinition|implementation|references|hover|documentSymbol|documentHighlight|documentLink|documentColor|colorPresentation|completion|signatureHelp|codeAction|codeLens|foldingRange|selectionRange|inlayHint|inlineValue|moniker|linkedEditingRange|diagnostic|rename|prepare(Rename|CallHierarchy|TypeHierarchy)|(range|onType)?[fF]ormatting|semanticTokens\/(full|range))|callHierarchy\/(incoming|outgoing)Calls|typeHierarchy\/(super|sub)types|workspace\/(symbol|diagnostic|will(Create|Rename|Delete)Files)|(completionItem|codeAction|codeLens|documentLink|inlayHint|workspaceSymbol)\/resolve)$/;
-
-/** Whether a call could change files. Commands and unknown methods count. */
-export function mayWrite(params: unknown): boolean {
-  const { action, apply, query } = (params ?? {}) as LspParams;
-  if (action === "request") return typeof query !== "string" || !READING_METHOD.test(query);
-  if (action === "code_actions") return apply === true && query !== undefined && query !== null && query !== "";
-  return action === "undo" || (["rename", "rename_file", "format"].includes(action) && apply !== false);
 }

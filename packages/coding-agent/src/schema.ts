@@ -1,35 +1,23 @@
-import { ACTIONS, type Action } from "./actions.ts";
+import Type, { type Static } from "typebox";
 
-/** `null` means absent. */
-export interface LspParams {
-  action: Action;
-  file?: string | null;
-  line?: number | null;
-  symbol?: string | null;
-  query?: string | null;
-  new_name?: string | null;
-  apply?: boolean | null;
-  force?: boolean | null;
-  page?: number | null;
-  timeout?: number | null;
-  payload?: string | null;
-}
+/**
+ * The tool's parameters: one flat object, which every model's API accepts. The build copies it to manifest.ts, with
+ * the actions' names as a plain `enum`.
+ */
+export const paramsSchema = Type.Object({
+  action: Type.String(),
+  file: Type.Optional(Type.String({ description: "Path; for diagnostics also a folder, glob or *" })),
+  line: Type.Optional(Type.Integer({ description: "From 1" })),
+  symbol: Type.Optional(Type.String()),
+  query: Type.Optional(Type.String()),
+  new_name: Type.Optional(Type.String({ description: "New name or path" })),
+  apply: Type.Optional(Type.Boolean()),
+  force: Type.Optional(Type.Boolean({ description: "Override a rename's checks" })),
+  page: Type.Optional(Type.Integer({ description: "Of a long answer" })),
+  timeout: Type.Optional(Type.Number({ description: "Seconds, default 20" })),
+  payload: Type.Optional(Type.String({ description: "JSON params for request" })),
+  cwd: Type.Optional(Type.String({ description: "Folder or worktree to work in" })),
+});
 
-/** One flat object with a plain `enum`, which every model's API accepts. */
-export const parameters = {
-  type: "object",
-  properties: {
-    action: { type: "string", enum: [...ACTIONS] },
-    file: { type: "string", description: "Path; for diagnostics also a folder, glob or *" },
-    line: { type: "integer", description: "From 1" },
-    symbol: { type: "string" },
-    query: { type: "string" },
-    new_name: { type: "string", description: "New name or path" },
-    apply: { type: "boolean" },
-    force: { type: "boolean", description: "Override a rename's checks" },
-    page: { type: "integer", description: "Of a long answer" },
-    timeout: { type: "number", description: "Seconds, default 20" },
-    payload: { type: "string", description: "JSON params for request" },
-  },
-  required: ["action"] as ["action"],
-} as const satisfies { properties: Record<keyof LspParams, object> } & Record<string, unknown>;
+/** Validated, with absent values left out. */
+export type Params = Static<typeof paramsSchema>;

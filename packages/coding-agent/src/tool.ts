@@ -1,9 +1,10 @@
 import { randomUUID } from "node:crypto";
 import type { Environment } from "#lsp-client/config/types.ts";
 import { connect } from "./connect.ts";
+import type { LspParams } from "./manifest.ts";
+import { parameters } from "./manifest.ts";
 import description from "./prompt.md" with { type: "text" };
 import type { ToolResult } from "./result.ts";
-import { type LspParams, parameters } from "./schema.ts";
 import type { FeedbackEvent } from "./types.ts";
 
 export interface LspToolOptions {

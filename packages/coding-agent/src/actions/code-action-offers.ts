@@ -7,7 +7,7 @@ import { SextantError } from "#lsp-client/errors.ts";
 import type { Problem } from "#lsp-client/protocol/problem.ts";
 import type { Client } from "#lsp-client/servers/client.ts";
 import type { Server } from "#lsp-client/servers/server.ts";
-import type { Context } from "../answer.ts";
+import type { Context } from "../action.ts";
 import { namedFile } from "../target/files.ts";
 import { lineAt } from "../target/on-line.ts";
 import { resolveTarget } from "../target/target.ts";

@@ -1,16 +1,37 @@
 import type { CodeAction } from "vscode-languageserver-protocol";
 import { EditPlan } from "#lsp-client/edits/plan.ts";
-import type { Answer, Context } from "../answer.ts";
+import type { Action, Context } from "../action.ts";
 import { checkUnsaved, nearest, needsDisk } from "../checks/added-errors.ts";
 import { verifyOnDisk } from "../checks/verdict.ts";
+import { plural } from "../render/budget.ts";
+import type { Change, Unchanged } from "../render/changes.ts";
+import { renderChange } from "../render/changes.ts";
+import type { Rendered } from "../render/view.ts";
+import type { CodeActionDetail } from "../result.ts";
 import { type Offer, offersAt } from "./code-action-offers.ts";
 import { collectingEdits, type Prepared, refusal, write } from "./write.ts";
 
 const KEPT_LISTINGS = 200;
 
-export function codeActions(context: Context): Promise<Answer> {
+interface Listing {
+  kind: "listing";
+  actions: CodeActionDetail[];
+  wasAskedToApply: boolean;
+}
+
+export const codeActions: Action<Change | Unchanged | Listing> = {
+  name: "code_actions",
+  summary: "List or apply fixes",
+  examples: ["src/cart.ts --line 12", "src/cart.ts --line 12 --query 0 --apply"],
+  takes: ["file", "line", "symbol", "query", "apply"],
+  writes: "when chosen",
+  run,
+  render: (answer, view) => (answer.kind === "listing" ? renderListing(answer) : renderChange(answer, view)),
+};
+
+function run(context: Context): Promise<Change | Unchanged | Listing> {
   const { params, listings, caller } = context;
-  return write(context, async () => {
+  return write<Unchanged | Listing>(context, async () => {
     const { offers, place } = await offersAt(context);
     const key = `${caller.id}:${place}`;
     const remember = (listing: string[]) => {
@@ -23,7 +44,7 @@ export function codeActions(context: Context): Promise<Answer> {
       const listed = offers.filter(({ action }) => !query || isOfKind(action, query.toLowerCase()));
       remember(listed.map(({ identity }) => identity));
       const actions = listed.map(({ action }, number) => ({ number, title: action.title, kind: action.kind }));
-      return { kind: "code actions", actions, wasAskedToApply: !!params.apply };
+      return { kind: "listing", actions, wasAskedToApply: !!params.apply };
     }
 
     const identities = offers.map(({ identity }) => identity);
@@ -62,7 +83,7 @@ function titled(query: string, offers: Offer[]): Offer[] {
   return exact.length > 0 ? exact : fitting;
 }
 
-async function prepare(context: Context, { client, action: offered }: Offer): Promise<Prepared> {
+async function prepare(context: Context, { client, action: offered }: Offer): Promise<Prepared | Unchanged> {
   const { call, workspace } = context;
   const mayResolve =
     !offered.edit &&
@@ -89,4 +110,16 @@ async function prepare(context: Context, { client, action: offered }: Offer): Pr
   const request = { plan, paths, isOptional: true };
   if (!needsDisk(context, request)) return { ...change, problems: (await checkUnsaved(context, request)).added };
   return { ...change, verify: await verifyOnDisk(context, change, request, ({ added }) => added) };
+}
+
+function renderListing({ actions, wasAskedToApply }: Listing): Rendered {
+  const lead = wasAskedToApply ? "Nothing was applied, since query is missing. " : "";
+  const head =
+    actions.length === 0
+      ? "No code actions here."
+      : `${plural(actions.length, "code action")}. To apply one, pass apply: true and its number as query.`;
+  const rows = actions.map(({ number, title, kind }) => ({
+    text: `${number}: ${title.slice(0, 300)}${kind ? ` [${kind}]` : ""}`,
+  }));
+  return { head: lead + head, rows, details: { applied: false, codeActions: actions } };
 }

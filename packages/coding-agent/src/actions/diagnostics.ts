@@ -2,11 +2,21 @@ import { checkFiles } from "#analysis/diagnostics/check.ts";
 import { checkProjects } from "#analysis/diagnostics/projects.ts";
 import { SextantError } from "#lsp-client/errors.ts";
 import type { Findings } from "#lsp-client/protocol/problem.ts";
-import type { Answer, Context } from "../answer.ts";
+import type { Action, Context } from "../action.ts";
 import { required } from "../params.ts";
+import { type Checked, gapsOf, renderDiagnostics } from "../render/diagnostics.ts";
 import { matchingFiles, namedFile } from "../target/files.ts";
 
-export async function diagnostics(context: Context): Promise<Answer> {
+export const diagnostics: Action<Checked> = {
+  name: "diagnostics",
+  summary: "Errors and warnings of a file, folder, glob or '*'",
+  examples: ["src/cart.ts", "'src/**/*.ts'", "'*'"],
+  takes: ["file", "query"],
+  run,
+  render: renderDiagnostics,
+};
+
+async function run(context: Context): Promise<Checked> {
   const { call, params } = context;
   const file = required(params, "file", 'a path, a folder, a glob or "*"');
   const options = { hints: params.query === "all" };
@@ -38,7 +48,7 @@ export async function diagnostics(context: Context): Promise<Answer> {
   return answer(context, paths, findings);
 }
 
-function answer({ call }: Context, paths: string[], findings: Findings): Answer {
+function answer({ call }: Context, paths: string[], findings: Findings): Checked {
   const failures = findings.unchecked.filter(({ why, isLate }) => why === "failed" && !isLate);
   const servers = new Set(
     paths
@@ -50,5 +60,6 @@ function answer({ call }: Context, paths: string[], findings: Findings): Answer 
     throw new SextantError("server", `Nothing was checked. ${failures[0]?.reason}`);
   }
   const unchecked = new Set(findings.unchecked.map(({ path }) => path));
-  return { kind: "diagnostics", checked: paths.filter((path) => !unchecked.has(path)).length, ...findings };
+  for (const gap of gapsOf(findings)) call.gaps.add(gap);
+  return { checked: paths.filter((path) => !unchecked.has(path)).length, ...findings };
 }

@@ -7,12 +7,24 @@ import { applyReplacements, toReplacements } from "#lsp-client/edits/text-edits.
 import { isFailure, SextantError } from "#lsp-client/errors.ts";
 import type { SourceText } from "#lsp-client/files/text.ts";
 import { toUri } from "#lsp-client/protocol/uri.ts";
-import type { Answer, Context } from "../answer.ts";
+import type { Action, Context } from "../action.ts";
+import type { Change, Unchanged } from "../render/changes.ts";
+import { renderChange } from "../render/changes.ts";
 import { namedFile } from "../target/files.ts";
 import { write } from "./write.ts";
 
-export function format(context: Context): Promise<Answer> {
-  return write(context, async () => {
+export const format: Action<Change | Unchanged> = {
+  name: "format",
+  summary: "Format a file",
+  examples: ["src/cart.ts", "src/cart.ts --no-apply"],
+  takes: ["file", "apply"],
+  writes: "by default",
+  run,
+  render: renderChange,
+};
+
+function run(context: Context): Promise<Change | Unchanged> {
+  return write<Unchanged>(context, async () => {
     const { path, source } = namedFile(context);
     const plan = new EditPlan(context.workspace.root);
     plan.add({ changes: { [toUri(path)]: await editsFor(context, path, source) } });

@@ -3,7 +3,8 @@ import type { Span } from "#analysis/queries/places.ts";
 import { comparePositions, spanKey } from "#analysis/queries/places.ts";
 import { uniqueBy } from "#lsp-client/collections.ts";
 import type { SourceText } from "#lsp-client/files/text.ts";
-import type { Context, Located } from "../answer.ts";
+import type { Context } from "../action.ts";
+import type { Located } from "../render/locations.ts";
 
 const SIGNATURE_LINES = 12;
 

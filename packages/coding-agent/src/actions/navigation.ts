@@ -1,19 +1,20 @@
-import type { Hover } from "vscode-languageserver-protocol";
 import { clientFor } from "#analysis/queries/navigator.ts";
 import type { Span } from "#analysis/queries/places.ts";
-import { askAt, covers, locate } from "#analysis/queries/places.ts";
+import { covers, locate } from "#analysis/queries/places.ts";
 import type { Question } from "#analysis/queries/reach.ts";
 import { askEverywhere } from "#analysis/queries/reach.ts";
 import { listSome, uniqueBy } from "#lsp-client/collections.ts";
 import { isDependency, isInside } from "#lsp-client/files/paths.ts";
 import type { Client } from "#lsp-client/servers/client.ts";
-import type { Answer, Context } from "../answer.ts";
+import type { Context } from "../action.ts";
+import type { Locations } from "../render/locations.ts";
 import type { Target } from "../target/by-name.ts";
 import { resolveTarget } from "../target/target.ts";
 import { withLines, withSignature } from "./located.ts";
 
-function jump(method: string, noun: string) {
-  return async (context: Context): Promise<Answer> => {
+/** Runs a request that leads from a symbol to its declarations. */
+export function jump(method: string, noun: string) {
+  return async (context: Context): Promise<Locations> => {
     const target = await resolveTarget(context);
     const client = await clientFor(context.call, target.path, method);
     const spans = await locate(client, context.call, method, target);
@@ -25,7 +26,6 @@ function jump(method: string, noun: string) {
       ...uniqueBy(all.filter(isForeign), ({ path, line }) => line || path),
     ];
     return {
-      kind: "locations",
       noun,
       subject: target.name,
       locations: found.map((located) => withSignature(context, located)),
@@ -77,31 +77,14 @@ export function withOwnDeclaration({ isFunction, path, position }: Target, found
   return isFunction && !isShown ? [{ path, range: { start: position, end: position } }, ...found] : found;
 }
 
-function search(method: string, noun: string) {
-  return async (context: Context): Promise<Answer> => {
+/** Runs a request that finds places all over the workspace. */
+export function search(method: string, noun: string) {
+  return async (context: Context): Promise<Locations> => {
     const target = await resolveTarget(context);
     return {
-      kind: "locations",
       noun,
       subject: target.name,
       locations: withLines(context, await searchEverywhere(context, target, method)),
     };
   };
-}
-
-export const definition = jump("textDocument/definition", "definition");
-export const typeDefinition = jump("textDocument/typeDefinition", "type definition");
-export const references = search("textDocument/references", "reference");
-export const implementation = search("textDocument/implementation", "implementation");
-
-export async function hover(context: Context): Promise<Answer> {
-  const target = await resolveTarget(context);
-  const client = await clientFor(context.call, target.path, "textDocument/hover");
-  const reply = await askAt<Hover | null>(client, context.call, "textDocument/hover", target);
-  const parts = [reply?.contents ?? []].flat().map((part) => {
-    if (typeof part === "string") return part;
-    if (typeof part.value !== "string") throw new TypeError("a hover has no text");
-    return "language" in part || part.kind === "plaintext" ? `\`\`\`\n${part.value}\n\`\`\`` : part.value;
-  });
-  return { kind: "hover", subject: target.name, text: parts.join("\n") };
 }

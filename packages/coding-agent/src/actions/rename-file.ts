@@ -9,15 +9,27 @@ import { EditPlan } from "#lsp-client/edits/plan.ts";
 import { look } from "#lsp-client/files/stamps.ts";
 import { toUri } from "#lsp-client/protocol/uri.ts";
 import type { Server } from "#lsp-client/servers/server.ts";
-import type { Answer, Context } from "../answer.ts";
+import type { Action, Context } from "../action.ts";
 import { judgeErrors, type Renaming, verifyOnDisk } from "../checks/verdict.ts";
 import { required } from "../params.ts";
+import type { Change } from "../render/changes.ts";
+import { renderChange } from "../render/changes.ts";
 import { absolutePath, missingFile } from "../target/files.ts";
 import { FORCE, type Prepared, refusal, write } from "./write.ts";
 
 type Edit = Span & TextEdit;
 
-export function renameFile(context: Context): Promise<Answer> {
+export const renameFile: Action<Change> = {
+  name: "rename_file",
+  summary: "Move a file or folder and rewrite its imports",
+  examples: ["src/cart.ts --new-name src/shop/cart.ts"],
+  takes: ["file", "new_name", "apply", "force"],
+  writes: "by default",
+  run,
+  render: renderChange,
+};
+
+function run(context: Context): Promise<Change> {
   const from = absolutePath(context, required(context.params, "file", "the file or folder to move"));
   const to = absolutePath(context, required(context.params, "new_name", "its new path"));
   return write(context, () => prepare(context, from, to));

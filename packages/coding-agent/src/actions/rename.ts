@@ -12,16 +12,29 @@ import { EditPlan } from "#lsp-client/edits/plan.ts";
 import { isFailure } from "#lsp-client/errors.ts";
 import { canonical } from "#lsp-client/files/paths.ts";
 import type { Client } from "#lsp-client/servers/client.ts";
-import type { Answer, Context } from "../answer.ts";
+import type { Context } from "../action.ts";
+import { type Action, EXAMPLE_PLACE } from "../action.ts";
 import { checkRename } from "../checks/rename.ts";
 import { required } from "../params.ts";
+import type { Change } from "../render/changes.ts";
+import { renderChange } from "../render/changes.ts";
 import { resolveTarget } from "../target/target.ts";
 import { FORCE, type Prepared, refusal, write } from "./write.ts";
 
 // With the sigils and suffixes of some languages. What this lets through, the check for new errors catches.
 const NAME = /^(r#|[#'@]+)?[\p{ID_Start}_$][\p{ID_Continue}$]*[?!']?$/u;
 
-export function rename(context: Context): Promise<Answer> {
+export const rename: Action<Change> = {
+  name: "rename",
+  summary: "Rename a symbol everywhere, checked",
+  examples: [`${EXAMPLE_PLACE} --new-name sum`, "--symbol total --new-name sum --no-apply"],
+  takes: ["file", "line", "symbol", "new_name", "apply", "force"],
+  writes: "by default",
+  run,
+  render: renderChange,
+};
+
+function run(context: Context): Promise<Change> {
   const newName = required(context.params, "new_name", "the symbol's new name");
   return write(context, () => prepare(context, newName));
 }
@@ -56,7 +69,7 @@ async function prepare(context: Context, newName: string): Promise<Prepared> {
   refuseMisplaced(context, edits, oldName);
   // For an alias the server names what it stands for, which keeps its name.
   const own = declarations.filter(({ path, range }) => covers(edits, { path, position: range.start }));
-  const change = { label: `rename of ${oldName} to ${newName}`, plan };
+  const change: Change = { kind: "change", label: `rename of ${oldName} to ${newName}`, plan };
   return checkRename(context, change, { client, oldName, newName, declarations: own, edits });
 }
 

@@ -1,9 +1,11 @@
 import { serversFor } from "#analysis/queries/navigator.ts";
 import { EditPlan } from "#lsp-client/edits/plan.ts";
 import { isFailure, messageOf, SextantError } from "#lsp-client/errors.ts";
-import type { Answer, Context } from "../answer.ts";
+import type { Action, Context } from "../action.ts";
 import { invalid, required } from "../params.ts";
-import { mayWrite } from "../result.ts";
+import type { Change } from "../render/changes.ts";
+import { renderChange } from "../render/changes.ts";
+import type { Rendered } from "../render/view.ts";
 import { namedFile } from "../target/files.ts";
 import { resolveTarget } from "../target/target.ts";
 import { collectingEdits, write } from "./write.ts";
@@ -11,7 +13,28 @@ import { collectingEdits, write } from "./write.ts";
 const OURS = /^(initialized?|shutdown|exit|\$\/.*|(textDocument|notebookDocument)\/(did|willSave).*|workspace\/did.*)$/;
 const ECHOED_CHARS = 400;
 
-export function request(context: Context): Promise<Answer> {
+/** Commands and unknown methods may write. */
+const READING_METHOD =
+  /^(textDocument\/(declaration|definition|typeDefinition|implementation|references|hover|documentSymbol|documentHighlight|documentLink|documentColor|colorPresentation|completion|signatureHelp|codeAction|codeLens|foldingRange|selectionRange|inlayHint|inlineValue|moniker|linkedEditingRange|diagnostic|rename|prepare(Rename|CallHierarchy|TypeHierarchy)|(range|onType)?[fF]ormatting|semanticTokens\/(full|range))|callHierarchy\/(incoming|outgoing)Calls|typeHierarchy\/(super|sub)types|workspace\/(symbol|diagnostic|will(Create|Rename|Delete)Files)|(completionItem|codeAction|codeLens|documentLink|inlayHint|workspaceSymbol)\/resolve)$/;
+
+interface Reply {
+  kind: "reply";
+  server: string;
+  method: string;
+  result: unknown;
+}
+
+export const request: Action<Change | Reply> = {
+  name: "request",
+  summary: "Send a raw LSP request",
+  examples: ["src/cart.ts --query textDocument/foldingRange"],
+  takes: ["file", "line", "symbol", "query", "payload", "apply"],
+  writes: { readingQueries: READING_METHOD.source },
+  run,
+  render: (answer, view) => (answer.kind === "reply" ? renderReply(answer) : renderChange(answer, view)),
+};
+
+function run(context: Context): Promise<Change | Reply> {
   const { call, params, workspace } = context;
   const method = required(params, "query", "an LSP method, such as textDocument/documentHighlight");
   if (OURS.test(method))
@@ -19,7 +42,14 @@ export function request(context: Context): Promise<Answer> {
       `${method} would put the server out of step with the disk, so Sextant alone sends it. To restart a server, use reload.`,
     );
   const payload = params.payload === undefined ? undefined : parsePayload(params.payload);
-  return write(context, async () => {
+  const isWrite = !READING_METHOD.test(method);
+  if (isWrite && payload && (params.line ?? params.symbol) !== undefined)
+    throw invalid("payload is sent as it is, so line and symbol would be ignored. Put the position in payload.");
+  if (isWrite && params.line === undefined && params.symbol !== undefined)
+    throw invalid("request would ignore symbol without line. Pass file and line too, or leave symbol out.");
+  if (isWrite && params.line !== undefined && (params.file ?? "*") === "*")
+    throw invalid("request would ignore line without file. Pass file too, or leave line out.");
+  return write<Reply>(context, async () => {
     const path = params.file !== undefined && params.file !== "*" ? namedFile(context).path : undefined;
     const server = path ? serversFor(call, path, { linters: true })[0] : firstServer(context);
     if (!server) throw new SextantError("unsupported", "No server is installed for the files here. See status.");
@@ -30,7 +60,7 @@ export function request(context: Context): Promise<Answer> {
     const sent = payload ?? (textDocument ? { textDocument, position } : {});
     const plan = new EditPlan(workspace.root);
     const ask = () => client.request<unknown>(call, method, sent);
-    const result = await (mayWrite(params) ? collectingEdits(client, call, plan, ask) : ask()).catch((error) => {
+    const result = await (isWrite ? collectingEdits(client, call, plan, ask) : ask()).catch((error) => {
       if (!isFailure(error, "server", "unsupported")) throw error;
       throw new SextantError(
         error.kind,
@@ -59,4 +89,13 @@ function firstServer({ call }: Context) {
   const order = ({ config }: (typeof routes)[number]) =>
     call.router.config.servers.indexOf(config) + (config.isLinter || config.secondary ? 1000 : 0);
   return routes.sort((a, b) => order(a) - order(b))[0]?.server;
+}
+
+function renderReply({ server, method, result }: Reply): Rendered {
+  const json = JSON.stringify(result ?? null);
+  return {
+    head: `${server} answered ${method}:`,
+    rows: (json.match(/.{1,2000}/gsu) ?? []).map((text) => ({ text })),
+    details: { result },
+  };
 }

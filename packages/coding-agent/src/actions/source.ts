@@ -6,8 +6,11 @@ import type { OutlineSymbol } from "#analysis/queries/symbols.ts";
 import { outlineOf } from "#analysis/queries/symbols.ts";
 import { groupBy } from "#lsp-client/collections.ts";
 import type { SourceText } from "#lsp-client/files/text.ts";
-import type { Answer, Context } from "../answer.ts";
+import type { Action, Context } from "../action.ts";
 import { invalid } from "../params.ts";
+import { toRows } from "../render/budget.ts";
+import type { Rendered, View } from "../render/view.ts";
+import { shown } from "../render/view.ts";
 import { enclosing } from "../target/outline.ts";
 import { resolveTarget } from "../target/target.ts";
 import { lineOfClosing } from "./located.ts";
@@ -17,7 +20,22 @@ const STATEMENT_LINES = 2000;
 const DEFINES_BLOCK = /^\s*(async )?def /;
 const LEADING = /^\s*(\/\/|\/\*|#(?!include|define|if|else|endif|pragma)|--|@|\[\[|template\b)/;
 
-export async function source(context: Context): Promise<Answer> {
+interface Excerpt {
+  path: string;
+  firstLine: number;
+  lines: string[];
+}
+
+export const source: Action<Excerpt[]> = {
+  name: "source",
+  summary: "A symbol's whole definition",
+  examples: ["--symbol Cart.total"],
+  takes: ["file", "line", "symbol"],
+  run,
+  render,
+};
+
+async function run(context: Context): Promise<Excerpt[]> {
   const { call, params, workspace } = context;
   const target = await resolveTarget(context);
   const here: Span = { path: target.path, range: { start: target.position, end: target.position } };
@@ -33,7 +51,7 @@ export async function source(context: Context): Promise<Answer> {
     const ranges = (functions.length > 0 ? functions : inFile)
       .flatMap((span) => linesOf(text, outline, span))
       .sort((a, b) => a[0] - b[0]);
-    let last: { path: string; firstLine: number; lines: string[] } | undefined;
+    let last: Excerpt | undefined;
     for (const [from, to] of ranges) {
       if (!last || from > last.firstLine + last.lines.length + 1) {
         last = { path, firstLine: from, lines: [] };
@@ -43,7 +61,7 @@ export async function source(context: Context): Promise<Answer> {
     }
   }
   if (excerpts.length === 0) throw invalid(`No source was found for ${target.name}. Try hover for its type.`);
-  return { kind: "source", excerpts };
+  return excerpts;
 }
 
 /** The first and last line of a declaration and of each of its overloads. */
@@ -94,4 +112,18 @@ function startOfComment(text: SourceText, line: number): number {
     else break;
   }
   return first;
+}
+
+function render(excerpts: Excerpt[], view: View): Rendered {
+  const source = excerpts.map(({ path, firstLine, lines }) => ({
+    file: shown(view, path),
+    line: firstLine + 1,
+    endLine: firstLine + lines.length,
+    text: lines.join("\n"),
+  }));
+  const rows = source.flatMap(({ file, line, endLine, text }) => [
+    { text: `${file}:${line}-${endLine}` },
+    ...toRows(text).map((row, index) => ({ text: `${line + index}: ${row.text}`.trimEnd() })),
+  ]);
+  return { head: "", rows, details: { source } };
 }

@@ -1,12 +1,22 @@
 import { relative } from "node:path";
 import type { FoundSymbol, OutlineSymbol } from "#analysis/queries/symbols.ts";
 import { outlineOf, searchSymbols } from "#analysis/queries/symbols.ts";
-import type { Answer, Context } from "../answer.ts";
+import type { Action, Context } from "../action.ts";
 import { required } from "../params.ts";
+import { type Matches, type Outline, renderOutline, renderSymbols } from "../render/symbols.ts";
 import { namedFile } from "../target/files.ts";
 import { declarationsIn, segmentsOf } from "../target/outline.ts";
 
-export async function symbols(context: Context): Promise<Answer> {
+export const symbols: Action<Outline | Matches> = {
+  name: "symbols",
+  summary: "A file's outline, or a search of the workspace",
+  examples: ["src/cart.ts", "'*' --query total"],
+  takes: ["file", "query"],
+  run,
+  render: (answer, view) => ("path" in answer ? renderOutline(answer, view) : renderSymbols(answer, view)),
+};
+
+async function run(context: Context): Promise<Outline | Matches> {
   const { call, params, workspace } = context;
   if (params.file !== undefined && params.file !== "*") {
     const { path, source } = namedFile(context);
@@ -16,7 +26,7 @@ export async function symbols(context: Context): Promise<Answer> {
       return imports.some((match) => match.index <= offset && offset < match.index + match[0].length);
     };
     const outline = declarationsIn((await outlineOf(call, path)).filter((symbol) => !isImport(symbol)));
-    return { kind: "outline", path, symbols: params.query ? matching(outline, params.query.toLowerCase()) : outline };
+    return { path, symbols: params.query ? matching(outline, params.query.toLowerCase()) : outline };
   }
   const query = required(
     params,
@@ -40,7 +50,7 @@ export async function symbols(context: Context): Promise<Answer> {
         a.symbol.path.localeCompare(b.symbol.path) ||
         a.symbol.range.start.line - b.symbol.range.start.line,
     );
-  return { kind: "symbols", query, symbols: found.map(({ symbol }) => symbol) };
+  return { query, symbols: found.map(({ symbol }) => symbol) };
 }
 
 function matching(outline: OutlineSymbol[], query: string): OutlineSymbol[] {

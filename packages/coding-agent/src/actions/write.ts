@@ -1,16 +1,19 @@
 import type { Call } from "#lsp-client/call.ts";
+import type { Journal } from "#lsp-client/edits/journal.ts";
 import type { EditPlan } from "#lsp-client/edits/plan.ts";
 import { isFailure, SextantError } from "#lsp-client/errors.ts";
 import type { Client } from "#lsp-client/servers/client.ts";
-import type { Answer, Context } from "../answer.ts";
+import type { Context } from "../action.ts";
+import type { Change } from "../render/changes.ts";
+import type { Caller } from "../types.ts";
 
 const MAX_COMMITS = 3;
 
-export type Prepared = Answer & {
+export interface Prepared extends Change {
   /** Checks that need the disk. Throwing restores everything. */
   verify?: () => Promise<void>;
   afterwards?: () => void;
-};
+}
 
 export const FORCE = "Pass force: true to apply it anyway.";
 
@@ -18,21 +21,43 @@ export function refusal(message: string): SextantError {
   return new SextantError("refused", message);
 }
 
-/** The one way from an action to the disk: prepare against a still disk, then commit unless it is a preview. */
-export async function write(context: Context, prepare: () => Promise<Prepared>): Promise<Answer> {
+export function refuseIfReadOnly({ readOnly }: Caller): void {
+  if (readOnly)
+    throw refusal("The tool is read-only. A rename, a move or a format can still be previewed with apply: false.");
+}
+
+/** The gate that every commit and every undo passes, whatever its action declares. */
+export function journalToWrite({ workspace, caller }: Context): Journal {
+  refuseIfReadOnly(caller);
+  return workspace.journal;
+}
+
+function isChange(answer: { kind: string }): answer is Prepared {
+  return answer.kind === "change";
+}
+
+/**
+ * The one way from an action to the disk: prepare against a still disk, then commit unless it is a preview.
+ * An answer that is no change is passed on.
+ */
+export async function write<Other extends { kind: string } = never>(
+  context: Context,
+  prepare: () => Promise<Prepared | NoInfer<Other>>,
+): Promise<Change | Other> {
   const { workspace, call, caller, params } = context;
   const prepareOnDisk = async () => {
     const prepared = await prepare();
     // A write that raised no event leaves a server with old text. Reading the file again tells it, and repeats this.
-    if (prepared.kind === "change") for (const path of prepared.plan.texts.keys()) workspace.sources.reread(path);
+    if (isChange(prepared)) for (const path of prepared.plan.texts.keys()) workspace.sources.reread(path);
     return prepared;
   };
   for (let attempt = 1; ; attempt++) {
-    const { verify, afterwards, ...answer } = await workspace.settled(call, prepareOnDisk, { forWrite: true });
-    if (answer.kind !== "change" || params.apply === false) return answer;
+    const prepared = await workspace.settled(call, prepareOnDisk, { forWrite: true });
+    if (!isChange(prepared) || params.apply === false) return prepared;
+    const { verify, afterwards, ...answer } = prepared;
     call.throwIfOver("the change to be checked");
     try {
-      const { id } = await workspace.journal.commit(answer.plan, {
+      const { id } = await journalToWrite(context).commit(answer.plan, {
         label: answer.label,
         caller: caller.id,
         signal: call.signal,

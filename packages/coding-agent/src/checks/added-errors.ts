@@ -4,7 +4,7 @@ import type { EditPlan } from "#lsp-client/edits/plan.ts";
 import type { Findings, Problem } from "#lsp-client/protocol/problem.ts";
 import type { Overlay } from "#lsp-client/servers/documents.ts";
 import type { Server } from "#lsp-client/servers/server.ts";
-import type { Context } from "../answer.ts";
+import type { Context } from "../action.ts";
 import { timeoutMsOf } from "../params.ts";
 import { type Comparison, compareProblems } from "./problems.ts";
 

@@ -10,7 +10,7 @@ import { documentOf } from "#lsp-client/files/text.ts";
 import type { Problem } from "#lsp-client/protocol/problem.ts";
 import type { Client } from "#lsp-client/servers/client.ts";
 import type { Overlay } from "#lsp-client/servers/documents.ts";
-import type { Context } from "../answer.ts";
+import type { Context } from "../action.ts";
 import { errorsIn } from "./added-errors.ts";
 import type { RenameScope } from "./rename-scope.ts";
 import type { RenameSites } from "./rename-sites.ts";

@@ -5,8 +5,9 @@ import { groupBy, pipelined } from "#lsp-client/collections.ts";
 import { isBuildOutput } from "#lsp-client/files/paths.ts";
 import { look } from "#lsp-client/files/stamps.ts";
 import type { Client } from "#lsp-client/servers/client.ts";
+import type { Context } from "../action.ts";
 import { withLines } from "../actions/located.ts";
-import type { Context, Located } from "../answer.ts";
+import type { Located } from "../render/locations.ts";
 import type { RenameSites } from "./rename-sites.ts";
 
 const ASKED_FILES = 40;

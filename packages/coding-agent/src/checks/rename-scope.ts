@@ -4,8 +4,8 @@ import { contains } from "#analysis/queries/places.ts";
 import type { OutlineSymbol } from "#analysis/queries/symbols.ts";
 import { outlineOf } from "#analysis/queries/symbols.ts";
 import { isFailure } from "#lsp-client/errors.ts";
+import type { Context } from "../action.ts";
 import { lineOfClosing } from "../actions/located.ts";
-import type { Context } from "../answer.ts";
 import { enclosing, hasBody, isCallable, kindName } from "../target/outline.ts";
 import { checkerOf, MOST_UNSAVED, nearest } from "./added-errors.ts";
 

@@ -2,8 +2,9 @@ import type { TextEdit } from "vscode-languageserver-protocol";
 import type { Span } from "#analysis/queries/places.ts";
 import { comparePositions } from "#analysis/queries/places.ts";
 import type { Client } from "#lsp-client/servers/client.ts";
+import type { Context } from "../action.ts";
 import { FORCE, type Prepared, refusal } from "../actions/write.ts";
-import type { Change, Context } from "../answer.ts";
+import type { Change } from "../render/changes.ts";
 import { checkUnsaved, type ErrorChanges, evidenceOf, needsDisk } from "./added-errors.ts";
 import { findRebinding } from "./bindings.ts";
 import { findLeftovers } from "./leftovers.ts";
@@ -30,7 +31,7 @@ export async function checkRename(context: Context, planned: Change, rename: Ren
   const leftovers = await findLeftovers(context, scope.withOld, { ...rename, sites });
   const { captures, repairs } = await findRebinding(context, { client, newName, scope, sites, overlay });
 
-  const change: Prepared = { ...planned, kind: "change", leftovers, problems: [] };
+  const change: Prepared = { ...planned, leftovers, problems: [] };
   const renamed = { from: oldName, to: newName };
   const request = { plan, paths: scope.checked, renamed, isOptional: params.force };
   const judge = (errors: ErrorChanges) =>

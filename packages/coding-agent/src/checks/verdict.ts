@@ -2,8 +2,9 @@ import type { Place } from "#analysis/queries/places.ts";
 import { startOf } from "#analysis/queries/places.ts";
 import { wordPattern } from "#lsp-client/files/sources.ts";
 import type { Problem } from "#lsp-client/protocol/problem.ts";
+import type { Context } from "../action.ts";
 import { FORCE, refusal } from "../actions/write.ts";
-import type { Change, Context } from "../answer.ts";
+import type { Change } from "../render/changes.ts";
 import { beginDiskCheck, type ErrorChanges, type ErrorCheck, evidenceOf, hidesCode } from "./added-errors.ts";
 
 /** What it takes to tell the errors that a rename or a move causes from those that it uncovers. */

@@ -1,17 +1,10 @@
 import { connect } from "../connect.ts";
+import type { LspParams } from "../manifest.ts";
 import type { Details } from "../result.ts";
 import { progressLine, styled } from "./terminal.ts";
 
-export interface CallFlags {
-  line?: number;
-  symbol?: string;
-  query?: string;
+export interface CallFlags extends Omit<LspParams, "action" | "file" | "new_name"> {
   newName?: string;
-  apply?: boolean;
-  page?: number;
-  timeout?: number;
-  payload?: string;
-  force?: boolean;
   json?: boolean;
   readOnly?: boolean;
   daemon: boolean;

@@ -1,8 +1,9 @@
-import { Command, CommanderError, InvalidArgumentError } from "commander";
+import { Command, CommanderError, InvalidArgumentError, Option } from "commander";
 import { codeOf, messageOf } from "#lsp-client/errors.ts";
 import { version } from "../../../../package.json";
+import { ACTION_MANIFEST, parameters } from "../manifest.ts";
 import { runCall } from "./call.ts";
-import { ACTION_HELP, examplesOf, OVERVIEW } from "./help.ts";
+import { examplesOf, OPTIONS, OVERVIEW } from "./help.ts";
 
 const FAILED = 2;
 const READ_ONLY = ["--read-only", "refuse whatever writes"] as const;
@@ -18,24 +19,26 @@ async function exitWith(code: Promise<number>): Promise<void> {
   process.exitCode = await code;
 }
 
+/** Every option is accepted, so that the tool can say what is wrong with it. The help shows those that apply. */
+function addParameters(command: Command, takes: readonly string[]): void {
+  for (const name of Object.keys(OPTIONS) as (keyof typeof OPTIONS)[]) {
+    for (const [flags, help] of Object.entries(OPTIONS[name])) {
+      const option = new Option(flags, help).hideHelp(![...takes, "page", "timeout", "cwd"].includes(name));
+      const isNumber = ["integer", "number"].includes(parameters.properties[name].type);
+      command.addOption(isNumber ? option.argParser(toNumber) : option);
+    }
+  }
+}
+
 function addActions(program: Command): void {
   program.commandsGroup("Actions:");
-  for (const [action, [summary, ...examples]] of Object.entries(ACTION_HELP)) {
+  for (const { name: action, summary, examples, takes } of ACTION_MANIFEST) {
     const command = program.command(action).description(summary);
     command.argument("[file]", "a path, relative to the current folder");
     // Declaring every action's options would cost each call more than its trip to the daemon.
     if (!process.argv.includes(action)) continue;
+    addParameters(command, takes);
     command
-      .option("--line <n>", "the line, counted from 1", toNumber)
-      .option("--symbol <name>", "a name on that line (name#2 for the second), or without --line a declared name")
-      .option("--query <text>", "a search, a code action, an LSP method or a change's id")
-      .option("--new-name <name>", "the new name or path")
-      .option("--apply", "write the change (the default, except for code_actions)")
-      .option("--no-apply", "print the change as a diff")
-      .option("--force", "rename although a check fails")
-      .option("--page <n>", "another page of a long answer", toNumber)
-      .option("--payload <json>", "the parameters of a raw request")
-      .option("--timeout <seconds>", "from 5 to 300; 20 by default", toNumber)
       .option("--json", "print the whole result as JSON")
       .option(...READ_ONLY)
       .option(...NO_DAEMON)

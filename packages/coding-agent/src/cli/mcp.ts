@@ -1,7 +1,7 @@
 import { McpServer, type ServerContext, type StandardSchemaWithJSON } from "@modelcontextprotocol/server";
 import { serveStdio } from "@modelcontextprotocol/server/stdio";
 import { version } from "../../../../package.json";
-import type { LspParams } from "../schema.ts";
+import type { LspParams } from "../manifest.ts";
 import { createLspTool, type LspTool, type LspToolOptions } from "../tool.ts";
 
 /** Serves the tool for the current folder until the host closes stdin or sends a signal. */

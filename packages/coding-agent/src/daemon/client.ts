@@ -1,7 +1,9 @@
 import type { Environment } from "#lsp-client/config/types.ts";
 import { messageOf } from "#lsp-client/errors.ts";
 import { version } from "../../../../package.json";
-import { failure, mayWrite, type ToolResult } from "../result.ts";
+import { ACTION_MANIFEST } from "../manifest.ts";
+import { mayWrite, writesOf } from "../may-write.ts";
+import { failure, type ToolResult } from "../result.ts";
 import type { Caller, CallOptions, FeedbackEvent } from "../types.ts";
 import { addressOf } from "./address.ts";
 import { Link, LinkLost } from "./link.ts";
@@ -27,7 +29,7 @@ export class DaemonClient implements Backend {
 
   async execute(given: unknown, options: CallOptions): Promise<ToolResult> {
     const params = asJson(given);
-    const isWrite = mayWrite(params) && !this.#caller.readOnly;
+    const isWrite = mayWrite(writesOf(ACTION_MANIFEST, params), params) && !this.#caller.readOnly;
     const result = this.#send(
       (backend) => backend.execute(params, options),
       async (link) => {

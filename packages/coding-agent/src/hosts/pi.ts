@@ -1,6 +1,6 @@
 import { randomUUID } from "node:crypto";
 import { homedir } from "node:os";
-import type { LspParams } from "../schema.ts";
+import type { LspParams } from "../manifest.ts";
 import { createLspTool } from "../tool.ts";
 
 interface ToolEvent {

@@ -1,11 +1,32 @@
 import { basename, dirname, sep } from "node:path";
 import { groupBy } from "#lsp-client/collections.ts";
-import type { Answer } from "../answer.ts";
+import type { EditPlan } from "#lsp-client/edits/plan.ts";
+import type { Problem } from "#lsp-client/protocol/problem.ts";
 import type { FileDetail } from "../result.ts";
 import { BUDGET, plural, type Row, toRows } from "./budget.ts";
 import { diagnosticDetail, diagnosticRow } from "./diagnostics.ts";
+import type { Located } from "./locations.ts";
 import { locationDetail } from "./locations.ts";
 import { type Rendered, shorten, shown, type View } from "./view.ts";
+
+export interface Change {
+  kind: "change";
+  /** What it is, to follow "Applied": "rename of a to b". */
+  label: string;
+  plan: EditPlan;
+  /** Set once it is written. */
+  id?: string;
+  /** Errors that it adds or uncovers, and that did not stop it. */
+  problems?: Problem[];
+  leftovers?: Located[];
+  /** What a raw request answered. */
+  result?: unknown;
+}
+
+export interface Unchanged {
+  kind: "unchanged";
+  reason: string;
+}
 
 const SHOWN = 8;
 const PER_ROW = 30;
@@ -32,7 +53,9 @@ function fileRows(files: FileDetail[]): Row[] {
   return [...files.filter((file) => !isGrouped(file)).map(describe), ...folders].map((text) => ({ text }));
 }
 
-export function renderChange(change: Extract<Answer, { kind: "change" }>, view: View): Rendered {
+export function renderChange(change: Change | Unchanged, view: View): Rendered {
+  if (change.kind === "unchanged")
+    return { head: `No change: ${shorten(view, change.reason)}`, details: { applied: false } };
   const { plan, id, result } = change;
   const files = plan.files.map(({ path, from, kind, edits }) => ({
     file: shown(view, path),
@@ -69,22 +92,4 @@ export function renderChange(change: Extract<Answer, { kind: "change" }>, view: 
     rows: diff.length > BUDGET ? toRows(diff) : diff.split("\n").map((text) => ({ text })),
     details: { ...details, diff },
   };
-}
-
-export function renderUndo({ id, label, paths }: Extract<Answer, { kind: "undone" }>, view: View): Rendered {
-  const files = paths.map((path) => ({ file: shown(view, path), kind: "edit" as const, edits: 0 }));
-  const head = `Undid ${id} (${shorten(view, label)}): ${plural(paths.length, "file")} restored.`;
-  return { head, details: { applied: true, changeId: id, files } };
-}
-
-export function renderCodeActions({ actions, wasAskedToApply }: Extract<Answer, { kind: "code actions" }>): Rendered {
-  const lead = wasAskedToApply ? "Nothing was applied, since query is missing. " : "";
-  const head =
-    actions.length === 0
-      ? "No code actions here."
-      : `${plural(actions.length, "code action")}. To apply one, pass apply: true and its number as query.`;
-  const rows = actions.map(({ number, title, kind }) => ({
-    text: `${number}: ${title.slice(0, 300)}${kind ? ` [${kind}]` : ""}`,
-  }));
-  return { head: lead + head, rows, details: { applied: false, codeActions: actions } };
 }

@@ -1,10 +1,15 @@
 import { groupBy, listSome } from "#lsp-client/collections.ts";
-import type { Problem } from "#lsp-client/protocol/problem.ts";
+import type { Findings, Problem } from "#lsp-client/protocol/problem.ts";
 import { SEVERITIES } from "#lsp-client/protocol/problem.ts";
-import type { Answer } from "../answer.ts";
 import type { DiagnosticDetail } from "../result.ts";
 import { clip, plural, type Row } from "./budget.ts";
+import type { AnswerView } from "./view.ts";
 import { pointOf, type Rendered, shorten, shown, type View } from "./view.ts";
+
+export interface Checked extends Findings {
+  /** How many files were checked. */
+  checked: number;
+}
 
 const MESSAGE_CHARS = 600;
 const RELATED = 3;
@@ -35,17 +40,13 @@ export function diagnosticRow(
   };
 }
 
-export function gapsOf({ unchecked }: Extract<Answer, { kind: "diagnostics" }>): string[] {
+export function gapsOf({ unchecked }: Findings): string[] {
   return [...groupBy(unchecked, ({ reason }) => reason)].map(([reason, files]) => {
     return `${listSome(files.map(({ path }) => path))} ${files.length === 1 ? "was" : "were"} not checked. ${reason}`;
   });
 }
 
-export function renderDiagnostics(
-  { problems, unchecked, checked }: Extract<Answer, { kind: "diagnostics" }>,
-  view: View,
-  isWhole: boolean,
-): Rendered {
+export function renderDiagnostics({ problems, unchecked, checked }: Checked, view: AnswerView): Rendered {
   const diagnostics = problems.map((problem) => diagnosticDetail(view, problem));
   const counts = SEVERITIES.map((severity) => problems.filter((problem) => problem.severity === severity).length);
   const [errorCount = 0, warningCount = 0] = counts;
@@ -53,7 +54,7 @@ export function renderDiagnostics(
   const details = { errorCount, warningCount, checkedFiles: checked, uncheckedFiles, diagnostics };
   if (problems.length === 0) {
     const scope = `no problems in ${plural(checked, "file")}`;
-    return { head: isWhole ? `OK: ${scope}` : checked > 0 ? `Otherwise ${scope}.` : "", details };
+    return { head: view.isComplete ? `OK: ${scope}` : checked > 0 ? `Otherwise ${scope}.` : "", details };
   }
   const summary = SEVERITIES.flatMap((severity, index) => (counts[index] ? plural(counts[index], severity) : [])).join(
     ", ",

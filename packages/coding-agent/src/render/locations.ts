@@ -1,8 +1,24 @@
+import type { Span } from "#analysis/queries/places.ts";
 import { groupBy } from "#lsp-client/collections.ts";
-import type { Answer, Located } from "../answer.ts";
 import type { LocationDetail } from "../result.ts";
 import { clip, plural, type Row } from "./budget.ts";
 import { pointOf, type Rendered, type View } from "./view.ts";
+
+/** A location with its source, read while the disk was known to be still. */
+export interface Located extends Span {
+  line: string;
+  /** The declaration up to its body, where it runs over several lines. */
+  signature?: string;
+  name?: string;
+}
+
+export interface Locations {
+  /** What each one is: "reference". */
+  noun: string;
+  /** The name that was asked about. */
+  subject: string;
+  locations: Located[];
+}
 
 const SIGNATURE_CHARS = 500;
 const NUMBERS_IN_ROW = 100;
@@ -29,10 +45,7 @@ function rowsOf(locations: LocationDetail[], label: (name: string) => string): R
   return rows;
 }
 
-export function renderLocations(
-  { noun, subject, locations: found }: Extract<Answer, { kind: "locations" }>,
-  view: View,
-): Rendered {
+export function renderLocations({ noun, subject, locations: found }: Locations, view: View): Rendered {
   const locations = found.map((located) => locationDetail(view, located));
   const details = { locations };
   if (found.length === 0) return { head: `No ${noun}s found for ${subject}.`, details };

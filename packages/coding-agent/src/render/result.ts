@@ -1,44 +1,9 @@
 import type { Call } from "#lsp-client/call.ts";
-import type { Answer, Context } from "../answer.ts";
-import { failure, mayWrite, type ToolResult } from "../result.ts";
+import type { Action, Context } from "../action.ts";
+import { mayWrite, type Writes } from "../may-write.ts";
+import { failure, type ToolResult } from "../result.ts";
 import { BUDGET, fit } from "./budget.ts";
-import { renderChange, renderCodeActions, renderUndo } from "./changes.ts";
-import { gapsOf, renderDiagnostics } from "./diagnostics.ts";
-import { renderLocations } from "./locations.ts";
-import { renderReply, renderServers } from "./servers.ts";
-import { renderHover, renderOutline, renderSource, renderSymbols } from "./symbols.ts";
-import { type Rendered, shorten, type View } from "./view.ts";
-
-const WRITING_ACTIONS = ["rename", "rename_file", "format", "undo"];
-
-function render(answer: Answer, view: View, isWhole: boolean): Rendered {
-  switch (answer.kind) {
-    case "diagnostics":
-      return renderDiagnostics(answer, view, isWhole);
-    case "locations":
-      return renderLocations(answer, view);
-    case "hover":
-      return renderHover(answer);
-    case "outline":
-      return renderOutline(answer, view);
-    case "symbols":
-      return renderSymbols(answer, view);
-    case "source":
-      return renderSource(answer, view);
-    case "change":
-      return renderChange(answer, view);
-    case "unchanged":
-      return { head: `No change: ${shorten(view, answer.reason)}`, details: { applied: false } };
-    case "undone":
-      return renderUndo(answer, view);
-    case "code actions":
-      return renderCodeActions(answer);
-    case "servers":
-      return renderServers(answer, view);
-    case "reply":
-      return renderReply(answer);
-  }
-}
+import { shorten, type View } from "./view.ts";
 
 /** The call's own notes, and whatever did not take effect for the servers that it looked at. */
 function notesOf(call: Call | undefined, view: View): string[] {
@@ -63,23 +28,22 @@ function bounded(lines: string[], most: number): string[] {
   return text.length <= most ? lines : [`${text.slice(0, most)}… (the rest is in details)`];
 }
 
-export function renderAnswer(answer: Answer, { call, params }: Context, view: View): ToolResult {
-  const gaps = [...call.gaps, ...(answer.kind === "diagnostics" ? gapsOf(answer) : [])].map((gap) =>
-    shorten(view, gap),
-  );
+export function renderAnswer<Answer>(
+  action: Action<Answer>,
+  answer: Answer,
+  { call, params }: Context,
+  view: View,
+): ToolResult {
+  const gaps = [...call.gaps].map((gap) => shorten(view, gap));
   const notes = notesOf(call, view);
-  const { details, ...listing } = render(answer, view, gaps.length === 0);
+  const { details, ...listing } = action.render(answer, { ...view, isComplete: gaps.length === 0 });
   const partial = gaps.length > 0 ? `Partial: ${bounded(gaps, BUDGET / 3).join("\n")}` : "";
   const noted = bounded(
     notes.map((note) => `Note: ${note}`),
     BUDGET / 4,
   );
   // A write says first whether it happened, and a diff must come last.
-  const head = (
-    answer.kind === "change" && answer.id
-      ? [listing.head, partial]
-      : [partial, listing.head, ...(details.diff ? noted : [])]
-  )
+  const head = (details.applied ? [listing.head, partial] : [partial, listing.head, ...(details.diff ? noted : [])])
     .filter(Boolean)
     .join("\n");
   const tail = [...(listing.tail ?? []), ...(details.diff ? [] : noted)];
@@ -95,12 +59,13 @@ export function renderAnswer(answer: Answer, { call, params }: Context, view: Vi
 export function renderFailure(
   input: unknown,
   cause: string,
-  { isLoading, call }: { isLoading: boolean; call: Call | undefined },
+  { isLoading, call, writes }: { isLoading: boolean; call: Call | undefined; writes: Writes | undefined },
   view: View,
 ): ToolResult {
   const given = (input as { action?: unknown } | null | undefined)?.action;
   const action = typeof given === "string" ? given.slice(0, 100) : "";
-  const isWrite = WRITING_ACTIONS.includes(action) || (mayWrite(input) && (action !== "request" || !call));
+  // Nothing can be promised of a raw request that reached its server.
+  const isWrite = writes === "by default" || (mayWrite(writes, input) && !(typeof writes === "object" && call));
   const message = shorten(view, cause);
   const notes = notesOf(call, view).map((note) => `Note: ${note}`);
   const say = (lead: string) => bounded([lead + message, ...notes], BUDGET).join("\n");

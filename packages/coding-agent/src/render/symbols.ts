@@ -1,13 +1,22 @@
-import type { OutlineSymbol } from "#analysis/queries/symbols.ts";
-import type { Answer } from "../answer.ts";
+import type { FoundSymbol, OutlineSymbol } from "#analysis/queries/symbols.ts";
 import type { SymbolDetail } from "../result.ts";
 import { kindName } from "../target/outline.ts";
-import { clip, plural, type Row, toRows } from "./budget.ts";
+import { clip, plural, type Row } from "./budget.ts";
 import { pointOf, type Rendered, shown, type View } from "./view.ts";
+
+export interface Outline {
+  path: string;
+  symbols: OutlineSymbol[];
+}
+
+export interface Matches {
+  query: string;
+  symbols: FoundSymbol[];
+}
 
 const SHOWN_SYMBOLS = 200;
 
-export function renderOutline({ path, symbols }: Extract<Answer, { kind: "outline" }>, view: View): Rendered {
+export function renderOutline({ path, symbols }: Outline, view: View): Rendered {
   const detail = ({ name, kind, range, selection, children }: OutlineSymbol): SymbolDetail => ({
     ...pointOf(view, { path, range: selection }),
     name,
@@ -28,7 +37,7 @@ export function renderOutline({ path, symbols }: Extract<Answer, { kind: "outlin
   };
 }
 
-export function renderSymbols({ query, symbols: found }: Extract<Answer, { kind: "symbols" }>, view: View): Rendered {
+export function renderSymbols({ query, symbols: found }: Matches, view: View): Rendered {
   const symbols = found.map((symbol): SymbolDetail => {
     const { name, kind, container, range } = symbol;
     return {
@@ -48,42 +57,4 @@ export function renderSymbols({ query, symbols: found }: Extract<Answer, { kind:
   const tail =
     found.length > SHOWN_SYMBOLS ? [`Only the best ${SHOWN_SYMBOLS} are listed. Use a longer query for the rest.`] : [];
   return { head, rows, headings: true, tail, details: { symbols } };
-}
-
-export function renderSource({ excerpts }: Extract<Answer, { kind: "source" }>, view: View): Rendered {
-  const source = excerpts.map(({ path, firstLine, lines }) => ({
-    file: shown(view, path),
-    line: firstLine + 1,
-    endLine: firstLine + lines.length,
-    text: lines.join("\n"),
-  }));
-  const rows = source.flatMap(({ file, line, endLine, text }) => [
-    { text: `${file}:${line}-${endLine}` },
-    ...toRows(text).map((row, index) => ({ text: `${line + index}: ${row.text}`.trimEnd() })),
-  ]);
-  return { head: "", rows, details: { source } };
-}
-
-const ENTITIES: Record<string, string> = { nbsp: " ", lt: "<", gt: ">", amp: "&", quot: '"' };
-
-/** Keeps code as it is, and takes the markup out of the prose. */
-export function renderHover({ subject, text }: Extract<Answer, { kind: "hover" }>): Rendered {
-  const plain = (prose: string) =>
-    prose
-      .replace(/^\s*(-{3,}|_{3,})\s*$|^\[[^\]]* on pkg\.go\.dev\]\(.*\)$|^#{1,6} /gm, "")
-      .replace(/!?\[([^\]]*)\]\((?:[^()\s]|\([^()]*\))*\)/g, "$1")
-      .replace(/\*\*([^*\n]+)\*\*|\*(@\w+)\*/g, "$1$2")
-      .replace(/\\([\\`*_{}[\]()#+\-.!<>|~])/g, "$1")
-      .replace(/&(nbsp|lt|gt|amp|quot);/g, (_, name: string) => ENTITIES[name] ?? "");
-  const parts = text.split(/^ {0,3}```.*$/m).map((part, index) => (index % 2 === 1 ? part : plain(part)));
-  const hover = parts
-    .join("")
-    .replace(/[ \t]+$/gm, "")
-    .replace(/\n{2,}/g, "\n")
-    .trim();
-  return {
-    head: hover ? "" : `No hover information for ${subject}.`,
-    rows: hover ? toRows(hover) : [],
-    details: { hover },
-  };
 }

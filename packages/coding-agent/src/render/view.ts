@@ -10,6 +10,11 @@ export interface View {
   root: string;
 }
 
+export interface AnswerView extends View {
+  /** Whether the call left no gap. */
+  isComplete: boolean;
+}
+
 export interface Rendered extends Listing {
   details: Partial<Details>;
 }

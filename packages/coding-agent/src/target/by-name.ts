@@ -11,7 +11,7 @@ import { groupBy, pipelined } from "#lsp-client/collections.ts";
 import { SextantError } from "#lsp-client/errors.ts";
 import { isBuildOutput } from "#lsp-client/files/paths.ts";
 import { offsetsOfWord } from "#lsp-client/files/sources.ts";
-import type { Context } from "../answer.ts";
+import type { Context } from "../action.ts";
 import { invalid } from "../params.ts";
 import { clip } from "../render/budget.ts";
 import { hasBody, isCallable, isImplementationBlock, segmentsOf } from "./outline.ts";

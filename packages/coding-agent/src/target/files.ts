@@ -7,7 +7,7 @@ import type { SourceText } from "#lsp-client/files/text.ts";
 import { LIMITS } from "#lsp-client/limits.ts";
 import { globMatcher } from "#lsp-client/protocol/capabilities.ts";
 import { fromUri } from "#lsp-client/protocol/uri.ts";
-import type { Context } from "../answer.ts";
+import type { Context } from "../action.ts";
 import { invalid, required } from "../params.ts";
 
 /** A link inside the workspace keeps its own name, since that is the one its project knows. */

@@ -1,4 +1,4 @@
-import type { Context } from "../answer.ts";
+import type { Context } from "../action.ts";
 import { invalid } from "../params.ts";
 import { declarationOf, type Target } from "./by-name.ts";
 import { namedFile } from "./files.ts";

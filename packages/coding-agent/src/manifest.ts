@@ -1,0 +1,61 @@
+// Generated from actions.ts and schema.ts by the build and by `npm run generate`. Do not edit.
+// Start-up reads this copy, so that it loads neither the core nor typebox.
+
+/** `null` means absent. */
+export interface LspParams {
+  action: (typeof parameters.properties.action.enum)[number];
+  file?: string | null;
+  line?: number | null;
+  symbol?: string | null;
+  query?: string | null;
+  new_name?: string | null;
+  apply?: boolean | null;
+  force?: boolean | null;
+  page?: number | null;
+  timeout?: number | null;
+  payload?: string | null;
+  cwd?: string | null;
+}
+
+// biome-ignore format: generated
+export const parameters = {
+  type: "object",
+  properties: {
+    action: {"type":"string","enum":["diagnostics","definition","type_definition","implementation","references","hover","symbols","source","callers","callees","rename","rename_file","code_actions","format","undo","status","capabilities","reload","request"]},
+    file: {"type":"string","description":"Path; for diagnostics also a folder, glob or *"},
+    line: {"type":"integer","description":"From 1"},
+    symbol: {"type":"string"},
+    query: {"type":"string"},
+    new_name: {"type":"string","description":"New name or path"},
+    apply: {"type":"boolean"},
+    force: {"type":"boolean","description":"Override a rename's checks"},
+    page: {"type":"integer","description":"Of a long answer"},
+    timeout: {"type":"number","description":"Seconds, default 20"},
+    payload: {"type":"string","description":"JSON params for request"},
+    cwd: {"type":"string","description":"Folder or worktree to work in"},
+  },
+  required: ["action"] as ["action"],
+} as const;
+
+// biome-ignore format: generated
+export const ACTION_MANIFEST = [
+  {"name":"diagnostics","summary":"Errors and warnings of a file, folder, glob or '*'","examples":["src/cart.ts","'src/**/*.ts'","'*'"],"takes":["file","query"]},
+  {"name":"definition","summary":"Where a symbol is defined","examples":["src/cart.ts --line 12 --symbol total","--symbol Cart.total"],"takes":["file","line","symbol"]},
+  {"name":"type_definition","summary":"Where a symbol's type is defined","examples":["src/cart.ts --line 12 --symbol total"],"takes":["file","line","symbol"]},
+  {"name":"implementation","summary":"What implements an interface or method","examples":["--symbol Discount"],"takes":["file","line","symbol"]},
+  {"name":"references","summary":"Every use of a symbol","examples":["--symbol Cart.total","src/cart.ts --line 12 --symbol total","src/cart.ts --line 12 --symbol 'total#2'"],"takes":["file","line","symbol"]},
+  {"name":"hover","summary":"A symbol's type and documentation","examples":["src/cart.ts --line 12 --symbol total"],"takes":["file","line","symbol"]},
+  {"name":"symbols","summary":"A file's outline, or a search of the workspace","examples":["src/cart.ts","'*' --query total"],"takes":["file","query"]},
+  {"name":"source","summary":"A symbol's whole definition","examples":["--symbol Cart.total"],"takes":["file","line","symbol"]},
+  {"name":"callers","summary":"What calls a function","examples":["--symbol Cart.total"],"takes":["file","line","symbol"]},
+  {"name":"callees","summary":"What a function calls","examples":["--symbol Cart.total"],"takes":["file","line","symbol"]},
+  {"name":"rename","summary":"Rename a symbol everywhere, checked","examples":["src/cart.ts --line 12 --symbol total --new-name sum","--symbol total --new-name sum --no-apply"],"takes":["file","line","symbol","new_name","apply","force"],"writes":"by default"},
+  {"name":"rename_file","summary":"Move a file or folder and rewrite its imports","examples":["src/cart.ts --new-name src/shop/cart.ts"],"takes":["file","new_name","apply","force"],"writes":"by default"},
+  {"name":"code_actions","summary":"List or apply fixes","examples":["src/cart.ts --line 12","src/cart.ts --line 12 --query 0 --apply"],"takes":["file","line","symbol","query","apply"],"writes":"when chosen"},
+  {"name":"format","summary":"Format a file","examples":["src/cart.ts","src/cart.ts --no-apply"],"takes":["file","apply"],"writes":"by default"},
+  {"name":"undo","summary":"Take back the last change, or the one whose id is in --query","examples":[""],"takes":["query"],"writes":"always"},
+  {"name":"status","summary":"Each server's state, and why","examples":[""],"takes":["file"]},
+  {"name":"capabilities","summary":"What a file's server, or every server, supports","examples":["src/cart.ts"],"takes":["file"]},
+  {"name":"reload","summary":"Restart a file's server, or all with a fresh configuration","examples":["src/cart.ts",""],"takes":["file"]},
+  {"name":"request","summary":"Send a raw LSP request","examples":["src/cart.ts --query textDocument/foldingRange"],"takes":["file","line","symbol","query","payload","apply"],"writes":{"readingQueries":"^(textDocument\\/(declaration|definition|typeDefinition|implementation|references|hover|documentSymbol|documentHighlight|documentLink|documentColor|colorPresentation|completion|signatureHelp|codeAction|codeLens|foldingRange|selectionRange|inlayHint|inlineValue|moniker|linkedEditingRange|diagnostic|rename|prepare(Rename|CallHierarchy|TypeHierarchy)|(range|onType)?[fF]ormatting|semanticTokens\\/(full|range))|callHierarchy\\/(incoming|outgoing)Calls|typeHierarchy\\/(super|sub)types|workspace\\/(symbol|diagnostic|will(Create|Rename|Delete)Files)|(completionItem|codeAction|codeLens|documentLink|inlayHint|workspaceSymbol)\\/resolve)$"}},
+] as const;
