@@ -1,11 +1,19 @@
+import { groupBy } from "#lsp-client/collections.ts";
 import { handlesFile } from "#lsp-client/config/file-types.ts";
+import { isFailure } from "#lsp-client/errors.ts";
 import type { Disk } from "#lsp-client/files/disk.ts";
 import type { Sources } from "#lsp-client/files/sources.ts";
-import type { Links, Outline, Syntax, TextKind } from "../syntax/facts.ts";
+import type { Import, Links, Outline, Region, Syntax, TextKind } from "../syntax/facts.ts";
 import { Grammars } from "../syntax/grammars.ts";
+import type { Resolution } from "../syntax/modules.ts";
 import type { SourceLanguage } from "../syntax/source-language.ts";
+import { FactsCache } from "./facts-cache.ts";
+import { Family } from "./family.ts";
 import { ImportGraphs } from "./import-graph.ts";
 import { hasImportSyntax } from "./import-syntax.ts";
+
+const CACHED_LINKS_CHARACTERS = 2_000_000;
+const CACHED_OUTLINE_CHARACTERS = 8_000_000;
 
 /** Sextant's own reading of a workspace's code. A file is parsed when a question needs it. */
 export class CodeIndex {
@@ -13,10 +21,16 @@ export class CodeIndex {
   readonly imports: ImportGraphs;
   readonly #sources: Sources;
   readonly #readers: { language: SourceLanguage; syntax: Syntax }[];
+  readonly #families: Family[];
+  readonly #links = new FactsCache<Links>(CACHED_LINKS_CHARACTERS);
+  readonly #outlines = new FactsCache<Outline>(CACHED_OUTLINE_CHARACTERS);
 
   constructor(disk: Disk, sources: Sources, languages: SourceLanguage[]) {
     this.#sources = sources;
     this.#readers = languages.map((language) => ({ language, syntax: language.syntax(this.grammars) }));
+    this.#families = [...groupBy(languages, ({ modules }) => modules)].flatMap(([system, members]) =>
+      system ? new Family(disk, system, members, (path) => this.outline(path)) : [],
+    );
     this.imports = new ImportGraphs(disk);
   }
 
@@ -25,23 +39,75 @@ export class CodeIndex {
     return hasImportSyntax(path);
   }
 
-  /** Of the disk's text, or of unsaved `text`. Undefined for a missing file, or a language without a parser. */
-  links(path: string, text = this.#sources.read(path)?.text): Links | undefined {
-    return text === undefined ? undefined : this.#syntaxOf(path)?.links(text, path);
+  /** Of the disk's text, or of unsaved `text`. Undefined for a file that cannot be read, or has no parser. */
+  links(path: string, text?: string): Links | undefined {
+    const syntax = this.#syntaxOf(path);
+    const source = syntax && (text ?? this.#read(path));
+    if (!syntax || source === undefined) return undefined;
+    return this.#links.get(path, source, () => syntax.links(source, path));
   }
 
-  /** Of the disk's text, or of unsaved `text`. Undefined for a missing file, or a language without a parser. */
-  outline(path: string, text = this.#sources.read(path)?.text): Outline | undefined {
-    return text === undefined ? undefined : this.#syntaxOf(path)?.outline(text, path);
+  /** Of the disk's text, or of unsaved `text`. Undefined for a file that cannot be read, or has no parser. */
+  outline(path: string, text?: string): Outline | undefined {
+    const syntax = this.#syntaxOf(path);
+    const source = syntax && (text ?? this.#read(path));
+    if (!syntax || source === undefined) return undefined;
+    return this.#outlines.get(path, source, () => syntax.outline(source, path));
   }
 
   /** Undefined where the file has no outline. */
   classify(path: string, offset: number, text?: string): TextKind | undefined {
     const regions = this.outline(path, text)?.regions;
-    return regions && (regions.find(({ start, end }) => start <= offset && offset < end)?.kind ?? "code");
+    return regions && (regionAt(regions, offset)?.kind ?? "code");
+  }
+
+  /** Where one of a file's imports leads, as the disk is now. */
+  resolve(path: string, imported: Import): Resolution {
+    return this.#familyOf(path)?.modules.resolve(imported, path) ?? "unknown";
+  }
+
+  /** The workspace's files that a file's imports lead to. Only `imports.dependents` is sure to miss nothing. */
+  importedFiles(path: string, text?: string): string[] {
+    const resolutions = this.links(path, text)?.imports.map((imported) => this.resolve(path, imported)) ?? [];
+    return [...new Set(resolutions.flatMap((files) => (Array.isArray(files) ? files : [])))];
+  }
+
+  /** The parts of the name by which a file is known in its language. The last is the module's own name. */
+  modulePath(path: string): string[] | undefined {
+    return this.#familyOf(path)?.modules.modulePath(path);
+  }
+
+  #read(path: string): string | undefined {
+    try {
+      return this.#sources.read(path)?.text;
+    } catch (error) {
+      if (isFailure(error, "limit", "input")) return undefined;
+      throw error;
+    }
+  }
+
+  #familyOf(path: string): Family | undefined {
+    return this.#families.find((family) => family.has(path));
   }
 
   #syntaxOf(path: string): Syntax | undefined {
-    return this.#readers.find(({ language }) => handlesFile(language, path))?.syntax;
+    const isOtherType = ({ modules }: SourceLanguage) =>
+      handlesFile({ fileTypes: modules?.otherFileTypes ?? [] }, path);
+    const reader =
+      this.#readers.find(({ language }) => handlesFile(language, path)) ??
+      this.#readers.find(({ language }) => isOtherType(language));
+    return reader?.syntax;
   }
+}
+
+function regionAt(regions: Region[], offset: number): Region | undefined {
+  let [low, high] = [0, regions.length];
+  while (low < high) {
+    const middle = (low + high) >>> 1;
+    const region = regions[middle] as Region;
+    if (offset < region.start) high = middle;
+    else if (offset >= region.end) low = middle + 1;
+    else return region;
+  }
+  return undefined;
 }

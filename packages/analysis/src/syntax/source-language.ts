@@ -1,5 +1,6 @@
 import type { Syntax } from "./facts.ts";
 import type { Grammars } from "./grammars.ts";
+import type { ModuleSystem } from "./modules.ts";
 
 /** The part of a language that reads its files. It needs no server. */
 export interface SourceLanguage {
@@ -7,4 +8,6 @@ export interface SourceLanguage {
   /** Extensions with their dot, or exact base names. */
   fileTypes: string[];
   syntax(grammars: Grammars): Syntax;
+  /** Without it, any file of the language may depend on any other. */
+  modules?: ModuleSystem;
 }

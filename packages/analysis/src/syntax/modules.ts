@@ -1,0 +1,78 @@
+import type { Import, Outline } from "./facts.ts";
+
+/**
+ * Where an import leads: to existing files with the likeliest first, out of the workspace's own code (`external`), or
+ * to nothing that can be found (`unknown`).
+ */
+export type Resolution = string[] | "external" | "unknown";
+
+/** How the files of one family find each other. Languages that import each other share one such object. */
+export interface ModuleSystem {
+  /** Whether a file of this base name can change where imports lead. */
+  isManifest?(baseName: string): boolean;
+  /** Further types of file that take part, and are read with the same syntax. */
+  otherFileTypes?: string[];
+  /** Whether files of any type can be imported, as style sheets and JSON can by scripts. */
+  importsAnyType?: boolean;
+  /** Whether a file can pass on what it imports to files that do not import it. */
+  hasGlobals?: boolean;
+  /** The characters of which one always stands before a specifier on its line. The text search skips the rest. */
+  quotes?: string;
+  /** Whether the text may hold an import whose target it does not spell. */
+  mayImportAnything?(text: string): boolean;
+  /**
+   * The keys under which a file looks for others, with `/` between their parts. They depend on no other file, so they
+   * hold whatever is created, moved or configured later.
+   */
+  keysOf(imports: Import[], from: string, text: string): string[];
+  /** Called again after a manifest has changed. */
+  open(project: ProjectFiles): Modules;
+}
+
+/** What a module system may know of the workspace. */
+export interface ProjectFiles {
+  readonly root: string;
+  /** Rises when a file comes or goes. */
+  readonly layoutVersion: number;
+  readonly manifests: string[];
+  /** Reads a file that decides where imports lead. It need not exist, nor be among `manifests`. */
+  readManifest(path: string): string | undefined;
+  /** The family's files, sorted. The same array comes back until one of them comes or goes. */
+  files(): string[];
+  text(path: string): string | undefined;
+  outline(path: string): Outline | undefined;
+}
+
+/** One way to reach a file. Each file that has the `key` depends on it, and must hold `spelling` or be `nearby`. */
+export interface ImportAddress {
+  key: string;
+  /** Words that such an import cannot do without. */
+  spelling: string;
+  /** The files that can do without them, as by `import ".."`. */
+  nearby?: () => string[];
+}
+
+/** Files that depend on a file with no import of it, such as the rest of its package. `key` names the group. */
+export interface GroupAddress {
+  key: string;
+  members: () => string[];
+}
+
+export type Address = ImportAddress | GroupAddress;
+
+/** A module system under the manifests of one moment. */
+export interface Modules {
+  resolve(imported: Import, from: string): Resolution;
+  /** The parts of the name by which a file is known: `["flask", "app"]`. An index file has its folder's. */
+  modulePath(path: string): string[];
+  /** Every way in which a file at this path could be reached, under any configuration. It need not exist. */
+  addressesOf(path: string): Address[];
+  /** Whether every file can use this one because of its name or a manifest. */
+  isGlobal?(path: string): boolean;
+  /** The ways in which files reach the package in `folder` by its name. */
+  addressesOfPackage?(folder: string): ImportAddress[];
+  /** The name that imports use for a folder, if it is not its base name. */
+  nameOfFolder?(folder: string): string;
+  /** Whether the compiler reads an ignored or installed folder that no import names. */
+  readsFolder?(folder: string, isImported: (packageFolder: string) => boolean): boolean;
+}
