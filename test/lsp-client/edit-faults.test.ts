@@ -135,25 +135,62 @@ async function holdingWriter(made) {
   return writer;
 }
 
-test("recovery keeps what the user changed after the kill, and saves the earlier text", async () => {
+test("a change that was written in full stays after a kill, and can be undone", async () => {
   const made = scene();
   const before = made.now();
   const writer = await holdingWriter(made);
+  const written = made.now();
   writer.kill("SIGKILL");
   await once(writer, "exit");
-  made.write("shrinks.txt", "mine\n");
 
   const [note] = await made.journal.recover();
-  expect(note).toContain(`not restored: ${made.path("shrinks.txt")}`);
-  expect(made.now()).toEqual({ ...before, "shrinks.txt": expect.stringMatching(/ mine\n$/) });
-  const saved = note.match(/earlier text is in (.*)\.$/)[1];
-  expect(readdirSync(saved)).toEqual(["shrinks.txt"]);
-  expect(readFileSync(join(saved, "shrinks.txt"), "utf8")).toBe("a long line\nmore\n");
+  expect(made.now()).toEqual(written);
+  await made.journal.undo({ id: note.match(/written in full and stays.* Undo id: (\w+)$/)[1] });
+  expect(made.now()).toEqual(before);
+});
+
+describe("a half-written change that the user has edited since", () => {
+  async function halfWritten() {
+    const { calls, before, after } = await rehearse();
+    const made = scene();
+    runToDeath({ ...made.job, operation: "commit", fault: "kill", at: calls.commit - 4 });
+    expect([before, after]).not.toContainEqual(made.now());
+    return { ...made, before, after };
+  }
+
+  test("is taken back around that edit, however often recovery is killed", async () => {
+    const made = await halfWritten();
+    made.write("shrinks.txt", "A\nmore\nmine\n");
+    let deaths = 0;
+    const recover = () => argsOf({ ...made.job, operation: "recover", fault: "tear", at: 3 + (deaths % 12) });
+    while (spawnSync(process.execPath, recover()).signal) deaths++;
+    expect(deaths).toBeGreaterThan(5);
+    expect(made.now()).toEqual({ ...made.before, "shrinks.txt": expect.stringMatching(/ a long line\nmore\nmine\n$/) });
+  });
+
+  test("is completed where the edit is to its own lines", async () => {
+    const made = await halfWritten();
+    made.write("shrinks.txt", "mine\n");
+    expect((await made.journal.recover())[0]).toMatch(/was completed.*shrinks\.txt.*Undo id/);
+    expect(made.now()).toEqual({ ...made.after, "shrinks.txt": expect.stringMatching(/ mine\n$/) });
+  });
+
+  test("keeps the user's files and saves the earlier text where it can go neither way", async () => {
+    const made = await halfWritten();
+    made.write("shrinks.txt", "mine\n");
+    made.remove("old");
+    made.write("old", "now a file");
+    const [note] = await made.journal.recover();
+    expect(note).toContain(made.path("shrinks.txt"));
+    expect([made.read("shrinks.txt"), made.read("old"), made.read("x")]).toEqual(["mine\n", "now a file", "x"]);
+    const saved = note.match(/earlier text is in (.*)\.$/)[1];
+    expect(readdirSync(saved)).toContain("shrinks.txt");
+    expect(readFileSync(join(saved, "shrinks.txt"), "utf8")).toBe("a long line\nmore\n");
+  });
 });
 
 test("a live writer is not recovered from, and the next one waits for it or for its death", async () => {
   const made = scene();
-  const before = made.now();
   const writer = await holdingWriter(made);
   const written = made.now();
   expect(await made.journal.recover()).toEqual([]);
@@ -166,8 +203,8 @@ test("a live writer is not recovered from, and the next one waits for it or for 
   const waiting = made.journal.commit(plan, { label: "next" });
   writer.kill("SIGKILL");
   await waiting;
-  expect(made.now()).toEqual({ ...before, "next.txt": expect.any(String) });
-  expect(await made.journal.recover()).toEqual(["An interrupted change (test) was taken back."]);
+  expect(made.now()).toEqual({ ...written, "next.txt": expect.any(String) });
+  expect(await made.journal.recover()).toEqual([expect.stringContaining("(test) was written in full and stays")]);
 });
 
 test("writers in four processes never interleave or lose an update", async () => {

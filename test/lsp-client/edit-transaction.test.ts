@@ -93,6 +93,14 @@ describe("the plan", () => {
     expect(plan.files[0].after).toBe("XYbc");
   });
 
+  test("equal insertions all land, and once when they reach the file by two links or in a repeated list", () => {
+    const w = workspace({ a: "(a + (b" });
+    fs.symlinkSync("a", w.path("link"));
+    const closing = [textEdit(0, 7, 0, 7, ")"), textEdit(0, 7, 0, 7, ")")];
+    const plan = w.plan(w.edit("a", ...closing), w.edit("link", ...closing), w.edit("a", ...closing));
+    expect(plan.files[0].after).toBe("(a + (b))");
+  });
+
   test("one that changes nothing is empty, and is not committed", async () => {
     const w = workspace({ a: "abc" });
     const plan = w.plan(w.edit("a", first("a")), w.rename("a", "b"), w.rename("b", "a"));
@@ -317,15 +325,48 @@ describe("the commit", () => {
     expect(w.records()).toEqual([]);
   });
 
-  test("a rollback does not overwrite an edit made during verify", async () => {
-    const w = workspace({ a: "a", b: "b" });
+  test("a rollback goes around another writer's edit, also in a file that was moved", async () => {
+    const w = workspace({ a: "a\r\nx\n", b: "b\n", c: "c\n" });
     const verify = async () => {
-      w.write("b", "mine");
+      w.write("a", "A\r\nmine\n");
+      fs.appendFileSync(w.path("to/b"), Buffer.from("caf\xe9\n", "latin1"));
+      fs.rmSync(w.path("c"));
       throw new Error("adds errors");
     };
+    const edits = [..."abc"].map((name) => w.edit(name, first(name.toUpperCase())));
+    await expect(w.commit(w.plan(...edits, w.rename("b", "to/b")), { verify })).rejects.toThrow(/^adds errors$/);
+    expect(w.now()).toEqual({ a: expect.stringMatching(/ a\r\nmine\n$/), b: expect.stringMatching(/ b\ncaf\xe9\n$/) });
+    expect(w.records()).toEqual([]);
+  });
+
+  test("a change that cannot be taken back whole stays whole, with an id", async () => {
+    const w = workspace({ a: "a", b: "b" });
+    const error = new Error("adds errors");
+    const verify = async () => {
+      w.write("b", "mine");
+      throw error;
+    };
     const plan = w.plan(w.edit("a", first("A")), w.edit("b", first("B")));
-    await expect(w.commit(plan, { verify })).rejects.toThrow(`not restored: ${w.path("b")}`);
-    expect([w.read("a"), w.read("b")]).toEqual(["a", "mine"]);
+    const { id, keptDespite } = await w.commit(plan, { verify });
+    expect(keptDespite).toEqual({ error, blocked: [w.path("b")] });
+    expect([w.read("a"), w.read("b")]).toEqual(["A", "mine"]);
+    w.write("b", "B");
+    await w.journal.undo({ id });
+    expect([w.read("a"), w.read("b")]).toEqual(["a", "b"]);
+  });
+
+  test("names the files that another program put back, and not those that it only added to", async () => {
+    const w = workspace({ a: "a\n", b: "b\n", c: "c\n", d: "d\n" });
+    const verify = async () => {
+      w.write("a", "a\n");
+      w.write("b", "B\nmore\n");
+      w.write("c", "c\nmore\n");
+      w.write("d", "d\n");
+      w.write("new", "more\n");
+    };
+    const edits = [..."abc"].map((name) => w.edit(name, first(name.toUpperCase())));
+    const { overwritten } = await w.commit(w.plan(...edits, w.rename("d", "e"), w.create("new")), { verify });
+    expect(overwritten.sort()).toEqual([..."acd"].map(w.path));
   });
 
   test("without a journal nothing is written", async () => {

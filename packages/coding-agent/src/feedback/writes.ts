@@ -1,5 +1,5 @@
 import { extname } from "node:path";
-import { diffArrays } from "diff";
+import { mergeLines } from "#lsp-client/edits/merge.ts";
 import { readForSearch } from "#lsp-client/files/sources.ts";
 import { SourceText } from "#lsp-client/files/text.ts";
 import type { Edited } from "../checks/problems.ts";
@@ -9,8 +9,6 @@ export type Text = string | null | undefined;
 
 /** What an agent did to each file. */
 export type Writes = ReadonlyMap<string, { before: Text; after: string | null }>;
-
-const DIFF_DEADLINE_MS = 200;
 
 export function textOf(path: string, maxBytes?: number): string | null {
   const bytes = readForSearch(path, maxBytes);
@@ -24,36 +22,11 @@ export function isSameText(one: Text, other: Text): boolean {
   return one === other || (!!one && !!other && one.replaceAll("\r\n", "\n") === other.replaceAll("\r\n", "\n"));
 }
 
-/** The runs of lines in `from` that `to` replaces. */
-function hunks(from: string[], to: string[]) {
-  const found: { start: number; end: number; lines: string[] }[] = [];
-  const parts = diffArrays(from, to, { timeout: DIFF_DEADLINE_MS });
-  if (!parts) return [{ start: 0, end: from.length, lines: to }];
-  let line = 0;
-  for (const { added, removed, value } of parts) {
-    const start = line;
-    if (!added) line += value.length;
-    if (!added && !removed) continue;
-    const last = found.at(-1);
-    if (last?.end !== start) found.push({ start, end: line, lines: added ? value : [] });
-    else Object.assign(last, { end: line, lines: added ? last.lines.concat(value) : last.lines });
-  }
-  return found;
-}
-
 /** The text `now` without the write from `before` to `after`: what others changed since is kept, where it is apart. */
 function takenBack(before: Text, after: Text, now: Text): Text {
   if (typeof before !== "string" || typeof after !== "string" || typeof now !== "string") return before;
   if (isSameText(after, now)) return before;
-  let lines = linesOf(after);
-  const own = hunks(lines, linesOf(before));
-  const others = hunks(lines, linesOf(now)).filter(
-    ({ start, end }) => !own.some((it) => it.start < end && start < it.end),
-  );
-  for (const hunk of [...own, ...others].sort((a, b) => b.start - a.start || b.end - a.end)) {
-    lines = lines.slice(0, hunk.start).concat(hunk.lines, lines.slice(hunk.end));
-  }
-  return lines.join("\n");
+  return mergeLines(linesOf(after), linesOf(before), linesOf(now)).lines.join("\n");
 }
 
 /** Two sets of writes as one. */

@@ -1,6 +1,7 @@
 import { existsSync, mkdirSync, readdirSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { folderKey } from "../config/folders.ts";
+import type { RecordFile } from "./record.ts";
 
 export const KEPT = { changes: 100, bytes: 256 * 1024 * 1024, days: 14 } as const;
 
@@ -18,23 +19,35 @@ export interface HistoryItem {
 /** One workspace's folder of records. Their names alone say their order, id and caller. */
 export class History {
   readonly folder: string;
-  /** The record of the change under way. Renaming it is what commits the change. */
+  /** The record of a change that is being written. */
   readonly pending: string;
+  /** The record of a change that is written in full and being checked. */
+  readonly written: string;
+  /** The record of a change that is being taken back. */
+  readonly undoing: string;
 
   constructor(folder: string) {
     this.folder = folder;
     this.pending = join(folder, "pending");
+    this.written = join(folder, "written");
+    this.undoing = join(folder, "undoing");
+  }
+
+  /** The records of changes that have not come to an end. */
+  get unfinished(): string[] {
+    return [this.pending, this.written, this.undoing].filter((path) => existsSync(path));
   }
 
   /** The newest change with this id, or else by this caller, or else by anyone. */
   find(id: string | undefined, caller: string | undefined): HistoryItem | undefined {
     const changes = this.#items().filter((item) => item.owner !== SAVED);
     if (id !== undefined) return changes.find((item) => item.id === id);
-    return changes.find((item) => caller === undefined || item.owner === folderKey(caller));
+    return changes.find((item) => caller === undefined || item.owner === ownerKey(caller));
   }
 
-  pathFor(id: string, caller: string | undefined): string {
-    return this.#nextPath(id, folderKey(caller ?? ""));
+  /** Commits a change, by giving its record the next name in the sequence. */
+  keep(file: RecordFile): void {
+    file.moveTo(this.#nextPath(file.record.id, file.record.owner ?? ownerKey(undefined)));
   }
 
   /** Keeps texts by their relative paths, and returns the folder that holds them. */
@@ -61,7 +74,7 @@ export class History {
   /** Whether nothing has happened here for longer than records are kept. */
   get isAbandoned(): boolean {
     const stats = statSync(this.folder, { throwIfNoEntry: false });
-    return stats !== undefined && isExpired(stats.mtimeMs) && !existsSync(this.pending);
+    return stats !== undefined && isExpired(stats.mtimeMs) && this.unfinished.length === 0;
   }
 
   #nextPath(id: string, owner: string): string {
@@ -77,6 +90,10 @@ export class History {
       })
       .sort((a, b) => b.sequence - a.sequence);
   }
+}
+
+export function ownerKey(caller: string | undefined): string {
+  return folderKey(caller ?? "");
 }
 
 function isExpired(time: number): boolean {

@@ -1,16 +1,17 @@
 import { randomBytes } from "node:crypto";
-import { existsSync, mkdirSync, readdirSync, renameSync, rmSync } from "node:fs";
-import { join, relative } from "node:path";
+import { mkdirSync, readdirSync, rmSync } from "node:fs";
+import { join } from "node:path";
+import { listSome } from "../collections.ts";
 import { folderKey, stateFolder } from "../config/folders.ts";
 import type { Environment } from "../config/types.ts";
 import { codeOf, messageOf, SextantError } from "../errors.ts";
 import { digestAt, isListed, readEntry } from "./disk.ts";
-import { History, KEPT } from "./history.ts";
+import { History, KEPT, ownerKey } from "./history.ts";
 import { Lock } from "./lock.ts";
 import type { EditPlan } from "./plan.ts";
 import { type ChangeRecord, RecordFile } from "./record.ts";
-import { pathsOf } from "./steps.ts";
-import { advance, replay, rewind, staleError } from "./transaction.ts";
+import { advance, complete, overwrittenFiles, staleError } from "./transaction.ts";
+import { type Ending, NAMED_FILES, Unfinished } from "./unfinished.ts";
 
 export interface CommitOptions {
   /** Says what the change is, in `undo`'s answer and in notes on recovery. */
@@ -19,6 +20,14 @@ export interface CommitOptions {
   signal?: AbortSignal;
   /** Runs after the write, inside the lock. If it throws, all is restored and its error is thrown. */
   verify?: () => Promise<void>;
+}
+
+export interface Committed {
+  id: string;
+  /** The files in which another program has already undone or replaced the change. */
+  overwritten: string[];
+  /** For a change that stays despite an error, because other writers' edits to `blocked` rule out taking it all back. */
+  keptDespite?: { error: unknown; blocked: string[] };
 }
 
 export interface UndoOptions {
@@ -35,28 +44,26 @@ export interface Undone {
   files: string[];
 }
 
-const NAMED_FILES = 10;
-
 /** The one way to write to a workspace: whole or not at all, one writer at a time, and with a way back. */
 export class Journal {
-  readonly #root: string;
   readonly #journals: string;
   readonly #locks: string;
   readonly #history: History;
+  readonly #unfinished: Unfinished;
   readonly #lock: Lock;
   readonly #notes: string[] = [];
   #hasSwept = false;
 
   constructor(workspaceRoot: string, env: Environment) {
-    this.#root = workspaceRoot;
     this.#journals = join(stateFolder(env), "journal");
     this.#locks = join(stateFolder(env), "locks");
     this.#history = new History(join(this.#journals, folderKey(workspaceRoot)));
+    this.#unfinished = new Unfinished(workspaceRoot, this.#history);
     this.#lock = new Lock(this.#locks, folderKey(workspaceRoot));
   }
 
   /** Throws "stale" if a file differs from what the plan read, and "refused" if a write fails. */
-  commit(plan: EditPlan, { label, caller, signal, verify }: CommitOptions): Promise<{ id: string }> {
+  commit(plan: EditPlan, { label, caller, signal, verify }: CommitOptions): Promise<Committed> {
     return this.#exclusively(signal, async () => {
       if (plan.isEmpty) throw new SextantError("refused", "The edit changes nothing.");
       const { read, steps, outcome } = plan.toChange();
@@ -65,18 +72,22 @@ export class Journal {
 
       // A letter first, so that no host takes the id for a number.
       const id = `c${randomBytes(3).toString("hex")}`;
-      const file = this.#begin({ id, label, steps, outcome });
+      const file = this.#begin({ id, label, owner: ownerKey(caller), steps, outcome });
+      let keptDespite: Committed["keptDespite"];
       try {
         advance(file);
-        await verify?.();
-        renameSync(this.#history.pending, this.#history.pathFor(id, caller));
+        if (verify) {
+          file.moveTo(this.#history.written);
+          await verify();
+        }
+        this.#history.keep(file);
       } catch (error) {
-        throw this.#rollBack(file, error);
+        keptDespite = { error, blocked: this.#unfinished.abandon(file, error) };
       } finally {
         file.close();
       }
       this.#tidy();
-      return { id };
+      return { id, overwritten: overwrittenFiles(steps), keptDespite };
     });
   }
 
@@ -89,8 +100,8 @@ export class Journal {
       const { record } = file;
       try {
         refuseIfEdited(record);
-        // From here the change counts as interrupted, so after a kill recovery completes the undo.
-        renameSync(item.path, this.#history.pending);
+        // From here, recovery completes the undo after a kill.
+        file.moveTo(this.#history.undoing);
         this.#takeBack(file, item.path);
       } finally {
         file.close();
@@ -99,14 +110,14 @@ export class Journal {
     });
   }
 
-  /** Takes back a change whose writer died. Returns notes on what was restored or had to be left, each once. */
+  /** Ends a change whose writer died. That may write to the project, so pass on the notes: each is returned once. */
   async recover(): Promise<string[]> {
-    if (existsSync(this.#history.pending)) {
+    if (this.#history.unfinished.length > 0) {
       try {
         // Where the lock is held the writer is alive, and its change is not ours to touch.
         const release = this.#lock.tryAcquire();
         try {
-          if (release) this.#recoverPending();
+          if (release) this.#notes.push(...this.#unfinished.recover());
         } finally {
           release?.();
         }
@@ -123,7 +134,7 @@ export class Journal {
     });
     try {
       mkdirSync(this.#history.folder, { recursive: true, mode: 0o700 });
-      this.#recoverPending();
+      this.#notes.push(...this.#unfinished.recover());
       return await work();
     } catch (error) {
       throw codeOf(error) ? new SextantError("refused", `${messageOf(error)}. Nothing was changed.`) : error;
@@ -141,68 +152,21 @@ export class Journal {
     }
   }
 
-  /** Returns the error to throw for a change that failed with `cause`. */
-  #rollBack(file: RecordFile, cause: unknown): unknown {
-    const step = file.record.steps[file.cursor - 1];
-    const failure = codeOf(cause) && step ? `Cannot write ${pathsOf(step)[0]}: ${messageOf(cause)}.` : undefined;
-    let left: string | undefined;
-    try {
-      left = this.#restore(file);
-    } catch (error) {
-      left = this.#unrestored(error);
-    }
-    if (left) return new SextantError("refused", `${failure ?? messageOf(cause)}\n${left}`, { cause });
-    return failure ? new SextantError("refused", `${failure} Every file is as it was.`, { cause }) : cause;
-  }
-
   #takeBack(file: RecordFile, committedPath: string): void {
+    let ending: Ending;
     try {
-      const left = this.#restore(file);
-      if (left) this.#notes.push(left);
+      ending = this.#unfinished.takeBack(file);
     } catch (cause) {
       try {
-        replay(file);
-        renameSync(this.#history.pending, committedPath);
+        if (!complete(file)) throw cause;
+        file.moveTo(committedPath);
       } catch {
-        throw new SextantError("refused", this.#unrestored(cause), { cause });
+        throw this.#unfinished.unrestored(file.path, cause);
       }
       throw new SextantError("refused", `Cannot undo: ${messageOf(cause)}. The change is still in place.`, { cause });
     }
-  }
-
-  #recoverPending(): void {
-    if (!existsSync(this.#history.pending)) return;
-    let file: RecordFile | undefined;
-    try {
-      file = RecordFile.open(this.#history.pending);
-      if (!file) rmSync(this.#history.pending);
-      else this.#notes.push(recoveryNote(file.record, this.#restore(file)));
-    } catch (cause) {
-      throw new SextantError("refused", this.#unrestored(cause), { cause });
-    } finally {
-      file?.close();
-    }
-  }
-
-  /** Rewinds the pending record and drops it. Says what had to be left, if anything. */
-  #restore(file: RecordFile): string | undefined {
-    const left = rewind(file);
-    const texts = left.flatMap((step) =>
-      "path" in step && step.after?.kind === "file"
-        ? [{ name: relative(this.#root, step.path), bytes: step.after.bytes }]
-        : [],
-    );
-    const saved = texts.length > 0 ? ` The earlier text is in ${this.#history.save(file.record.id, texts)}.` : "";
-    rmSync(this.#history.pending);
-    if (left.length === 0) return undefined;
-    return `Changed by something else meanwhile, so not restored: ${listed(left.flatMap(pathsOf))}.${saved}`;
-  }
-
-  #unrestored(cause: unknown): string {
-    return (
-      `A change is half written, and restoring it failed: ${messageOf(cause)}. Fix that, and the next call ` +
-      `restores it. To keep the files as they are instead, delete ${this.#history.pending}.`
-    );
+    if (ending.isKept) throw laterEdits(file.record, ending.blocked);
+    if (ending.left) this.#notes.push(ending.left);
   }
 
   #tidy(): void {
@@ -234,14 +198,17 @@ export class Journal {
   }
 }
 
-function refuseIfEdited({ id, label, outcome }: ChangeRecord): void {
-  const edited = outcome
+function refuseIfEdited(record: ChangeRecord): void {
+  const edited = record.outcome
     .filter(({ path, digests }) => (digests.length === 0 ? isListed(path) : !digests.includes(digestAt(path) ?? "")))
     .map(({ path }) => path);
-  if (edited.length === 0) return;
-  throw new SextantError(
+  if (edited.length > 0) throw laterEdits(record, edited);
+}
+
+function laterEdits({ id, label }: ChangeRecord, paths: string[]): SextantError {
+  return new SextantError(
     "refused",
-    `Cannot undo ${id} (${label}), because of later edits to ${listed(edited)}. Take those back first.`,
+    `Cannot undo ${id} (${label}), because of later edits to ${listSome(paths, NAMED_FILES)}. Take those back first.`,
   );
 }
 
@@ -251,10 +218,6 @@ function filesOf({ steps, outcome }: ChangeRecord): string[] {
     "path" in step && !step.after && step.before?.kind !== "folder" ? step : [],
   );
   return [...new Set([...written, ...deleted].map(({ path }) => path))];
-}
-
-function recoveryNote({ label }: ChangeRecord, left: string | undefined): string {
-  return `An interrupted change (${label}) was taken back.${left ? ` ${left}` : ""}`;
 }
 
 function nothingToUndo(id: string | undefined, caller: string | undefined): string {
@@ -271,9 +234,4 @@ function unwritableJournal(cause: unknown): SextantError {
     `Cannot write the journal: ${messageOf(cause)}. Nothing was changed. Set XDG_STATE_HOME to a writable folder with free space.`,
     { cause },
   );
-}
-
-function listed(paths: string[]): string {
-  const more = paths.length - NAMED_FILES;
-  return paths.slice(0, NAMED_FILES).join(", ") + (more > 0 ? ` and ${more} more` : "");
 }

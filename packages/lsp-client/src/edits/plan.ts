@@ -4,10 +4,11 @@ import type { CreateFile, DeleteFile, RenameFile, TextEdit, WorkspaceEdit } from
 import { codeOf, isFailure, messageOf, SextantError } from "../errors.ts";
 import { canonical } from "../files/paths.ts";
 import { fromUri } from "../protocol/uri.ts";
+import { type Author, isNotebook, requireSameText } from "./author.ts";
 import { unifiedDiff } from "./diff.ts";
 import { type Change, type Difference, Stage } from "./stage.ts";
 import type { Content } from "./staged-tree.ts";
-import { applyReplacements, toReplacements } from "./text-edits.ts";
+import { applyReplacements, editKey, joinEdits, toReplacements } from "./text-edits.ts";
 
 export interface PlannedFile {
   /** Final, absolute and canonical. */
@@ -26,6 +27,8 @@ type Batch = Map<Content, Map<string, TextEdit[]>>;
 
 /** A change staged in memory. Nothing is written until a journal commits it. Discard a plan that has thrown. */
 export class EditPlan {
+  /** The notebooks whose edits were left out, because a server's positions there count from the start of a cell. */
+  readonly skippedNotebooks = new Set<string>();
   readonly #root: string;
   readonly #stage: Stage;
   readonly #spellings = new Map<string, Content>();
@@ -36,20 +39,35 @@ export class EditPlan {
     this.#stage = new Stage(workspaceRoot);
   }
 
-  /** Each call builds on the texts and paths that the last one left. */
-  add(edit: WorkspaceEdit): void {
+  /**
+   * Each call builds on the texts and paths that the last one left. Pass the `author` of a server's edit: it is then
+   * refused as "stale" unless that server had the same texts. Without one, the positions are in the files as read here.
+   */
+  add(edit: WorkspaceEdit, author?: Author): void {
     // The protocol prefers `documentChanges` where both are given.
     const changes = edit.documentChanges?.length
       ? edit.documentChanges
-      : Object.entries(edit.changes ?? {}).map(([uri, edits]) => ({ textDocument: { uri }, edits }));
+      : Object.entries(edit.changes ?? {}).map(([uri, edits]) => ({ textDocument: { uri, version: null }, edits }));
     this.#staging(() => {
       const batch: Batch = new Map();
+      const staged = new Map([...this.#spellings.values()].map((content) => [content, content.text]));
       for (const change of changes) {
         if (typeof change !== "object" || change === null) throw malformed(change);
         if ("textDocument" in change) {
           if (!Array.isArray(change.edits)) throw malformed(change);
           // A snippet edit, which Sextant does not offer to take, is refused with the other malformed ones.
-          this.#collect(batch, pathOf(change.textDocument?.uri), change.edits as TextEdit[]);
+          const edits = change.edits as TextEdit[];
+          const path = pathOf(change.textDocument?.uri);
+          if (edits.length === 0) continue;
+          if (author && isNotebook(path)) {
+            this.skippedNotebooks.add(path);
+            continue;
+          }
+          const content = this.#stage.editable(path);
+          const { text, hasBom } = content.source;
+          const file = { path, hasBom, text: staged.get(content) ?? text };
+          if (author && content.origin) requireSameText(author, file, change.textDocument.version, edits);
+          this.#collect(batch, content, path, edits);
         } else {
           flush(batch);
           this.#operate(change);
@@ -104,9 +122,7 @@ export class EditPlan {
     }
   }
 
-  #collect(batch: Batch, path: string, edits: TextEdit[]): void {
-    if (edits.length === 0) return;
-    const content = this.#stage.editable(path);
+  #collect(batch: Batch, content: Content, path: string, edits: TextEdit[]): void {
     this.#spellings.set(path, content);
     const earlier = batch.get(content)?.get(path);
     // A second list for one document is made against the result of the first.
@@ -126,7 +142,7 @@ function flush(batch: Batch): void {
   for (const [content, byPath] of batch) {
     const { text } = content;
     try {
-      const replacements = toReplacements(text, [...byPath.values()].flat());
+      const replacements = toReplacements(text, joinEdits([...byPath.values()], editKey));
       content.text = applyReplacements(text, replacements);
       content.edits += replacements.filter((each) => each.text !== text.slice(each.start, each.end)).length;
     } catch (error) {
@@ -138,7 +154,9 @@ function flush(batch: Batch): void {
 }
 
 function pathOf(uri: string): string {
-  const path = typeof uri === "string" && /^file:/i.test(uri) ? fromUri(uri) : undefined;
+  // A cell's URI is its notebook's, under another scheme and with the cell as the fragment.
+  const fileUri = typeof uri === "string" ? uri.replace(/^vscode-notebook-cell:(.*\.ipynb)(#.*)?$/i, "file:$1") : "";
+  const path = /^file:/i.test(fileUri) ? fromUri(fileUri) : undefined;
   if (!path) throw new SextantError("refused", `The server's edit names ${uri}, which is not a file.`);
   return resolve(path);
 }

@@ -1,4 +1,14 @@
-import { closeSync, fdatasyncSync, openSync, readFileSync, writeFileSync, writeSync } from "node:fs";
+import {
+  closeSync,
+  fdatasyncSync,
+  openSync,
+  readFileSync,
+  renameSync,
+  rmSync,
+  writeFileSync,
+  writeSync,
+} from "node:fs";
+import { dirname, join } from "node:path";
 import type { Entry } from "./disk.ts";
 import type { Outcome } from "./stage.ts";
 import type { Step } from "./steps.ts";
@@ -12,6 +22,8 @@ const FIRST_LINE_LENGTH = PREFIX.length + CURSOR_DIGITS + 1;
 export interface ChangeRecord {
   id: string;
   label: string;
+  /** Its caller's key. A record may lack it. */
+  owner?: string;
   steps: Step[];
   outcome: Outcome[];
 }
@@ -21,23 +33,25 @@ export interface ChangeRecord {
  * The cursor counts the steps that may have been begun. It is overwritten in place, which needs no free space.
  */
 export class RecordFile {
-  readonly record: ChangeRecord;
-  readonly #descriptor: number;
+  #path: string;
+  #descriptor: number;
+  #record: ChangeRecord;
   #cursor: number;
 
-  private constructor(descriptor: number, record: ChangeRecord, cursor: number) {
+  private constructor(path: string, descriptor: number, record: ChangeRecord, cursor: number) {
+    this.#path = path;
     this.#descriptor = descriptor;
-    this.record = record;
+    this.#record = record;
     this.#cursor = cursor;
   }
 
   /** Synced before it returns, so the old bytes are safe before any is overwritten. */
-  static create(path: string, record: ChangeRecord): RecordFile {
+  static create(path: string, record: ChangeRecord, cursor = 0): RecordFile {
     const descriptor = openSync(path, "wx", 0o600);
     try {
-      writeFileSync(descriptor, encode(record));
+      writeFileSync(descriptor, encode(record, cursor));
       fdatasyncSync(descriptor);
-      return new RecordFile(descriptor, record, 0);
+      return new RecordFile(path, descriptor, record, cursor);
     } catch (error) {
       closeSync(descriptor);
       throw error;
@@ -53,7 +67,15 @@ export class RecordFile {
     const record = decode(bytes.subarray(FIRST_LINE_LENGTH));
     const cursor = Number(firstLine.slice(PREFIX.length));
     if (!record || !(cursor <= record.steps.length)) throw new Error(`${path} is damaged`);
-    return new RecordFile(openSync(path, "r+"), record, cursor);
+    return new RecordFile(path, openSync(path, "r+"), record, cursor);
+  }
+
+  get path(): string {
+    return this.#path;
+  }
+
+  get record(): ChangeRecord {
+    return this.#record;
   }
 
   get cursor(): number {
@@ -65,6 +87,23 @@ export class RecordFile {
     this.#cursor = cursor;
   }
 
+  moveTo(path: string): void {
+    if (path !== this.#path) renameSync(this.#path, path);
+    this.#path = path;
+  }
+
+  /** Replaces the steps in one rename, so a kill leaves the old record or the new. */
+  rewrite(steps: Step[]): void {
+    const spare = join(dirname(this.#path), "spare");
+    rmSync(spare, { force: true });
+    const next = RecordFile.create(spare, { ...this.#record, steps }, this.#cursor);
+    // Windows does not replace a file that is open.
+    this.close();
+    this.#descriptor = next.#descriptor;
+    next.moveTo(this.#path);
+    this.#record = next.record;
+  }
+
   close(): void {
     closeSync(this.#descriptor);
   }
@@ -74,7 +113,7 @@ function digitsOf(cursor: number): string {
   return String(cursor).padStart(CURSOR_DIGITS, "0");
 }
 
-function encode(record: ChangeRecord): Buffer {
+function encode(record: ChangeRecord, cursor: number): Buffer {
   const blobs: Buffer[] = [];
   const json = JSON.stringify(record, (key, value) => {
     if (!value || (key !== "before" && key !== "after")) return value;
@@ -82,7 +121,7 @@ function encode(record: ChangeRecord): Buffer {
     blobs.push(bytes);
     return { ...value, bytes: bytes.length };
   });
-  return Buffer.concat([Buffer.from(`${PREFIX}${digitsOf(0)}\n${json}\n`), ...blobs]);
+  return Buffer.concat([Buffer.from(`${PREFIX}${digitsOf(cursor)}\n${json}\n`), ...blobs]);
 }
 
 function decode(bytes: Buffer): ChangeRecord | undefined {

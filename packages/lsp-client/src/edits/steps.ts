@@ -106,11 +106,11 @@ function create(path: string, entry: Entry): void {
   else writeFileSync(path, entry.bytes, { flag: "wx", mode: entry.mode === undefined ? 0o666 : 0o600 });
 }
 
-function isSame(a: Entry | undefined, b: Entry | undefined): boolean {
+export function isSame(a: Entry | undefined, b: Entry | undefined): boolean {
   return a && b ? a.kind === b.kind && a.bytes.equals(b.bytes) : a === b;
 }
 
-function isMixOf(bytes: Buffer, one: Buffer = Buffer.alloc(0), other: Buffer = Buffer.alloc(0)): boolean {
+export function isMixOf(bytes: Buffer, one: Buffer = Buffer.alloc(0), other: Buffer = Buffer.alloc(0)): boolean {
   if (bytes.length < Math.min(one.length, other.length)) return false;
   return bytes.every((byte, index) => byte === one[index] || byte === other[index]);
 }

@@ -13,14 +13,17 @@ export interface Replacement {
 const LINE_END = /\r\n|\r|\n/g;
 const LONE_SURROGATE = /\p{Surrogate}/u;
 
-/** Sorted, with identical edits once, and with the file's own line ends. Refuses a bad range or an overlap. */
+/**
+ * Sorted, and with the file's own line ends. Refuses a bad range or an overlap. Equal insertions all count, as the
+ * protocol has it. An equal replacement of the same text can only be a repeat, and counts once.
+ */
 export function toReplacements(text: string, edits: TextEdit[]): Replacement[] {
   const document = documentOf(text);
   const distinct = new Map<string, Replacement>();
-  for (const edit of edits) {
+  for (const [index, edit] of edits.entries()) {
     const { start, end } = offsetsOf(document, edit);
     const inserted = withLineEndsOf(text, start, end, edit.newText);
-    distinct.set(`${start} ${end} ${inserted}`, { start, end, text: inserted });
+    distinct.set(start === end ? `${index}` : `${start} ${end} ${inserted}`, { start, end, text: inserted });
   }
   // The sort is stable, so insertions at one place keep the server's order, as the protocol requires.
   const sorted = [...distinct.values()].sort((a, b) => a.start - b.start || a.end - b.end);
@@ -32,6 +35,26 @@ export function toReplacements(text: string, edits: TextEdit[]): Replacement[] {
     reached = end;
   }
   return sorted;
+}
+
+/** Joins lists that may repeat each other, as from two servers. An edit counts as often as in the list with most of it. */
+export function joinEdits<Edit>(lists: Edit[][], keyOf: (edit: Edit) => string): Edit[] {
+  const joined = new Map<string, Edit>();
+  for (const list of lists) {
+    const counts = new Map<string, number>();
+    for (const edit of list) {
+      const key = keyOf(edit);
+      const count = (counts.get(key) ?? 0) + 1;
+      counts.set(key, count);
+      joined.set(`${count} ${key}`, edit);
+    }
+  }
+  return [...joined.values()];
+}
+
+export function editKey(edit: TextEdit): string {
+  const { start, end } = edit?.range ?? {};
+  return JSON.stringify([start?.line, start?.character, end?.line, end?.character, edit?.newText]);
 }
 
 /** `replacements` are sorted and do not overlap. */

@@ -1,5 +1,6 @@
 import { SextantError } from "../errors.ts";
 import type { RecordFile } from "./record.ts";
+import { type Rehearsed, rehearse } from "./rehearsal.ts";
 import { inverse, pathsOf, perform, restoreMode, type Step, stateOf } from "./steps.ts";
 
 export function staleError(path: string): SextantError {
@@ -15,24 +16,64 @@ export function advance(file: RecordFile): void {
   }
 }
 
-/** Takes back the steps that were begun, last first. Returns the inverses that someone else's change ruled out. */
-export function rewind(file: RecordFile): Step[] {
+/** Whether every step was made. Only the last one that was begun can be in doubt. */
+export function isWhole({ record: { steps }, cursor }: RecordFile): boolean {
+  const last = steps.at(-1);
+  return !!last && cursor === steps.length && ["done", "foreign"].includes(stateOf(last));
+}
+
+/** The files in which another program has undone or replaced what these steps wrote. Further edits do not count. */
+export function overwrittenFiles(steps: Step[]): string[] {
+  const isLost = ({ step, verdict }: Rehearsed) => {
+    if ("from" in step) return verdict !== "ready";
+    if ((step.before ?? step.after)?.kind === "folder") return false;
+    // A created file that was edited since cannot be removed again, but it is still there.
+    return verdict === "needless" || (verdict === "blocked" && step.after !== undefined);
+  };
+  const lost = rehearse(steps.map(inverse).reverse()).filter(isLost);
+  return [...new Set(lost.map(({ path }) => path))];
+}
+
+/** How each step that was begun would be taken back, last first. */
+export function rehearseRewind({ record, cursor }: RecordFile): Rehearsed[] {
+  return rehearse(record.steps.slice(0, cursor).map(inverse).reverse());
+}
+
+export function blockedPaths(rehearsed: Rehearsed[]): string[] {
+  return rehearsed.filter(({ verdict }) => verdict === "blocked").map(({ path }) => path);
+}
+
+/**
+ * Takes back the steps that were begun, last first and around other writers' edits. Returns the inverses that were
+ * ruled out. Merged texts go into the record first, so a kill cannot lose the other writer's edit.
+ */
+export function rewind(file: RecordFile, rehearsed: Rehearsed[]): Step[] {
+  const { steps } = file.record;
+  if (rehearsed.some(({ verdict }) => verdict === "merged")) {
+    file.rewrite([...rehearsed.map(({ step }) => inverse(step)).reverse(), ...steps.slice(file.cursor)]);
+  }
   const left: Step[] = [];
-  const begun = file.record.steps.slice(0, file.cursor);
-  for (const [index, step] of begun.reverse().map(inverse).entries()) {
-    if (!settle(step, index === 0)) left.push(step);
+  for (const [index, { step, verdict }] of rehearsed.entries()) {
+    if (verdict === "blocked" || (!settle(step, index === 0) && verdict !== "needless")) left.push(step);
     file.moveCursor(file.cursor - 1);
   }
   return left;
 }
 
-/** Makes again the steps that a failed `rewind` took back. */
-export function replay(file: RecordFile): void {
+/** Makes the steps that are missing, around other writers' edits. False, with nothing written, if one cannot be made. */
+export function complete(file: RecordFile): boolean {
   const first = Math.max(file.cursor - 1, 0);
-  for (const [index, step] of file.record.steps.slice(first).entries()) {
+  const { steps } = file.record;
+  const rehearsed = rehearse(steps.slice(first));
+  if (blockedPaths(rehearsed).length > 0) return false;
+  if (rehearsed.some(({ verdict }) => verdict === "merged")) {
+    file.rewrite([...steps.slice(0, first), ...rehearsed.map(({ step }) => step)]);
+  }
+  for (const [index, { step }] of rehearsed.entries()) {
     file.moveCursor(first + index + 1);
     settle(step, index === 0);
   }
+  return true;
 }
 
 /** Only the step that was under way can be torn. Anywhere else a mix of both texts is someone's edit. */
