@@ -1,48 +1,42 @@
-// Builds dist/: small entry points, a folder of bundles behind them, type declarations and licence notices.
-import { execFileSync } from "node:child_process";
-import { existsSync, mkdirSync, readdirSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
+// Builds dist/: bundles with their source maps, type declarations and licence notices.
+import { existsSync, mkdirSync, readdirSync, readFileSync, renameSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import { bundles } from "./build/bundles.ts";
 import { declarations } from "./build/declarations.ts";
 import { notices } from "./build/notices.ts";
+import { writeManifest } from "./manifest.ts";
 
 const root = resolve(import.meta.dir, "..");
 const dist = join(root, "dist");
 const source = join(root, "packages/coding-agent/src");
 
-/** Touches only what differs, since a running daemon takes a change of its file for an upgrade. */
-function write(name: string, text: string): void {
+/** Replaces a file in one step, and only if it differs, since running programs read dist/. */
+function write(name: string, content: Buffer | string): void {
   const path = join(dist, name);
-  if (existsSync(path) && readFileSync(path, "utf8") === text) return;
+  if (existsSync(path) && readFileSync(path).equals(Buffer.from(content))) return;
   mkdirSync(dirname(path), { recursive: true });
-  writeFileSync(`${path}.${process.pid}`, text, { mode: text.startsWith("#!") ? 0o755 : 0o644 });
+  writeFileSync(`${path}.${process.pid}`, content, { mode: name === "cli.js" ? 0o755 : 0o644 });
   renameSync(`${path}.${process.pid}`, path);
 }
 
+writeManifest();
 const built = await bundles(source);
-const loader = readFileSync(join(import.meta.dir, "build/load.cjs"), "utf8");
-// Named by content, so that bytecode never meets another build's source.
-const folder = `build-${Bun.hash([loader, ...built.map(({ text }) => text)].join()).toString(36)}`;
-const load = (name: string) => `require("./${folder}/load.js")("${name}")`;
-const entries = {
-  "cli.js": `#!/usr/bin/env node\n${load("cli")};\n`,
-  "daemon.js": `${load("daemon")};\n`,
-  "index.js": `exports.createLspTool = ${load("index")}.createLspTool;\n`,
-  "pi.js": `module.exports = ${load("pi")}.default;\n`,
-  "THIRD-PARTY-NOTICES.txt": notices(built.flatMap(({ inputs }) => inputs)),
-};
+const code = new Map(built.flatMap(({ files }) => [...files]));
+const files = new Map<string, Buffer | string>([
+  ["package.json", '{ "type": "commonjs" }\n'],
+  ...code,
+  ["cli.js", `#!/usr/bin/env node\nrequire("./command-line.js");\n`],
+  // Node lets `import` take from CommonJS only the names that are assigned as plainly as this.
+  ["index.js", 'exports.createLspTool = require("./library.js").createLspTool;\n'],
+  ["pi.js", 'module.exports = require("./pi-extension.js").default;\n'],
+  ["THIRD-PARTY-NOTICES.txt", notices(built.flatMap(({ inputs }) => inputs))],
+  ...declarations(root, source),
+  // A daemon retires when this file changes. So it changes with any of the code, and is written after all of it.
+  ["daemon.js", `// Build ${Bun.hash(Buffer.concat([...code.values()]))}\nrequire("./daemon-main.js");\n`],
+]);
 
-// Node starts a CommonJS program sooner than a module.
-write("package.json", '{ "type": "commonjs" }\n');
-if (!existsSync(join(dist, folder))) {
-  const staged = `.${folder}.${process.pid}`;
-  write(join(staged, "load.js"), loader);
-  for (const { name, text } of built) write(join(staged, `${name}.js`), text);
-  execFileSync("node", [join(dist, staged, "load.js"), ...built.map(({ name }) => name)], { stdio: "inherit" });
-  if (existsSync(join(dist, folder))) rmSync(join(dist, staged), { recursive: true });
-  else renameSync(join(dist, staged), join(dist, folder));
-}
-for (const [name, text] of [...Object.entries(entries), ...declarations(root, source)]) write(name, text);
-for (const name of readdirSync(dist)) {
-  if (name.startsWith("build-") && name !== folder) rmSync(join(dist, name), { recursive: true, force: true });
+for (const [name, content] of files) write(name, content);
+for (const name of readdirSync(dist, { recursive: true, encoding: "utf8" })) {
+  const isBeingWritten = /\.\d+$/.test(name);
+  if (!files.has(name) && !isBeingWritten && statSync(join(dist, name)).isFile()) rmSync(join(dist, name));
 }

@@ -1,19 +1,20 @@
-import { isBuiltin } from "node:module";
+import { readdirSync, readFileSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
+import { fileOfLibrary, lazyLibraries } from "./libraries.ts";
 
 /** Each bundle's modules. A lazy import of one of them loads that bundle, so a call to a warm daemon loads no core. */
 const BUNDLES: Record<string, string[]> = {
-  cli: ["cli/main.ts"],
-  daemon: ["daemon/daemon.ts"],
-  index: ["index.ts"],
-  pi: ["hosts/pi.ts"],
+  "command-line": ["cli/main.ts"],
+  "daemon-main": ["daemon/daemon.ts"],
+  library: ["index.ts"],
+  "pi-extension": ["hosts/pi.ts"],
   mcp: ["cli/mcp.ts"],
   core: ["session.ts", "daemon/idle.ts", "cli/doctor.ts", "cli/install.ts", "cli/trust.ts", "hosts/setup.ts"],
 };
 
 export interface Bundle {
-  name: string;
-  text: string;
+  /** By their names in dist/: the script, its source map and the files that it imports as paths. */
+  files: Map<string, Buffer>;
   /** The files that went into it. */
   inputs: string[];
 }
@@ -33,36 +34,70 @@ function lazyBundles(source: string, own: string): Bun.BunPlugin {
   return {
     name: "lazy bundles",
     setup(build) {
-      build.onResolve({ filter: /./ }, ({ kind, importer, path }) => {
-        if (kind !== "dynamic-import") return undefined;
-        if (isBuiltin(path)) throw new Error(`${importer} must import ${path} statically: a bundle has no import().`);
-        const name = bundleOf(resolve(dirname(importer), path));
+      build.onResolve({ filter: /^\./ }, ({ kind, importer, path }) => {
+        const name = kind === "dynamic-import" && bundleOf(resolve(dirname(importer), path));
         return name && name !== own ? { path: name, namespace: "bundle" } : undefined;
       });
+      // A plain `import()` would start Node's module loader, which takes longer than the bundle does.
       build.onLoad({ filter: /./, namespace: "bundle" }, ({ path }) => ({
-        contents: `module.exports = loadBundle("${path}");`,
+        contents: `module.exports = requireAtRunTime("./${path}.js");`,
         loader: "js",
       }));
     },
   };
 }
 
-/** CommonJS, for load.cjs to run. It supplies `loadBundle` and `moduleUrl`. */
-export function bundles(source: string): Promise<Bundle[]> {
-  const built = Object.entries(BUNDLES).map(async ([name, modules]) => {
+/** Bun would write in the paths of the machine that builds, and would bundle whatever a plain `require` names. */
+const PRELUDE =
+  "const bundleFile = __filename, bundleFolder = __dirname, requireAtRunTime = require, " +
+  'bundleUrl = require("node:url").pathToFileURL(__filename).href;';
+
+/** A stack needs only files and lines, and the sources' text is most of a map. */
+function withoutSources(map: object): string {
+  return JSON.stringify({ ...map, sourceRoot: "../", sourcesContent: undefined });
+}
+
+/** CommonJS, which Node starts sooner than a module. */
+async function bundle(file: string, config: Bun.BuildConfig): Promise<Bundle> {
+  const { outputs, metafile } = await Bun.build({
+    target: "node",
+    format: "cjs",
+    naming: { entry: file, asset: "[name].[ext]" },
+    banner: PRELUDE,
+    define: { "import.meta.url": "bundleUrl", __dirname: "bundleFolder", __filename: "bundleFile" },
+    minify: true,
+    metafile: true,
+    ...config,
+  });
+  const files = new Map<string, Buffer>();
+  for (const output of outputs) {
+    const content = output.kind === "sourcemap" ? withoutSources(await output.json()) : await output.arrayBuffer();
+    files.set(join(output.path), Buffer.from(content));
+  }
+  return { files, inputs: Object.values(metafile?.outputs ?? {}).flatMap((output) => Object.keys(output.inputs)) };
+}
+
+async function libraryBundle(name: string): Promise<Bundle> {
+  const built = await bundle(fileOfLibrary(name), { entrypoints: [require.resolve(name)] });
+  // A library that is compiled to WebAssembly reads that file from beside its script.
+  for (const folder of new Set(built.inputs.map((input) => dirname(input)))) {
+    const binaries = readdirSync(folder).filter((file) => file.endsWith(".wasm"));
+    for (const file of binaries) built.files.set(join("lib", file), readFileSync(join(folder, file)));
+  }
+  return built;
+}
+
+export async function bundles(source: string): Promise<Bundle[]> {
+  const libraries = new Set<string>();
+  const own = Object.entries(BUNDLES).map(([name, modules]) => {
     const union = join(source, "bundle.ts");
-    const { outputs, metafile } = await Bun.build({
+    return bundle(`${name}.js`, {
       entrypoints: [modules.length > 1 ? union : join(source, ...modules)],
       files: { [union]: modules.map((module) => `export * from ${JSON.stringify(join(source, module))};`).join("\n") },
-      target: "node",
-      format: "cjs",
-      define: { "import.meta.url": "moduleUrl" },
-      minify: { whitespace: true, syntax: true },
-      metafile: true,
-      plugins: [withoutAjv, lazyBundles(source, name)],
+      sourcemap: "linked",
+      plugins: [withoutAjv, lazyBundles(source, name), lazyLibraries(libraries)],
     });
-    const inputs = Object.values(metafile?.outputs ?? {}).flatMap((output) => Object.keys(output.inputs));
-    return { name, text: (await outputs[0]?.text()) ?? "", inputs };
   });
-  return Promise.all(built);
+  const built = await Promise.all(own);
+  return [...built, ...(await Promise.all([...libraries].sort().map(libraryBundle)))];
 }

@@ -51,8 +51,7 @@ function installation(otherVersion) {
   const made = folder({}, { git: false });
   const install = (newVersion) => {
     installCopy(made.root);
-    for (const bytecode of new Bun.Glob("dist/*/*.bin").scanSync(made.root)) made.remove(bytecode);
-    for (const name of new Bun.Glob("dist/*/*.js").scanSync(made.root)) {
+    for (const name of new Bun.Glob("dist/*.js").scanSync(made.root)) {
       made.write(name, made.read(name).replaceAll(`"${version}"`, `"${newVersion}"`));
     }
   };
