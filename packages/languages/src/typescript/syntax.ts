@@ -1,0 +1,13 @@
+import type { Syntax } from "#analysis/syntax/facts.ts";
+import { linksOf } from "./syntax/links.ts";
+import { outlineOf } from "./syntax/outline.ts";
+import { dialectOf, ScriptParser } from "./syntax/parser.ts";
+
+/** Reads TypeScript and JavaScript. */
+export function scriptSyntax(): Syntax {
+  const parser = new ScriptParser();
+  return {
+    links: (text, path) => linksOf(parser.parse(text, dialectOf(path)), parser),
+    outline: (text, path) => outlineOf(parser.parse(text, dialectOf(path))),
+  };
+}

@@ -1,0 +1,52 @@
+import { createRequire } from "node:module";
+import { basename } from "node:path";
+import type { Comment, EcmaScriptModule, Program, parseSync } from "oxc-parser";
+
+export type Dialect = "jsx" | "ts" | "tsx" | "dts";
+
+export interface Script {
+  text: string;
+  dialect: Dialect;
+  isJavaScript: boolean;
+  /** Whether it is a component's script, which is a module whatever it holds. */
+  isEmbedded: boolean;
+  isClean: boolean;
+  comments: Comment[];
+  /** The top-level imports and exports. They cost a quarter of what the tree does. */
+  record: EcmaScriptModule;
+  /** Built on first use. It is empty after an error that the parser cannot get past. */
+  tree(): Program;
+}
+
+// CommonJS and Astro run a file as a function's body, where these are allowed.
+const FUNCTION_BODY_ERRORS = [
+  "A 'return' statement can only be used within a function body.",
+  "Unexpected new.target expression",
+];
+
+/** As in TypeScript, any JavaScript file may hold JSX, and `styles.d.css.ts` is a declaration file. */
+export function dialectOf(path: string): Dialect {
+  if (/\.d\.([cm]ts|(.+\.)?ts)$/i.test(basename(path))) return "dts";
+  if (/\.[cm]?ts$/i.test(path)) return "ts";
+  return /\.tsx$/i.test(path) ? "tsx" : "jsx";
+}
+
+/** oxc is a native addon. It is loaded on first use, and from outside the bundle. */
+export class ScriptParser {
+  #oxc: { parseSync: typeof parseSync } | undefined;
+
+  parse(text: string, dialect: Dialect, isEmbedded = false): Script {
+    this.#oxc ??= createRequire(import.meta.url)("oxc-parser") as { parseSync: typeof parseSync };
+    const result = this.#oxc.parseSync("script", text, { lang: dialect, sourceType: "unambiguous" });
+    return {
+      text,
+      dialect,
+      isJavaScript: dialect === "jsx",
+      isEmbedded,
+      isClean: result.errors.every(({ message }) => FUNCTION_BODY_ERRORS.includes(message)),
+      comments: result.comments,
+      record: result.module,
+      tree: () => result.program,
+    };
+  }
+}
