@@ -1,14 +1,17 @@
-import type { Node, QueryMatch } from "web-tree-sitter";
+import type { Node } from "web-tree-sitter";
 import type { Declaration, Extent, Name } from "./facts.ts";
 import {
+  baseAt,
   captured,
   contains,
   extentOf,
+  type Match,
   nameOf,
   outerFirst,
   type ParsedFile,
   pathParts,
   trimmedExtentOf,
+  withoutGenerics,
 } from "./nodes.ts";
 import { Surroundings } from "./surroundings.ts";
 
@@ -16,6 +19,8 @@ import { Surroundings } from "./surroundings.ts";
 export interface Declared {
   declaration: Declaration;
   node: Node;
+  /** The captures of all the patterns that matched it. */
+  match: Match;
   /** The declaration that it is written in. */
   parent: Declared | undefined;
 }
@@ -31,14 +36,18 @@ export interface DeclarationHooks {
 }
 
 /** All the matches of one name. The extent is the declaring node's. */
-interface Matched extends Extent {
+interface Matched extends Extent, Match {
   is: "declaration";
   name: Name;
   node: Node;
   role: Declaration["role"];
   kind: string;
-  isHoisted: boolean;
-  parts: QueryMatch["captures"];
+  hoistedTo: "type" | "file" | undefined;
+}
+
+interface Hoisted {
+  declaration: Declaration;
+  patternIndex: number;
 }
 
 type Item = Matched | (Extent & { is: "base" | "local" });
@@ -56,17 +65,17 @@ interface Frame extends Extent {
 
 const ROLES = ["callable", "type", "namespace", "value", "block"] as const;
 
-export function declarationsOf(matches: QueryMatch[], file: ParsedFile, hooks: DeclarationHooks): Declaration[] {
+export function declarationsOf(matches: Match[], file: ParsedFile, hooks: DeclarationHooks): Declaration[] {
   const surroundings = new Surroundings(matches, file.text);
   const top: Declaration[] = [];
-  const hoisted = new Map<Declaration, Declaration[]>();
+  const hoisted = new Map<Declaration[], Hoisted[]>();
   const open: Frame[] = [];
 
   for (const item of itemsOf(matches, file.text)) {
     while (open.length > 0 && !contains(open.at(-1) as Frame, item)) open.pop();
     if (item.is === "base") {
       const type = open.at(-1)?.type;
-      if (type) addBase(type, item, file.text);
+      if (type) addBase(type, baseAt(item, file.text));
       continue;
     }
     const frame = open.findLast((outer) => outer.holds(item));
@@ -76,23 +85,24 @@ export function declarationsOf(matches: QueryMatch[], file: ParsedFile, hooks: D
       open.push({ start, end, declared, type, dropsValues: true, isLocal: true, holds: () => true });
       continue;
     }
-    if (item.role === "value" && frame?.dropsValues && !item.isHoisted) continue;
+    if (item.role === "value" && frame?.dropsValues && !item.hoistedTo) continue;
 
     const declaration = declarationOf(item, surroundings, file.text);
-    const declared = { declaration, node: item.node, parent: frame?.declared };
+    const declared = { declaration, node: item.node, match: item, parent: frame?.declared };
     if (hooks.accepts?.(declared, file) === false) continue;
     hooks.refine?.(declared, file);
-    const isLocal = !item.isHoisted && (frame?.isLocal ?? false);
+    const isLocal = !item.hoistedTo && (frame?.isLocal ?? false);
     declaration.isExported = !isLocal && hooks.isExported(declared, file);
-    if (item.isHoisted) {
-      if (frame?.type) hoisted.get(frame.type)?.push(declaration);
+    if (item.hoistedTo) {
+      const members = item.hoistedTo === "file" ? top : frame?.type?.members;
+      if (members && !hoisted.has(members)) hoisted.set(members, []);
+      if (members) hoisted.get(members)?.push({ declaration, patternIndex: item.patternIndex });
       continue;
     }
     (frame?.declared?.declaration.members ?? top).push(declaration);
 
     const { role, body } = declaration;
     const isType = role === "type" || role === "block";
-    if (isType) hoisted.set(declaration, []);
     open.push({
       start,
       end,
@@ -103,11 +113,11 @@ export function declarationsOf(matches: QueryMatch[], file: ParsedFile, hooks: D
       holds: (inner) => inner.start >= item.name.at.end || (body !== undefined && contains(body, inner)),
     });
   }
-  for (const [type, members] of hoisted) addNewNames(type, members);
+  for (const [members, candidates] of hoisted) addNewNames(members, candidates);
   return top;
 }
 
-function itemsOf(matches: QueryMatch[], text: string): Item[] {
+function itemsOf(matches: Match[], text: string): Item[] {
   const items: Item[] = [];
   const byName = new Map<number, Matched>();
   for (const match of matches.toSorted((a, b) => a.patternIndex - b.patternIndex)) {
@@ -126,8 +136,9 @@ function itemsOf(matches: QueryMatch[], text: string): Item[] {
         node,
         role,
         kind: capture.slice(role.length + 1).replaceAll("_", " "),
-        isHoisted: "hoisted" in (match.setProperties ?? {}),
-        parts: [...match.captures, ...(byName.get(name.at.start)?.parts ?? [])],
+        patternIndex: match.patternIndex,
+        hoistedTo: hoistingOf(match),
+        captures: [...match.captures, ...(byName.get(name.at.start)?.captures ?? [])],
       });
     }
   }
@@ -135,15 +146,21 @@ function itemsOf(matches: QueryMatch[], text: string): Item[] {
   return [...items, ...byName.values()].sort((a, b) => outerFirst(a, b) || nameStart(a) - nameStart(b));
 }
 
+function hoistingOf({ setProperties }: Match): Matched["hoistedTo"] {
+  if (!setProperties || !("hoisted" in setProperties)) return undefined;
+  return setProperties.hoisted === "file" ? "file" : "type";
+}
+
 function declarationOf(matched: Matched, surroundings: Surroundings, text: string): Declaration {
-  const { name, node, role, kind, parts } = matched;
-  const all = (capture: string) => parts.filter((part) => part.name === capture).map((part) => part.node);
-  const extents = [node, ...all("whole")].map((piece) => trimmedExtentOf(piece, text));
-  const whole = {
-    start: surroundings.startOfAttributes(Math.min(...extents.map(({ start }) => start))),
-    end: Math.max(...extents.map(({ end }) => end)),
-  };
-  const [body] = all("body").map((piece) => trimmedExtentOf(piece, text));
+  const { name, node, role, kind, captures } = matched;
+  const all = (capture: string) => captures.filter((part) => part.name === capture).map((part) => part.node);
+  const span = (nodes: Node[]): Extent =>
+    nodes
+      .map((piece) => trimmedExtentOf(piece, text))
+      .reduce((a, b) => ({ start: Math.min(a.start, b.start), end: Math.max(a.end, b.end) }));
+  const whole = span([node, ...all("whole")]);
+  whole.start = surroundings.startOfAttributes(whole.start);
+  const body = all("body").length > 0 ? span(all("body")) : undefined;
   const rest = body?.start ?? all("initializer")[0]?.startIndex;
   const signatureEnd = rest === undefined || rest < name.at.end ? whole.end : endBefore(rest, surroundings, text);
   const doc = surroundings.docAbove(whole.start);
@@ -172,37 +189,17 @@ function endBefore(offset: number, surroundings: Surroundings, text: string): nu
   return joiner ? surroundings.endOfCodeBefore(end - joiner.length) : end;
 }
 
-/** `a::B<T>::C[U]` gives `a::B::C`. */
-function withoutGenerics(path: string): string {
-  let depth = 0;
-  let result = "";
-  for (const character of path) {
-    if ("<[(".includes(character)) depth++;
-    else if (">])".includes(character)) depth = Math.max(0, depth - 1);
-    else if (depth === 0) result += character;
-  }
-  return result.trim();
-}
-
-function addBase(type: Declaration, { start, end }: Extent, text: string): void {
-  const written = text.slice(start, end);
-  const name = withoutGenerics(written);
-  let at: Extent | undefined;
-  for (const part of pathParts(name)) {
-    const partStart = start + written.indexOf(part, at ? at.end - start : 0);
-    at = { start: partStart, end: partStart + part.length };
-  }
-  if (!at || type.bases?.at(-1)?.at.start === at.start) return;
+function addBase(type: Declaration, base: Name | undefined): void {
+  if (!base || type.bases?.at(-1)?.at.start === base.at.start) return;
   type.bases ??= [];
-  type.bases.push({ name, at });
+  type.bases.push(base);
 }
 
-function addNewNames(type: Declaration, members: Declaration[]): void {
-  if (members.length === 0) return;
-  const names = new Set(type.members.map(({ name }) => name));
-  for (const member of members) {
-    if (!names.has(member.name)) type.members.push(member);
-    names.add(member.name);
+function addNewNames(members: Declaration[], hoisted: Hoisted[]): void {
+  const names = new Set(members.map(({ name }) => name));
+  for (const { declaration } of hoisted.sort((a, b) => a.patternIndex - b.patternIndex)) {
+    if (!names.has(declaration.name)) members.push(declaration);
+    names.add(declaration.name);
   }
-  type.members.sort((a, b) => a.at.start - b.at.start);
+  members.sort((a, b) => a.at.start - b.at.start);
 }

@@ -28,6 +28,10 @@ export interface Import {
   alias?: Name;
   /** Whether the file's own importers can take these names from it. */
   isReexport: boolean;
+  /** The language's own word for it, where the ways to name a module resolve differently: Rust's `mod` and `use`. */
+  kind?: string;
+  /** The modules written out in this file that it stands in, outermost first. */
+  within?: string[];
 }
 
 /** How a file is tied to others. */
@@ -75,6 +79,8 @@ export interface Outline {
   declarations: Declaration[];
   /** The package or namespace that the file says it belongs to, as in Go and Java. */
   namespace?: string[];
+  /** The macro calls that stand where a declaration may. Only a server knows all that they declare. */
+  macros?: Extent[];
   /** Sorted and apart. The code inside a template or an f-string is in none of them. */
   regions: Region[];
   /** False if it has syntax errors, so that declarations may be missing. */

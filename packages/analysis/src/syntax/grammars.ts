@@ -41,11 +41,12 @@ export class Grammar {
 /** The grammars that a workspace has used. None can parse before `ready` resolves. */
 export class Grammars {
   readonly #grammars = new Map<string, Grammar>();
-  #ready: Promise<void> | undefined;
+  /** web-tree-sitter has one WASM instance a process, and a second `init` during the first replaces it. */
+  static #ready: Promise<void> | undefined;
 
   ready(): Promise<void> {
-    this.#ready ??= Parser.init();
-    return this.#ready;
+    Grammars.#ready ??= Parser.init();
+    return Grammars.#ready;
   }
 
   /** `name` is as in `tree-sitter-NAME.wasm`. */

@@ -6,10 +6,11 @@
  *   @ROLE.KIND     The declaring node, as in `@callable.method` or `@type.type_alias`. An underscore in KIND is a space.
  *   @name          Its name. Where two patterns match one name, the later gives the role and kind, and parts add up.
  *   @whole         Other nodes that belong to it: a wrapper, the statement of a declarator, a closing `;`.
- *   @body          Its body, which ends the signature.
+ *   @body          Its body, which ends the signature. Several captures span one body.
  *   @initializer   Its value, which ends the signature.
  *   @owner         The type that it is declared outside of: a path such as `a::B`, or one capture for each part.
  *   (#set! hoisted)  It is a member of the nearest type around it, unless that type already has the name: `self.x = 1`.
+ *                  Of several, the earliest pattern's first is kept. `(#set! hoisted file)` lifts it to the top level.
  *
  * A declaration's members are those inside its declaring node that follow its name or lie in its body. Inside a
  * callable, values are dropped. These captures may stand in patterns of their own:
@@ -18,6 +19,7 @@
  *   @attribute     An attribute, annotation or decorator. Leading ones are in `whole`, and not in `signature`.
  *   @local         Code whose values are not declarations, such as a lambda or an initializer block.
  *   @package       The path of the package that the whole file is in.
+ *   @macro         A macro call that stands where a declaration may.
  *   @comment       A comment. `@comment.free` is never the doc of what follows, like `#!` or `//!`.
  *   @string        A string or character literal.
  *   @code          Code inside a string. It may hold strings in its turn.
@@ -32,11 +34,10 @@
  *
  * Captures that start with `_` are free for predicates.
  */
-import type { QueryMatch } from "web-tree-sitter";
 import { type DeclarationHooks, declarationsOf } from "./declarations.ts";
 import type { Extent, Import, Links, Name, Outline, Syntax } from "./facts.ts";
 import type { Grammar } from "./grammars.ts";
-import { captured, extentOf, nameOf, type ParsedFile, pathParts } from "./nodes.ts";
+import { captured, extentOf, type Match, nameOf, type ParsedFile, pathParts } from "./nodes.ts";
 import { regionsOf } from "./regions.ts";
 
 export interface QueryLanguage extends DeclarationHooks {
@@ -46,9 +47,11 @@ export interface QueryLanguage extends DeclarationHooks {
   linksQuery?: string;
   /** Whether a file's names can be used without importing it. */
   isGlobal: boolean;
+  /** Replaces a match of the outline query by none or several, for names that lie at any depth. */
+  expand?(match: Match): Match | Match[];
   /** Gives all the file's imports, where the query's are not enough. */
   imports?(found: Import[], file: ParsedFile): Import[];
-  /** Replaces valid code that the grammar rejects. The result must have the same length. Tried only after an error. */
+  /** Replaces valid code that the grammar rejects. All offsets must stay as they are. Tried only after an error. */
   repair?(file: ParsedFile): string;
 }
 
@@ -67,21 +70,38 @@ export function parseFile<T>(
   read: (file: ParsedFile) => T,
 ): T {
   return grammar.parse(text, (root) => {
-    const repaired = root.hasError && repair ? repair({ root, text, path }) : text;
-    if (repaired === text) return read({ root, text, path });
-    return grammar.parse(repaired, (second) => read({ root: second.hasError ? root : second, text, path }));
+    const file = { root, text, parsedText: text, path };
+    const repaired = root.hasError && repair ? repair(file) : text;
+    if (repaired === text) return read(file);
+    return grammar.parse(repaired, (second) =>
+      read(second.hasError ? file : { ...file, root: second, parsedText: repaired, unrepaired: root }),
+    );
   });
 }
 
 export function outlineOf(language: QueryLanguage, file: ParsedFile): Outline {
-  const matches = language.grammar.query(language.outlineQuery).matches(file.root);
+  const found: Match[] = language.grammar.query(language.outlineQuery).matches(file.root);
+  const matches = language.expand ? found.flatMap(language.expand) : found;
+  const macros = matches.flatMap((match) => captured(match, "macro") ?? []).map(extentOf);
   const packagePath = matches.map((match) => captured(match, "package")).find(Boolean);
   return {
     declarations: declarationsOf(matches, file, language),
     ...(packagePath && { namespace: pathParts(nameOf(packagePath, file.text).name) }),
-    regions: regionsOf(matches, file.text),
+    ...(macros.length > 0 && { macros }),
+    regions: regionsOf([...matches, ...overwrittenIn(language, file)], file.text),
     isClean: !file.root.hasError,
   };
+}
+
+/** The strings and comments that a repair has blanked. */
+function overwrittenIn(
+  { grammar, outlineQuery }: QueryLanguage,
+  { unrepaired, text, parsedText }: ParsedFile,
+): Match[] {
+  const matches = unrepaired ? grammar.query(outlineQuery).matches(unrepaired) : [];
+  return matches.filter(({ captures }) =>
+    captures.every(({ node }) => text[node.startIndex] !== parsedText[node.startIndex]),
+  );
 }
 
 function linksOf(language: QueryLanguage, file: ParsedFile): Links {
@@ -94,7 +114,7 @@ function linksOf(language: QueryLanguage, file: ParsedFile): Links {
   };
 }
 
-function importsOf(matches: QueryMatch[], text: string): Import[] {
+function importsOf(matches: Match[], text: string): Import[] {
   const imports = new Map<number, Import>();
   for (const match of matches) {
     const statement = captured(match, "import");

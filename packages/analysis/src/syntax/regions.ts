@@ -1,11 +1,10 @@
-import type { QueryMatch } from "web-tree-sitter";
 import type { Extent, Region, TextKind } from "./facts.ts";
-import { extentOf, outerFirst, trimmedExtentOf } from "./nodes.ts";
+import { extentOf, type Match, outerFirst, trimmedExtentOf } from "./nodes.ts";
 
 type Span = Extent & { kind: TextKind };
 
 /** Flattens the captured comments, strings and code in strings, so that the innermost decides. */
-export function regionsOf(matches: QueryMatch[], text: string): Region[] {
+export function regionsOf(matches: Match[], text: string): Region[] {
   const spans: Span[] = [];
   for (const { captures } of matches) {
     for (const { name, node } of captures) {

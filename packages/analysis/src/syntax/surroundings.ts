@@ -1,6 +1,5 @@
-import type { QueryMatch } from "web-tree-sitter";
 import type { Extent } from "./facts.ts";
-import { afterSpace, beforeSpace, trimmedExtentOf } from "./nodes.ts";
+import { afterSpace, beforeSpace, type Match, trimmedExtentOf } from "./nodes.ts";
 
 type Piece = Extent & { kind: string };
 
@@ -10,7 +9,7 @@ export class Surroundings {
   readonly #byStart = new Map<number, Piece>();
   readonly #byEnd = new Map<number, Piece>();
 
-  constructor(matches: QueryMatch[], text: string) {
+  constructor(matches: Match[], text: string) {
     this.#text = text;
     for (const { captures } of matches) {
       for (const { name, node } of captures) {

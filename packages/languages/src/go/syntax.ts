@@ -1,0 +1,66 @@
+import type { Node } from "web-tree-sitter";
+import type { Declared } from "#analysis/syntax/declarations.ts";
+import type { Syntax } from "#analysis/syntax/facts.ts";
+import type { Grammars } from "#analysis/syntax/grammars.ts";
+import { baseAt, captured, extentOf, type Match, type ParsedFile, withCaptures } from "#analysis/syntax/nodes.ts";
+import { querySyntax } from "#analysis/syntax/query-syntax.ts";
+import linksQuery from "./links.scm" with { type: "text" };
+import outlineQuery from "./outline.scm" with { type: "text" };
+import { repairGo } from "./repair.ts";
+
+const NAMED_TYPES = ["type_identifier", "qualified_type", "generic_type"];
+
+export function goSyntax(grammars: Grammars): Syntax {
+  return querySyntax({
+    grammar: grammars.get("go"),
+    outlineQuery,
+    linksQuery,
+    // The other files of its package use its names, which follows from its folder and not from its text.
+    isGlobal: false,
+    repair: repairGo,
+    expand,
+    accepts: ({ declaration }) => declaration.name !== "_",
+    refine,
+    isExported: ({ declaration }) => /^\p{Lu}/u.test(declaration.name),
+  });
+}
+
+function expand(match: Match): Match | Match[] {
+  const receiver = captured(match, "_receiver");
+  if (receiver) return withCaptures(match, { owner: typeNameIn(receiver) });
+  const { name: capture = "", node } = match.captures[0] ?? {};
+  if (!node || !(capture.startsWith("value.") || capture.startsWith("type."))) return match;
+
+  const whole = node.type === "field_declaration" ? undefined : ungroupedDeclarationOf(node);
+  if (capture.startsWith("type.")) return withCaptures(match, { whole });
+  const written = node.childrenForFieldName("name").filter(({ isNamed }) => isNamed);
+  // An embedded type is a field of that type's name.
+  const names = written.length > 0 ? written : [typeNameIn(node)];
+  const initializer = node.childForFieldName("value");
+  return names.map((name) => withCaptures(match, { name, whole, initializer }));
+}
+
+function typeNameIn(node: Node): Node | undefined {
+  return node.descendantsOfType("type_identifier")[0];
+}
+
+/** A group ends with its own bracket. */
+function ungroupedDeclarationOf(spec: Node): Node | undefined {
+  const { parent } = spec;
+  return parent?.type.endsWith("_declaration") && parent.endIndex === spec.endIndex ? parent : undefined;
+}
+
+function refine({ declaration, node }: Declared, { text }: ParsedFile): void {
+  if (declaration.kind !== "struct" && declaration.kind !== "interface") return;
+  const type = node.childForFieldName("type");
+  const members = (declaration.kind === "struct" ? type?.lastChild : type)?.namedChildren ?? [];
+  const bases = members
+    .map(embeddedType)
+    .flatMap((embedded) => (embedded && NAMED_TYPES.includes(embedded.type) && baseAt(extentOf(embedded), text)) || []);
+  if (bases.length > 0) declaration.bases = bases;
+}
+
+function embeddedType(member: Node): Node | null {
+  if (member.type === "type_elem") return member.childCount === 1 ? member.firstChild : null;
+  return member.childForFieldName("name") ? null : member.childForFieldName("type");
+}
