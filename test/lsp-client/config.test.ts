@@ -34,7 +34,7 @@ describe("the defaults", () => {
   });
 
   test("are valid as a user's file", () => {
-    const entries = [...CATALOGUE].map(([name, { language, homepage, install, ...fields }]) => [name, fields]);
+    const entries = [...CATALOGUE].map(([name, { language, homepage, install, runs, ...fields }]) => [name, fields]);
     expect(user(Object.fromEntries(entries)).messages).toEqual([]);
   });
 

@@ -1,4 +1,5 @@
 import { createInterface } from "node:readline";
+import { ALL_SERVERS } from "#lsp-client/config/layers.ts";
 import { findWorkspaceRoot } from "#lsp-client/config/roots.ts";
 import type { TrustReview } from "#lsp-client/config/trust.ts";
 import { reviewTrust } from "#lsp-client/config/trust.ts";
@@ -9,7 +10,7 @@ function visible(line: string): string {
   return line.replace(/[\p{Cc}\p{Cf}\p{Zl}\p{Zp}]/gu, (hidden) => `\\u{${hidden.codePointAt(0)?.toString(16)}}`);
 }
 
-function describe({ configs, programs, problems }: TrustReview): string[] {
+function describe({ configs, programs, overrides, problems }: TrustReview): string[] {
   const configLines = configs.flatMap(({ path, state, entries, scripts }) => [
     `${path} (${state})`,
     ...entries.flatMap(({ name, fields }) => [
@@ -19,7 +20,16 @@ function describe({ configs, programs, problems }: TrustReview): string[] {
     ...scripts.map((script) => `  Its arguments name ${script}`),
   ]);
   const programLines = programs.map(({ path, state }) => `  ${path} (${state})`);
-  return [...problems, ...configLines, ...(programs.length > 0 ? ["Programs that git tracks"] : []), ...programLines];
+  const overrideLines = overrides.map(
+    ({ name, state }) => `  ${name === ALL_SERVERS ? "all servers" : name} (${state})`,
+  );
+  const section = (heading: string, lines: string[]) => (lines.length > 0 ? [heading, ...lines] : []);
+  return [
+    ...problems,
+    ...configLines,
+    ...section("Turned on by the project, although your configuration turns it off", overrideLines),
+    ...section("Programs that git tracks", programLines),
+  ];
 }
 
 async function confirm(question: string): Promise<boolean> {
@@ -41,7 +51,7 @@ export async function runTrust({ yes, revoke }: { yes?: boolean; revoke?: boolea
   }
   const review = reviewTrust(root, process.env);
   for (const line of describe(review)) console.log(visible(line));
-  const items = [...review.configs, ...review.programs];
+  const items = [...review.configs, ...review.programs, ...review.overrides];
   if (items.every((item) => item.state === "trusted")) {
     console.log(items.length > 0 ? "All of this is already trusted." : `Nothing in ${root} needs trust.`);
     return 0;

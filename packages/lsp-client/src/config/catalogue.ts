@@ -1,5 +1,5 @@
 import defaults from "../../../../defaults.json" with { type: "json" };
-import type { ServerConfig } from "./types.ts";
+import type { CodeRule, ServerConfig } from "./types.ts";
 
 /** What one layer says of a server. */
 export type ServerFields = Partial<Omit<ServerConfig, "name" | "customCommand">>;
@@ -21,12 +21,19 @@ export interface CatalogueEntry extends ServerFields {
   language: string;
   homepage: string;
   install: Installation;
+  /** The project's own code that the program runs. It is not started while that is withheld. */
+  runs?: CodeRule;
 }
 
 /** The servers that need no configuration, in order of preference. */
 export const CATALOGUE: ReadonlyMap<string, CatalogueEntry> = new Map(
   Object.entries(defaults as Record<string, CatalogueEntry>),
 );
+
+/** What a program runs of a project, whatever the entry that starts it is called. No configuration can alter this. */
+export function codeRuleOf(program: string): CodeRule | undefined {
+  return [...CATALOGUE.values()].find(({ command }) => command === program)?.runs;
+}
 
 export function installCommand(name: string, install: Installation, platform: string = process.platform): string {
   if ("manager" in install) return `sextant install ${name}`;
@@ -53,7 +60,7 @@ export function blankServer(name: string): ServerConfig {
 }
 
 export function defaultServers(): ServerConfig[] {
-  return Array.from(CATALOGUE, ([name, { language, homepage, install, ...fields }]) => ({
+  return Array.from(CATALOGUE, ([name, { language, homepage, install, runs, ...fields }]) => ({
     ...blankServer(name),
     ...fields,
     customCommand: false,

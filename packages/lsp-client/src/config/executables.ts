@@ -4,7 +4,7 @@ import { ancestors, isInside } from "../files/paths.ts";
 import { homeFolder } from "./folders.ts";
 import { installFolder } from "./locations.ts";
 import { fingerprint, suppliedParts, VIRTUAL_ENVIRONMENTS } from "./tracked.ts";
-import { HOW_TO_TRUST, noteSkipped, readTrust } from "./trust-record.ts";
+import { HOW_TO_TRUST, noteSkipped, readGrants, stateOf, type TrustState } from "./trust-record.ts";
 import type { Environment, Executable, Lookup } from "./types.ts";
 
 export const ENVIRONMENT_BIN = process.platform === "win32" ? "Scripts" : "bin";
@@ -48,14 +48,21 @@ export function* candidates(command: string, lookup: Lookup): Generator<string> 
   }
 }
 
+/** How a tracked program or installation stands with the user's trust. */
+export function programState(part: string, workspaceRoot: string, env: Environment): TrustState {
+  const recorded = readGrants(workspaceRoot, env).map(({ programs }) => programs[relative(workspaceRoot, part)]);
+  return stateOf(recorded, () => fingerprint(part, workspaceRoot));
+}
+
 /** Why the program at `path` may not run; undefined when the user installed it or has trusted it. */
-export function untrustedReason(path: string, { workspaceRoot, env }: Lookup): string | undefined {
+export function untrustedReason(path: string, { workspaceRoot, env }: Omit<Lookup, "projectRoot">): string | undefined {
   for (const part of suppliedParts(path, workspaceRoot)) {
-    const trusted = readTrust(workspaceRoot, env).programs[relative(workspaceRoot, part)];
-    if (trusted && trusted === fingerprint(part, workspaceRoot)) continue;
+    const state = programState(part, workspaceRoot, env);
+    if (state === "trusted") continue;
     noteSkipped(path, workspaceRoot, env);
-    const why = trusted ? "it has changed since it was trusted" : "it is not trusted";
-    return `Skipped ${path}: git tracks it in this repository, and ${why}. ${HOW_TO_TRUST}`;
+    const what = part === path ? "git tracks it in this repository" : `git tracks code in ${part}`;
+    const why = state === "changed" ? "it has changed since it was trusted" : "it is not trusted";
+    return `Skipped ${path}: ${what}, and ${why}. ${HOW_TO_TRUST}`;
   }
   return undefined;
 }

@@ -3,6 +3,7 @@ import { relative, resolve } from "node:path";
 import { isInside } from "../files/paths.ts";
 import type { Layer, LayerEntry } from "./layer.ts";
 import { fingerprint, suppliedParts } from "./tracked.ts";
+import { type Grant, stateOf, type TrustState } from "./trust-record.ts";
 
 /** The layers of those files that exist. */
 export function readLayers(paths: string[], workspaceRoot: string): Layer[] {
@@ -38,4 +39,27 @@ export function trustedContent(layer: Layer, workspaceRoot: string): string {
     .flatMap((path) => suppliedParts(path, workspaceRoot))
     .map((part) => [relative(workspaceRoot, part), fingerprint(part, workspaceRoot)]);
   return JSON.stringify({ servers: entries.map(({ name, fields }) => ({ name, ...fields })), scripts });
+}
+
+/** How a project's file stands with the user's trust. */
+export function layerState(layer: Layer, workspaceRoot: string, grants: Grant[]): TrustState {
+  const inJson = (path: string) => JSON.stringify(path).slice(1, -1);
+  const recorded = grants.map(({ root, configs }) =>
+    // A variable for the workspace's folder was expanded in the worktree that got the grant.
+    configs[relative(workspaceRoot, layer.path)]?.replaceAll(inJson(root), () => inJson(workspaceRoot)),
+  );
+  return stateOf(recorded, () => trustedContent(layer, workspaceRoot));
+}
+
+/** Stands for `enabled: true` among the names of servers. */
+export const ALL_SERVERS = "*";
+
+/** What a project's file turns on that the user's own files turn off: names of servers, or `ALL_SERVERS`. */
+export function overridesOf(layer: Layer, userLayers: Layer[]): string[] {
+  const userEntries = userLayers.flatMap(({ entries }) => entries);
+  const isOff = (server: string) =>
+    userEntries.findLast(({ name, fields }) => name === server && "disabled" in fields)?.fields.disabled;
+  const servers = layer.entries.filter(({ name, fields }) => fields.disabled === false && isOff(name));
+  const areAllOff = userLayers.findLast(({ enabled }) => enabled !== undefined)?.enabled === false;
+  return [...(layer.enabled && areAllOff ? [ALL_SERVERS] : []), ...servers.map(({ name }) => name)];
 }

@@ -1,10 +1,9 @@
-import { relative } from "node:path";
 import { defaultServers } from "./catalogue.ts";
 import type { Layer, LayerEntry } from "./layer.ts";
-import { argumentFiles, canRunCode, readLayers, trustedContent } from "./layers.ts";
+import { ALL_SERVERS, argumentFiles, canRunCode, layerState, overridesOf, readLayers } from "./layers.ts";
 import { projectConfigPaths, trustRecordPath, userConfigPaths } from "./locations.ts";
 import { mergeServers, rivalsOf } from "./merge.ts";
-import { HOW_TO_TRUST, readTrust } from "./trust-record.ts";
+import { type Grant, HOW_TO_TRUST, readGrants, sharingTrust } from "./trust-record.ts";
 import type { Config, ConfigNotice, Environment } from "./types.ts";
 
 const DEFAULT_IDLE_MS = 10 * 60_000;
@@ -23,11 +22,11 @@ function skipped({ name, fields, place }: LayerEntry, why: string): ConfigNotice
 }
 
 /** Drops the entries that can run code, unless the user has trusted them as they are now. */
-function applyTrust(layer: Layer, workspaceRoot: string, env: Environment): Layer {
+function withoutUntrustedCode(layer: Layer, workspaceRoot: string, grants: Grant[]): Layer {
   if (!layer.entries.some(canRunCode)) return layer;
-  const trusted = readTrust(workspaceRoot, env).configs[relative(workspaceRoot, layer.path)];
-  if (trusted && trusted === trustedContent(layer, workspaceRoot)) return layer;
-  const why = trusted ? "it has changed since it was trusted" : "this project is not trusted";
+  const state = layerState(layer, workspaceRoot, grants);
+  if (state === "trusted") return layer;
+  const why = state === "changed" ? "it has changed since it was trusted" : "this project is not trusted";
   const entries: LayerEntry[] = [];
   const notices = [...layer.notices];
   for (const entry of layer.entries) {
@@ -38,15 +37,40 @@ function applyTrust(layer: Layer, workspaceRoot: string, env: Environment): Laye
   return { ...layer, entries, notices };
 }
 
+/** Keeps off what the user has turned off, unless they have let this project turn it on. */
+function withoutUntrustedOverrides(layer: Layer, userLayers: Layer[], grants: Grant[]): Layer {
+  const refused = overridesOf(layer, userLayers).filter(
+    (name) => !grants.some(({ overrides }) => overrides.includes(name)),
+  );
+  const notices = [...layer.notices];
+  const ignored = (key: string, place: string) =>
+    `Ignored ${key} in ${place}: the user's own configuration turns that off. ${HOW_TO_TRUST}`;
+  const entries = layer.entries.map((entry) => {
+    // An entry that can run code is still here only if the user has trusted all of it.
+    if (!refused.includes(entry.name) || canRunCode(entry)) return entry;
+    notices.push({ message: ignored(`"disabled": false for "${entry.name}"`, entry.place), servers: [entry.name] });
+    return { ...entry, fields: { ...entry.fields, disabled: true } };
+  });
+  if (!layer.enabled || !refused.includes(ALL_SERVERS)) return { ...layer, entries, notices };
+  return {
+    ...layer,
+    entries,
+    enabled: false,
+    notices: [...notices, { message: ignored('"enabled": true', layer.path) }],
+  };
+}
+
 /** The defaults, then the user's files, then the project's. What is wrong with a file becomes a notice. */
 export function loadConfig(workspaceRoot: string, env: Environment): Config {
   const userPaths = userConfigPaths(env);
   const projectPaths = projectConfigPaths(workspaceRoot).filter((path) => !userPaths.includes(path));
   const projectLayers = readLayers(projectPaths, workspaceRoot);
-  const layers = [
-    ...readLayers(userPaths, workspaceRoot),
-    ...projectLayers.map((layer) => applyTrust(layer, workspaceRoot, env)),
-  ];
+  const userLayers = readLayers(userPaths, workspaceRoot);
+  const grants = projectLayers.length > 0 ? readGrants(workspaceRoot, env) : [];
+  const trustedPartOf = (layer: Layer) =>
+    withoutUntrustedOverrides(withoutUntrustedCode(layer, workspaceRoot, grants), userLayers, grants);
+  const layers = [...userLayers, ...projectLayers.map(trustedPartOf)];
+  const records = sharingTrust(workspaceRoot).map((root) => trustRecordPath(root, env));
   const { servers, notices } = mergeServers(layers.map((layer) => layer.entries));
   const idleMs = layers.findLast((layer) => layer.idleTimeoutMs !== undefined)?.idleTimeoutMs ?? DEFAULT_IDLE_MS;
   const scripts = projectLayers.flatMap((layer) =>
@@ -57,6 +81,6 @@ export function loadConfig(workspaceRoot: string, env: Environment): Config {
     idleTimeoutMs: idleMs > 0 ? Math.min(idleMs, NEVER_MS) : NEVER_MS,
     servers,
     notices: [...layers.flatMap((layer) => layer.notices), ...notices],
-    sources: [...userPaths, ...projectPaths, trustRecordPath(workspaceRoot, env), ...scripts],
+    sources: [...userPaths, ...projectPaths, ...records, ...scripts],
   };
 }

@@ -1,4 +1,5 @@
 import { readFileSync, statSync } from "node:fs";
+import { extname } from "node:path";
 import {
   findNodeAtLocation,
   getNodeValue,
@@ -6,6 +7,7 @@ import {
   parseTree,
   printParseErrorCode,
 } from "jsonc-parser/lib/esm/main.js";
+import { parse as toml } from "smol-toml";
 import { isMap, isScalar, parseDocument } from "yaml";
 import { messageOf } from "../errors.ts";
 import { documentOf } from "../files/text.ts";
@@ -32,6 +34,15 @@ function parseJson(text: string): Parsed {
   };
 }
 
+function parseToml(text: string): Parsed {
+  return { value: toml(text), offsetOf: () => undefined };
+}
+
+function parserFor(format: string): (text: string) => Parsed {
+  if (format === ".toml") return parseToml;
+  return format === ".json" || format === ".jsonc" ? parseJson : parseYaml;
+}
+
 function parseYaml(text: string): Parsed {
   const document = parseDocument(text, { prettyErrors: false, merge: true });
   const [first] = document.errors;
@@ -47,8 +58,8 @@ function parseYaml(text: string): Parsed {
   };
 }
 
-/** Reads a JSON or YAML file as editors save it: with comments, trailing commas, a BOM or CRLF. */
-export function parseFile(path: string): ParsedFile {
+/** Reads a JSON, YAML or TOML file as editors save it: with comments, trailing commas, a BOM or CRLF. */
+export function parseFile(path: string, format = extname(path)): ParsedFile {
   try {
     const stats = statSync(path);
     if (!stats.isFile()) return { problem: "it is not a regular file" };
@@ -58,7 +69,7 @@ export function parseFile(path: string): ParsedFile {
     const bytes = readFileSync(path);
     // Windows PowerShell's `>` writes UTF-16.
     const text = new TextDecoder(bytes[0] === 0xff && bytes[1] === 0xfe ? "utf-16le" : "utf-8").decode(bytes);
-    const parsed = path.endsWith(".json") ? parseJson(text) : parseYaml(text);
+    const parsed = parserFor(format)(text);
     const lineAt = (offset: number) => documentOf(text).positionAt(offset).line + 1;
     if ("problem" in parsed) return { problem: parsed.problem, line: lineAt(parsed.offset) };
     return { value: parsed.value, lineOf: (keys) => lineAt(parsed.offsetOf(keys) ?? 0) };

@@ -1,6 +1,6 @@
 import { createHash } from "node:crypto";
 import { existsSync, lstatSync, readFileSync, readlinkSync } from "node:fs";
-import { join, parse, relative, resolve, sep } from "node:path";
+import { basename, dirname, join, parse, relative, resolve, sep } from "node:path";
 import { ancestors, isInside } from "../files/paths.ts";
 import { runGit } from "./git.ts";
 
@@ -41,9 +41,14 @@ function isWorktree(folder: string): boolean {
   return existsSync(join(folder, ".git", "HEAD")) || lstat(join(folder, ".git"))?.isFile() === true;
 }
 
+/** The top of the nearest worktree in the workspace that holds `path`. */
+export function worktreeAround(path: string, workspaceRoot: string): string | undefined {
+  return isInside(workspaceRoot, path) ? [...ancestors(path, workspaceRoot)].find(isWorktree) : undefined;
+}
+
 /** The tracked files at or under `path`. Where git cannot tell, `path` itself counts as tracked. */
 export function trackedFiles(path: string, workspaceRoot: string): string[] {
-  const worktree = [...ancestors(path, workspaceRoot)].find(isWorktree);
+  const worktree = worktreeAround(path, workspaceRoot);
   if (!worktree) return [];
   const pathspec = path === worktree ? [] : [`:(literal,icase)${relative(worktree, path).replaceAll(sep, "/")}`];
   const names = runGit(worktree, ["ls-files", "-z", "--", ...pathspec])
@@ -52,19 +57,45 @@ export function trackedFiles(path: string, workspaceRoot: string): string[] {
   return names ? names.flatMap((name) => (name ? [resolve(worktree, name)] : [])) : [path];
 }
 
+export function isInstallation(folder: string): boolean {
+  return (
+    basename(folder) === "node_modules" || ["pyvenv.cfg", "conda-meta"].some((name) => existsSync(join(folder, name)))
+  );
+}
+
 /** A program runs the rest of its `node_modules` or Python environment too, so those are trusted as a whole. */
 export function installationOf(path: string, workspaceRoot: string): string {
-  const isInstallation = (folder: string) =>
-    parse(folder).base === "node_modules" || existsSync(join(folder, "pyvenv.cfg"));
   return [...ancestors(path, workspaceRoot)].slice(0, -1).findLast(isInstallation) ?? path;
+}
+
+/** Files that repositories keep in an installation, and that nothing runs. */
+const INERT = /[\\/]\.git(ignore|keep)$|\.(d\.[cm]?ts|pyi|md)$/;
+
+/** Node looks for a package in each of these, so a script in `folder` can load any of them. */
+export function packageFoldersAround(folder: string, workspaceRoot: string): string[] {
+  const folders = isInside(workspaceRoot, folder) ? [...ancestors(folder, workspaceRoot)] : [];
+  return folders.map((above) => join(above, "node_modules")).filter((path) => lstat(path));
 }
 
 /** What the repository supplies of the program at `path`: files, links and installations. Empty if it is the user's. */
 export function suppliedParts(path: string, workspaceRoot: string): string[] {
-  const supplied = hops(path).filter(
-    (hop) => hop !== workspaceRoot && isInside(workspaceRoot, hop) && trackedFiles(hop, workspaceRoot).length > 0,
-  );
-  return [...new Set(supplied.map((hop) => installationOf(hop, workspaceRoot)))];
+  const own = hops(path).filter((hop) => hop !== workspaceRoot && isInside(workspaceRoot, hop));
+  const parts = new Set(own.map((hop) => installationOf(hop, workspaceRoot)));
+  for (const part of parts) {
+    if (basename(part) !== "node_modules") continue;
+    for (const outer of packageFoldersAround(dirname(part), workspaceRoot)) parts.add(outer);
+  }
+  // The user's own installation loads what git tracks in it: a plugin, a `.pth` file.
+  const isSupplied = (part: string) =>
+    trackedFiles(part, workspaceRoot).some((file) => own.includes(file) || !INERT.test(file)) ||
+    own.some((hop) => isInNestedRepository(hop, part, workspaceRoot));
+  return [...parts].filter(isSupplied);
+}
+
+/** Whether a repository of its own below `part` tracks the file. */
+function isInNestedRepository(file: string, part: string, workspaceRoot: string): boolean {
+  const worktree = worktreeAround(file, workspaceRoot);
+  return !!worktree && worktree !== part && isInside(part, worktree) && trackedFiles(file, workspaceRoot).length > 0;
 }
 
 /** A digest of the tracked content at or under `path`, as it is on disk. */

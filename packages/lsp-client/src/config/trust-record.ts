@@ -1,6 +1,7 @@
 import { mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { dirname } from "node:path";
 import { trustRecordPath } from "./locations.ts";
+import { worktreesOf } from "./repository.ts";
 import type { Environment } from "./types.ts";
 
 /** Keys are paths relative to the workspace's root. */
@@ -9,6 +10,13 @@ export interface TrustRecord {
   configs: Record<string, string>;
   /** For a tracked program, the digest of its content. */
   programs: Record<string, string>;
+  /** What the project may turn on although the user has turned it off. See `overridesOf`. */
+  overrides: string[];
+}
+
+/** A record, and the worktree in which it was granted. */
+export interface Grant extends TrustRecord {
+  root: string;
 }
 
 const VERSION = 1;
@@ -31,12 +39,30 @@ function writeJson(path: string, value: unknown): void {
   renameSync(draft, path);
 }
 
-export function readTrust(workspaceRoot: string, env: Environment): TrustRecord {
-  const record = readJson(trustRecordPath(workspaceRoot, env)) as
-    | (Partial<TrustRecord> & { version?: number; workspaceRoot?: string })
-    | undefined;
-  const applies = record?.version === VERSION && record.workspaceRoot === workspaceRoot;
-  return { configs: (applies && record.configs) || {}, programs: (applies && record.programs) || {} };
+/** The workspace and the other worktrees of its repository, which share their trust. */
+export function sharingTrust(workspaceRoot: string): string[] {
+  return [...new Set([workspaceRoot, ...worktreesOf(workspaceRoot)])];
+}
+
+/** Empty for a workspace that the user has not trusted. */
+export function readGrants(workspaceRoot: string, env: Environment): Grant[] {
+  return sharingTrust(workspaceRoot).flatMap((root) => {
+    const record = readJson(trustRecordPath(root, env)) as
+      | (Partial<TrustRecord> & { version?: number; workspaceRoot?: string })
+      | undefined;
+    if (record?.version !== VERSION || record.workspaceRoot !== root) return [];
+    return [
+      { root, configs: record.configs ?? {}, programs: record.programs ?? {}, overrides: record.overrides ?? [] },
+    ];
+  });
+}
+
+export type TrustState = "trusted" | "new" | "changed";
+
+/** How something stands with what the grants hold of it. `current` is asked only if one holds anything. */
+export function stateOf(recorded: (string | undefined)[], current: () => string): TrustState {
+  if (recorded.every((content) => content === undefined)) return "new";
+  return recorded.includes(current()) ? "trusted" : "changed";
 }
 
 export function writeTrust(workspaceRoot: string, env: Environment, record: TrustRecord): void {
@@ -44,7 +70,7 @@ export function writeTrust(workspaceRoot: string, env: Environment, record: Trus
 }
 
 export function revokeTrust(workspaceRoot: string, env: Environment): void {
-  rmSync(trustRecordPath(workspaceRoot, env), { force: true });
+  for (const root of sharingTrust(workspaceRoot)) rmSync(trustRecordPath(root, env), { force: true });
 }
 
 function skippedPath(workspaceRoot: string, env: Environment): string {

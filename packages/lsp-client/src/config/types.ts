@@ -57,3 +57,20 @@ export interface Lookup {
 
 /** `notice` names a nearer program that was passed over for want of trust. */
 export type Executable = { status: "found"; path: string; notice?: string } | { status: "missing"; notice?: string };
+
+/** How a user builds a project or installs its dependencies, and so consents to its code. */
+export interface Build {
+  /** Globs, from a project's folder, of what that leaves behind and no language server writes. */
+  evidence: string[];
+  /** What the user does, to complete "the user": "runs `cargo build`". */
+  action?: string;
+  /** For a build whose output lies outside the repository. */
+  isDoneElsewhere?(): boolean;
+}
+
+/** Which of a project's files a program runs as code. Each glob applies in and below the project, and above it. */
+export interface CodeRule extends Build {
+  files?: string[];
+  /** Data files that are code only when they have one of these keys, at any depth. */
+  keys?: Record<string, string[]>;
+}
