@@ -1,7 +1,14 @@
-import type { Node, ObjectExpression } from "oxc-parser";
+import type { CallExpression, Node } from "oxc-parser";
 import type { Declaration, Extent, Name } from "#analysis/syntax/facts.ts";
-import { isFunctionOrClass, namedDeclaration, properties, property, valueContent } from "./declarations.ts";
-import { assignmentChain, definedProperty, isFunction, isRequired, pathIn, pathInExports } from "./nodes.ts";
+import {
+  assignedDeclaration,
+  isFunctionOrClass,
+  namedDeclaration,
+  property,
+  prototypeMember,
+  valueContent,
+} from "./declarations.ts";
+import { assignmentChain, definedProperty, dottedName, isRequired, pathIn, pathInExports } from "./nodes.ts";
 import type { Reader } from "./reader.ts";
 
 /** One of a scope's own names, and a name that it is exported under. */
@@ -24,7 +31,7 @@ export class Assignments {
 
   /** Returns whether it has accounted for all that the node holds. */
   read(node: Node, written: Extent, isTopLevel: boolean): boolean {
-    if (node.type === "CallExpression") return this.#readDefinition(node, written);
+    if (node.type === "CallExpression") return this.#readCall(node, written);
     if (node.type !== "AssignmentExpression") return false;
     const { targets, value } = assignmentChain(node);
     // Compilers write `exports.a = exports.b = void 0` ahead of the real assignments.
@@ -60,36 +67,35 @@ export class Assignments {
   #assign(path: Name[], value: Node, written: Extent, isTopLevel: boolean): boolean {
     const name = path.at(-1) as Name;
     const exported = pathInExports(path);
-    if (exported?.length === 0) return this.#exportModule({ name: "default", at: name.at }, value, written);
-    if (exported?.length === 1) {
-      if (!this.#exportsExisting(name.name, value))
-        this.#declared.push(this.#declare(name, value, written, "function"));
+    const declare = (kind: "function" | "method") => assignedDeclaration(this.#reader, name, value, written, kind);
+    if (this.#addEntries(path, value)) return true;
+    if (exported && exported.length <= 1) {
+      const unnamed = { name: "default", at: name.at };
+      if (this.#exportsExisting(exported[0]?.name ?? "default", value)) return true;
+      this.#declared.push(exported[0] ? declare("function") : defaultExport(this.#reader, unnamed, value, written));
       return true;
     }
-    const owner = (exported ?? path).slice(0, -1).map((part) => part.name);
-    if (name.name === "prototype") {
-      if (value.type !== "ObjectExpression") return false;
-      for (const member of properties(this.#reader, value)) this.#declared.push({ ...member, owner });
-    } else if (owner.at(-1) === "prototype") {
-      this.#declared.push({ ...this.#declare(name, value, written, "method"), owner: owner.slice(0, -1) });
-    } else if (isTopLevel || isFunctionOrClass(value)) {
-      this.#attached.push({ ...this.#declare(name, value, written, "method"), owner });
+    const member = prototypeMember(this.#reader, exported ?? path, value, written);
+    if (member) this.#declared.push(member);
+    else if (name.name !== "prototype" && (isTopLevel || isFunctionOrClass(value))) {
+      this.#attached.push({ ...declare("method"), owner: ownerIn(path) });
     } else return false;
     return true;
   }
 
-  #exportModule(unnamed: Name, value: Node, written: Extent): boolean {
-    if (value.type === "ObjectExpression") this.#exportProperties(value);
-    else if (!this.#exportsExisting("default", value))
-      this.#declared.push(defaultExport(this.#reader, unnamed, value, written));
-    return true;
-  }
-
-  #exportProperties(object: ObjectExpression): void {
+  /** Declares the entries of an object that becomes, or is copied to, `module.exports` or a prototype. */
+  #addEntries(target: Name[], object: Node): boolean {
+    if (object.type !== "ObjectExpression") return false;
+    const isModule = pathInExports(target)?.length === 0;
+    if (!isModule && target.at(-1)?.name !== "prototype") return false;
     for (const entry of object.properties) {
-      if (entry.type === "Property" && this.#exportsExisting(this.#reader.keyOf(entry).name, entry.value)) continue;
-      for (const declaration of property(this.#reader, entry)) this.#declared.push(declaration);
+      const name = entry.type === "Property" && this.#reader.keyOf(entry).name;
+      if (isModule && name && this.#exportsExisting(name, entry.value)) continue;
+      for (const declaration of property(this.#reader, entry)) {
+        this.#declared.push(isModule ? declaration : { ...declaration, owner: ownerIn(target) });
+      }
     }
+    return true;
   }
 
   /** Whether the value is declared elsewhere, so that this only passes it on. */
@@ -99,22 +105,25 @@ export class Assignments {
     return true;
   }
 
-  #readDefinition(call: Node, written: Extent): boolean {
+  /** `Object.assign` and `Object.defineProperty` on the exports or on a prototype. */
+  #readCall(call: CallExpression, written: Extent): boolean {
+    const [target, source] = call.arguments;
+    if (target && source && call.arguments.length === 2 && dottedName(call.callee)?.name === "Object.assign") {
+      return this.#addEntries(pathIn(target), source);
+    }
     const path = definedProperty(call);
     const name = path.at(-1);
-    if (!name || name.name === "__esModule") return false;
+    const isExport = pathInExports(path)?.length === 1;
+    if (!name || name.name === "__esModule" || (!isExport && path.at(-2)?.name !== "prototype")) return false;
     const declaration = this.#reader.declare(name, "property", written, { role: "value" });
-    if (pathInExports(path)?.length === 1) this.#declared.push(declaration);
-    else if (path.at(-2)?.name === "prototype") {
-      this.#declared.push({ ...declaration, owner: path.slice(0, -2).map((part) => part.name) });
-    } else return false;
+    this.#declared.push(isExport ? declaration : { ...declaration, owner: ownerIn(path.slice(0, -1)) });
     return true;
   }
+}
 
-  #declare(name: Name, value: Node, written: Extent, functionKind: string): Declaration {
-    const kind = isFunction(value) ? functionKind : value.type === "ClassExpression" ? "class" : "property";
-    return this.#reader.declare(name, kind, written, valueContent(this.#reader, value, name));
-  }
+/** All of a path but its last part, and without `exports`. */
+function ownerIn(path: Name[]): string[] {
+  return (pathInExports(path) ?? path).slice(0, -1).map(({ name }) => name);
 }
 
 /** What `export default`, `export =` or `module.exports =` declares. Without a name of its own it is `default`. */

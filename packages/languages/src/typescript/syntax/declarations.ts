@@ -74,7 +74,7 @@ function withoutFreeze(value: Node): Node {
   return isFrozen && value.arguments[0] ? unwrapped(value.arguments[0]) : value;
 }
 
-export function properties(reader: Reader, object: ObjectExpression): Declaration[] {
+function properties(reader: Reader, object: ObjectExpression): Declaration[] {
   return object.properties.flatMap((entry) => property(reader, entry));
 }
 
@@ -190,12 +190,34 @@ export function localDeclaration(reader: Reader, node: Node, ancestors: readonly
     declaration = reader.declare(name, parent.kind, written, valueContent(reader, node.init, name));
   } else if (node.type === "Property" && parent?.type === "ObjectExpression") {
     if (isFunctionOrClass(node.value)) [declaration] = property(reader, node as ObjectExpression["properties"][number]);
+  } else if (node.type === "AssignmentExpression" && isFunctionOrClass(node.right)) {
+    declaration = prototypeMember(reader, pathIn(node.left), node.right, statementOf(node, ancestors));
   } else if (node.type === "MethodDefinition") {
     // Its class has no name.
     [declaration] = classMembers(reader, node);
   } else declaration = namedDeclaration(reader, node, node);
   if (declaration) declaration.isExported = false;
   return declaration;
+}
+
+/** What `Shape.prototype.area = value` declares. Undefined for any other path. */
+export function prototypeMember(reader: Reader, path: Name[], value: Node, written: Extent): Declaration | undefined {
+  const name = path.at(-1);
+  if (!name || path.length < 3 || path.at(-2)?.name !== "prototype") return undefined;
+  const owner = path.slice(0, -2).map((part) => part.name);
+  return { ...assignedDeclaration(reader, name, value, written, "method"), owner };
+}
+
+export function assignedDeclaration(
+  reader: Reader,
+  name: Name,
+  written: Node,
+  statement: Extent,
+  functionKind: "function" | "method",
+): Declaration {
+  const { value } = assignmentChain(written);
+  const kind = isFunction(value) ? functionKind : value.type === "ClassExpression" ? "class" : "property";
+  return reader.declare(name, kind, statement, valueContent(reader, written, name));
 }
 
 export function isFunctionOrClass(node: Node | null): boolean {

@@ -1,6 +1,7 @@
 import { createRequire } from "node:module";
 import { basename } from "node:path";
 import type { Comment, EcmaScriptModule, Program, parseSync } from "oxc-parser";
+import { nestsTooDeeply } from "./nesting.ts";
 
 export type Dialect = "jsx" | "ts" | "tsx" | "dts";
 
@@ -37,13 +38,14 @@ export class ScriptParser {
 
   parse(text: string, dialect: Dialect, isEmbedded = false): Script {
     this.#oxc ??= createRequire(import.meta.url)("oxc-parser") as { parseSync: typeof parseSync };
-    const result = this.#oxc.parseSync("script", text, { lang: dialect, sourceType: "unambiguous" });
+    const isParsable = !nestsTooDeeply(text);
+    const result = this.#oxc.parseSync("script", isParsable ? text : "", { lang: dialect, sourceType: "unambiguous" });
     return {
       text,
       dialect,
       isJavaScript: dialect === "jsx",
       isEmbedded,
-      isClean: result.errors.every(({ message }) => FUNCTION_BODY_ERRORS.includes(message)),
+      isClean: isParsable && result.errors.every(({ message }) => FUNCTION_BODY_ERRORS.includes(message)),
       comments: result.comments,
       record: result.module,
       tree: () => result.program,

@@ -5,8 +5,13 @@ import type { Content, Reader } from "./reader.ts";
 
 export const METHOD_KINDS = { constructor: "constructor", method: "method", get: "getter", set: "setter" };
 
+/** The built-in types whose members are those of their first argument. */
+const MEMBER_MAPPINGS = ["Omit", "Partial", "Pick", "Readonly", "Required"];
+
 export function interfaceContent(reader: Reader, node: TSInterfaceDeclaration): Content {
-  const bases = node.extends.flatMap(({ expression }) => dottedName(expression) ?? []);
+  const bases = node.extends.flatMap(({ expression, typeArguments }) =>
+    basesNamed(expression, typeArguments?.params[0]),
+  );
   return { role: "type", body: node.body, members: signatures(reader, node.body.body), bases };
 }
 
@@ -50,8 +55,14 @@ function membersOfType(reader: Reader, type: Node): Declaration[] {
 }
 
 function referencesIn(type: Node): Name[] {
-  const name = type.type === "TSTypeReference" ? dottedName(type.typeName) : undefined;
-  return name ? [name] : operandsOf(type).flatMap(referencesIn);
+  if (type.type !== "TSTypeReference") return operandsOf(type).flatMap(referencesIn);
+  return basesNamed(type.typeName, type.typeArguments?.params[0]);
+}
+
+function basesNamed(path: Node, firstArgument: Node | undefined): Name[] {
+  const name = dottedName(path);
+  if (!name) return [];
+  return firstArgument && MEMBER_MAPPINGS.includes(name.name) ? referencesIn(firstArgument) : [name];
 }
 
 function operandsOf(type: Node): Node[] {
