@@ -3,7 +3,7 @@
 const STACK = 16_000;
 const BRACKET_COST = 16;
 const BRANCH_COST = 8;
-const OPERATOR_COST = 2;
+const OPERATOR_COST = 3;
 const ADDITION_COST = 1;
 
 /** Whether brackets or a chain of operators nest more deeply than any written code does. */
@@ -70,14 +70,12 @@ export function nestsTooDeeply(text: string): boolean {
         case "=":
           if (previous !== "=" && text[at + 1] !== "=") cost += BRANCH_COST;
           break;
-        case "<":
-          cost += BRACKET_COST;
-          break;
         case ">":
           // An arrow's body may start on the next line.
           if (previous === "=") continue;
           break;
         case ".":
+        case "<":
         case "!":
         case "&":
         case "*":

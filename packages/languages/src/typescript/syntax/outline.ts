@@ -8,10 +8,21 @@ import { inSourceOrder, Reader } from "./reader.ts";
 import { scopeDeclarations } from "./scopes.ts";
 
 export function outlineOf(script: Script): Outline {
+  const declarations = declarationsOf(script);
+  return { declarations: declarations ?? [], regions: regionsOf(script), isClean: script.isClean && !!declarations };
+}
+
+/** Undefined if they nest more deeply than the call stack allows. */
+function declarationsOf(script: Script): Declaration[] | undefined {
   const kind = { isAmbient: script.dialect === "dts", isGlobal: !isModule(script) };
-  const declarations = [...scopeDeclarations(new Reader(script), script.tree().body, kind), ...jsDocTypes(script)];
-  hideMembersOfHidden(declarations);
-  return { declarations: inSourceOrder(declarations), regions: regionsOf(script), isClean: script.isClean };
+  try {
+    const declarations = [...scopeDeclarations(new Reader(script), script.tree().body, kind), ...jsDocTypes(script)];
+    hideMembersOfHidden(declarations);
+    return inSourceOrder(declarations);
+  } catch (error) {
+    if (error instanceof RangeError) return undefined;
+    throw error;
+  }
 }
 
 function hideMembersOfHidden(declarations: Declaration[], isParentExported = true): void {
