@@ -4,59 +4,104 @@ import { Journal } from "#lsp-client/edits/journal.ts";
 import { isFailure, SextantError } from "#lsp-client/errors.ts";
 import { Disk } from "#lsp-client/files/disk.ts";
 import { Sources } from "#lsp-client/files/sources.ts";
+import { Adapters } from "#lsp-client/servers/adapters.ts";
+import type { Client } from "#lsp-client/servers/client.ts";
 import { Pool } from "#lsp-client/servers/pool.ts";
 import { Router } from "#lsp-client/servers/router.ts";
-import type { Server } from "#lsp-client/servers/server.ts";
-import { ImportGraphs } from "./index/import-graph.ts";
-import { hasImportSyntax } from "./index/import-syntax.ts";
+import { Server } from "#lsp-client/servers/server.ts";
+import type { Service } from "#lsp-client/servers/service.ts";
+import { Trace } from "#lsp-client/trace.ts";
+import { Checkers } from "./diagnostics/checkers.ts";
+import { CodeIndex } from "./index/code-index.ts";
+import { graphOf } from "./index/service-graph.ts";
+import type { Language } from "./language.ts";
+import { hasSyntax } from "./language.ts";
+import { SearchMemory } from "./queries/search-memory.ts";
 
 const MAX_ATTEMPTS = 8;
 const RESTLESS = "Files kept changing during the call. Call again once they are still.";
 const KEPT_ENVIRONMENTS = 16;
+
+/** One call at work in a workspace. */
+export interface Scope {
+  workspace: Workspace;
+  call: Call;
+  /** Finds the servers as the caller's environment would. */
+  router: Router;
+}
 
 /** The one entry point: a folder's files, servers and journal. Two workspaces share nothing. */
 export class Workspace {
   readonly root: string;
   readonly disk: Disk;
   readonly sources: Sources;
-  readonly imports: ImportGraphs;
+  readonly code: CodeIndex;
+  readonly checkers: Checkers;
   readonly journal: Journal;
+  readonly searchMemory = new SearchMemory();
+  readonly trace = new Trace();
+  readonly #languages: Language[];
+  readonly #adapters: Adapters;
   readonly #pool: Pool;
   readonly #routers = new Map<string, Router>();
   readonly #calls = new Set<Call>();
   #hasUsedServers = false;
   #isClosed = false;
 
-  constructor(root: string, env: Environment) {
+  constructor(root: string, env: Environment, languages: Language[]) {
     this.root = root;
     this.disk = new Disk(root);
     this.sources = new Sources(this.disk);
-    this.imports = new ImportGraphs(this.disk);
+    this.code = new CodeIndex(this.disk, this.sources, languages.filter(hasSyntax));
+    this.checkers = new Checkers(this.code);
     this.journal = new Journal(root, env);
+    this.#languages = languages;
+    this.#adapters = new Adapters(languages.flatMap((language) => language.adapters?.(this.code) ?? []));
     this.#pool = new Pool(this);
     this.disk.subscribe((changes) => {
-      for (const router of this.#routers.values()) router.notice(changes);
+      for (const router of this.#routers.values()) router.onDiskChanges(changes);
     });
   }
 
   get servers(): Server[] {
-    return this.#pool.all;
+    return this.#pool.servers;
+  }
+
+  /** The server that a process runs for. */
+  serverOf({ service }: Client): Server {
+    if (service instanceof Server) return service;
+    throw new Error(`${service.name} is no language server.`);
+  }
+
+  servicesOf(call: Call): Service[] {
+    return this.#pool.services.filter((service) => service.isUsedBy(call));
+  }
+
+  /** The language that a service is for: that of the first of its file types. */
+  languageOf({ config }: Service): Language | undefined {
+    return config.fileTypes.flatMap(
+      (type) => this.#languages.find(({ fileTypes }) => fileTypes.includes(type)) ?? [],
+    )[0];
   }
 
   /** Runs `work` with a deadline. Use `settled` inside it for anything that describes the disk. */
-  async begin<T>(options: RunOptions, work: (call: Call) => Promise<T>): Promise<T> {
+  async begin<T>(options: RunOptions, work: (scope: Scope) => Promise<T>): Promise<T> {
     if (this.#isClosed) throw new SextantError("cancelled", "The tool was closed.");
 
-    const call = new Call(options, this.#routerFor(options.env));
+    const router = this.#routerFor(options.env);
+    const call = new Call(options);
     this.#calls.add(call);
+    const tracing = this.trace.open(options.cwd, options.env);
+    call.onEnd(tracing.close);
+    if (tracing.problem) call.notes.add(tracing.problem);
     try {
       for (const note of await this.journal.recover()) call.notes.add(note);
-      return await work(call);
+      return await work({ workspace: this, call, router });
     } finally {
       call.end();
       this.#calls.delete(call);
-      if (!this.#isClosed) this.#pool.trim(call.router.config.idleTimeoutMs);
-      this.#hasUsedServers ||= call.servers.size > 0;
+      if (!this.#isClosed) this.#pool.trim(router.config.idleTimeoutMs);
+      this.#hasUsedServers ||= this.servicesOf(call).length > 0;
     }
   }
 
@@ -67,7 +112,7 @@ export class Workspace {
   async settled<T>(call: Call, ask: () => Promise<T>, { forWrite = false } = {}): Promise<T> {
     const earlierGaps = [...call.gaps];
     let hasCrashed = false;
-    await this.disk.sync();
+    await this.#syncDisk();
     // Done while the server works, so that the look afterwards finds nothing left to do. That one reports a failure.
     setImmediate(() => this.#followUsedFolders().catch(String));
     for (let attempt = 1; ; attempt++) {
@@ -77,13 +122,13 @@ export class Workspace {
         (error: unknown) => ({ error }),
       );
       await this.sync();
-      const hasChanged = [...call.servers].some((server) => server.changedAt > version);
+      const hasChanged = this.servicesOf(call).some((service) => service.changedAt > version);
       const mayRepeat = attempt < MAX_ATTEMPTS && !call.signal.aborted;
       if ("value" in outcome) {
         if (!hasChanged) return outcome.value;
         if (!mayRepeat) {
           if (forWrite) throw new SextantError("stale", RESTLESS);
-          call.gaps.add("Files kept changing during the call, so this may be out of date. Call again.");
+          call.gaps.add({ kind: "restless" });
           return outcome.value;
         }
       } else {
@@ -98,51 +143,57 @@ export class Workspace {
     }
   }
 
-  run<T>(options: RunOptions, ask: (call: Call) => Promise<T>): Promise<T> {
-    return this.begin(options, (call) => this.settled(call, () => ask(call)));
+  run<T>(options: RunOptions, ask: (scope: Scope) => Promise<T>): Promise<T> {
+    return this.begin(options, (scope) => this.settled(scope.call, () => ask(scope)));
   }
 
   /** Tells every server of every change made so far. */
   async sync(): Promise<void> {
-    await this.disk.sync();
+    await this.#syncDisk();
     await this.#followUsedFolders();
+  }
+
+  /** Those who hear of a change may parse the file at once, so the parsers are readied first. */
+  async #syncDisk(): Promise<void> {
+    await this.code.grammars.ready();
+    await this.disk.sync();
   }
 
   async #followUsedFolders(): Promise<void> {
     // Until a server has read them, ignored folders and packages cannot make it stale.
     if (!this.#hasUsedServers || this.#isClosed || !this.disk.hasUnenteredFolders) return;
     const clients = this.servers.flatMap(({ running, config }) =>
-      running && config.fileTypes.some(hasImportSyntax) ? running : [],
+      running && config.fileTypes.some((type) => this.code.tracesImports(type)) ? running : [],
     );
     if (clients.length === 0) return;
     const since = Math.min(...clients.map((client) => client.startedAt));
     this.disk.followWanted(since);
-    for (const graph of new Set(clients.map(({ server }) => server.graph))) graph.followUsedFolders(since);
+    for (const graph of new Set(clients.map(({ service }) => graphOf(this.code, service))))
+      graph.followUsedFolders(since);
   }
 
   /** Whether an installed server takes this file. Starts none. */
   handles(path: string, env: Environment): boolean {
     return this.#routerFor(env)
       .checkers(path)
-      .some((route) => route.server);
+      .some((route) => route.service);
   }
 
   /** The files whose diagnostics a change to `paths` may alter, nearest first. */
-  dependents(call: Call, paths: string[], depth?: number): string[] {
-    const isChecked = (path: string) =>
-      call.router.routes(path).some((route) => route.server && !route.config.secondary);
+  dependents(router: Router, paths: string[], depth?: number): string[] {
+    const isChecked = (path: string) => router.routes(path).some((route) => route.service && !route.config.secondary);
     // Where imports cannot be read, or say too little, every file of the project may depend on it.
-    const opaque = paths.filter((path) => !hasImportSyntax(path) || this.imports.isGlobal(path));
-    const servers = new Set(
+    const opaque = paths.filter((path) => !this.code.tracesImports(path) || this.code.imports.isGlobal(path));
+    const services = new Set(
       opaque
-        .flatMap((path) => call.router.checkers(path))
-        .flatMap(({ server }) => (server?.config.secondary ? [] : server)),
+        .flatMap((path) => router.checkers(path))
+        .flatMap(({ service }) => (service?.config.secondary ? [] : service)),
     );
     const peers =
-      servers.size > 0
-        ? [...call.router.census()].flatMap(([{ server }, files]) => (server && servers.has(server) ? files : []))
+      services.size > 0
+        ? [...router.census()].flatMap(([{ service }, files]) => (service && services.has(service) ? files : []))
         : [];
-    const found = new Set([...this.imports.dependents(paths, depth), ...peers]);
+    const found = new Set([...this.code.imports.dependents(paths, depth), ...peers]);
     for (const path of paths) found.delete(path);
     return [...found].filter((path) => isChecked(path) && !this.disk.isIgnored(path));
   }
@@ -158,7 +209,7 @@ export class Workspace {
     const key = JSON.stringify(env);
     const known = this.#routers.get(key);
     known?.refresh();
-    const router = known ?? new Router(env, this.disk, this.#pool);
+    const router = known ?? new Router(env, this.disk, this.#pool, this.#adapters);
     this.#routers.delete(key);
     this.#routers.set(key, router);
     if (this.#routers.size > KEPT_ENVIRONMENTS) this.#routers.delete(this.#routers.keys().next().value ?? "");

@@ -1,13 +1,10 @@
-import type { Workspace } from "#analysis/workspace.ts";
-import type { Call } from "#lsp-client/call.ts";
+import type { Scope } from "#analysis/workspace.ts";
 import type { Writes } from "./may-write.ts";
 import type { AnswerView, Rendered } from "./render/view.ts";
 import type { Params } from "./schema.ts";
 import type { Caller } from "./types.ts";
 
-export interface Context {
-  workspace: Workspace;
-  call: Call;
+export interface Context extends Scope {
   caller: Caller;
   params: Params;
   /** The code actions last listed at each place, so that a number keeps its meaning. */

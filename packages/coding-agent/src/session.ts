@@ -1,8 +1,10 @@
 import { Workspace } from "#analysis/workspace.ts";
+import { LANGUAGES } from "#languages/index.ts";
 import type { Environment } from "#lsp-client/config/types.ts";
-import { isFailure, messageOf, SextantError } from "#lsp-client/errors.ts";
+import { isFailure } from "#lsp-client/errors.ts";
 import { canonical } from "#lsp-client/files/paths.ts";
 import { look } from "#lsp-client/files/stamps.ts";
+import { version } from "../../../package.json";
 import type { Action, Context } from "./action.ts";
 import { refuseIfReadOnly } from "./actions/write.ts";
 import { ACTIONS } from "./actions.ts";
@@ -26,12 +28,16 @@ export class Session {
   readonly #listings = new Map<string, string[]>();
 
   constructor(workspaceRoot: string, env: Environment) {
-    this.#workspace = new Workspace(workspaceRoot, env);
+    this.#workspace = new Workspace(workspaceRoot, env, LANGUAGES);
     this.#feedback = new Feedback(this.#workspace);
   }
 
   /** Never rejects. */
-  async execute(input: unknown, given: Caller, options: CallOptions = {}): Promise<ToolResult> {
+  execute(input: unknown, caller: Caller, options: CallOptions = {}): Promise<ToolResult> {
+    return this.#traced("call", input, caller, () => this.#execute(input, caller, options));
+  }
+
+  async #execute(input: unknown, given: Caller, options: CallOptions): Promise<ToolResult> {
     const caller = { ...given, cwd: canonical(given.cwd) };
     const view = { cwd: caller.cwd, root: this.#workspace.root };
     let context: Context | undefined;
@@ -41,25 +47,34 @@ export class Session {
       if (mayWrite(action.writes, params)) refuseIfReadOnly(caller);
       if (!look(caller.cwd)?.isDirectory()) throw invalid(`The folder ${caller.cwd} does not exist.`);
       const timeoutMs = timeoutMsOf(params, caller.maxTimeout);
-      return await this.#workspace.begin({ ...caller, ...options, timeoutMs }, async (call) => {
-        context = { workspace: this.#workspace, call, caller, params, listings: this.#listings };
+      return await this.#workspace.begin({ ...caller, ...options, timeoutMs }, async (scope) => {
+        context = { ...scope, caller, params, listings: this.#listings };
         return renderAnswer(action, await run(action, context), context, view);
       });
     } catch (error) {
-      const isExplained = error instanceof SextantError;
-      const servers = [...(context?.call.servers ?? [])].map(({ name }) => name).join(" and ");
-      const message = isExplained
-        ? error.message
-        : error instanceof TypeError && servers
-          ? `The reply from ${servers} cannot be read (${error.message}). Use reload, or check the server's version.`
-          : `The call failed: ${messageOf(error)}`;
-      const cause = { isLoading: isFailure(error, "loading"), call: context?.call, writes: writesOf(ACTIONS, input) };
+      const message = this.#workspace.trace.explain(error);
+      const cause = { isLoading: isFailure(error, "loading"), scope: context, writes: writesOf(ACTIONS, input) };
       return renderFailure(input, message, cause, view);
     }
   }
 
   feedback(event: FeedbackEvent, caller: Caller): Promise<string | undefined> {
-    return this.#feedback.handle(event, { ...caller, cwd: canonical(caller.cwd) });
+    const handle = () => this.#feedback.handle(event, { ...caller, cwd: canonical(caller.cwd) });
+    return this.#traced("feedback", event, caller, handle);
+  }
+
+  /** The caller's environment is left out of the trace, since it may hold secrets. */
+  async #traced<T>(kind: string, input: unknown, { cwd, env }: Caller, work: () => Promise<T>): Promise<T> {
+    const { trace, root } = this.#workspace;
+    const tracing = trace.open(cwd, env);
+    try {
+      trace.write(kind, { version, root, cwd, input });
+      const answer = await work();
+      trace.write("answer", { answer });
+      return answer;
+    } finally {
+      tracing.close();
+    }
   }
 
   async close(): Promise<void> {

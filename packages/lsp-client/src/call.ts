@@ -1,7 +1,6 @@
 import type { Environment } from "./config/types.ts";
 import { SextantError } from "./errors.ts";
-import type { Route, Router } from "./servers/router.ts";
-import type { Server } from "./servers/server.ts";
+import { Gaps } from "./gaps.ts";
 
 export interface RunOptions {
   cwd: string;
@@ -11,18 +10,13 @@ export interface RunOptions {
   onProgress?: ((message: string) => void) | undefined;
 }
 
-/** One request's deadline, the servers that it relies on, and what it could not establish. */
+/** One request's deadline, and what it could not establish. */
 export class Call {
   readonly cwd: string;
   readonly env: Environment;
-  readonly router: Router;
-  /** What could not be established, each with why and what to do. Any of them makes the answer partial. */
-  readonly gaps = new Set<string>();
+  readonly gaps = new Gaps();
   /** What the caller should know although the answer stands. */
   readonly notes = new Set<string>();
-  readonly servers = new Set<Server>();
-  /** The routes that it looked at, whose notices the answer carries. */
-  readonly routes = new Set<Route>();
   readonly progress: (message: string) => void;
   readonly #controller = new AbortController();
   readonly #waiters = new Set<() => void>();
@@ -30,10 +24,9 @@ export class Call {
   readonly #seconds: number;
   #timedOut = false;
 
-  constructor(options: RunOptions, router: Router) {
+  constructor(options: RunOptions) {
     this.cwd = options.cwd;
     this.env = options.env;
-    this.router = router;
     this.progress = options.onProgress ?? (() => {});
     this.#seconds = Math.round(options.timeoutMs / 1000);
     const deadline = setTimeout(() => {

@@ -42,3 +42,8 @@ export function listSome(items: string[], shown = 3): string {
   const rest = items.length - shown;
   return items.slice(0, shown).join(", ") + (rest > 0 ? ` and ${rest} more` : "");
 }
+
+/** Whether a parsed value is an object of keys and values. */
+export function isMap(value: unknown): value is Record<string, unknown> {
+  return typeof value === "object" && value !== null && !Array.isArray(value);
+}

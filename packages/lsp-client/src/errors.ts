@@ -12,6 +12,8 @@ export type FailureKind =
   | "crashed"
   /** The server could not start, or answered with an error. */
   | "server"
+  /** The server sent something that the protocol does not allow. */
+  | "malformed"
   /** A write was stopped with nothing changed. */
   | "refused"
   /** A file no longer holds the text that an edit was made for. */

@@ -1,5 +1,4 @@
 import { basename, extname } from "node:path";
-import type { Call } from "#lsp-client/call.ts";
 import { append, uniqueBy } from "#lsp-client/collections.ts";
 import { isFailure } from "#lsp-client/errors.ts";
 import {
@@ -10,96 +9,70 @@ import {
   type Problem,
   SEVERITIES,
 } from "#lsp-client/protocol/problem.ts";
-import type { Overlay } from "#lsp-client/servers/documents.ts";
+import type { CheckRequest } from "#lsp-client/servers/parts.ts";
 import type { Route } from "#lsp-client/servers/router.ts";
-import type { Server } from "#lsp-client/servers/server.ts";
-import { KeptResults } from "./kept.ts";
-import { leavesUnchecked, pullOpened } from "./pull.ts";
-import { quietPushes } from "./push.ts";
+import type { Service } from "#lsp-client/servers/service.ts";
+import type { Scope } from "../workspace.ts";
+import { leavesUnchecked } from "./pull.ts";
 
-export interface CheckOptions {
-  /** Checks as if these files held these texts. Nothing is written. */
-  overlay?: Overlay | undefined;
-  hints?: boolean | undefined;
+export interface CheckOptions extends CheckRequest {
   /** Whether linters are asked too; they are by default. */
   linters?: boolean | undefined;
 }
 
 /** Checks files with every server and linter that applies. Problems come sorted, each once. */
-export async function checkFiles(call: Call, paths: string[], options: CheckOptions = {}): Promise<Findings> {
-  const byServer = new Map<Server, string[]>();
+export async function checkFiles(scope: Scope, paths: string[], options: CheckOptions = {}): Promise<Findings> {
+  const { call, router } = scope;
+  const byService = new Map<Service, string[]>();
   const unrouted: Findings[] = [];
   for (const path of paths) {
-    const routes = call.router
-      .current(call, () => call.router.checkers(path))
+    const routes = router
+      .current(call, () => router.checkers(path))
       .filter((route) => options.linters !== false || !route.config.isLinter);
     for (const route of routes) {
-      if (route.server) append(byServer, route.server, path);
+      if (route.service) append(byService, route.service, path);
       else if (isNeeded(route, routes)) unrouted.push(notChecked([path], "missing", route.missing ?? ""));
     }
-    if (routes.length === 0) unrouted.push(notChecked([path], "unserved", noServerFor(call, path)));
+    if (routes.length === 0) unrouted.push(notChecked([path], "unserved", noServerFor(scope, path)));
   }
-  const checks = [...byServer].map(([server, files]) => checkOn(server, call, files, options));
+  const checks = [...byService].map(([service, files]) => checkOn(scope, service, files, options));
   return tidy(mergeFindings([...unrouted, ...(await Promise.all(checks))]), options);
 }
 
 /** A missing add-on costs nothing that the user counted on, unless no other server takes the file. */
 function isNeeded({ config }: Route, routes: Route[]): boolean {
-  if (!routes.some((route) => route.server)) return true;
+  if (!routes.some((route) => route.service)) return true;
   return !config.secondary && (!config.isLinter || config.customCommand);
 }
 
-export function noServerFor(call: Call, path: string): string {
-  for (const { message } of call.router.config.notices) call.notes.add(message);
-  return call.router.config.enabled
+export function noServerFor({ call, router }: Scope, path: string): string {
+  for (const { message } of router.config.notices) call.notes.add(message);
+  return router.config.enabled
     ? `No language server is configured for ${extname(path) || basename(path)} files. Add one in lsp.json.`
     : "Language servers are turned off by `enabled: false` in the configuration.";
 }
 
 /** A server that dies is started again and asked once more. One that still fails costs only its own files. */
 export async function checkOn(
-  server: Server,
-  call: Call,
+  scope: Scope,
+  service: Service,
   paths: string[],
-  options: CheckOptions,
+  request: CheckRequest,
   retries = 1,
 ): Promise<Findings> {
-  server.use(call);
+  const { workspace, call } = scope;
+  service.use(call);
   try {
-    const sources = paths.filter((path) => server.handles(path));
     const [findings, manifestProblems = []] = await Promise.all([
-      checkSources(server, call, server.quirk.check ? paths : sources, options),
-      server.quirk.manifestProblems?.(server, call, paths),
+      paths.length > 0 ? workspace.checkers.check(service, call, paths, request) : mergeFindings([]),
+      service.parts.checker?.manifestProblems?.(call, paths),
     ]);
     return { problems: findings.problems.concat(manifestProblems), unchecked: findings.unchecked };
   } catch (error) {
-    if (isFailure(error, "crashed") && retries > 0) return checkOn(server, call, paths, options, retries - 1);
+    if (isFailure(error, "crashed") && retries > 0) return checkOn(scope, service, paths, request, retries - 1);
     if (leavesUnchecked(error) || isFailure(error, "crashed")) return failedWith(paths, error);
-    if (!(error instanceof TypeError)) throw error;
-    return notChecked(paths, "failed", `${server.name} sent diagnostics that cannot be read (${error.message}).`);
+    throw error;
   }
-}
-
-async function checkSources(
-  server: Server,
-  call: Call,
-  paths: string[],
-  { overlay, hints = false }: CheckOptions,
-): Promise<Findings> {
-  const { quirk } = server;
-  if (paths.length === 0) return mergeFindings([]);
-  if (quirk.check) return quirk.check(server, call, paths, overlay);
-  const ask = async (files: string[]) => {
-    const client = await server.client(call);
-    const diagnose = () => {
-      if (quirk.diagnose) return quirk.diagnose(client, call, files, hints);
-      return (client.capabilities.supports("textDocument/diagnostic") ? pullOpened : quietPushes)(client, call, files);
-    };
-    if (files.length > 1) call.progress(`Checking ${files.length} files with ${server.name}`);
-    return overlay?.size ? client.withOverlay(call, overlay, diagnose) : diagnose();
-  };
-  if (!quirk.followsImports || overlay?.size || hints || paths.length === 1) return ask(paths);
-  return server.memo("kept", 0, () => new KeptResults(server)).check(paths, ask);
 }
 
 export function tidy({ problems, unchecked }: Findings, { hints }: CheckOptions): Findings {

@@ -1,7 +1,9 @@
 import { groupBy } from "#lsp-client/collections.ts";
 import type { Findings, Problem } from "#lsp-client/protocol/problem.ts";
-import type { Server } from "#lsp-client/servers/server.ts";
-import { hasImportSyntax } from "../index/import-syntax.ts";
+import type { Service } from "#lsp-client/servers/service.ts";
+import type { CodeIndex } from "../index/code-index.ts";
+import type { ImportGraph } from "../index/import-graph.ts";
+import { graphOf } from "../index/service-graph.ts";
 
 /** Results by file, with the changes since they were asked for. */
 class Batch {
@@ -13,15 +15,18 @@ class Batch {
 
 /** Results of earlier checks, for as long as neither the file nor anything that it imports has changed. */
 export class KeptResults {
-  readonly #server: Server;
+  readonly #service: Service;
+  readonly #graph: ImportGraph;
   readonly #kept = new Batch();
   readonly #underWay = new Set<Batch>();
 
-  constructor(server: Server) {
-    this.#server = server;
-    server.onChanges((changes) => {
+  constructor(service: Service, code: CodeIndex) {
+    this.#service = service;
+    this.#graph = graphOf(code, service);
+    service.onChanges((changes) => {
       const isTraceable =
-        !server.disk.hasLinkedFolders && changes.every(({ path, type }) => type === "changed" && hasImportSyntax(path));
+        !service.disk.hasLinkedFolders &&
+        changes.every(({ path, type }) => type === "changed" && code.tracesImports(path));
       for (const batch of [this.#kept, ...this.#underWay]) {
         if (isTraceable) for (const { path } of changes) batch.changed.add(path);
         else batch.isVoid = true;
@@ -41,17 +46,18 @@ export class KeptResults {
       // The graph is built while the server works.
       const noteReach = async () => {
         await new Promise(setImmediate);
-        batch.reachVersion = this.#server.graph.reachVersion;
+        batch.reachVersion = this.#graph.reachVersion;
         batch.isVoid ||= batch.changed.size > 0;
       };
       const [findings] = await Promise.all([ask(open), noteReach()]);
       const problems = groupBy(findings.problems, (problem) => problem.path);
-      for (const path of open) if (this.#server.disk.isIndexed(path)) batch.results.set(path, problems.get(path) ?? []);
+      for (const path of open)
+        if (this.#service.disk.isIndexed(path)) batch.results.set(path, problems.get(path) ?? []);
       for (const { path } of findings.unchecked) batch.results.delete(path);
       // What an edit during a long check left untouched still holds, so the next round is short.
       this.#dropAffected(this.#kept);
       for (const [path, problems] of this.#dropAffected(batch).results) results.set(path, problems);
-      this.#kept.reachVersion = this.#server.graph.reachVersion;
+      this.#kept.reachVersion = this.#graph.reachVersion;
       return { problems: kept.concat(findings.problems), unchecked: findings.unchecked };
     } finally {
       this.#underWay.delete(batch);
@@ -59,7 +65,7 @@ export class KeptResults {
   }
 
   #dropAffected(batch: Batch): Batch {
-    const { graph } = this.#server;
+    const graph = this.#graph;
     const { results, changed } = batch;
     if (results.size > 0 && (batch.isVoid || changed.size > 0)) {
       if (batch.isVoid || graph.reachVersion !== batch.reachVersion) results.clear();

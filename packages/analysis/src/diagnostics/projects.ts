@@ -1,15 +1,15 @@
-import type { Call } from "#lsp-client/call.ts";
 import { groupBy } from "#lsp-client/collections.ts";
 import { isInside } from "#lsp-client/files/paths.ts";
 import { type Findings, failedWith, mergeFindings, notChecked } from "#lsp-client/protocol/problem.ts";
 import type { Route } from "#lsp-client/servers/router.ts";
-import type { Server } from "#lsp-client/servers/server.ts";
+import type { Service } from "#lsp-client/servers/service.ts";
+import type { Scope } from "../workspace.ts";
 import { type CheckOptions, checkOn, tidy } from "./check.ts";
 import { leavesUnchecked } from "./pull.ts";
 
 /** The projects under the caller's folder and, for each language, the nearest one around it, with their files. */
-export function projectsAt(call: Call): Map<Route, string[]> {
-  const { router, cwd } = call;
+export function projectsAt({ call, router }: Scope): Map<Route, string[]> {
+  const { cwd } = call;
   const census = () => router.census((config) => !config.secondary);
   const primary = () => [...census().keys()];
   const chosen = [
@@ -24,44 +24,39 @@ export function projectsAt(call: Call): Map<Route, string[]> {
 }
 
 /** Checks every file that those projects hold. `paths` is empty where there is no project. */
-export async function checkProjects(call: Call, options: CheckOptions = {}): Promise<Findings & { paths: string[] }> {
-  const projects = [...projectsAt(call)];
-  const missing = projects.flatMap(([{ server, config, isProject, missing = "" }, paths]) => {
-    if (server || config.isLinter) return [];
-    if (!isProject) call.notes.add(`${paths.length} file(s) outside any project were not checked: ${missing}`);
+export async function checkProjects(scope: Scope, options: CheckOptions = {}): Promise<Findings & { paths: string[] }> {
+  const projects = [...projectsAt(scope)];
+  const missing = projects.flatMap(([{ service, config, isProject, missing = "" }, paths]) => {
+    if (service || config.isLinter) return [];
+    if (!isProject) scope.call.notes.add(`${paths.length} file(s) outside any project were not checked: ${missing}`);
     return isProject ? [{ ...notChecked(paths, "missing", missing), paths }] : [];
   });
-  const checks = [...groupBy(projects, ([route]) => route.server)].flatMap(([server, entries]) =>
-    server
-      ? [
-          checkProject(
-            server,
-            call,
-            entries.flatMap(([, paths]) => paths),
-            options,
-          ),
-        ]
-      : [],
-  );
+  const checks = [...groupBy(projects, ([route]) => route.service)].flatMap(([service, entries]) => {
+    const routed = entries.flatMap(([, paths]) => paths);
+    return service ? [checkProject(scope, service, routed, options)] : [];
+  });
   const results = [...missing, ...(await Promise.all(checks))];
   return { ...tidy(mergeFindings(results), options), paths: [...new Set(results.flatMap((result) => result.paths))] };
 }
 
 async function checkProject(
-  server: Server,
-  call: Call,
+  scope: Scope,
+  service: Service,
   routed: string[],
   options: CheckOptions,
 ): Promise<Findings & { paths: string[] }> {
-  server.use(call);
+  const { call, router } = scope;
+  service.use(call);
   try {
-    const { paths, problems = [] } = (await server.quirk.projectFiles?.(server, call, routed)) ?? {
-      paths: routed.filter((path) => !server.disk.isIgnored(path)),
+    const { paths, problems = [] } = (await service.parts.projects?.files?.(call, routed, (path) =>
+      router.checkers(path).some((route) => route.service === service),
+    )) ?? {
+      paths: routed.filter((path) => !service.disk.isIgnored(path)),
     };
-    const findings = await checkOn(server, call, paths, options);
+    const findings = await checkOn(scope, service, paths, { ...options, isWholeProject: true });
     const excluded = new Set(findings.unchecked.filter(({ why }) => why === "excluded").map(({ path }) => path));
     return {
-      paths: paths.filter((path) => server.handles(path) && !excluded.has(path)),
+      paths: paths.filter((path) => service.handles(path) && !excluded.has(path)),
       problems: findings.problems.concat(problems),
       unchecked: findings.unchecked.filter(({ path }) => !excluded.has(path)),
     };

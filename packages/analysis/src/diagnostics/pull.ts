@@ -1,4 +1,5 @@
-import type { DiagnosticOptions, DocumentDiagnosticReport } from "vscode-languageserver-protocol";
+import type { DiagnosticOptions } from "vscode-languageserver-protocol";
+import { DocumentDiagnosticRequest } from "vscode-languageserver-protocol";
 import type { Call } from "#lsp-client/call.ts";
 import { pipelined } from "#lsp-client/collections.ts";
 import { isFailure, SextantError } from "#lsp-client/errors.ts";
@@ -6,11 +7,11 @@ import { type Findings, failedWith, mergeFindings, type Problem, toProblem } fro
 import { toUri } from "#lsp-client/protocol/uri.ts";
 import type { Client } from "#lsp-client/servers/client.ts";
 import { OPEN_DOCUMENTS } from "#lsp-client/servers/documents.ts";
-import { withoutBomSkew } from "../queries/places.ts";
+import { withoutBomSkew } from "../queries/ask.ts";
 
 /** A failure that leaves files unchecked, as against one that ends or repeats the whole attempt. */
 export function leavesUnchecked(error: unknown): error is SextantError {
-  return isFailure(error, "timeout", "loading", "server", "unsupported", "input", "limit");
+  return isFailure(error, "timeout", "loading", "server", "malformed", "unsupported", "input", "limit");
 }
 
 /** Asks for many files at once. One file's failure costs only that file. */
@@ -36,10 +37,10 @@ export async function whileOpen<T>(
   client: Client,
   call: Call,
   path: string,
-  of: number,
+  fileCount: number,
   work: () => Promise<T>,
 ): Promise<T> {
-  const isPassing = of > OPEN_DOCUMENTS / 2 && !client.documents.has(path);
+  const isPassing = fileCount > OPEN_DOCUMENTS / 2 && !client.documents.has(path);
   client.documents.open(call, path);
   try {
     return await work();
@@ -53,11 +54,11 @@ export function openIfUnknown(
   client: Client,
   call: Call,
   path: string,
-  of: number,
+  fileCount: number,
   ask: () => Promise<Problem[]>,
 ): Promise<Problem[]> {
   return ask().catch((error) =>
-    isFailure(error, "server") ? whileOpen(client, call, path, of, ask) : Promise.reject(error),
+    isFailure(error, "server") ? whileOpen(client, call, path, fileCount, ask) : Promise.reject(error),
   );
 }
 
@@ -65,7 +66,7 @@ export function pull(client: Client, call: Call, path: string): Promise<Problem[
   const ask = async () => {
     const identifier = client.capabilities.options<DiagnosticOptions>("textDocument/diagnostic")?.identifier;
     const params = { textDocument: { uri: toUri(path) }, identifier };
-    const report = await client.request<DocumentDiagnosticReport | null>(call, "textDocument/diagnostic", params);
+    const report = await client.request(call, DocumentDiagnosticRequest.type, params);
     // No earlier result was named, so `unchanged` can only mean that the file is unknown.
     if (!report || report.kind === "unchanged" || !Array.isArray(report.items)) {
       throw new SextantError(
@@ -78,7 +79,18 @@ export function pull(client: Client, call: Call, path: string): Promise<Problem[
   return withoutBomSkew(client, call, ask, (problems) => problems);
 }
 
+/** Asks for each file while it is open. */
+export function checkOpened(
+  client: Client,
+  call: Call,
+  paths: string[],
+  ask: (path: string) => Promise<Problem[] | Findings>,
+  width?: number,
+): Promise<Findings> {
+  return checkEach(paths, (path) => whileOpen(client, call, path, paths.length, () => ask(path)), width);
+}
+
 /** For a server of which nothing more is known: some answer "clean" for a file that is not open. */
 export function pullOpened(client: Client, call: Call, paths: string[]): Promise<Findings> {
-  return checkEach(paths, (path) => whileOpen(client, call, path, paths.length, () => pull(client, call, path)));
+  return checkOpened(client, call, paths, (path) => pull(client, call, path));
 }

@@ -16,30 +16,42 @@ export async function versionedPush(client: Client, call: Call, path: string): P
     client.pushes.has(path) && client.pushes.get(path)?.version === client.documents.version(path);
   await client.until(call, () => isCurrent() || !client.documents.has(path), waitingFor(client));
   if (!isCurrent()) client.documents.open(call, path);
-  return isCurrent() ? problemsOf(client, path) : versionedPush(client, call, path);
+  return isCurrent() ? pushedProblems(client, path) : versionedPush(client, call, path);
 }
 
 /** For a server that gives no signal: the last push once it has been quiet. No push is no answer. */
-export function quietPushes(client: Client, call: Call, paths: string[]): Promise<Findings> {
-  const { server, documents } = client;
-  const askedAt = server.memo("asked", client, () => new Map<string, string>());
-  const state = (path: string) => `${server.changedAt}:${documents.revision}:${documents.version(path)}`;
-  const check = (path: string) => {
+export class QuietPushes {
+  readonly #client: Client;
+  /** The state of the disk and the documents when each file's push was last asked for. */
+  readonly #askedAt = new Map<string, string>();
+
+  constructor(client: Client) {
+    this.#client = client;
+  }
+
+  check(call: Call, paths: string[]): Promise<Findings> {
+    const checkOne = (path: string) => this.#checkOne(call, path, paths.length);
+    return this.#client.shared(call, () => checkEach(paths, checkOne, OPEN_DOCUMENTS));
+  }
+
+  #checkOne(call: Call, path: string, fileCount: number): Promise<Problem[]> {
+    const client = this.#client;
+    const { service, documents } = client;
+    const state = () => `${service.changedAt}:${documents.revision}:${documents.version(path)}`;
     const wasOpen = documents.has(path);
-    return whileOpen(client, call, path, paths.length, async () => {
-      if (askedAt.get(path) !== state(path)) {
+    return whileOpen(client, call, path, fileCount, async () => {
+      if (this.#askedAt.get(path) !== state()) {
         // Whatever it pushed so far may predate a change to this file or another.
         client.pushes.delete(path);
         if (wasOpen) documents.resend(path);
         documents.announceSaved(path);
-        askedAt.set(path, state(path));
+        this.#askedAt.set(path, state());
         if (wasOpen) await insist(client, call, path);
       }
       await quiet(client, call, path);
-      return canPull(client) ? pull(client, call, path) : problemsOf(client, path);
+      return canPull(client) ? pull(client, call, path) : pushedProblems(client, path);
     });
-  };
-  return client.shared(call, () => checkEach(paths, check, OPEN_DOCUMENTS));
+  }
 }
 
 /** Some servers ignore a change that leaves the text as it was. One that stays quiet gets a real change, and its undoing. */
@@ -69,6 +81,9 @@ async function quiet(client: Client, call: Call, path: string): Promise<void> {
   }
 }
 
-function problemsOf(client: Client, path: string): Problem[] {
-  return (client.pushes.get(path) as Push).diagnostics.map((diagnostic) => toProblem(path, diagnostic));
+/** The problems of the last push for an open document, which must have had one. */
+export function pushedProblems(client: Client, path: string): Problem[] {
+  const { diagnostics, fault } = client.pushes.get(path) as Push;
+  if (fault) throw client.unreadable(fault);
+  return diagnostics.map((diagnostic) => toProblem(path, diagnostic));
 }

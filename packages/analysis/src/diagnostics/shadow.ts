@@ -1,7 +1,7 @@
 import { mkdirSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { ancestors, entriesOf } from "#lsp-client/files/paths.ts";
-import type { Overlay } from "#lsp-client/servers/documents.ts";
+import type { Overlay } from "#lsp-client/servers/parts.ts";
 
 /**
  * For checkers that read only the disk: makes `shadow` a view of the whole file system, made of symlinks, in which

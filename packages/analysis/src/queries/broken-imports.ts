@@ -1,27 +1,27 @@
 import { basename, dirname, extname } from "node:path";
-import type { Call } from "#lsp-client/call.ts";
-import { listSome, pipelined } from "#lsp-client/collections.ts";
+import { pipelined } from "#lsp-client/collections.ts";
 import { isDependency } from "#lsp-client/files/paths.ts";
 import { offsetsOfWord } from "#lsp-client/files/sources.ts";
 import type { Client } from "#lsp-client/servers/client.ts";
 import { importStatements } from "../index/import-syntax.ts";
+import type { Scope } from "../workspace.ts";
 import { tryDefinitionsAt } from "./mentions.ts";
 
 /** A file whose import of a name, or of its module, leads nowhere may use it unseen. True if that made a gap. */
 export async function noteBrokenImports(
+  { workspace, call }: Scope,
   client: Client,
-  call: Call,
   paths: string[],
   name: string,
   declaredIn: string[],
 ): Promise<boolean> {
-  const { server } = client;
+  const { service: server } = client;
   const modules = declaredIn
     .filter((file) => !isDependency(server.disk.root, file))
     .map((file) =>
       /^(index|__init__)\./.test(basename(file)) ? basename(dirname(file)) : basename(file, extname(file)),
     );
-  const resolved = server.memo("resolved imports", server.layoutChangedAt, () => new Set<string>());
+  const resolved = workspace.searchMemory.of(server).resolvedImports.get(server.layoutChangedAt, () => new Set());
   const isBroken = async (path: string) => {
     const source = server.sources.read(path);
     for (const { 0: statement, index } of modules.length > 0 && source ? importStatements(source.text) : []) {
@@ -42,8 +42,6 @@ export async function noteBrokenImports(
   };
   const broken = (await pipelined(paths, isBroken)).flat();
   if (broken.length === 0) return false;
-  call.gaps.add(
-    `${listSome(broken)} may import it by a path that the server cannot resolve. Run diagnostics there, and bring the file into its project or build what it imports.`,
-  );
+  call.gaps.add({ kind: "unresolved import", paths: broken });
   return true;
 }

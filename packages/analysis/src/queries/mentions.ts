@@ -2,8 +2,9 @@ import type { Call } from "#lsp-client/call.ts";
 import { pipelined } from "#lsp-client/collections.ts";
 import { isFailure } from "#lsp-client/errors.ts";
 import { offsetsOfWord } from "#lsp-client/files/sources.ts";
+import type { Place, Span } from "#lsp-client/protocol/places.ts";
 import type { Client } from "#lsp-client/servers/client.ts";
-import { definitionsAt, type Place, type Span } from "./places.ts";
+import { definitionsAt } from "./ask.ts";
 
 /** A symbol as it is written at one place. */
 export interface Mention extends Place {
@@ -11,7 +12,7 @@ export interface Mention extends Place {
 }
 
 export function mentionsIn(client: Client, path: string, name: string): Place[] {
-  const source = client.server.sources.read(path);
+  const source = client.service.sources.read(path);
   return source
     ? offsetsOfWord(source.text, name).map((offset) => ({ path, position: source.document.positionAt(offset) }))
     : [];

@@ -1,30 +1,30 @@
-import type { Call } from "#lsp-client/call.ts";
 import { SextantError } from "#lsp-client/errors.ts";
+import type { Feature } from "#lsp-client/protocol/capabilities.ts";
 import type { Client } from "#lsp-client/servers/client.ts";
 import type { Server } from "#lsp-client/servers/server.ts";
 import { noServerFor } from "../diagnostics/check.ts";
+import type { Scope } from "../workspace.ts";
 
 /** The installed servers of a file, linters last; an error that says what to do if there are none. */
-export function serversFor(call: Call, path: string, { linters = false } = {}): Server[] {
-  const routes = call.router
-    .current(call, () => call.router.routes(path))
-    .filter((route) => linters || !route.config.isLinter);
-  const servers = routes.flatMap(({ server }) => (server && !server.quirk.hasNoServer ? [server] : []));
+export function serversFor(scope: Scope, path: string, { linters = false } = {}): Server[] {
+  const { call, router } = scope;
+  const routes = router.current(call, () => router.routes(path)).filter((route) => linters || !route.config.isLinter);
+  const servers = routes.flatMap(({ server }) => server ?? []);
   if (servers.length === 0)
-    throw new SextantError("unsupported", routes.find((route) => route.missing)?.missing ?? noServerFor(call, path));
+    throw new SextantError("unsupported", routes.find((route) => route.missing)?.missing ?? noServerFor(scope, path));
   return servers.sort((a, b) => Number(a.config.isLinter) - Number(b.config.isLinter));
 }
 
 /** The first of a file's servers that supports `method`, ready. Later ones start only if earlier ones do not. */
 export async function clientFor(
-  call: Call,
+  scope: Scope,
   path: string,
-  method: string,
+  method: Feature,
   options?: { linters: boolean },
 ): Promise<Client> {
-  const servers = serversFor(call, path, options);
-  for (const server of servers.filter((server) => !server.quirk.declines?.(method, path, server))) {
-    const client = await server.client(call);
+  const servers = serversFor(scope, path, options);
+  for (const server of servers.filter((server) => !server.parts.workarounds?.declines?.(method, path))) {
+    const client = await server.client(scope.call);
     if (client.capabilities.supports(method, path)) return client;
   }
   const names = servers.map((server) => server.name).join(" and ");

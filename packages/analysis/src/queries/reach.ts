@@ -1,16 +1,15 @@
 import { extname } from "node:path";
-import type { Call } from "#lsp-client/call.ts";
-import { listSome } from "#lsp-client/collections.ts";
 import type { ServerConfig } from "#lsp-client/config/types.ts";
 import { isFailure } from "#lsp-client/errors.ts";
 import { isInside } from "#lsp-client/files/paths.ts";
+import type { Place, Span } from "#lsp-client/protocol/places.ts";
+import { covers, startOf } from "#lsp-client/protocol/places.ts";
 import type { Client } from "#lsp-client/servers/client.ts";
-import type { Route } from "#lsp-client/servers/router.ts";
 import type { Server } from "#lsp-client/servers/server.ts";
-import { hasImportSyntax } from "../index/import-syntax.ts";
+import type { Scope } from "../workspace.ts";
+import { definitionsAt } from "./ask.ts";
 import { noteBrokenImports } from "./broken-imports.ts";
 import { type Mention, resolveMentions } from "./mentions.ts";
-import { covers, definitionsAt, type Place, type Span, startOf } from "./places.ts";
 import { loadAll, openStrays, straysUsing } from "./strays.ts";
 
 const FILES_AT_ONCE = 16;
@@ -23,7 +22,7 @@ export interface Question<Reply> {
 }
 
 /** Files that may use the symbol, and the server that can tell, or why there is none. */
-type Suspects = [Pick<Route, "server" | "missing">, string[]];
+type Suspects = [{ server?: Server | undefined; missing?: string | undefined }, string[]];
 
 /**
  * Asks a question about a symbol of the whole workspace. A server searches only the projects that it has loaded, and
@@ -31,17 +30,20 @@ type Suspects = [Pick<Route, "server" | "missing">, string[]];
  * The first reply is `client`'s. What stays out of reach becomes a gap of the call.
  */
 export async function askEverywhere<Reply>(
+  scope: Scope,
   client: Client,
-  call: Call,
   at: Mention,
   question: Question<Reply>,
 ): Promise<Reply[]> {
-  const { server } = client;
-  const search = new Search(call, at, question);
-  const suspects = otherProjects(call, server, at);
+  const { call, workspace } = scope;
+  const { code } = workspace;
+  const server = workspace.serverOf(client);
+  const search = new Search(scope, at, question);
+  const suspects = otherProjects(scope, server, at);
   const strays = search.withoutHits(await search.ask(client, at));
-  const hiddenUsers = server.quirk.hiddenUsers?.(server, call, at.name);
-  if (suspects.length + strays.length === 0 && !hiddenUsers && !server.quirk.importsMayFail) return search.replies;
+  const { projects = {} } = server.parts;
+  const hiddenUsers = projects.hiddenUsers?.arePossible() ? projects.hiddenUsers : undefined;
+  if (suspects.length + strays.length === 0 && !hiddenUsers && !projects.importsMayFail) return search.replies;
 
   const found = await definitionsAt(client, call, at).catch((error) =>
     isFailure(error, "unsupported") ? [] : Promise.reject(error),
@@ -50,12 +52,12 @@ export async function askEverywhere<Reply>(
     found.length > 0 ? found : [{ path: at.path, range: { start: at.position, end: at.position } }];
   const declaredIn = [...new Set(declarations.map(({ path }) => path))];
   for (const path of declaredIn)
-    if (server.quirk.sourcesOf?.(server, path).length) call.gaps.add(builtGap(path, [at.path]));
+    if (projects.sourcesOf?.(path).length) call.gaps.add({ kind: "through build", built: path, paths: [at.path] });
   const hidden = server.sources.mentioning(
-    search.withoutHits(declaredIn.flatMap((path) => hiddenUsers?.(path) ?? [])),
+    search.withoutHits(declaredIn.flatMap((path) => hiddenUsers?.of(call, path, at.name) ?? [])),
     at.name,
   );
-  for (const [{ server: other, missing }, paths] of [
+  for (const [{ server: other, missing = "" }, paths] of [
     ...suspects,
     [{ server }, [...new Set([...strays, ...hidden])]] as Suspects,
   ]) {
@@ -63,42 +65,34 @@ export async function askEverywhere<Reply>(
     try {
       if (other) await search.examine(server, await other.client(call), paths, declarations);
       else {
-        const importers = new Set(server.imports.dependents(declaredIn));
-        const users = paths.filter((path) => importers.has(path) || !hasImportSyntax(path));
-        if (users.length > 0) call.gaps.add(unsearchedGap(users, missing));
+        const importers = new Set(code.imports.dependents(declaredIn));
+        const users = paths.filter((path) => importers.has(path) || !code.tracesImports(path));
+        if (users.length > 0) call.gaps.add({ kind: "unsearched", paths: users, cause: missing });
       }
     } catch (error) {
       if (!isFailure(error, "loading", "timeout", "server", "unsupported")) throw error;
-      call.gaps.add(unsearchedGap(paths, error.message));
+      call.gaps.add({ kind: "unsearched", paths, cause: error.message });
     }
   }
-  if (server.quirk.importsMayFail) {
+  if (projects.importsMayFail) {
     const importers = search
-      .withoutHits(server.imports.dependents(declaredIn, 1))
+      .withoutHits(code.imports.dependents(declaredIn, 1))
       .filter((path) => isInside(server.root, path));
-    await noteBrokenImports(client, call, server.sources.mentioning(importers, at.name), at.name, declaredIn);
+    await noteBrokenImports(scope, client, server.sources.mentioning(importers, at.name), at.name, declaredIn);
   }
   return search.replies;
-}
-
-function unsearchedGap(paths: string[], why: string | undefined): string {
-  return `${listSome(paths)} may use it too, and could not be searched: ${why}`;
-}
-
-function builtGap(built: string, users: string[]): string {
-  return `This symbol reaches ${listSome(users)} only through the built ${built}, which the server cannot link to its source. Link the packages by project references or paths.`;
 }
 
 /** The replies to one question, as they come in from one server after another. */
 class Search<Reply> {
   readonly replies: Reply[] = [];
-  readonly #call: Call;
+  readonly #scope: Scope;
   readonly #name: string;
   readonly #question: Question<Reply>;
   #hits: Span[] = [];
 
-  constructor(call: Call, at: Mention, question: Question<Reply>) {
-    this.#call = call;
+  constructor(scope: Scope, at: Mention, question: Question<Reply>) {
+    this.#scope = scope;
     this.#name = at.name;
     this.#question = question;
   }
@@ -111,13 +105,13 @@ class Search<Reply> {
   /** Asks one server about all its files. Returns the strays that it had to open for that. */
   async ask(client: Client, place: Place): Promise<string[]> {
     const at = { ...place, name: this.#name };
-    client.documents.open(this.#call, at.path);
-    const strays = await loadAll(client, this.#call);
+    client.documents.open(this.#scope.call, at.path);
+    const strays = await loadAll(client, this.#scope.call);
     for (;;) {
       const reply = await this.#question.ask(client, at);
       const hits = this.#question.spansOf(reply);
-      const users = straysUsing(client.server, strays, at, hits);
-      if (await openStrays(client, this.#call, users)) continue;
+      const users = straysUsing(this.#scope.workspace, client.service, strays, at, hits);
+      if (await openStrays(client, this.#scope.call, users)) continue;
       this.replies.push(reply);
       this.#hits = this.#hits.concat(hits);
       return users;
@@ -126,11 +120,11 @@ class Search<Reply> {
 
   /** Finds out what the name means in files that hold it and have no hit. `home` is the symbol's own server. */
   async examine(home: Server, client: Client, paths: string[], declarations: Span[]): Promise<void> {
-    const call = this.#call;
+    const { call, workspace } = this.#scope;
     const declaredIn = declarations.map(({ path }) => path);
     const isBuiltFromIt = ({ path }: Span) =>
-      home.quirk.sourcesOf?.(home, path).some((source) => declaredIn.includes(source));
-    const importers = new Set(home.imports.dependents(declaredIn));
+      home.parts.projects?.sourcesOf?.(path).some((source) => declaredIn.includes(source));
+    const importers = new Set(workspace.code.imports.dependents(declaredIn));
     const overriding = new Set<string>();
     const open = this.withoutHits(paths);
     let wasAsked = false;
@@ -143,17 +137,17 @@ class Search<Reply> {
           // A use that is no answer to this question, such as an import among calls, need not be asked from again.
           if (covers(this.#hits, place) || wasAsked) continue;
           await this.ask(client, place);
-          wasAsked = client.server !== home && !covers(this.#hits, place);
+          wasAsked = client.service !== home && !covers(this.#hits, place);
         } else if (built) {
-          call.gaps.add(builtGap(built.path, [place.path, ...open]));
+          call.gaps.add({ kind: "through build", built: built.path, paths: [place.path, ...open] });
           return;
-        } else if (this.#question.seeksOverrides && client.server !== home && covers(targets, place))
+        } else if (this.#question.seeksOverrides && client.service !== home && covers(targets, place))
           overriding.add(place.path);
       }
       if (
         await noteBrokenImports(
+          this.#scope,
           client,
-          call,
           this.withoutHits(files).filter((path) => importers.has(path)),
           this.#name,
           declaredIn,
@@ -162,22 +156,19 @@ class Search<Reply> {
         return;
     }
     const unlinked = this.withoutHits([...overriding]).filter((path) => importers.has(path));
-    if (unlinked.length > 0)
-      call.gaps.add(
-        `${listSome(unlinked)} may implement it too, in another project, which the server does not search for that.`,
-      );
+    if (unlinked.length > 0) call.gaps.add({ kind: "implementers elsewhere", paths: unlinked });
   }
 }
 
 /** Files that hold the name and belong to another project of this language, or to a language that can use this one. */
-function otherProjects(call: Call, server: Server, { path, name }: Mention): Suspects[] {
+function otherProjects({ router }: Scope, server: Server, { path, name }: Mention): Suspects[] {
   const family = server.config.group ?? server.name;
   const isRelated = (config: ServerConfig) =>
     !config.isLinter &&
     ((config.group ?? config.name) === family ||
       [...config.fileTypes, ...config.uses].some((type) => server.config.uses.includes(type)) ||
       config.uses.includes(extname(path)));
-  return [...call.router.census(isRelated)].flatMap(([route, files]): Suspects[] => {
+  return [...router.census(isRelated)].flatMap(([route, files]): Suspects[] => {
     const paths = route.server === server ? [] : server.sources.mentioning(files, name);
     return paths.length > 0 ? [[route, paths]] : [];
   });

@@ -1,26 +1,22 @@
 import { isDeepStrictEqual } from "node:util";
-import type { TextEdit, WorkspaceEdit } from "vscode-languageserver-protocol";
-import type { Call } from "#lsp-client/call.ts";
-import { groupBy } from "#lsp-client/collections.ts";
+import type { WorkspaceEdit } from "vscode-languageserver-protocol";
 import { isDependency } from "#lsp-client/files/paths.ts";
-import { toUri } from "#lsp-client/protocol/uri.ts";
+import type { Place, Span } from "#lsp-client/protocol/places.ts";
+import { covers, startOf, textEditsOf, toWorkspaceEdit } from "#lsp-client/protocol/places.ts";
 import type { Client } from "#lsp-client/servers/client.ts";
+import type { SymbolRename } from "../language.ts";
+import { askRename, locate } from "./ask.ts";
 import { mentionsIn, tryDefinitionsAt } from "./mentions.ts";
-import { askRename, covers, locate, type Place, type Span, startOf, textEditsOf } from "./places.ts";
 
 /** Asked at an import, some servers only add an alias there. So ask at the declaration, if that rename reaches `at`. */
-export async function renameFromDeclaration(
-  client: Client,
-  call: Call,
-  at: Place,
-  oldName: string,
-  newName: string,
-): Promise<WorkspaceEdit | null> {
-  const { server } = client;
+export async function renameFromDeclaration(rename: SymbolRename): Promise<WorkspaceEdit | null> {
+  const { client, call, at, oldName, newName } = rename;
+  const { service } = client;
   const canResolve = client.capabilities.supports("textDocument/definition");
   const declarations = canResolve ? await tryDefinitionsAt(client, call, at) : [];
   const origin = declarations.find(
-    (span) => !isDependency(server.disk.root, span.path) && server.handles(span.path) && spells(client, span, oldName),
+    (span) =>
+      !isDependency(service.disk.root, span.path) && service.handles(span.path) && spells(client, span, oldName),
   );
   // A name in a string, as in Python's `__all__`, may resolve to nothing and yet be renamed with its namesake.
   const namesakes = () => mentionsIn(client, at.path, oldName).slice(0, 1);
@@ -33,14 +29,8 @@ export async function renameFromDeclaration(
 }
 
 /** For a rename that is forced although the server declines it: replaces each reference that spells the name. */
-export async function renameReferences(
-  client: Client,
-  call: Call,
-  at: Place,
-  oldName: string,
-  newName: string,
-): Promise<WorkspaceEdit> {
-  const references = await locate(client, call, "textDocument/references", at);
+export async function renameReferences({ client, call, at, oldName, newName }: SymbolRename): Promise<WorkspaceEdit> {
+  const references = await locate(client, call, "references", at);
   const spelt = references.filter((span) => spells(client, span, oldName));
   return renamePlaces(spelt.map(startOf), oldName, newName);
 }
@@ -54,14 +44,6 @@ export function renamePlaces(places: Place[], oldName: string, newName: string):
   return toWorkspaceEdit(places.map(editAt));
 }
 
-export function spells({ server }: Client, { path, range }: Span, name: string): boolean {
-  return server.sources.read(path)?.document.getText(range) === name;
-}
-
-export function toWorkspaceEdit(edits: (Span & TextEdit)[]): WorkspaceEdit {
-  const documentChanges = [...groupBy(edits, ({ path }) => path)].map(([path, own]) => ({
-    textDocument: { uri: toUri(path), version: null },
-    edits: own.map(({ range, newText }) => ({ range, newText })),
-  }));
-  return { documentChanges };
+export function spells({ service }: Client, { path, range }: Span, name: string): boolean {
+  return service.sources.read(path)?.document.getText(range) === name;
 }

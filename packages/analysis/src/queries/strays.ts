@@ -1,42 +1,44 @@
 import type { Call } from "#lsp-client/call.ts";
-import { listSome } from "#lsp-client/collections.ts";
+import type { Span } from "#lsp-client/protocol/places.ts";
 import type { Client } from "#lsp-client/servers/client.ts";
 import { OPEN_DOCUMENTS } from "#lsp-client/servers/documents.ts";
-import type { Server } from "#lsp-client/servers/server.ts";
-import { hasImportSyntax } from "../index/import-syntax.ts";
+import type { Service } from "#lsp-client/servers/service.ts";
+import { graphOf } from "../index/service-graph.ts";
+import type { Workspace } from "../workspace.ts";
 import type { Mention } from "./mentions.ts";
-import type { Span } from "./places.ts";
 
 // An export that its importers may know by another name.
 const RENAMING = /\bexport\s+default\b|\bmodule\.exports\b|^\s*(export\b.*)?\b[\w$]+\s+as\s+[\w$]+\s*(,|\}|$)/;
 
 /** Readies a server for a question about all its files. Returns those that it searches only while they are open. */
 export async function loadAll(client: Client, call: Call): Promise<string[]> {
-  const strays = (await client.server.quirk.loadProjects?.(client, call)) ?? [];
-  await client.tracker.settleIndex?.(call);
+  const strays = (await client.service.parts.projects?.load?.(call)) ?? [];
+  await client.sync.settleIndex?.(call);
   return strays;
 }
 
 /** Returns whether any was not open before. */
 export async function openStrays(client: Client, call: Call, paths: string[]): Promise<boolean> {
-  if (paths.length > OPEN_DOCUMENTS) {
-    const rest = paths.slice(OPEN_DOCUMENTS);
-    call.gaps.add(
-      `${listSome(rest)} belong to no project and are too many to search. Add them to a project, or have git ignore them.`,
-    );
-  }
+  if (paths.length > OPEN_DOCUMENTS) call.gaps.add({ kind: "too many strays", paths: paths.slice(OPEN_DOCUMENTS) });
   const wanted = paths.slice(0, OPEN_DOCUMENTS);
   const isNew = wanted.some((path) => !client.documents.has(path));
   for (const path of wanted) client.documents.open(call, path);
-  if (isNew) await client.tracker.settleIndex?.(call);
+  if (isNew) await client.sync.settleIndex?.(call);
   return isNew;
 }
 
 /** The strays that may use a symbol of which these places are known. */
-export function straysUsing(server: Server, strays: string[], at: Mention, hits: Span[]): string[] {
-  const candidates = connected(server, strays, at.path);
+export function straysUsing(
+  workspace: Workspace,
+  server: Service,
+  strays: string[],
+  at: Mention,
+  hits: Span[],
+): string[] {
+  const candidates = connected(workspace, server, strays, at.path);
   if (candidates.length === 0) return [];
-  const { sources, imports } = server;
+  const { sources, code } = workspace;
+  const { imports } = code;
   const renaming = hits.filter(({ path, range }) => RENAMING.test(sources.read(path)?.line(range.start.line) ?? ""));
   const mentioning = new Set(sources.mentioning(candidates, at.name));
   if (mentioning.size === 0 && renaming.length === 0) return [];
@@ -51,19 +53,21 @@ export function straysUsing(server: Server, strays: string[], at: Mention, hits:
   // Scripts outside any project share their globals with each other alone.
   const sharesGlobals = (path: string) => imports.isGlobal(path) && strays.includes(at.path);
   const mayReach = (path: string) =>
-    known.has(path) || importers?.has(path) || !hasImportSyntax(path) || sharesGlobals(path);
+    known.has(path) || importers?.has(path) || !code.tracesImports(path) || sharesGlobals(path);
   return candidates.filter(
     (path) => path !== at.path && (renamers?.has(path) || (mentioning.has(path) && mayReach(path))),
   );
 }
 
 /** Leaves out strays that import nothing from the projects, such as committed build output. */
-function connected(server: Server, strays: string[], asked: string): string[] {
+function connected({ code, searchMemory }: Workspace, server: Service, strays: string[], asked: string): string[] {
   if (strays.length <= OPEN_DOCUMENTS || strays.includes(asked)) return strays;
-  return server.memo("connected strays", `${server.layoutChangedAt}:${server.graph.edgesVersion}`, () => {
-    const outside = new Set(strays);
-    return server.imports
-      .dependents(server.files.filter((path) => !outside.has(path)))
-      .filter((path) => outside.has(path));
-  });
+  return searchMemory
+    .of(server)
+    .connectedStrays.get(`${server.layoutChangedAt}:${graphOf(code, server).edgesVersion}`, () => {
+      const outside = new Set(strays);
+      return code.imports
+        .dependents(server.files.filter((path) => !outside.has(path)))
+        .filter((path) => outside.has(path));
+    });
 }

@@ -5,17 +5,19 @@ import type {
   SymbolKind,
   WorkspaceSymbol,
 } from "vscode-languageserver-protocol";
+import { DocumentSymbolRequest, WorkspaceSymbolRequest } from "vscode-languageserver-protocol";
 import type { Call } from "#lsp-client/call.ts";
 import { uniqueBy } from "#lsp-client/collections.ts";
 import { isFailure, SextantError } from "#lsp-client/errors.ts";
 import { isBuildOutput, isDependency } from "#lsp-client/files/paths.ts";
-import type { Sources } from "#lsp-client/files/sources.ts";
+import type { Span } from "#lsp-client/protocol/places.ts";
+import { comparePositions, contains, spanKey } from "#lsp-client/protocol/places.ts";
 import { pointAt } from "#lsp-client/protocol/problem.ts";
 import { fromUri } from "#lsp-client/protocol/uri.ts";
 import type { Client } from "#lsp-client/servers/client.ts";
 import type { Server } from "#lsp-client/servers/server.ts";
+import type { Scope } from "../workspace.ts";
 import { clientFor } from "./navigator.ts";
-import { checkedRange, comparePositions, contains, type Span, spanKey } from "./places.ts";
 import { loadAll, openStrays } from "./strays.ts";
 
 export interface OutlineSymbol {
@@ -35,14 +37,13 @@ export interface FoundSymbol extends Span {
 }
 
 /** A file's symbols as a tree in source order, from either shape of reply. */
-export async function outlineOf(call: Call, path: string, on?: Client): Promise<OutlineSymbol[]> {
-  const client = on ?? (await clientFor(call, path, "textDocument/documentSymbol"));
+export async function outlineOf(scope: Scope, path: string): Promise<OutlineSymbol[]> {
+  return outlineFrom(await clientFor(scope, path, "textDocument/documentSymbol"), scope.call, path);
+}
+
+export async function outlineFrom(client: Client, call: Call, path: string): Promise<OutlineSymbol[]> {
   const textDocument = { uri: client.documents.open(call, path) };
-  const reply = await client.request<(DocumentSymbol | SymbolInformation)[] | null>(
-    call,
-    "textDocument/documentSymbol",
-    { textDocument },
-  );
+  const reply = await client.request(call, DocumentSymbolRequest.type, { textDocument });
   const symbols = convert(reply ?? []);
   return reply?.some((symbol) => "location" in symbol) ? nest(symbols) : symbols;
 }
@@ -51,14 +52,14 @@ function convert(symbols: (DocumentSymbol | SymbolInformation)[]): OutlineSymbol
   const converted = symbols.map((symbol): OutlineSymbol => {
     const { name, kind } = symbol;
     if ("location" in symbol)
-      return { name, kind, range: checkedRange(symbol.location.range), selection: symbol.location.range, children: [] };
+      return { name, kind, range: symbol.location.range, selection: symbol.location.range, children: [] };
     const { detail, range, selectionRange, children } = symbol;
     return {
       name,
       kind,
       detail,
-      range: checkedRange(range),
-      selection: checkedRange(selectionRange),
+      range,
+      selection: selectionRange,
       children: convert(children ?? []),
     };
   });
@@ -83,12 +84,10 @@ function nest(sorted: OutlineSymbol[]): OutlineSymbol[] {
  * name matter, so a server none of whose files holds it is not started.
  */
 export async function searchSymbols(
-  call: Call,
-  sources: Sources,
+  { workspace: { sources }, call, router }: Scope,
   query: string,
   { exact = false } = {},
 ): Promise<FoundSymbol[]> {
-  const { router } = call;
   const samples = new Map<Server, string>();
   const routes = router
     .current(call, () => [...router.census().keys()])
@@ -101,7 +100,8 @@ export async function searchSymbols(
     const sample =
       files.find((path) => !isBuildOutput(route.projectRoot, path) && isWanted(path)) ?? files.find(isWanted);
     if (sample && route.server) samples.set(route.server, samples.get(route.server) ?? sample);
-    else if (sample && route.isProject) call.gaps.add(`${route.projectRoot} was not searched: ${route.missing}`);
+    else if (sample && route.isProject)
+      call.gaps.add({ kind: "symbols unsearched", where: route.projectRoot, cause: route.missing ?? "" });
   }
   if (routes.length === 0)
     throw new SextantError("unsupported", "No known project or source file is in this workspace.");
@@ -134,12 +134,12 @@ async function searchOn(
         { loosely: !exact },
       ),
     );
-    const reply = (await client.request<WorkspaceSymbol[] | null>(call, "workspace/symbol", { query })) ?? [];
+    const reply: WorkspaceSymbol[] = (await client.request(call, WorkspaceSymbolRequest.type, { query })) ?? [];
     // The best matches come first, so a list that reaches poorer ones has lost none.
     const isWanted = ({ name }: WorkspaceSymbol) =>
       exact ? name.endsWith(query) : name.toLowerCase().includes(query.toLowerCase());
     if (CUT_AT.includes(reply.length) && reply.every(isWanted)) {
-      call.gaps.add(`${server.name} stops at ${reply.length} symbols. Use a longer query.`);
+      call.gaps.add({ kind: "symbols cut", server: server.name, count: reply.length });
     }
     return reply.flatMap(({ name, kind, containerName, location }) => {
       const path = fromUri(location.uri);
@@ -150,13 +150,13 @@ async function searchOn(
           kind,
           container: containerName || undefined,
           path,
-          range: "range" in location ? checkedRange(location.range) : pointAt(),
+          range: "range" in location ? location.range : pointAt(),
         },
       ];
     });
   } catch (error) {
     if (!isFailure(error, "loading", "timeout", "server", "unsupported")) throw error;
-    call.gaps.add(`${server.name} was not searched: ${error.message}`);
+    call.gaps.add({ kind: "symbols unsearched", where: server.name, cause: error.message });
     return [];
   }
 }

@@ -18,7 +18,7 @@ export const callees: Action<Locations> = {
 
 async function run(context: Context): Promise<Locations> {
   const target = await resolveTarget(context);
-  const sites = await callSites(await clientFor(context.call, target.path, PREPARE), context.call, target, "outgoing");
+  const sites = await callSites(context, await clientFor(context, target.path, PREPARE), target, "outgoing");
   if (!sites) throw invalid(`${target.name} is not a function or a method, so it calls nothing. Name one that is.`);
   return { noun: "outgoing call", subject: target.name, locations: withLines(context, sites) };
 }

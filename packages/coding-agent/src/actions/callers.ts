@@ -1,9 +1,9 @@
 import type { Mention } from "#analysis/queries/mentions.ts";
 import { clientFor } from "#analysis/queries/navigator.ts";
-import { contains } from "#analysis/queries/places.ts";
 import { outlineOf } from "#analysis/queries/symbols.ts";
 import { groupBy, pipelined } from "#lsp-client/collections.ts";
 import { isFailure } from "#lsp-client/errors.ts";
+import { contains } from "#lsp-client/protocol/places.ts";
 import type { Action, Context } from "../action.ts";
 import type { Locations } from "../render/locations.ts";
 import { renderLocations } from "../render/locations.ts";
@@ -23,11 +23,10 @@ export const callers: Action<Locations> = {
 };
 
 async function fromHierarchy(context: Context, target: Mention): Promise<Site[] | undefined> {
-  const { call } = context;
   try {
-    const client = await clientFor(call, target.path, PREPARE);
+    const client = await clientFor(context, target.path, PREPARE);
     const replies = await askOfTarget(context, client, target, {
-      ask: (asked, at) => callSites(asked, call, at, "incoming"),
+      ask: (asked, at) => callSites(context, asked, at, "incoming"),
       spansOf: (sites) => sites ?? [],
     });
     return replies[0] === undefined ? undefined : replies.flatMap((sites) => sites ?? []);
@@ -39,9 +38,9 @@ async function fromHierarchy(context: Context, target: Mention): Promise<Site[] 
 
 /** Each reference but the declaration, under the symbol that holds it. */
 async function fromReferences(context: Context, target: Mention): Promise<Site[]> {
-  const byFile = groupBy(await searchEverywhere(context, target, "textDocument/references"), (span) => span.path);
+  const byFile = groupBy(await searchEverywhere(context, target, "references"), (span) => span.path);
   const sites = await pipelined([...byFile], async ([path, spans]) => {
-    const outline = await outlineOf(context.call, path);
+    const outline = await outlineOf(context, path);
     return spans.flatMap((span) => {
       const around = enclosing(outline, span.range.start);
       const innermost = around.at(-1);

@@ -1,11 +1,13 @@
-import type {
-  CallHierarchyIncomingCall,
-  CallHierarchyItem,
-  CallHierarchyOutgoingCall,
+import type { CallHierarchyIncomingCall, CallHierarchyOutgoingCall } from "vscode-languageserver-protocol";
+import {
+  CallHierarchyIncomingCallsRequest,
+  CallHierarchyOutgoingCallsRequest,
+  CallHierarchyPrepareRequest,
+  SymbolKind,
 } from "vscode-languageserver-protocol";
-import type { Place, Span } from "#analysis/queries/places.ts";
-import { askAt, checkedRange, withoutBomSkew } from "#analysis/queries/places.ts";
-import type { Call } from "#lsp-client/call.ts";
+import { paramsAt, withoutBomSkew } from "#analysis/queries/ask.ts";
+import type { Scope } from "#analysis/workspace.ts";
+import type { Place, Span } from "#lsp-client/protocol/places.ts";
 import { fromUri } from "#lsp-client/protocol/uri.ts";
 import type { Client } from "#lsp-client/servers/client.ts";
 
@@ -16,25 +18,23 @@ export type Site = Span & { name: string };
 
 /** Undefined where the place is nothing that can be called. */
 export async function callSites(
+  { workspace, call }: Scope,
   client: Client,
-  call: Call,
   at: Place,
   direction: "incoming" | "outgoing",
 ): Promise<Site[] | undefined> {
-  const [item] = (await askAt<CallHierarchyItem[] | null>(client, call, PREPARE, at)) ?? [];
-  const { server } = client;
-  if (!item || server.quirk.declines?.(`callHierarchy/${direction}Calls`, fromUri(item.uri) ?? "", server))
-    return undefined;
+  const [item] = (await client.request(call, CallHierarchyPrepareRequest.type, paramsAt(client, call, at))) ?? [];
+  const { workarounds } = workspace.serverOf(client).parts;
+  if (!item || workarounds?.declines?.(`callHierarchy/${direction}Calls`, fromUri(item.uri) ?? "")) return undefined;
   const ask = async () => {
-    const calls = await client.request<(CallHierarchyIncomingCall | CallHierarchyOutgoingCall)[] | null>(
-      call,
-      `callHierarchy/${direction}Calls`,
-      { item },
-    );
+    const calls: (CallHierarchyIncomingCall | CallHierarchyOutgoingCall)[] | null =
+      direction === "incoming"
+        ? await client.request(call, CallHierarchyIncomingCallsRequest.type, { item })
+        : await client.request(call, CallHierarchyOutgoingCallsRequest.type, { item });
     return (calls ?? []).flatMap((each) => {
       const [other, uri] = "from" in each ? [each.from, each.from.uri] : [each.to, item.uri];
-      const name = other.kind <= 2 && "from" in each ? TOP_LEVEL : other.name;
-      return each.fromRanges.map((range) => ({ path: fromUri(uri) ?? uri, range: checkedRange(range), name }));
+      const name = other.kind <= SymbolKind.Module && "from" in each ? TOP_LEVEL : other.name;
+      return each.fromRanges.map((range) => ({ path: fromUri(uri) ?? uri, range, name }));
     });
   };
   return withoutBomSkew(client, call, ask, (sites) => sites);

@@ -19,8 +19,8 @@ export const capabilities: Action<Servers> = {
 async function run(context: Context): Promise<Servers> {
   const { call } = context;
   const chosen = hasFile(context)
-    ? serversFor(call, namedFile(context).path, { linters: true })
-    : [...new Set(routesOf(context).flatMap(({ server }) => (server && !server.quirk.hasNoServer ? server : [])))];
+    ? serversFor(context, namedFile(context).path, { linters: true })
+    : [...new Set(routesOf(context).flatMap(({ server }) => server ?? []))];
   const servers = await Promise.all(
     chosen.map(async (server): Promise<ServerDetail> => {
       try {
@@ -28,7 +28,7 @@ async function run(context: Context): Promise<Servers> {
         return { ...describe(server), methods: capabilities.methods, capabilities: capabilities.declared };
       } catch (error) {
         if (chosen.length === 1 || !isFailure(error, "crashed", "server", "loading", "unsupported")) throw error;
-        call.gaps.add(error.message);
+        call.gaps.add({ kind: "server", cause: error.message });
         return describe(server);
       }
     }),

@@ -1,5 +1,6 @@
 import { createHash } from "node:crypto";
-import type { CodeAction, Command, Range } from "vscode-languageserver-protocol";
+import type { CodeAction, Range } from "vscode-languageserver-protocol";
+import { CodeActionRequest } from "vscode-languageserver-protocol";
 import { checkOn } from "#analysis/diagnostics/check.ts";
 import { serversFor } from "#analysis/queries/navigator.ts";
 import { pipelined, uniqueBy } from "#lsp-client/collections.ts";
@@ -33,7 +34,7 @@ interface Site {
 /** What every server of a file offers at the place that the call names, quick fixes first. */
 export async function offersAt(context: Context): Promise<{ offers: Offer[]; place: string }> {
   const site = await siteOf(context);
-  const servers = serversFor(context.call, site.path, { linters: true });
+  const servers = serversFor(context, site.path, { linters: true });
   const offers = (await Promise.all(servers.map((server) => offersOf(context, server, site)))).flat();
   if (!servers.some((server) => server.running?.capabilities.supports("textDocument/codeAction"))) {
     throw new SextantError("unsupported", `${servers.map(({ name }) => name).join(" and ")} offers no code actions.`);
@@ -61,14 +62,15 @@ async function siteOf(context: Context): Promise<Site> {
   return { path, range: { start, end: { line, character: text.length } }, line, text };
 }
 
-async function offersOf({ call }: Context, server: Server, { path, range, line, text }: Site): Promise<Offer[]> {
+async function offersOf(context: Context, server: Server, { path, range, line, text }: Site): Promise<Offer[]> {
+  const { call } = context;
   const client = await server.client(call);
   const textDocument = { uri: client.documents.open(call, path) };
   // Checked first, because some servers register their actions only after they have started.
-  const { problems, unchecked } = await checkOn(server, call, [path], { hints: true });
+  const { problems, unchecked } = await checkOn(context, server, [path], { hints: true });
   if (!client.capabilities.supports("textDocument/codeAction")) return [];
   for (const { reason, why } of unchecked) {
-    if (why === "failed") call.gaps.add(`Fixes for diagnostics may be missing: ${reason}`);
+    if (why === "failed") call.gaps.add({ kind: "fixes missing", cause: reason });
   }
   const isHere = ({ range: { start, end }, severity }: Problem) =>
     line === undefined ? severity !== "hint" : start.line <= line && line <= end.line;
@@ -84,7 +86,7 @@ async function offersOf({ call }: Context, server: Server, { path, range, line, 
     { range, context: { diagnostics: [], ...(line === undefined && { only: ["source"] }) } },
   ];
   const replies = await pipelined(questions, (question) =>
-    client.request<(CodeAction | Command)[] | null>(call, "textDocument/codeAction", { textDocument, ...question }),
+    client.request(call, CodeActionRequest.type, { textDocument, ...question }),
   );
   return replies
     .flatMap((reply) => reply ?? [])

@@ -1,4 +1,5 @@
 import type { CodeAction } from "vscode-languageserver-protocol";
+import { CodeActionResolveRequest, ExecuteCommandRequest } from "vscode-languageserver-protocol";
 import { EditPlan } from "#lsp-client/edits/plan.ts";
 import type { Action, Context } from "../action.ts";
 import { checkUnsaved, nearest, needsDisk } from "../checks/added-errors.ts";
@@ -88,25 +89,24 @@ async function prepare(context: Context, { client, action: offered }: Offer): Pr
   const mayResolve =
     !offered.edit &&
     client.capabilities.options<{ resolveProvider: boolean }>("textDocument/codeAction")?.resolveProvider;
-  const action =
-    (mayResolve && (await client.request<CodeAction | null>(call, "codeAction/resolve", offered))) || offered;
+  const action = (mayResolve && (await client.request(call, CodeActionResolveRequest.type, offered))) || offered;
   const plan = new EditPlan(workspace.root);
   if (action.edit) plan.add(action.edit);
   const { command } = action;
   // Some commands are meant for an editor, such as starting a rename of what was extracted.
   const commands = client.capabilities.options<{ commands: string[] }>("workspace/executeCommand")?.commands;
-  const known = command && (await client.server.quirk.commandEdit?.(client, call, command));
+  const known = command && (await workspace.serverOf(client).parts.workarounds?.commandEdit?.(client, call, command));
   if (known) plan.add(known);
   else if (command && (commands?.includes(command.command) || !action.edit)) {
     await collectingEdits(client, call, plan, () =>
-      client.request(call, "workspace/executeCommand", { command: command.command, arguments: command.arguments }),
+      client.request(call, ExecuteCommandRequest.type, { command: command.command, arguments: command.arguments }),
     );
   }
   if (plan.isEmpty) return { kind: "unchanged", reason: `"${action.title}" changes no file.` };
 
   const change: Prepared = { kind: "change", label: `"${action.title}"`, plan, problems: [] };
   const edited = plan.files.map(({ path, from }) => from ?? path);
-  const paths = [...edited, ...nearest(context, workspace.dependents(call, edited))];
+  const paths = [...edited, ...nearest(context, workspace.dependents(context.router, edited))];
   const request = { plan, paths, isOptional: true };
   if (!needsDisk(context, request)) return { ...change, problems: (await checkUnsaved(context, request)).added };
   return { ...change, verify: await verifyOnDisk(context, change, request, ({ added }) => added) };

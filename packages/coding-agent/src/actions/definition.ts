@@ -8,6 +8,6 @@ export const definition: Action<Locations> = {
   summary: "Where a symbol is defined",
   examples: [EXAMPLE_PLACE, "--symbol Cart.total"],
   takes: ["file", "line", "symbol"],
-  run: jump("textDocument/definition", "definition"),
+  run: jump("definition", "definition"),
   render: renderLocations,
 };

@@ -1,10 +1,12 @@
 import { checkFiles } from "#analysis/diagnostics/check.ts";
 import { checkProjects } from "#analysis/diagnostics/projects.ts";
+import { groupBy } from "#lsp-client/collections.ts";
 import { SextantError } from "#lsp-client/errors.ts";
 import type { Findings } from "#lsp-client/protocol/problem.ts";
 import type { Action, Context } from "../action.ts";
 import { required } from "../params.ts";
-import { type Checked, gapsOf, renderDiagnostics } from "../render/diagnostics.ts";
+import type { Checked } from "../render/diagnostics.ts";
+import { renderDiagnostics } from "../render/diagnostics.ts";
 import { matchingFiles, namedFile } from "../target/files.ts";
 
 export const diagnostics: Action<Checked> = {
@@ -21,7 +23,7 @@ async function run(context: Context): Promise<Checked> {
   const file = required(params, "file", 'a path, a folder, a glob or "*"');
   const options = { hints: params.query === "all" };
   if (file === "*") {
-    const { paths, ...findings } = await checkProjects(call, options);
+    const { paths, ...findings } = await checkProjects(context, options);
     if (paths.length + findings.problems.length + findings.unchecked.length === 0)
       throw new SextantError("unsupported", "No known project is here. Name a file to have it checked on its own.");
     return answer(context, paths, findings);
@@ -29,37 +31,41 @@ async function run(context: Context): Promise<Checked> {
   const matches = await matchingFiles(context, file);
   if (!matches) {
     const { path } = namedFile(context);
-    const findings = await checkFiles(call, [path], options);
+    const findings = await checkFiles(context, [path], options);
     const [lack] = findings.unchecked;
     const hasNoServer =
-      lack && ["unserved", "missing"].includes(lack.why) && !call.router.checkers(path).some((route) => route.server);
+      lack &&
+      ["unserved", "missing"].includes(lack.why) &&
+      !context.router.checkers(path).some((route) => route.service);
     if (hasNoServer) throw new SextantError("unsupported", `${path} was not checked. ${lack.reason}`);
     return answer(context, [path], findings);
   }
   // A folder holds images and documents too. Only when there is nothing else do they count as asked for.
   const isCode = (path: string) =>
-    call.router.checkers(path).some(({ server, config }) => server || !(config.secondary || config.isLinter));
+    context.router.checkers(path).some(({ service, config }) => service || !(config.secondary || config.isLinter));
   const paths = matches.filter(isCode);
-  const findings = await checkFiles(call, paths.length > 0 ? paths : matches.slice(0, 1), options);
+  const findings = await checkFiles(context, paths.length > 0 ? paths : matches.slice(0, 1), options);
   if (paths.length === 0)
     throw new SextantError("unsupported", `Nothing in ${file} was checked. ${findings.unchecked[0]?.reason ?? ""}`);
   if (paths.length < matches.length && /\.\w+\}?$/.test(file))
-    call.gaps.add(`${matches.length - paths.length} of the matching files have no server, and were not checked.`);
+    call.gaps.add({ kind: "unserved", paths: matches.filter((path) => !isCode(path)) });
   return answer(context, paths, findings);
 }
 
-function answer({ call }: Context, paths: string[], findings: Findings): Checked {
+function answer(context: Context, paths: string[], findings: Findings): Checked {
+  const { call } = context;
   const failures = findings.unchecked.filter(({ why, isLate }) => why === "failed" && !isLate);
   const servers = new Set(
     paths
-      .flatMap((path) => (failures.length > 0 ? call.router.checkers(path) : []))
-      .flatMap(({ server }) => server ?? []),
+      .flatMap((path) => (failures.length > 0 ? context.router.checkers(path) : []))
+      .flatMap(({ service }) => service ?? []),
   );
   // With nothing established and nothing still to come, there is no answer at all.
   if (findings.problems.length === 0 && servers.size === 1 && failures.length >= paths.length) {
     throw new SextantError("server", `Nothing was checked. ${failures[0]?.reason}`);
   }
   const unchecked = new Set(findings.unchecked.map(({ path }) => path));
-  for (const gap of gapsOf(findings)) call.gaps.add(gap);
+  for (const [cause, files] of groupBy(findings.unchecked, ({ reason }) => reason))
+    call.gaps.add({ kind: "unchecked", paths: files.map(({ path }) => path), cause });
   return { checked: paths.filter((path) => !unchecked.has(path)).length, ...findings };
 }

@@ -1,4 +1,5 @@
 import type { FormattingOptions, Range, TextEdit } from "vscode-languageserver-protocol";
+import { DocumentFormattingRequest } from "vscode-languageserver-protocol";
 import { clientFor } from "#analysis/queries/navigator.ts";
 import { formatWithOwnTool } from "#languages/tools/formatters.ts";
 import { editorConfigOf } from "#lsp-client/edits/editorconfig.ts";
@@ -53,12 +54,13 @@ async function editsFor(context: Context, path: string, source: SourceText): Pro
   }
 }
 
-async function onServer({ call }: Context, path: string, source: SourceText): Promise<TextEdit[]> {
+async function onServer(context: Context, path: string, source: SourceText): Promise<TextEdit[]> {
+  const { call } = context;
   const { text } = source;
-  const client = await clientFor(call, path, "textDocument/formatting", { linters: true });
+  const client = await clientFor(context, path, "textDocument/formatting", { linters: true });
   const options = optionsFor(path, text);
   const textDocument = { uri: client.documents.open(call, path) };
-  const reply = await client.request<TextEdit[] | null>(call, "textDocument/formatting", { textDocument, options });
+  const reply = await client.request(call, DocumentFormattingRequest.type, { textDocument, options });
   const edits = reply ?? [];
   // Several servers ignore this option.
   const lacksNewline =

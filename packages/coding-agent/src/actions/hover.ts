@@ -1,6 +1,6 @@
-import type { Hover } from "vscode-languageserver-protocol";
+import { HoverRequest } from "vscode-languageserver-protocol";
+import { paramsAt } from "#analysis/queries/ask.ts";
 import { clientFor } from "#analysis/queries/navigator.ts";
-import { askAt } from "#analysis/queries/places.ts";
 import type { Context } from "../action.ts";
 import { type Action, EXAMPLE_PLACE } from "../action.ts";
 import { toRows } from "../render/budget.ts";
@@ -23,11 +23,10 @@ export const hover: Action<HoverText> = {
 
 async function run(context: Context): Promise<HoverText> {
   const target = await resolveTarget(context);
-  const client = await clientFor(context.call, target.path, "textDocument/hover");
-  const reply = await askAt<Hover | null>(client, context.call, "textDocument/hover", target);
+  const client = await clientFor(context, target.path, "textDocument/hover");
+  const reply = await client.request(context.call, HoverRequest.type, paramsAt(client, context.call, target));
   const parts = [reply?.contents ?? []].flat().map((part) => {
     if (typeof part === "string") return part;
-    if (typeof part.value !== "string") throw new TypeError("a hover has no text");
     return "language" in part || part.kind === "plaintext" ? `\`\`\`\n${part.value}\n\`\`\`` : part.value;
   });
   return { subject: target.name, text: parts.join("\n") };

@@ -8,6 +8,6 @@ export const implementation: Action<Locations> = {
   summary: "What implements an interface or method",
   examples: ["--symbol Discount"],
   takes: ["file", "line", "symbol"],
-  run: search("textDocument/implementation", "implementation"),
+  run: search("implementation", "implementation"),
   render: renderLocations,
 };

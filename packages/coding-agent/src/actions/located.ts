@@ -1,8 +1,8 @@
 import { isAbsolute } from "node:path";
-import type { Span } from "#analysis/queries/places.ts";
-import { comparePositions, spanKey } from "#analysis/queries/places.ts";
 import { uniqueBy } from "#lsp-client/collections.ts";
 import type { SourceText } from "#lsp-client/files/text.ts";
+import type { Span } from "#lsp-client/protocol/places.ts";
+import { comparePositions, spanKey } from "#lsp-client/protocol/places.ts";
 import type { Context } from "../action.ts";
 import type { Located } from "../render/locations.ts";
 

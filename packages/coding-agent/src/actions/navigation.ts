@@ -1,10 +1,12 @@
+import type { Relation } from "#analysis/queries/ask.ts";
+import { locate } from "#analysis/queries/ask.ts";
 import { clientFor } from "#analysis/queries/navigator.ts";
-import type { Span } from "#analysis/queries/places.ts";
-import { covers, locate } from "#analysis/queries/places.ts";
 import type { Question } from "#analysis/queries/reach.ts";
 import { askEverywhere } from "#analysis/queries/reach.ts";
 import { listSome, uniqueBy } from "#lsp-client/collections.ts";
 import { isDependency, isInside } from "#lsp-client/files/paths.ts";
+import type { Span } from "#lsp-client/protocol/places.ts";
+import { covers } from "#lsp-client/protocol/places.ts";
 import type { Client } from "#lsp-client/servers/client.ts";
 import type { Context } from "../action.ts";
 import type { Locations } from "../render/locations.ts";
@@ -13,11 +15,11 @@ import { resolveTarget } from "../target/target.ts";
 import { withLines, withSignature } from "./located.ts";
 
 /** Runs a request that leads from a symbol to its declarations. */
-export function jump(method: string, noun: string) {
+export function jump(relation: Relation, noun: string) {
   return async (context: Context): Promise<Locations> => {
     const target = await resolveTarget(context);
-    const client = await clientFor(context.call, target.path, method);
-    const spans = await locate(client, context.call, method, target);
+    const client = await clientFor(context, target.path, `textDocument/${relation}`);
+    const spans = await locate(client, context.call, relation, target);
     const all = withLines(context, noun === "definition" ? withOwnDeclaration(target, spans) : spans);
     const isForeign = ({ path }: Span) => isDependency(context.workspace.root, path);
     // A library can reopen one declaration in many files, as the standard one does for Array.
@@ -35,24 +37,26 @@ export function jump(method: string, noun: string) {
 
 /** Asks about a target, and about each of its twins that the server takes for another symbol. */
 export async function askOfTarget<Reply>(
-  { call }: Context,
+  context: Context,
   client: Client,
   target: Target,
   question: Question<Reply>,
 ): Promise<Reply[]> {
-  const replies = await askEverywhere(client, call, target, question);
+  const { call } = context;
+  const replies = await askEverywhere(context, client, target, question);
   for (const twin of target.twins ?? []) {
     if (!covers(replies.flatMap(question.spansOf), twin))
-      replies.push(...(await askEverywhere(client, call, { ...twin, name: target.name }, question)));
+      replies.push(...(await askEverywhere(context, client, { ...twin, name: target.name }, question)));
   }
-  const { server } = client;
-  if (server.quirk.outsideBuild) {
+  const server = client.service;
+  const { projects } = server.parts;
+  if (projects?.outsideBuild) {
     const found = new Set(replies.flatMap(question.spansOf).map(({ path }) => path));
     const others = server.sources.mentioning(
       server.files.filter((path) => !found.has(path) && isInside(server.root, path)),
       target.name,
     );
-    const outside = others.length > 0 ? await server.quirk.outsideBuild(server, call, others) : [];
+    const outside = others.length > 0 ? await projects.outsideBuild(call, others) : [];
     if (outside.length > 0)
       call.notes.add(
         `The name is also in ${listSome(outside)}, which this build leaves out and the server does not search.`,
@@ -61,13 +65,18 @@ export async function askOfTarget<Reply>(
   return replies;
 }
 
-export async function searchEverywhere(context: Context, target: Target, method: string): Promise<Span[]> {
+export async function searchEverywhere(context: Context, target: Target, relation: Relation): Promise<Span[]> {
   const { call } = context;
-  const replies = await askOfTarget(context, await clientFor(call, target.path, method), target, {
-    ask: (asked, at) => locate(asked, call, method, at),
-    spansOf: (spans) => spans,
-    seeksOverrides: method === "textDocument/implementation",
-  });
+  const replies = await askOfTarget(
+    context,
+    await clientFor(context, target.path, `textDocument/${relation}`),
+    target,
+    {
+      ask: (asked, at) => locate(asked, call, relation, at),
+      spansOf: (spans) => spans,
+      seeksOverrides: relation === "implementation",
+    },
+  );
   return replies.flat();
 }
 
@@ -78,13 +87,13 @@ export function withOwnDeclaration({ isFunction, path, position }: Target, found
 }
 
 /** Runs a request that finds places all over the workspace. */
-export function search(method: string, noun: string) {
+export function search(relation: Relation, noun: string) {
   return async (context: Context): Promise<Locations> => {
     const target = await resolveTarget(context);
     return {
       noun,
       subject: target.name,
-      locations: withLines(context, await searchEverywhere(context, target, method)),
+      locations: withLines(context, await searchEverywhere(context, target, relation)),
     };
   };
 }

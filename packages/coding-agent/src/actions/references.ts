@@ -8,6 +8,6 @@ export const references: Action<Locations> = {
   summary: "Every use of a symbol",
   examples: ["--symbol Cart.total", EXAMPLE_PLACE, "src/cart.ts --line 12 --symbol 'total#2'"],
   takes: ["file", "line", "symbol"],
-  run: search("textDocument/references", "reference"),
+  run: search("references", "reference"),
   render: renderLocations,
 };

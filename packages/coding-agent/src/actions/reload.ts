@@ -26,8 +26,8 @@ async function run(context: Context): Promise<Servers> {
       .filter((server) => server.state.state !== "not started")
       .map(({ name, root }) => `${name}:${root}`),
   );
-  call.router.refresh({ force: true });
-  const stopped = path ? serversFor(call, path, { linters: true }) : workspace.servers;
+  context.router.refresh({ force: true });
+  const stopped = path ? serversFor(context, path, { linters: true }) : workspace.servers;
   await Promise.all(stopped.map((server) => server.stop()));
   for (const server of stopped) server.forgetFailures();
   const wanted = path
@@ -38,7 +38,7 @@ async function run(context: Context): Promise<Servers> {
   const start = (server: Server) =>
     server.client(call).catch((error) => {
       if (path || !isFailure(error, "crashed", "server", "loading", "unsupported")) throw error;
-      call.gaps.add(error.message);
+      call.gaps.add({ kind: "server", cause: error.message });
     });
   await Promise.all([...new Set(wanted)].map(start));
   return overview(context, path ? "Restarted." : "Reloaded the configuration and restarted the servers.");

@@ -1,12 +1,13 @@
 import { basename, extname } from "node:path";
-import type { TextEdit, WorkspaceEdit } from "vscode-languageserver-protocol";
-import type { Span } from "#analysis/queries/places.ts";
-import { comparePositions, textEditsOf, withoutBomSkew } from "#analysis/queries/places.ts";
-import { toWorkspaceEdit } from "#analysis/queries/rename.ts";
+import type { TextEdit } from "vscode-languageserver-protocol";
+import { DidRenameFilesNotification, WillRenameFilesRequest } from "vscode-languageserver-protocol";
+import { withoutBomSkew } from "#analysis/queries/ask.ts";
 import { loadAll, openStrays } from "#analysis/queries/strays.ts";
 import { groupBy } from "#lsp-client/collections.ts";
 import { EditPlan } from "#lsp-client/edits/plan.ts";
 import { look } from "#lsp-client/files/stamps.ts";
+import type { Span } from "#lsp-client/protocol/places.ts";
+import { comparePositions, textEditsOf, toWorkspaceEdit } from "#lsp-client/protocol/places.ts";
 import { toUri } from "#lsp-client/protocol/uri.ts";
 import type { Server } from "#lsp-client/servers/server.ts";
 import type { Action, Context } from "../action.ts";
@@ -14,6 +15,7 @@ import { judgeErrors, type Renaming, verifyOnDisk } from "../checks/verdict.ts";
 import { required } from "../params.ts";
 import type { Change } from "../render/changes.ts";
 import { renderChange } from "../render/changes.ts";
+import { describeGaps } from "../render/gaps.ts";
 import { absolutePath, missingFile } from "../target/files.ts";
 import { FORCE, type Prepared, refusal, write } from "./write.ts";
 
@@ -41,12 +43,12 @@ async function prepare(context: Context, from: string, to: string): Promise<Prep
   const bare = new EditPlan(workspace.root);
   bare.move(from, to);
   const moved = bare.files.map((file) => file.from ?? file.path);
-  const importers = workspace.dependents(call, moved, 1);
+  const importers = workspace.dependents(context.router, moved, 1);
   const related = [...moved, ...importers];
   const servers = serversOf(context, related);
   const replies = await Promise.all(servers.map((server) => editsFrom(context, server, from, to, related)));
   if (call.gaps.size > 0 && !params.force) {
-    throw refusal(`Some references may be missed. ${[...call.gaps].join(" ")} ${FORCE}`);
+    throw refusal(`Some references may be missed. ${describeGaps(call.gaps)} ${FORCE}`);
   }
 
   const plan = new EditPlan(workspace.root);
@@ -55,7 +57,7 @@ async function prepare(context: Context, from: string, to: string): Promise<Prep
   plan.move(from, to);
   const change: Prepared = { kind: "change", label: `move of ${from} to ${to}`, plan, problems: [] };
   // Files that already name the destination are mended by the move, or now get this module in place of another.
-  const awaiting = workspace.imports.dependents(
+  const awaiting = workspace.code.imports.dependents(
     bare.files.map(({ path }) => path),
     1,
   );
@@ -69,7 +71,7 @@ async function prepare(context: Context, from: string, to: string): Promise<Prep
     for (const { running } of servers) {
       for (const path of moved) running?.documents.refresh(path);
       if (running?.capabilities.supports("workspace/didRenameFiles")) {
-        running.notify("workspace/didRenameFiles", renameParams(from, to));
+        running.notify(DidRenameFilesNotification.type, renameParams(from, to));
       }
     }
   };
@@ -77,14 +79,15 @@ async function prepare(context: Context, from: string, to: string): Promise<Prep
 }
 
 /** Primary servers first. One that is missing is a gap. */
-function serversOf({ call }: Context, paths: string[]): Server[] {
-  const routes = [...new Set(paths.flatMap((path) => call.router.routes(path)))].filter(
+function serversOf(context: Context, paths: string[]): Server[] {
+  const { call } = context;
+  const routes = [...new Set(paths.flatMap((path) => context.router.routes(path)))].filter(
     ({ config }) => !config.isLinter,
   );
   for (const { missing, config } of routes) {
-    if (missing && !config.secondary) call.gaps.add(`References to it cannot be rewritten: ${missing}`);
+    if (missing && !config.secondary) call.gaps.add({ kind: "unrewritten", cause: missing });
   }
-  const servers = new Set(routes.flatMap(({ server }) => (server && !server.quirk.hasNoServer ? server : [])));
+  const servers = new Set(routes.flatMap(({ server }) => server ?? []));
   return [...servers].sort((a, b) => Number(!!a.config.secondary) - Number(!!b.config.secondary));
 }
 
@@ -108,14 +111,16 @@ function renameParams(from: string, to: string) {
 }
 
 async function editsFrom(
-  { call }: Context,
+  { call, workspace }: Context,
   server: Server,
   from: string,
   to: string,
   related: string[],
 ): Promise<Edit[]> {
   server.use(call);
-  const known = await server.quirk.moveEdits?.(server, call, from, to);
+  const known = await workspace
+    .languageOf(server)
+    ?.refactor?.moveFile?.({ call, server, code: workspace.code, from, to });
   if (known !== undefined) return textEditsOf(known);
   const client = await server.client(call);
   if (!client.capabilities.supports("workspace/willRenameFiles")) return [];
@@ -127,8 +132,7 @@ async function editsFrom(
     call,
     own.filter((path) => strays.has(path)),
   );
-  const ask = async () =>
-    textEditsOf(await client.request<WorkspaceEdit | null>(call, "workspace/willRenameFiles", renameParams(from, to)));
+  const ask = async () => textEditsOf(await client.request(call, WillRenameFilesRequest.type, renameParams(from, to)));
   return withoutBomSkew(client, call, ask, (edits) => edits);
 }
 

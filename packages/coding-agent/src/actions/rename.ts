@@ -2,15 +2,15 @@ import type { WorkspaceEdit } from "vscode-languageserver-protocol";
 import type { Mention } from "#analysis/queries/mentions.ts";
 import { tryDefinitionsAt } from "#analysis/queries/mentions.ts";
 import { clientFor } from "#analysis/queries/navigator.ts";
-import type { Place, Span } from "#analysis/queries/places.ts";
-import { covers, spanKey, textEditsOf } from "#analysis/queries/places.ts";
 import { askEverywhere } from "#analysis/queries/reach.ts";
-import { renameFromDeclaration, renameReferences, toWorkspaceEdit } from "#analysis/queries/rename.ts";
+import { renameFromDeclaration, renameReferences } from "#analysis/queries/rename.ts";
 import { uniqueBy } from "#lsp-client/collections.ts";
 import { Boundary } from "#lsp-client/edits/boundary.ts";
 import { EditPlan } from "#lsp-client/edits/plan.ts";
 import { isFailure } from "#lsp-client/errors.ts";
 import { canonical } from "#lsp-client/files/paths.ts";
+import type { Place, Span } from "#lsp-client/protocol/places.ts";
+import { covers, spanKey, textEditsOf, toWorkspaceEdit } from "#lsp-client/protocol/places.ts";
 import type { Client } from "#lsp-client/servers/client.ts";
 import type { Context } from "../action.ts";
 import { type Action, EXAMPLE_PLACE } from "../action.ts";
@@ -18,6 +18,7 @@ import { checkRename } from "../checks/rename.ts";
 import { required } from "../params.ts";
 import type { Change } from "../render/changes.ts";
 import { renderChange } from "../render/changes.ts";
+import { describeGaps } from "../render/gaps.ts";
 import { resolveTarget } from "../target/target.ts";
 import { FORCE, type Prepared, refusal, write } from "./write.ts";
 
@@ -44,9 +45,9 @@ async function prepare(context: Context, newName: string): Promise<Prepared> {
   const target = await resolveTarget(context);
   const oldName = target.name;
   if (oldName === newName) throw refusal(`It is called ${newName} already.`);
-  const client = await clientFor(call, target.path, "textDocument/rename");
+  const client = await clientFor(context, target.path, "textDocument/rename");
   // Formats such as CSS and Markdown have names that are not identifiers.
-  if (!params.force && !client.server.config.secondary && !NAME.test(newName)) {
+  if (!params.force && !client.service.config.secondary && !NAME.test(newName)) {
     throw refusal(`${JSON.stringify(newName)} is not a valid name. Choose an identifier. ${FORCE}`);
   }
   const declarations = client.capabilities.supports("textDocument/definition")
@@ -56,7 +57,7 @@ async function prepare(context: Context, newName: string): Promise<Prepared> {
 
   const edit = await askAll(context, client, target, newName);
   if (call.gaps.size > 0 && !params.force) {
-    throw refusal(`Some uses may be missed. ${[...call.gaps].join(" ")} ${FORCE}`);
+    throw refusal(`Some uses may be missed. ${describeGaps(call.gaps)} ${FORCE}`);
   }
   const plan = new EditPlan(workspace.root);
   plan.add(edit);
@@ -85,23 +86,21 @@ function refuseDependency({ workspace }: Context, declarations: Span[], name: st
   }
 }
 
-async function askAll(
-  { call, params }: Context,
-  client: Client,
-  target: Mention,
-  newName: string,
-): Promise<WorkspaceEdit> {
+async function askAll(context: Context, client: Client, target: Mention, newName: string): Promise<WorkspaceEdit> {
+  const { call, params } = context;
   const ask = async (asked: Client, at: Place) => {
+    const { workspace } = context;
+    const request = { call, client: asked, code: workspace.code, at, oldName: target.name, newName };
     try {
-      return await (asked.server.quirk.rename ?? renameFromDeclaration)(asked, call, at, target.name, newName);
+      return await (workspace.languageOf(asked.service)?.refactor?.rename ?? renameFromDeclaration)(request);
     } catch (error) {
       if (!isFailure(error, "server")) throw error;
       if (!params.force) throw refusal(`${error.message}\nPass force: true to replace its references anyway.`);
       call.notes.add(`Its references were replaced, because ${error.message}`);
-      return renameReferences(asked, call, at, target.name, newName);
+      return renameReferences(request);
     }
   };
-  const replies = await askEverywhere(client, call, target, { ask, spansOf: textEditsOf });
+  const replies = await askEverywhere(context, client, target, { ask, spansOf: textEditsOf });
   if (replies.length === 1) return replies[0] ?? {};
   const { documentChanges = [] } = toWorkspaceEdit(uniqueBy(replies.flatMap(textEditsOf), spanKey));
   const operations = replies[0]?.documentChanges?.filter((change) => "kind" in change) ?? [];

@@ -51,7 +51,7 @@ function run(context: Context): Promise<Change | Reply> {
     throw invalid("request would ignore line without file. Pass file too, or leave line out.");
   return write<Reply>(context, async () => {
     const path = params.file !== undefined && params.file !== "*" ? namedFile(context).path : undefined;
-    const server = path ? serversFor(call, path, { linters: true })[0] : firstServer(context);
+    const server = path ? serversFor(context, path, { linters: true })[0] : firstServer(context);
     if (!server) throw new SextantError("unsupported", "No server is installed for the files here. See status.");
     const client = await server.client(call);
     const textDocument = path && { uri: client.documents.open(call, path) };
@@ -59,8 +59,8 @@ function run(context: Context): Promise<Change | Reply> {
       path && !payload && params.line !== undefined ? (await resolveTarget(context)).position : undefined;
     const sent = payload ?? (textDocument ? { textDocument, position } : {});
     const plan = new EditPlan(workspace.root);
-    const ask = () => client.request<unknown>(call, method, sent);
-    const result = await (isWrite ? collectingEdits(client, call, plan, ask) : ask()).catch((error) => {
+    const ask = () => client.rawRequest(call, method, sent);
+    const result = await (isWrite ? collectingEdits(client, call, plan, ask) : ask()).catch((error: unknown) => {
       if (!isFailure(error, "server", "unsupported")) throw error;
       throw new SextantError(
         error.kind,
@@ -84,10 +84,10 @@ function parsePayload(payload: string): object {
   return value;
 }
 
-function firstServer({ call }: Context) {
-  const routes = [...call.router.census().keys()].filter(({ server }) => server && !server.quirk.hasNoServer);
+function firstServer({ router }: Context) {
+  const routes = [...router.census().keys()].filter(({ server }) => server);
   const order = ({ config }: (typeof routes)[number]) =>
-    call.router.config.servers.indexOf(config) + (config.isLinter || config.secondary ? 1000 : 0);
+    router.config.servers.indexOf(config) + (config.isLinter || config.secondary ? 1000 : 0);
   return routes.sort((a, b) => order(a) - order(b))[0]?.server;
 }
 

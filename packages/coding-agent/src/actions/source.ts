@@ -1,11 +1,11 @@
 import { isAbsolute } from "node:path";
+import { definitionsAt } from "#analysis/queries/ask.ts";
 import { clientFor } from "#analysis/queries/navigator.ts";
-import type { Span } from "#analysis/queries/places.ts";
-import { definitionsAt } from "#analysis/queries/places.ts";
 import type { OutlineSymbol } from "#analysis/queries/symbols.ts";
 import { outlineOf } from "#analysis/queries/symbols.ts";
 import { groupBy } from "#lsp-client/collections.ts";
 import type { SourceText } from "#lsp-client/files/text.ts";
+import type { Span } from "#lsp-client/protocol/places.ts";
 import type { Action, Context } from "../action.ts";
 import { invalid } from "../params.ts";
 import { toRows } from "../render/budget.ts";
@@ -39,13 +39,13 @@ async function run(context: Context): Promise<Excerpt[]> {
   const { call, params, workspace } = context;
   const target = await resolveTarget(context);
   const here: Span = { path: target.path, range: { start: target.position, end: target.position } };
-  const found = await definitionsAt(await clientFor(call, target.path, "textDocument/definition"), call, target);
+  const found = await definitionsAt(await clientFor(context, target.path, "textDocument/definition"), call, target);
   const spans = found.length === 0 && params.line === undefined ? [here] : withOwnDeclaration(target, found);
   const excerpts = [];
   for (const [path, inFile] of groupBy(spans, (span) => span.path)) {
     const text = isAbsolute(path) ? workspace.sources.read(path) : undefined;
     if (!text) continue;
-    const outline = await outlineOf(call, path);
+    const outline = await outlineOf(context, path);
     // To some servers each assignment to a property defines it, beside its getter and setter.
     const functions = inFile.filter(({ range }) => DEFINES_BLOCK.test(text.line(range.start.line)));
     const ranges = (functions.length > 0 ? functions : inFile)

@@ -17,7 +17,7 @@ export const symbols: Action<Outline | Matches> = {
 };
 
 async function run(context: Context): Promise<Outline | Matches> {
-  const { call, params, workspace } = context;
+  const { params, workspace } = context;
   if (params.file !== undefined && params.file !== "*") {
     const { path, source } = namedFile(context);
     const imports = [...source.text.matchAll(/^import\s+(?:type\s+)?(?:[\w$]+\s*,\s*)?(?:\{[^}]*\}|.*)/gm)];
@@ -25,7 +25,7 @@ async function run(context: Context): Promise<Outline | Matches> {
       const offset = source.document.offsetAt(selection.start);
       return imports.some((match) => match.index <= offset && offset < match.index + match[0].length);
     };
-    const outline = declarationsIn((await outlineOf(call, path)).filter((symbol) => !isImport(symbol)));
+    const outline = declarationsIn((await outlineOf(context, path)).filter((symbol) => !isImport(symbol)));
     return { path, symbols: params.query ? matching(outline, params.query.toLowerCase()) : outline };
   }
   const query = required(
@@ -41,7 +41,7 @@ async function run(context: Context): Promise<Outline | Matches> {
     );
   const rank = (symbol: FoundSymbol) =>
     [nameOf(symbol) === wanted, nameOf(symbol).startsWith(wanted), nameOf(symbol).includes(wanted), true].indexOf(true);
-  const found = (await searchSymbols(call, workspace.sources, query.split(/\.|::/).findLast(Boolean) ?? query))
+  const found = (await searchSymbols(context, query.split(/\.|::/).findLast(Boolean) ?? query))
     .filter(fits)
     .map((symbol) => ({ symbol, rank: rank(symbol) }))
     .sort(

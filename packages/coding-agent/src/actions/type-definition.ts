@@ -8,6 +8,6 @@ export const typeDefinition: Action<Locations> = {
   summary: "Where a symbol's type is defined",
   examples: [EXAMPLE_PLACE],
   takes: ["file", "line", "symbol"],
-  run: jump("textDocument/typeDefinition", "type definition"),
+  run: jump("typeDefinition", "type definition"),
   render: renderLocations,
 };

@@ -79,7 +79,7 @@ export function collectingEdits<T>(client: Client, call: Call, plan: EditPlan, r
     client.onApplyEdit = (edit) => {
       try {
         plan.add(edit);
-        client.documents.show(new Map([...plan.texts].filter(([path]) => client.server.handles(path))));
+        client.documents.show(new Map([...plan.texts].filter(([path]) => client.service.handles(path))));
       } catch (error) {
         failure ??= { error };
         throw error;

@@ -1,9 +1,10 @@
 import { checkFiles } from "#analysis/diagnostics/check.ts";
-import { groupBy, listSome } from "#lsp-client/collections.ts";
+import { groupBy } from "#lsp-client/collections.ts";
 import type { EditPlan } from "#lsp-client/edits/plan.ts";
 import type { Findings, Problem } from "#lsp-client/protocol/problem.ts";
-import type { Overlay } from "#lsp-client/servers/documents.ts";
-import type { Server } from "#lsp-client/servers/server.ts";
+import type { Overlay } from "#lsp-client/servers/parts.ts";
+import { Server } from "#lsp-client/servers/server.ts";
+import type { Service } from "#lsp-client/servers/service.ts";
 import type { Context } from "../action.ts";
 import { timeoutMsOf } from "../params.ts";
 import { type Comparison, compareProblems } from "./problems.ts";
@@ -31,21 +32,21 @@ export interface ErrorCheck {
 }
 
 /** The server whose errors count for a file. */
-export function checkerOf({ call }: Context, path: string): Server | undefined {
-  return call.router.checkers(path).find(({ server, config }) => server && !config.isLinter)?.server;
+export function checkerOf(context: Context, path: string): Service | undefined {
+  return context.router.checkers(path).find(({ service, config }) => service && !config.isLinter)?.service;
 }
 
 /** Whether a server checks no further after this error. */
 export function hidesCode(context: Context, problem: Problem): boolean {
-  return checkerOf(context, problem.path)?.quirk.hidesCode?.(problem) ?? false;
+  return checkerOf(context, problem.path)?.parts.checker?.hidesCode?.(problem) ?? false;
 }
 
 /** The nearest of a change's dependents. The rest, unless checked for another reason, become a gap. */
 export function nearest({ call }: Context, dependents: string[], alreadyChecked: string[] = []): string[] {
   const known = new Set(alreadyChecked);
   const others = dependents.filter((path) => !known.has(path));
-  const rest = others.length - MOST_DEPENDENTS;
-  if (rest > 0) call.gaps.add(`${rest} more distant importers were not checked for new errors. Run diagnostics on *.`);
+  const rest = others.slice(MOST_DEPENDENTS);
+  if (rest.length > 0) call.gaps.add({ kind: "distant importers", paths: rest });
   return others.slice(0, MOST_DEPENDENTS);
 }
 
@@ -116,14 +117,15 @@ async function check(context: Context, request: ErrorCheck, wanted: string[], ov
   const findings =
     request.isOptional || servers.some(mayStaySilent)
       ? await workspace.begin({ ...caller, timeoutMs, signal: call.signal }, (part) => checkFiles(part, paths, options))
-      : await checkFiles(call, paths, options);
+      : await checkFiles(context, paths, options);
   call.throwIfOver("the change to be checked");
   return findings;
 }
 
 /** A server that only pushes may have no diagnostics at all, and never says so. */
-function mayStaySilent({ quirk, running }: Server): boolean {
-  return !quirk.check && !quirk.diagnose && !running?.capabilities.supports("textDocument/diagnostic");
+function mayStaySilent(service: Service): boolean {
+  const canPull = service instanceof Server && service.running?.capabilities.supports("textDocument/diagnostic");
+  return !service.parts.checker && !canPull;
 }
 
 function compare(context: Context, { plan, renamed }: ErrorCheck, before: Findings, after: Findings): ErrorChanges {
@@ -135,13 +137,13 @@ function compare(context: Context, { plan, renamed }: ErrorCheck, before: Findin
   // Without a verdict on its old text, a file's errors may all be old.
   const unknown = before.unchecked.filter(({ why }) => why === "failed");
   for (const [reason, group] of groupBy([...unreached, ...unknown], ({ reason }) => reason)) {
-    gaps.add(`${listSome([...new Set(group.map(({ path }) => path))])} could not be checked for new errors: ${reason}`);
+    gaps.add({ kind: "unassessed", paths: [...new Set(group.map(({ path }) => path))], cause: reason });
   }
   const isNew = new Set(introduced);
   const hiding = errorsIn(after).filter((problem) => !isNew.has(problem) && hidesCode(context, problem));
   if (hiding.length > 0) {
     const places = [...new Set(hiding.map(({ path, range }) => `${path}:${range.start.line + 1}`))];
-    gaps.add(`The older error at ${listSome(places)} hides code in its file from the check for new errors.`);
+    gaps.add({ kind: "hidden by error", places });
   }
   const unjudged = new Set(unknown.map(({ path }) => path));
   return { added: introduced.filter(({ path }) => !unjudged.has(files.get(path)?.from ?? path)), resolved };

@@ -1,15 +1,16 @@
 import { checkFiles } from "#analysis/diagnostics/check.ts";
+import { locate } from "#analysis/queries/ask.ts";
 import { tryDefinitionsAt } from "#analysis/queries/mentions.ts";
-import type { Place, Span } from "#analysis/queries/places.ts";
-import { covers, locate, startOf } from "#analysis/queries/places.ts";
-import { listSome, pipelined } from "#lsp-client/collections.ts";
+import { pipelined } from "#lsp-client/collections.ts";
 import { isFailure } from "#lsp-client/errors.ts";
 import { isDependency } from "#lsp-client/files/paths.ts";
 import { offsetsOfWord } from "#lsp-client/files/sources.ts";
 import { documentOf } from "#lsp-client/files/text.ts";
+import type { Place, Span } from "#lsp-client/protocol/places.ts";
+import { covers, startOf } from "#lsp-client/protocol/places.ts";
 import type { Problem } from "#lsp-client/protocol/problem.ts";
 import type { Client } from "#lsp-client/servers/client.ts";
-import type { Overlay } from "#lsp-client/servers/documents.ts";
+import type { Overlay } from "#lsp-client/servers/parts.ts";
 import type { Context } from "../action.ts";
 import { errorsIn } from "./added-errors.ts";
 import type { RenameScope } from "./rename-scope.ts";
@@ -47,16 +48,16 @@ export async function findRebinding(context: Context, rename: Rename): Promise<R
   const { client, newName, scope } = rename;
   const checked = new Set(scope.checked);
   const canResolve = (path: string) =>
-    client.server.handles(path) && client.capabilities.supports("textDocument/definition");
+    client.service.handles(path) && client.capabilities.supports("textDocument/definition");
   const blind = scope.withNew.filter((path) => checked.has(path) && !canResolve(path));
-  if (blind.length > 0) call.gaps.add(`A clash with the ${newName} in ${listSome(blind)} could not be checked.`);
+  if (blind.length > 0) call.gaps.add({ kind: "clash unchecked", paths: blind, name: newName });
   if (!scope.withNew.some(canResolve)) return { captures: [], repairs: false };
 
   const suspects = await findSuspects(context, rename);
   // An import of a name that does not exist resolves to itself, so only its error shows that it is unresolved.
   const paths = suspects.flatMap(({ old, other }) => (old ? [old, ...other] : [])).map(({ path }) => path);
   const own = [...new Set(paths)].filter((path) => !isDependency(context.workspace.root, path));
-  const errors = errorsIn(await checkFiles(call, own, { linters: false }));
+  const errors = errorsIn(await checkFiles(context, own, { linters: false }));
   const unresolved = errors.filter(({ message }) => message.includes(newName));
   const isRepaired = ({ old, other }: Suspect) =>
     !!old && other.every((span) => span.path === old.path && covers(unresolved, startOf(span)));
@@ -79,7 +80,7 @@ async function findSuspects({ call, workspace }: Context, rename: Rename): Promi
     isDependency(workspace.root, path) || documentAt(path).getText(range) === newName;
   const holdsNew = new Set(scope.withNew);
   const places = scope.checked
-    .filter((path) => (holdsNew.has(path) || overlay.has(path)) && client.server.handles(path))
+    .filter((path) => (holdsNew.has(path) || overlay.has(path)) && client.service.handles(path))
     .flatMap((path) =>
       offsetsOfWord(documentAt(path).getText(), newName).map(
         (offset): Place => ({ path, position: documentAt(path).positionAt(offset) }),
@@ -88,11 +89,11 @@ async function findSuspects({ call, workspace }: Context, rename: Rename): Promi
   const resolve = (place: Place) => tryDefinitionsAt(client, call, place);
   const { after, references } = await client.withOverlay(call, overlay, async () => {
     const after = await pipelined(places, resolve);
-    await client.tracker.settleIndex?.(call);
+    await client.sync.settleIndex?.(call);
     return { after, references: await referencesAfter(client, call, rename) };
   });
   // An index may still hold the unsaved text.
-  await client.tracker.settleIndex?.(call);
+  await client.sync.settleIndex?.(call);
 
   const suspects: Suspect[] = [];
   const olds = new Map<string, { place: Place; old: Place; now?: Span[] }>();
@@ -122,10 +123,10 @@ async function findSuspects({ call, workspace }: Context, rename: Rename): Promi
 }
 
 async function referencesAfter(client: Client, call: Context["call"], { newName, sites }: Rename): Promise<Span[]> {
-  const sample = sites.sample(newName, (path) => client.server.handles(path));
+  const sample = sites.sample(newName, (path) => client.service.handles(path));
   if (!sample || !client.capabilities.supports("textDocument/references")) return [];
   // Some servers fail on a name that is now declared twice, which the other checks see.
-  return locate(client, call, "textDocument/references", sample).catch((error) =>
+  return locate(client, call, "references", sample).catch((error) =>
     isFailure(error, "server") ? [] : Promise.reject(error),
   );
 }

@@ -1,9 +1,9 @@
 import { mentionsIn, tryDefinitionsAt } from "#analysis/queries/mentions.ts";
-import type { Place, Span } from "#analysis/queries/places.ts";
-import { covers, startOf } from "#analysis/queries/places.ts";
 import { groupBy, pipelined } from "#lsp-client/collections.ts";
 import { isBuildOutput } from "#lsp-client/files/paths.ts";
 import { look } from "#lsp-client/files/stamps.ts";
+import type { Place, Span } from "#lsp-client/protocol/places.ts";
+import { covers, startOf } from "#lsp-client/protocol/places.ts";
 import type { Client } from "#lsp-client/servers/client.ts";
 import type { Context } from "../action.ts";
 import { withLines } from "../actions/located.ts";
@@ -44,7 +44,7 @@ export async function findLeftovers(context: Context, paths: string[], rename: R
     .filter((place) => !sites.isRenamed(place));
   const lineAt = ({ path, position }: Place) => workspace.sources.read(path)?.line(position.line) ?? "";
   const isCode = (place: Place) =>
-    client.server.handles(place.path) &&
+    client.service.handles(place.path) &&
     client.capabilities.supports("textDocument/definition") &&
     !COMMENT_LINE.test(lineAt(place));
   const inCode = new Set(places.filter(isCode));

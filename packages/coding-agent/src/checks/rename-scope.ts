@@ -1,9 +1,9 @@
 import type { TextEdit } from "vscode-languageserver-protocol";
-import type { Span } from "#analysis/queries/places.ts";
-import { contains } from "#analysis/queries/places.ts";
 import type { OutlineSymbol } from "#analysis/queries/symbols.ts";
 import { outlineOf } from "#analysis/queries/symbols.ts";
 import { isFailure } from "#lsp-client/errors.ts";
+import type { Span } from "#lsp-client/protocol/places.ts";
+import { contains } from "#lsp-client/protocol/places.ts";
 import type { Context } from "../action.ts";
 import { lineOfClosing } from "../actions/located.ts";
 import { enclosing, hasBody, isCallable, kindName } from "../target/outline.ts";
@@ -43,12 +43,12 @@ interface Rename {
 }
 
 export async function scopeOf(context: Context, rename: Rename): Promise<RenameScope> {
-  const { call, workspace } = context;
+  const { workspace } = context;
   const { edited, oldName, newName } = rename;
   const reach = await reachOf(context, rename);
   const files = reach === "local" ? edited : workspace.disk.files();
   const servers = [...new Set(edited.flatMap((path) => checkerOf(context, path) ?? []))];
-  const dependents = reach === "local" ? [] : workspace.dependents(call, edited);
+  const dependents = reach === "local" ? [] : workspace.dependents(context.router, edited);
   const related = new Set([...edited, ...dependents]);
   const isSource = (path: string) => related.has(path) || servers.some((server) => server.handles(path));
   const withOld = workspace.sources.mentioning(files, oldName);
@@ -56,10 +56,10 @@ export async function scopeOf(context: Context, rename: Rename): Promise<RenameS
 
   const naming = [...new Set([...edited, ...withOld, ...withNew])].filter((path) => related.has(path));
   // A command-line checker goes through the whole project whatever is asked.
-  const isFree = servers.every(({ quirk }) => quirk.check);
+  const isFree = servers.every(({ parts }) => parts.checker?.checksEverything);
   const others = isFree ? dependents : reach === "member" ? nearest(context, dependents, naming) : [];
   // Two names that clash in a module's `export *` are spelt by neither that module nor, perhaps, its importers.
-  const rivals = new Set(workspace.imports.dependents(withNew));
+  const rivals = new Set(workspace.code.imports.dependents(withNew));
   const gathering = dependents.filter(
     (path) => rivals.has(path) && WILDCARD.test(workspace.sources.read(path)?.text ?? ""),
   );
@@ -76,13 +76,11 @@ export async function scopeOf(context: Context, rename: Rename): Promise<RenameS
   };
 }
 
-async function reachOf(
-  { call, workspace }: Context,
-  { declaration, edits, edited, oldName, newName }: Rename,
-): Promise<Reach> {
+async function reachOf(context: Context, { declaration, edits, edited, oldName, newName }: Rename): Promise<Reach> {
+  const { workspace } = context;
   const source = declaration && workspace.sources.read(declaration.path);
   if (!declaration || !source) return "member";
-  const outline = await outlineOf(call, declaration.path).catch((error) =>
+  const outline = await outlineOf(context, declaration.path).catch((error) =>
     isFailure(error, "unsupported", "server") ? [] : Promise.reject(error),
   );
   const { start } = declaration.range;

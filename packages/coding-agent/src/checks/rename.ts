@@ -1,6 +1,6 @@
 import type { TextEdit } from "vscode-languageserver-protocol";
-import type { Span } from "#analysis/queries/places.ts";
-import { comparePositions } from "#analysis/queries/places.ts";
+import type { Span } from "#lsp-client/protocol/places.ts";
+import { comparePositions } from "#lsp-client/protocol/places.ts";
 import type { Client } from "#lsp-client/servers/client.ts";
 import type { Context } from "../action.ts";
 import { FORCE, type Prepared, refusal } from "../actions/write.ts";

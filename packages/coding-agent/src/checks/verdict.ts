@@ -1,6 +1,6 @@
-import type { Place } from "#analysis/queries/places.ts";
-import { startOf } from "#analysis/queries/places.ts";
 import { wordPattern } from "#lsp-client/files/sources.ts";
+import type { Place } from "#lsp-client/protocol/places.ts";
+import { startOf } from "#lsp-client/protocol/places.ts";
 import type { Problem } from "#lsp-client/protocol/problem.ts";
 import type { Context } from "../action.ts";
 import { FORCE, refusal } from "../actions/write.ts";

@@ -1,16 +1,18 @@
 import { relative, sep } from "node:path";
 import { checkOn } from "#analysis/diagnostics/check.ts";
+import type { Scope } from "#analysis/workspace.ts";
 import { Workspace } from "#analysis/workspace.ts";
-import type { Call } from "#lsp-client/call.ts";
+import { LANGUAGES } from "#languages/index.ts";
 import { uniqueBy } from "#lsp-client/collections.ts";
 import { findWorkspaceRoot } from "#lsp-client/config/roots.ts";
 import { messageOf } from "#lsp-client/errors.ts";
 import type { Route } from "#lsp-client/servers/router.ts";
-import type { Server } from "#lsp-client/servers/server.ts";
+import { Server } from "#lsp-client/servers/server.ts";
+import type { Service } from "#lsp-client/servers/service.ts";
 import { progressLine } from "./terminal.ts";
 
 const TIMEOUT_MS = 60_000;
-const FEATURES = ["definition", "references", "rename"];
+const FEATURES = ["definition", "references", "rename"] as const;
 
 interface Examination {
   state: "ok" | "not installed" | "failed";
@@ -27,10 +29,10 @@ interface Row extends Examination {
 }
 
 /** Starts the server and has it check a file, since starting alone proves little. */
-async function examine(call: Call, server: Server, paths: string[]): Promise<Examination> {
-  const client = server.quirk.hasNoServer ? undefined : await server.client(call);
+async function examine(scope: Scope, server: Service, paths: string[]): Promise<Examination> {
+  const client = server instanceof Server ? await server.client(scope.call) : undefined;
   const sample = paths.find((path) => !server.disk.isIgnored(path)) ?? (paths[0] as string);
-  const { unchecked } = await checkOn(server, call, [sample], {});
+  const { unchecked } = await checkOn(scope, server, [sample], {});
   const reason = unchecked.find(({ why }) => why === "failed" || why === "missing")?.reason;
   const navigation = server.config.isLinter
     ? []
@@ -62,16 +64,16 @@ async function survey(workspace: Workspace, show: (message: string) => void) {
     census: router.census(),
     config: router.config,
   }));
-  const identity = (route: Route) => route.server ?? route.config;
+  const identity = (route: Route) => route.service ?? route.config;
   const rows: Row[] = [];
   for (const same of new Set([...census.keys()].map(identity))) {
     const routes = [...census.keys()].filter((route) => identity(route) === same);
     const paths = routes.flatMap((route) => census.get(route) ?? []);
-    const { server, config, projectRoot, missing } = routes[0] as Route;
+    const { service: server, config, projectRoot, missing } = routes[0] as Route;
     show(`Starting ${config.name}`);
     const examination: Examination = server
       ? await workspace
-          .run(options, (call) => examine(call, server, paths))
+          .run(options, (scope) => examine(scope, server, paths))
           .catch((error) => ({ state: "failed", works: [], reason: messageOf(error) }))
       : { state: "not installed", works: [], reason: missing };
     await server?.stop();
@@ -96,7 +98,7 @@ async function survey(workspace: Workspace, show: (message: string) => void) {
 
 /** Exits with 1 when a needed server does not work, or a part of the configuration did not take effect. */
 export async function runDoctor({ json }: { json?: boolean }): Promise<number> {
-  const workspace = new Workspace(findWorkspaceRoot(process.cwd(), process.env), process.env);
+  const workspace = new Workspace(findWorkspaceRoot(process.cwd(), process.env), process.env, LANGUAGES);
   const progress = progressLine();
   const { servers, notices } = await survey(workspace, (message) => progress?.show(message)).finally(() => {
     progress?.clear();

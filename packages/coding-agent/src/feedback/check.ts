@@ -1,10 +1,10 @@
 import { checkFiles } from "#analysis/diagnostics/check.ts";
-import type { Workspace } from "#analysis/workspace.ts";
-import type { Call } from "#lsp-client/call.ts";
+import type { Scope, Workspace } from "#analysis/workspace.ts";
 import { uniqueBy } from "#lsp-client/collections.ts";
 import { messageOf } from "#lsp-client/errors.ts";
 import type { Findings, Problem } from "#lsp-client/protocol/problem.ts";
 import { mergeFindings } from "#lsp-client/protocol/problem.ts";
+import { describeGap } from "../render/gaps.ts";
 import type { Caller } from "../types.ts";
 import { compare } from "./compare.ts";
 import { LastResult } from "./last-result.ts";
@@ -72,8 +72,8 @@ export class Check {
   async #advance({ cwd, env }: Caller): Promise<void> {
     const { signal } = this.#controller;
     try {
-      const record = await this.#workspace.run({ cwd, env, signal, timeoutMs: BATCH_DEADLINE_MS }, (call) =>
-        this.#checkBatch(call),
+      const record = await this.#workspace.run({ cwd, env, signal, timeoutMs: BATCH_DEADLINE_MS }, (scope) =>
+        this.#checkBatch(scope),
       );
       signal.throwIfAborted();
       record();
@@ -85,19 +85,19 @@ export class Check {
   }
 
   /** It runs again if the disk changes under it, so it only returns the way to record its outcome. */
-  async #checkBatch(call: Call): Promise<() => void> {
+  async #checkBatch(scope: Scope): Promise<() => void> {
     const { unrepaired, isPresumed, last } = this.#subject;
     const { version } = this.#workspace.disk;
     const writes = onDisk(this.#subject.writes);
-    const files = this.#remaining ?? this.#affected(call, writes);
-    const { now, paths, size } = await this.#checkSome(call, files);
+    const files = this.#remaining ?? this.#affected(scope, writes);
+    const { now, paths, size } = await this.#checkSome(scope, files);
     const problems = now.problems.filter(({ severity }) => severity === "error" || severity === "warning");
-    let { introduced, doubtful } = await compare(call, writes, problems, last);
+    let { introduced, doubtful } = await compare(scope, writes, problems, last);
     if (introduced.length > 0 && unrepaired.size > 0) {
       // An error can hide others. Those that come back when the agent repairs its own are not new.
       const suspect = new Set(introduced.map(({ path }) => path));
       const sinceSound = await compare(
-        call,
+        scope,
         onDisk(combined(unrepaired, writes)),
         problems.filter(({ path }) => suspect.has(path)),
       );
@@ -117,7 +117,7 @@ export class Check {
     return () => {
       this.#remaining = files.slice(size);
       for (const finding of findings) this.findings.push(finding);
-      for (const gap of call.gaps) this.gaps.add(gap);
+      for (const gap of scope.call.gaps) this.gaps.add(describeGap(gap));
       for (const { why, reason } of now.unchecked) {
         if (why === "failed" || (why === "hidden" && findings.length === 0)) this.gaps.add(reason);
       }
@@ -129,7 +129,7 @@ export class Check {
   }
 
   /** Checks the first of `files`, in growing portions, for as long as a batch may take. */
-  async #checkSome(call: Call, files: string[]): Promise<{ now: Findings; paths: string[]; size: number }> {
+  async #checkSome(scope: Scope, files: string[]): Promise<{ now: Findings; paths: string[]; size: number }> {
     const startedAt = performance.now();
     const found: Findings[] = [];
     const paths: string[] = [];
@@ -137,8 +137,8 @@ export class Check {
     for (let step = FIRST_FILES; size < files.length; step = Math.min(step * 2, MOST_FILES)) {
       const portion = files.slice(size, size + step).filter((path) => this.#workspace.sources.reread(path));
       const askedAt = performance.now();
-      found.push(await checkFiles(call, portion));
-      call.throwIfOver("the check");
+      found.push(await checkFiles(scope, portion));
+      scope.call.throwIfOver("the check");
       paths.push(...portion);
       size += step;
       const time = performance.now();
@@ -150,23 +150,25 @@ export class Check {
     return { now: { ...merged, problems: uniqueBy(merged.problems, keyOf) }, paths, size };
   }
 
-  #affected(call: Call, writes: Writes): string[] {
+  #affected(scope: Scope, writes: Writes): string[] {
     // Servers read a project's manifest from the disk alone, so it cannot be put back.
-    const isManifest = (path: string) => call.router.checkers(path).length > call.router.routes(path).length;
+    const isManifest = (path: string) => scope.router.checkers(path).length > scope.router.routes(path).length;
     const sources = [...writes.keys()].filter((path) => !isManifest(path));
     const unknown = sources.filter((path) => writes.get(path)?.before === undefined);
     const known = sources.filter((path) => writes.get(path)?.before !== undefined);
-    const importers = unknown.length > 0 ? this.#workspace.dependents(call, unknown, 1) : [];
+    const importers = unknown.length > 0 ? this.#workspace.dependents(scope.router, unknown, 1) : [];
     this.#withoutBaseline = new Set([...[...writes.keys()].filter(isManifest), ...unknown, ...importers]);
     const latest = this.#subject.latest.filter((path) => writes.has(path));
     const nearest = [
       ...latest,
       ...this.#workspace.dependents(
-        call,
+        scope.router,
         latest.filter((path) => !isManifest(path)),
         1,
       ),
     ];
-    return [...new Set([...nearest, ...writes.keys(), ...importers, ...this.#workspace.dependents(call, known)])];
+    return [
+      ...new Set([...nearest, ...writes.keys(), ...importers, ...this.#workspace.dependents(scope.router, known)]),
+    ];
   }
 }

@@ -1,6 +1,6 @@
 import { basename, dirname } from "node:path";
 import { checkFiles } from "#analysis/diagnostics/check.ts";
-import type { Call } from "#lsp-client/call.ts";
+import type { Scope } from "#analysis/workspace.ts";
 import { offsetsOfWord } from "#lsp-client/files/sources.ts";
 import { documentOf, lineOf } from "#lsp-client/files/text.ts";
 import type { Problem } from "#lsp-client/protocol/problem.ts";
@@ -40,7 +40,7 @@ function aboutDeleted(problems: Problem[], writes: Writes, textAt: (path: string
  * Which of the problems `now` would be gone without `writes`. The baseline is the disk as it is, with the written files
  * put back as unsaved text, so old problems and other agents' are on both sides.
  */
-export async function compare(call: Call, writes: Writes, now: Problem[], last?: LastResult): Promise<Comparison> {
+export async function compare(scope: Scope, writes: Writes, now: Problem[], last?: LastResult): Promise<Comparison> {
   if (now.length === 0) return { introduced: [], doubtful: new Set() };
   const files = editedFiles(writes);
   const earlierPath = (path: string) => files.get(path)?.from ?? path;
@@ -52,7 +52,7 @@ export async function compare(call: Call, writes: Writes, now: Problem[], last?:
     [...writes].flatMap(([path, { before }]) => (before === undefined ? [] : [[path, before ?? ""]])),
   );
   const kept = last?.before(writes, paths);
-  const baseline = kept ?? (await checkFiles(call, paths, { overlay }));
+  const baseline = kept ?? (await checkFiles(scope, paths, { overlay }));
   // Some servers resolve imports on the disk alone, and miss a deleted file in the baseline too.
   const spurious = aboutDeleted(
     kept ? [] : baseline.problems,
@@ -71,7 +71,7 @@ export async function compare(call: Call, writes: Writes, now: Problem[], last?:
   ]);
   const hidesCode = (problem: Problem) =>
     problem.severity === "error" &&
-    call.router.routes(problem.path).some(({ server }) => server?.quirk.hidesCode?.(problem));
+    scope.router.routes(problem.path).some(({ service }) => service?.parts.checker?.hidesCode?.(problem));
   // What a syntax error kept the checker from may have been there all along.
   const wasHidden =
     baseline.problems.some((problem) => !spurious.has(problem) && hidesCode(problem)) && !now.some(hidesCode);

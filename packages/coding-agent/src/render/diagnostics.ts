@@ -1,4 +1,3 @@
-import { groupBy, listSome } from "#lsp-client/collections.ts";
 import type { Findings, Problem } from "#lsp-client/protocol/problem.ts";
 import { SEVERITIES } from "#lsp-client/protocol/problem.ts";
 import type { DiagnosticDetail } from "../result.ts";
@@ -38,12 +37,6 @@ export function diagnosticRow(
     group: file,
     text: `${file}:${line}:${column} ${severity}: ${oneLine(message)}${code ? ` [${code}]` : ""}${others.join("")}`,
   };
-}
-
-export function gapsOf({ unchecked }: Findings): string[] {
-  return [...groupBy(unchecked, ({ reason }) => reason)].map(([reason, files]) => {
-    return `${listSome(files.map(({ path }) => path))} ${files.length === 1 ? "was" : "were"} not checked. ${reason}`;
-  });
 }
 
 export function renderDiagnostics({ problems, unchecked, checked }: Checked, view: AnswerView): Rendered {

@@ -1,5 +1,5 @@
-import type { Span } from "#analysis/queries/places.ts";
 import { groupBy } from "#lsp-client/collections.ts";
+import type { Span } from "#lsp-client/protocol/places.ts";
 import type { LocationDetail } from "../result.ts";
 import { clip, plural, type Row } from "./budget.ts";
 import { pointOf, type Rendered, type View } from "./view.ts";

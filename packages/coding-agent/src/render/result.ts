@@ -1,25 +1,19 @@
-import type { Call } from "#lsp-client/call.ts";
+import type { Scope } from "#analysis/workspace.ts";
 import type { Action, Context } from "../action.ts";
 import { mayWrite, type Writes } from "../may-write.ts";
 import { failure, type ToolResult } from "../result.ts";
 import { BUDGET, fit } from "./budget.ts";
+import { describeGap } from "./gaps.ts";
 import { shorten, type View } from "./view.ts";
 
 /** The call's own notes, and whatever did not take effect for the servers that it looked at. */
-function notesOf(call: Call | undefined, view: View): string[] {
-  if (!call) return [];
-  const names = new Set([
-    ...[...call.routes].map(({ config }) => config.name),
-    ...[...call.servers].map(({ name }) => name),
-  ]);
-  const notices = call.router.config.notices.filter(
-    ({ servers }) => !servers || servers.some((name) => names.has(name)),
-  );
-  const all = [
-    ...call.notes,
-    ...notices.map(({ message }) => message),
-    ...[...call.routes].flatMap((route) => route.notices),
-  ];
+function notesOf(scope: Scope | undefined, view: View): string[] {
+  if (!scope) return [];
+  const { workspace, call, router } = scope;
+  const routes = [...router.takenBy(call)];
+  const names = new Set([...routes.map(({ config }) => config), ...workspace.servicesOf(call)].map(({ name }) => name));
+  const notices = router.config.notices.filter(({ servers }) => !servers || servers.some((name) => names.has(name)));
+  const all = [...call.notes, ...notices.map(({ message }) => message), ...routes.flatMap((route) => route.notices)];
   return [...new Set(all)].map((note) => shorten(view, note));
 }
 
@@ -28,14 +22,10 @@ function bounded(lines: string[], most: number): string[] {
   return text.length <= most ? lines : [`${text.slice(0, most)}… (the rest is in details)`];
 }
 
-export function renderAnswer<Answer>(
-  action: Action<Answer>,
-  answer: Answer,
-  { call, params }: Context,
-  view: View,
-): ToolResult {
-  const gaps = [...call.gaps].map((gap) => shorten(view, gap));
-  const notes = notesOf(call, view);
+export function renderAnswer<Answer>(action: Action<Answer>, answer: Answer, context: Context, view: View): ToolResult {
+  const { call, params } = context;
+  const gaps = [...call.gaps].map((gap) => shorten(view, describeGap(gap)));
+  const notes = notesOf(context, view);
   const { details, ...listing } = action.render(answer, { ...view, isComplete: gaps.length === 0 });
   const partial = gaps.length > 0 ? `Partial: ${bounded(gaps, BUDGET / 3).join("\n")}` : "";
   const noted = bounded(
@@ -59,15 +49,15 @@ export function renderAnswer<Answer>(
 export function renderFailure(
   input: unknown,
   cause: string,
-  { isLoading, call, writes }: { isLoading: boolean; call: Call | undefined; writes: Writes | undefined },
+  { isLoading, scope, writes }: { isLoading: boolean; scope: Scope | undefined; writes: Writes | undefined },
   view: View,
 ): ToolResult {
   const given = (input as { action?: unknown } | null | undefined)?.action;
   const action = typeof given === "string" ? given.slice(0, 100) : "";
   // Nothing can be promised of a raw request that reached its server.
-  const isWrite = writes === "by default" || (mayWrite(writes, input) && !(typeof writes === "object" && call));
+  const isWrite = writes === "by default" || (mayWrite(writes, input) && !(typeof writes === "object" && scope));
   const message = shorten(view, cause);
-  const notes = notesOf(call, view).map((note) => `Note: ${note}`);
+  const notes = notesOf(scope, view).map((note) => `Note: ${note}`);
   const say = (lead: string) => bounded([lead + message, ...notes], BUDGET).join("\n");
   if (isLoading && !isWrite) {
     return {

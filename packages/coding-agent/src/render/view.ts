@@ -1,6 +1,6 @@
 import { isAbsolute, relative, sep } from "node:path";
-import type { Span } from "#analysis/queries/places.ts";
 import { isInside } from "#lsp-client/files/paths.ts";
+import type { Span } from "#lsp-client/protocol/places.ts";
 import type { Details, Point } from "../result.ts";
 import type { Listing } from "./budget.ts";
 

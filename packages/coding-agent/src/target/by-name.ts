@@ -2,8 +2,6 @@ import { sep } from "node:path";
 import type { Mention } from "#analysis/queries/mentions.ts";
 import { mentionsIn, tryDefinitionsAt } from "#analysis/queries/mentions.ts";
 import { clientFor } from "#analysis/queries/navigator.ts";
-import type { Place, Span } from "#analysis/queries/places.ts";
-import { covers, startOf } from "#analysis/queries/places.ts";
 import type { OutlineSymbol } from "#analysis/queries/symbols.ts";
 import { outlineOf, searchSymbols } from "#analysis/queries/symbols.ts";
 import { closest } from "#lsp-client/closest.ts";
@@ -11,9 +9,12 @@ import { groupBy, pipelined } from "#lsp-client/collections.ts";
 import { SextantError } from "#lsp-client/errors.ts";
 import { isBuildOutput } from "#lsp-client/files/paths.ts";
 import { offsetsOfWord } from "#lsp-client/files/sources.ts";
+import type { Place, Span } from "#lsp-client/protocol/places.ts";
+import { covers, startOf } from "#lsp-client/protocol/places.ts";
 import type { Context } from "../action.ts";
 import { invalid } from "../params.ts";
 import { clip } from "../render/budget.ts";
+import { describeGaps } from "../render/gaps.ts";
 import { hasBody, isCallable, isImplementationBlock, segmentsOf } from "./outline.ts";
 
 const LISTED = 15;
@@ -42,7 +43,7 @@ export async function declarationOf(context: Context, selector: string, path: st
   let known: string[] = [];
   let paths = path ? [path] : [];
   if (!path) {
-    const found = await searchSymbols(call, workspace.sources, name, { exact: true });
+    const found = await searchSymbols(context, name, { exact: true });
     known = found.map((symbol) => symbol.name);
     paths = [
       ...new Set(found.filter((symbol) => segmentsOf(symbol.name).at(-1) === name).map((symbol) => symbol.path)),
@@ -66,7 +67,7 @@ export async function declarationOf(context: Context, selector: string, path: st
   if (distinct.length === 1 && distinct[0]) return distinct[0];
   if (distinct.length > 1) throw ambiguous(context, selector, distinct);
   if (call.gaps.size > 0)
-    throw new SextantError("server", `${selector} was not found, but: ${[...call.gaps].join(" ")}`);
+    throw new SextantError("server", `${selector} was not found, but: ${describeGaps(call.gaps)}`);
   const near = all.length > 0 ? all.slice(0, 3).map(qualified).join(" or ") : closest(name, known);
   const next = path
     ? "Leave out file to search the workspace, or pass line."
@@ -89,7 +90,8 @@ function qualified({ containers, name }: Candidate): string {
   return [...containers, name].join(".");
 }
 
-async function declaredIn({ call, workspace }: Context, path: string, name: string): Promise<Candidate[]> {
+async function declaredIn(context: Context, path: string, name: string): Promise<Candidate[]> {
+  const { workspace } = context;
   const candidates: Candidate[] = [];
   const document = workspace.sources.read(path)?.document;
   const visit = (symbols: OutlineSymbol[], outer: string[], isLocal: boolean, block: string) => {
@@ -114,23 +116,24 @@ async function declaredIn({ call, workspace }: Context, path: string, name: stri
       visit(symbol.children, segments, isLocal || hasBody(symbol), symbol.name);
     }
   };
-  visit(await outlineOf(call, path), [], false, "");
+  visit(await outlineOf(context, path), [], false, "");
   return candidates;
 }
 
 /** A file may use a name that it does not declare. */
-async function usedIn({ call }: Context, path: string, name: string): Promise<Candidate[]> {
-  const client = await clientFor(call, path, "textDocument/definition");
+async function usedIn(context: Context, path: string, name: string): Promise<Candidate[]> {
+  const client = await clientFor(context, path, "textDocument/definition");
   return mentionsIn(client, path, name).map((place) => ({ ...place, name, containers: [], isLocal: false }));
 }
 
 /** Overloads share a file and a container, and re-exports a definition. */
-async function distinctSymbols({ call }: Context, candidates: Candidate[], areUses: boolean): Promise<Candidate[]> {
+async function distinctSymbols(context: Context, candidates: Candidate[], areUses: boolean): Promise<Candidate[]> {
+  const { call } = context;
   const groups = areUses ? candidates.map((candidate) => [candidate]) : [...groupBy(candidates, overloadKey).values()];
   if (groups.length === 1 && !areUses) return groups.map(withTwins);
   const resolved = await pipelined(groups, async (group) => {
     const first = withTwins(group);
-    const client = await clientFor(call, first.path, "textDocument/definition");
+    const client = await clientFor(context, first.path, "textDocument/definition");
     const definitions = await tryDefinitionsAt(client, call, first);
     const own: Span[] = group.map(({ path, position }) => ({ path, range: { start: position, end: position } }));
     // A method's definition can be the one that it implements, which is another symbol.

@@ -1,6 +1,6 @@
-import type { Place } from "#analysis/queries/places.ts";
-import { contains } from "#analysis/queries/places.ts";
 import type { OutlineSymbol } from "#analysis/queries/symbols.ts";
+import type { Place } from "#lsp-client/protocol/places.ts";
+import { contains } from "#lsp-client/protocol/places.ts";
 
 const KINDS =
   "file module namespace package class method property field constructor enum interface function variable constant string number boolean array object key null member struct event operator parameter".split(

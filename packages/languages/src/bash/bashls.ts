@@ -1,14 +1,19 @@
 import type { LogMessageParams } from "vscode-languageserver-protocol";
-import { quietPushes } from "#analysis/diagnostics/push.ts";
+import { byTheProtocol } from "#analysis/diagnostics/on-server.ts";
 import { notChecked } from "#lsp-client/protocol/problem.ts";
-import { layered, type Quirk } from "#lsp-client/servers/adapter.ts";
+import type { ServerAdapter } from "#lsp-client/servers/adapter.ts";
+import type { Client } from "#lsp-client/servers/client.ts";
+import { layered } from "#lsp-client/servers/launch.ts";
+import type { Checker } from "#lsp-client/servers/parts.ts";
 import { pinChanges } from "#lsp-client/servers/pinning.ts";
+import type { Sync } from "#lsp-client/servers/sync.ts";
 
 const NO_SHELLCHECK =
   "bashls finds problems through shellcheck, which is not installed. Install the package shellcheck (apt-get, brew), then use reload.";
 
-export const bash: Quirk = {
-  pullsSettings: true,
+export const bashLanguageServer: ServerAdapter = {
+  programs: ["bash-language-server"],
+  traits: { pullsSettings: true },
 
   launch({ asConfigured, find }) {
     const launch = asConfigured();
@@ -21,20 +26,22 @@ export const bash: Quirk = {
     return { ...launch, settings, toolchain: { shellcheck }, programs: shellcheck ? [shellcheck] : [] };
   },
 
-  track(client) {
-    let hasRead = false;
-    return {
-      hear(method, params) {
-        const message = method === "window/logMessage" ? (params as LogMessageParams).message : "";
-        hasRead ||= /BackgroundAnalysis: (Completed|skipping as|stopped after|failed resolving)/.test(message);
-      },
-      isReady: () => hasRead,
-      catchUp: (changes) => pinChanges(client, changes),
+  attach(server) {
+    const withoutShellcheck: Checker = {
+      check: async (_, paths) => notChecked(paths, "missing", NO_SHELLCHECK),
     };
-  },
-
-  async diagnose(client, call, paths) {
-    if (!client.server.launch.toolchain?.shellcheck) return notChecked(paths, "missing", NO_SHELLCHECK);
-    return quietPushes(client, call, paths);
+    return { sync, checker: server.launch.toolchain?.shellcheck ? byTheProtocol(server) : withoutShellcheck };
   },
 };
+
+function sync(client: Client): Sync {
+  let hasRead = false;
+  return {
+    onNotification(method, params) {
+      const message = method === "window/logMessage" ? (params as LogMessageParams).message : "";
+      hasRead ||= /BackgroundAnalysis: (Completed|skipping as|stopped after|failed resolving)/.test(message);
+    },
+    isReady: () => hasRead,
+    catchUp: (changes) => pinChanges(client, changes),
+  };
+}

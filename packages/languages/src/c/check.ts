@@ -1,13 +1,15 @@
 import { checkEach, whileOpen } from "#analysis/diagnostics/pull.ts";
 import { versionedPush } from "#analysis/diagnostics/push.ts";
+import type { CodeIndex } from "#analysis/index/code-index.ts";
 import type { Call } from "#lsp-client/call.ts";
-import { listSome, uniqueBy } from "#lsp-client/collections.ts";
+import { uniqueBy } from "#lsp-client/collections.ts";
 import { isInside } from "#lsp-client/files/paths.ts";
 import { type Findings, mergeFindings, notChecked, type Problem } from "#lsp-client/protocol/problem.ts";
 import type { Client } from "#lsp-client/servers/client.ts";
-import type { Overlay } from "#lsp-client/servers/documents.ts";
+import type { CheckRequest, Overlay } from "#lsp-client/servers/parts.ts";
 import type { Server } from "#lsp-client/servers/server.ts";
-import { compiledFiles, DATABASE, HEADER } from "./database.ts";
+import type { Database } from "./database.ts";
+import { DATABASE, HEADER } from "./database.ts";
 import { WholeParser } from "./whole-parser.ts";
 
 // Each open file is a whole compilation in memory.
@@ -21,11 +23,6 @@ const FROM_HEADER = /^In (included file|template): /;
 
 const isError = ({ severity }: Problem) => severity === "error";
 const keyOf = ({ path, range: { start }, code }: Problem) => `${path}:${start.line}:${start.character}:${code}`;
-
-/** The calls that asked for the whole project, in which a header's errors are the header's and not each includer's. */
-export function wholeProjectCalls(server: Server): WeakSet<Call> {
-  return server.memo("whole project", 0, () => new WeakSet());
-}
 
 /** clangd puts a header's error on the line that includes or instantiates it. This is the error where it lies. */
 function atOrigin(problem: Problem): Problem | undefined {
@@ -56,37 +53,47 @@ function asTheCompiler(problems: Problem[]): Problem[] {
 }
 
 /** Whole parses by source file, until it or anything that it may include changes. */
-function keptParses(server: Server): Map<string, Problem[]> {
-  const kept = server.memo("parses", 0, () => {
-    const kept = { results: new Map<string, Problem[]>() };
+export class KeptParses {
+  results = new Map<string, Problem[]>();
+
+  constructor(server: Server, code: CodeIndex) {
     server.onChanges((changes) => {
       const paths = changes.map(({ path }) => path);
       const isTraceable = changes.every(({ path, type }) => type === "changed" && !HEADER.test(path));
       // A new map, so that a parse under way is not kept.
-      kept.results = new Map(isTraceable ? kept.results : []);
-      if (kept.results.size > 0)
-        for (const path of [...paths, ...server.imports.dependents(paths)]) kept.results.delete(path);
+      this.results = new Map(isTraceable ? this.results : []);
+      if (this.results.size > 0)
+        for (const path of [...paths, ...code.imports.dependents(paths)]) this.results.delete(path);
     });
-    return kept;
-  });
-  return kept.results;
+  }
+}
+
+/** What lasts from one check to the next. */
+export interface ClangProject {
+  server: Server;
+  code: CodeIndex;
+  database: Database;
+  parses: KeptParses;
 }
 
 /** Sources are parsed whole. A header is judged by the sources that include it, since it may not stand alone. */
 export class ClangCheck {
-  readonly #client: Client;
+  readonly #project: ClangProject;
   readonly #server: Server;
+  readonly #client: Client;
   readonly #call: Call;
   readonly #overlay: Overlay;
 
-  constructor(client: Client, call: Call, overlay: Overlay) {
+  constructor(project: ClangProject, client: Client, call: Call, overlay: Overlay) {
+    this.#project = project;
+    this.#server = project.server;
     this.#client = client;
-    this.#server = client.server;
     this.#call = call;
     this.#overlay = overlay;
   }
 
-  async check(paths: string[]): Promise<Findings> {
+  /** In a check of the whole project, a header's errors are the header's and not each includer's. */
+  async check(paths: string[], { isWholeProject }: CheckRequest): Promise<Findings> {
     const sources = new Set(paths.filter((path) => !HEADER.test(path)));
     const headers = new Map(paths.filter((path) => HEADER.test(path)).map((path) => [path, this.#includers(path)]));
     const needed = [...headers.values()].flatMap((includers) => includers.slice(0, INCLUDERS));
@@ -101,7 +108,7 @@ export class ClangCheck {
     const cutShort = new Set(parsed.problems.flatMap(({ path, code }) => (code === "pp_file_not_found" ? path : [])));
     const open = single.length > 0 ? withFixes : await checkOpen([...cutShort].filter((path) => sources.has(path)));
     const inHeaders = parsed.problems.flatMap((problem) => atOrigin(problem) ?? []);
-    if (wholeProjectCalls(this.#server).has(this.#call)) {
+    if (isWholeProject) {
       this.#noteBorrowedFlags(parsed.problems);
       for (const { path } of inHeaders) {
         const isOurs = HEADER.test(path) && isInside(this.#server.disk.root, path);
@@ -156,14 +163,14 @@ export class ClangCheck {
 
   #includers(header: string): string[] {
     const server = this.#server;
-    const compiled = compiledFiles(server);
+    const compiled = this.#project.database.compiledFiles;
     const isSource = (path: string) =>
       compiled.size > 0 ? compiled.has(path) : server.handles(path) && isInside(server.root, path);
-    return server.imports.dependents([header]).filter((path) => !HEADER.test(path) && isSource(path));
+    return this.#project.code.imports.dependents([header]).filter((path) => !HEADER.test(path) && isSource(path));
   }
 
   async #parseWhole(paths: string[], overlay: Overlay): Promise<Findings> {
-    const kept = overlay.size > 0 ? new Map<string, Problem[]>() : keptParses(this.#server);
+    const kept = overlay.size > 0 ? new Map<string, Problem[]>() : this.#project.parses.results;
     const parser = new WholeParser(this.#server, overlay);
     const parse = async (path: string) => {
       const problems = kept.get(path) ?? asTheCompiler(await parser.parse(this.#call, path));
@@ -179,11 +186,10 @@ export class ClangCheck {
   }
 
   #noteBorrowedFlags(problems: Problem[]): void {
-    const compiled = compiledFiles(this.#server);
+    const compiled = this.#project.database.compiledFiles;
     const unlisted = new Set(problems.filter(isError).flatMap(({ path }) => (compiled.has(path) ? [] : [path])));
-    if (compiled.size > 0 && unlisted.size > 0)
-      this.#call.gaps.add(
-        `${DATABASE} does not list ${listSome([...unlisted])}, so the errors there come from a neighbour's flags. Generate it again.`,
-      );
+    if (compiled.size === 0 || unlisted.size === 0) return;
+    const cause = `${DATABASE} does not list it, so the errors there come from a neighbour's flags. Generate it again.`;
+    this.#call.gaps.add({ kind: "setup", paths: [...unlisted], cause });
   }
 }

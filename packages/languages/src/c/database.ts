@@ -2,6 +2,7 @@ import { existsSync } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
 import glob from "fast-glob";
 import { parseAllDocuments } from "yaml";
+import { Cached } from "#lsp-client/cached.ts";
 import { SextantError } from "#lsp-client/errors.ts";
 import { ancestors, canonical, isInside } from "#lsp-client/files/paths.ts";
 import { readForSearch } from "#lsp-client/files/sources.ts";
@@ -50,59 +51,79 @@ function includeFoldersOf({ directory, command = "", arguments: given }: Entry):
   });
 }
 
-/** Undefined if it is not valid. A change to it restarts the server. */
-function readDatabase(server: Server): { files: string[]; includeFolders: Set<string> } | undefined {
-  return server.memo("database", 0, () => {
-    try {
-      const bytes = readForSearch(server.launch.toolchain?.database ?? "", Infinity);
-      const entries: Entry[] = JSON.parse(new TextDecoder().decode(bytes) || "[]");
-      return {
-        files: entries.map(({ directory, file }) => canonical(resolve(directory, file))),
-        includeFolders: new Set([...new Set(entries.flatMap(includeFoldersOf))].map(canonical)),
-      };
-    } catch {
-      return undefined;
-    }
-  });
+interface Content {
+  files: string[];
+  includeFolders: Set<string>;
 }
 
-/** The files that the database compiles and that still exist. */
-export function compiledFiles(server: Server): Set<string> {
-  return server.memo("compiled", server.layoutChangedAt, () => {
-    const files = readDatabase(server)?.files;
-    if (files) return new Set(files.filter((path) => server.disk.isIndexed(path)));
-    const database = server.launch.toolchain?.database;
-    throw new SextantError("server", `${database} is not a valid compilation database. Generate it again.`);
-  });
-}
-
-/** Generated headers lie in a large ignored folder that no #include names. */
-export function watchIncludeFolders(server: Server): void {
-  for (const folder of readDatabase(server)?.includeFolders ?? []) {
-    const isSystem = !isInside(server.disk.root, folder) && /^\/(usr|opt|nix|Library|Applications)\//.test(folder);
-    if (!existsSync(folder)) server.disk.poll(folder);
-    else server.disk.adopt(folder, { always: !isSystem });
+/** Undefined if it is not valid. */
+function readDatabase(path: string): Content | undefined {
+  try {
+    const entries: Entry[] = JSON.parse(new TextDecoder().decode(readForSearch(path, Infinity)) || "[]");
+    return {
+      files: entries.map(({ directory, file }) => canonical(resolve(directory, file))),
+      includeFolders: new Set([...new Set(entries.flatMap(includeFoldersOf))].map(canonical)),
+    };
+  } catch {
+    return undefined;
   }
 }
 
-export function isIncludeFolder(server: Server, path: string): boolean {
-  return !!readDatabase(server)?.includeFolders.has(path);
-}
+/** A project's compilation database, which may be absent. A change to it restarts the server. */
+export class Database {
+  readonly #server: Server;
+  readonly #path: string;
+  readonly #content = new Cached<Content | undefined>();
+  readonly #compiled = new Cached<Set<string>>();
 
-/** Sources that the database lacks and may only be too old to list: they, or a build file that names them, are newer. */
-export function newerThanDatabase(server: Server, paths: string[]): string[] {
-  const compiled = compiledFiles(server);
-  const generatedAt = look(server.launch.toolchain?.database ?? "")?.ctimeMs ?? Infinity;
-  const isNewer = (path: string) => (look(path)?.ctimeMs ?? 0) > generatedAt;
-  const isNewlyNamed = (path: string) =>
-    [...ancestors(dirname(path), server.root)]
-      .flatMap((folder) => BUILD_FILES.map((name) => join(folder, name)))
-      .some((file) => isNewer(file) && server.sources.read(file)?.text.includes(basename(path)));
-  return paths.filter(
-    (path) =>
-      !compiled.has(path) &&
-      !HEADER.test(path) &&
-      !server.disk.isIgnored(path) &&
-      (isNewer(path) || isNewlyNamed(path)),
-  );
+  constructor(server: Server) {
+    this.#server = server;
+    this.#path = server.launch.toolchain?.database ?? "";
+  }
+
+  /** The files that it compiles and that still exist. */
+  get compiledFiles(): Set<string> {
+    return this.#compiled.get(this.#server.layoutChangedAt, () => {
+      const files = this.#read()?.files;
+      if (files) return new Set(files.filter((path) => this.#server.disk.isIndexed(path)));
+      throw new SextantError("server", `${this.#path} is not a valid compilation database. Generate it again.`);
+    });
+  }
+
+  /** Generated headers lie in a large ignored folder that no #include names. */
+  watchIncludeFolders(): void {
+    const { disk } = this.#server;
+    for (const folder of this.#read()?.includeFolders ?? []) {
+      const isSystem = !isInside(disk.root, folder) && /^\/(usr|opt|nix|Library|Applications)\//.test(folder);
+      if (!existsSync(folder)) disk.poll(folder);
+      else disk.adopt(folder, { always: !isSystem });
+    }
+  }
+
+  isIncludeFolder(path: string): boolean {
+    return !!this.#read()?.includeFolders.has(path);
+  }
+
+  /** Sources that it lacks and may only be too old to list: they, or a build file that names them, are newer. */
+  newerSources(paths: string[]): string[] {
+    const server = this.#server;
+    const compiled = this.compiledFiles;
+    const generatedAt = look(this.#path)?.ctimeMs ?? Infinity;
+    const isNewer = (path: string) => (look(path)?.ctimeMs ?? 0) > generatedAt;
+    const isNewlyNamed = (path: string) =>
+      [...ancestors(dirname(path), server.root)]
+        .flatMap((folder) => BUILD_FILES.map((name) => join(folder, name)))
+        .some((file) => isNewer(file) && server.sources.read(file)?.text.includes(basename(path)));
+    return paths.filter(
+      (path) =>
+        !compiled.has(path) &&
+        !HEADER.test(path) &&
+        !server.disk.isIgnored(path) &&
+        (isNewer(path) || isNewlyNamed(path)),
+    );
+  }
+
+  #read(): Content | undefined {
+    return this.#content.once(() => readDatabase(this.#path));
+  }
 }

@@ -1,12 +1,13 @@
 import type { Diagnostic, PublishDiagnosticsParams, Range } from "vscode-languageserver-protocol";
+import { DidCloseTextDocumentNotification, DidOpenTextDocumentNotification } from "vscode-languageserver-protocol";
 import type { Call } from "#lsp-client/call.ts";
 import { languageIdOf } from "#lsp-client/config/file-types.ts";
 import { SextantError } from "#lsp-client/errors.ts";
 import { type Problem, toProblem } from "#lsp-client/protocol/problem.ts";
 import { fromUri, toUri } from "#lsp-client/protocol/uri.ts";
 import { Client } from "#lsp-client/servers/client.ts";
-import type { Overlay } from "#lsp-client/servers/documents.ts";
-import { Server } from "#lsp-client/servers/server.ts";
+import type { Overlay } from "#lsp-client/servers/parts.ts";
+import type { Server } from "#lsp-client/servers/server.ts";
 import { HEADER } from "./database.ts";
 
 // clangd precompiles a file's leading #includes without their function bodies. An empty directive ends that part at once.
@@ -43,7 +44,7 @@ export class WholeParser {
     const client = await this.#started;
     this.#open(client, path, PREFIX + text);
     await client.until(call, () => this.#pushes.has(path), `${client.name} to parse the headers of its files`);
-    client.notify("textDocument/didClose", { textDocument: { uri: toUri(path) } });
+    client.notify(DidCloseTextDocumentNotification.type, { textDocument: { uri: toUri(path) } });
     return (this.#pushes.get(path) ?? []).map((diagnostic) =>
       toProblem(path, {
         ...diagnostic,
@@ -61,16 +62,15 @@ export class WholeParser {
   }
 
   async #start(call: Call): Promise<Client> {
-    const { config, launch } = this.#server;
-    const hear = (method: string, params: unknown) => {
+    const { launch } = this.#server;
+    const onNotification = (method: string, params: unknown) => {
       if (method !== "textDocument/publishDiagnostics") return;
       const { uri, version, diagnostics } = params as PublishDiagnosticsParams;
       // Closing pushes an empty list, without a version.
       if (version === 1) this.#pushes.set(fromUri(uri), diagnostics);
     };
     const args = [...launch.args.filter((arg) => !/^--?background-index(=|$)/.test(arg)), "--background-index=false"];
-    const { env } = this.#server.command(launch.command, args);
-    const client = new Client(new Server(config, { track: () => ({ hear }) }, { ...launch, args }, env, this.#server));
+    const client = new Client(this.#server, { args, sync: () => ({ onNotification }) });
     this.#client = client;
     await client.until(call, () => client.isReady, client.name);
     for (const [path, text] of this.#overlay) if (HEADER.test(path)) this.#open(client, path, text);
@@ -79,6 +79,8 @@ export class WholeParser {
 
   #open(client: Client, path: string, text: string): void {
     const languageId = languageIdOf(this.#server.config, path);
-    client.notify("textDocument/didOpen", { textDocument: { uri: toUri(path), languageId, version: 1, text } });
+    client.notify(DidOpenTextDocumentNotification.type, {
+      textDocument: { uri: toUri(path), languageId, version: 1, text },
+    });
   }
 }

@@ -1,9 +1,11 @@
 import { basename, dirname, join, relative, resolve, sep } from "node:path";
 import picomatch from "picomatch";
-import type { Call } from "#lsp-client/call.ts";
+import { Cached } from "#lsp-client/cached.ts";
 import { ancestors, canonical, isInside } from "#lsp-client/files/paths.ts";
 import { readSource } from "#lsp-client/files/text.ts";
 import type { FileChange } from "#lsp-client/files/tree.ts";
+import type { Effect, Projects } from "#lsp-client/servers/parts.ts";
+import type { Finished } from "#lsp-client/servers/process.ts";
 import type { Server } from "#lsp-client/servers/server.ts";
 
 const CGO_SOURCE = /\.([chm]|cc|hh|[ch]pp|[ch]xx)$/;
@@ -30,32 +32,39 @@ export function watchLocalModules({ root, disk }: Server): void {
   }
 }
 
-/** The `//go:embed` patterns by the folder that they start from. */
-function embedded(server: Server): { folder: string; matches(path: string): boolean }[] {
-  return server.memo("embedded", server.disk.version, () =>
-    server.sources.mentioning(server.files, "go:embed").map((file) => {
-      const lines = server.sources.read(file)?.text.match(/(?<=^\s*\/\/go:embed\s).*/gm) ?? [];
-      const patterns = lines.flatMap(wordsIn).flatMap((pattern) => pattern.replace(/^all:/, "") || []);
-      return { folder: dirname(file), matches: picomatch(patterns, { dot: true, nobrace: true, noextglob: true }) };
-    }),
-  );
+interface Embedding {
+  folder: string;
+  matches(path: string): boolean;
 }
 
-/** gopls looks at embedded files, assembly and C only when it loads a package. */
-export function readsOnLoad(server: Server, { path, type }: FileChange): "restart" | undefined {
-  if (!server.running || server.handles(path)) return undefined;
-  if (CGO_SOURCE.test(path)) {
-    const isCgo = (file: string) => /^\s*(import\s*)?"C"/m.test(server.sources.read(file)?.text ?? "");
-    const usesCgo = () => server.sources.mentioning(server.files, '"C"').some(isCgo);
-    if (server.memo("cgo", server.disk.version, usesCgo)) return "restart";
-  }
-  if (type === "changed") return undefined;
-  const isEmbedded = embedded(server).some(
-    ({ folder, matches }) =>
+/** The `//go:embed` patterns by the folder that they start from. */
+function embeddingsIn({ sources, files }: Server): Embedding[] {
+  return sources.mentioning(files, "go:embed").map((file) => {
+    const lines = sources.read(file)?.text.match(/(?<=^\s*\/\/go:embed\s).*/gm) ?? [];
+    const patterns = lines.flatMap(wordsIn).flatMap((pattern) => pattern.replace(/^all:/, "") || []);
+    return { folder: dirname(file), matches: picomatch(patterns, { dot: true, nobrace: true, noextglob: true }) };
+  });
+}
+
+function usesCgo({ sources, files }: Server): boolean {
+  return sources.mentioning(files, '"C"').some((file) => /^\s*(import\s*)?"C"/m.test(sources.read(file)?.text ?? ""));
+}
+
+/** gopls looks at embedded files, assembly and C only when it loads a package, so their changes restart it. */
+export function effectOfLoadedFiles(server: Server): (change: FileChange) => Effect | undefined {
+  const embeddings = new Cached<Embedding[]>();
+  const hasCgo = new Cached<boolean>();
+  return ({ path, type }) => {
+    if (!server.running || server.handles(path)) return undefined;
+    const { version } = server.disk;
+    if (CGO_SOURCE.test(path) && hasCgo.get(version, () => usesCgo(server))) return "restart";
+    if (type === "changed") return undefined;
+    const embeds = ({ folder, matches }: Embedding) =>
       isInside(folder, path) &&
-      [...ancestors(path, folder)].some((part) => matches(relative(folder, part).replaceAll(sep, "/"))),
-  );
-  return isEmbedded || (path.endsWith(".s") && isInside(server.root, path)) ? "restart" : undefined;
+      [...ancestors(path, folder)].some((part) => matches(relative(folder, part).replaceAll(sep, "/")));
+    const isEmbedded = embeddings.get(version, () => embeddingsIn(server)).some(embeds);
+    return isEmbedded || (path.endsWith(".s") && isInside(server.root, path)) ? "restart" : undefined;
+  };
 }
 
 /** Whether a file's name or text can keep it out of a build. */
@@ -66,15 +75,29 @@ export function mayBeConstrained(server: Server, path: string): boolean {
   );
 }
 
-export async function outsideBuild(server: Server, call: Call, paths: string[]): Promise<string[]> {
-  const candidates = paths.filter((path) => mayBeConstrained(server, path));
-  const folders = [...new Set(candidates.map(dirname))];
-  if (folders.length === 0) return [];
-  const flags = (server.launch.initOptions?.buildFlags as string[] | undefined) ?? [];
-  const format = '{{range .IgnoredGoFiles}}{{$.Dir}}/{{.}}{{"\\n"}}{{end}}';
-  const listing = server.memo("ignored", `${server.changedAt}:${folders}`, () =>
-    server.run(server.launch.toolchain?.go ?? "go", ["list", "-e", "-find", ...flags, "-f", format, ...folders]),
-  );
-  const ignored = new Set((await call.wait(listing, "go list")).stdout.split("\n").map((path) => resolve(path)));
-  return candidates.filter((path) => ignored.has(path));
+/** As `./...` does. */
+export function isSkipped({ root }: Server, path: string): boolean {
+  return relative(root, path)
+    .split(sep)
+    .some((name) => /^[._]|^(testdata|vendor)$/.test(name));
+}
+
+export function goProjects(server: Server): Projects {
+  const listing = new Cached<Promise<Finished>>();
+  return {
+    files: async (_, routed) => ({ paths: routed.filter((path) => !isSkipped(server, path)) }),
+
+    async outsideBuild(call, paths) {
+      const candidates = paths.filter((path) => mayBeConstrained(server, path));
+      const folders = [...new Set(candidates.map(dirname))];
+      if (folders.length === 0) return [];
+      const flags = (server.launch.initOptions?.buildFlags as string[] | undefined) ?? [];
+      const format = '{{range .IgnoredGoFiles}}{{$.Dir}}/{{.}}{{"\\n"}}{{end}}';
+      const listed = listing.get(`${server.changedAt}:${folders}`, () =>
+        server.run(server.launch.toolchain?.go ?? "go", ["list", "-e", "-find", ...flags, "-f", format, ...folders]),
+      );
+      const ignored = new Set((await call.wait(listed, "go list")).stdout.split("\n").map((path) => resolve(path)));
+      return candidates.filter((path) => ignored.has(path));
+    },
+  };
 }

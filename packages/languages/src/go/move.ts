@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { dirname, join, relative, sep } from "node:path";
 import type { TextEdit, WorkspaceEdit } from "vscode-languageserver-protocol";
-import type { Call } from "#lsp-client/call.ts";
+import type { FileMove } from "#analysis/language.ts";
 import { ancestors, isInside } from "#lsp-client/files/paths.ts";
 import { toUri } from "#lsp-client/protocol/uri.ts";
 import type { Server } from "#lsp-client/servers/server.ts";
@@ -14,12 +14,7 @@ function importPathOf(server: Server, folder: string): string | undefined {
 }
 
 /** gopls offers no edit for a moved folder. */
-export async function packageMoveEdits(
-  server: Server,
-  _: Call,
-  from: string,
-  to: string,
-): Promise<WorkspaceEdit | null> {
+export async function packageMoveEdits({ server, from, to }: FileMove): Promise<WorkspaceEdit | null> {
   const files = server.disk.files();
   const [before, after] = [importPathOf(server, from), importPathOf(server, to)];
   if (from.endsWith(".go") || !before || !after || existsSync(join(from, "go.mod"))) return null;

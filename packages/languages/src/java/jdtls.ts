@@ -1,17 +1,25 @@
 import { existsSync, readdirSync, rmSync } from "node:fs";
 import { basename, dirname, join, posix } from "node:path";
 import fastGlob from "fast-glob";
-import { checkEach, whileOpen } from "#analysis/diagnostics/pull.ts";
+import { ExecuteCommandRequest } from "vscode-languageserver-protocol";
+import { onServer } from "#analysis/diagnostics/on-server.ts";
+import { checkOpened } from "#analysis/diagnostics/pull.ts";
+import { pushedProblems } from "#analysis/diagnostics/push.ts";
+import type { Call } from "#lsp-client/call.ts";
 import { uniqueBy } from "#lsp-client/collections.ts";
 import { cacheFolder, folderKey } from "#lsp-client/config/folders.ts";
 import { findProjectRoot } from "#lsp-client/config/roots.ts";
 import { isRunning } from "#lsp-client/edits/lock.ts";
 import { ancestors } from "#lsp-client/files/paths.ts";
 import { readSource } from "#lsp-client/files/text.ts";
-import { notChecked, toProblem } from "#lsp-client/protocol/problem.ts";
+import type { Findings } from "#lsp-client/protocol/problem.ts";
+import { notChecked } from "#lsp-client/protocol/problem.ts";
 import { toUri } from "#lsp-client/protocol/uri.ts";
-import { layered, type Quirk, variables } from "#lsp-client/servers/adapter.ts";
+import type { ServerAdapter } from "#lsp-client/servers/adapter.ts";
+import type { Client } from "#lsp-client/servers/client.ts";
+import { layered, variables } from "#lsp-client/servers/launch.ts";
 import { pinChanges } from "#lsp-client/servers/pinning.ts";
+import type { Sync } from "#lsp-client/servers/sync.ts";
 
 /** With no build file it guesses one source folder, often wrongly. Each file's package says where its own is. */
 function sourcePathsIn(root: string): string[] {
@@ -38,8 +46,10 @@ function clearData(data: string): void {
   for (const name of [basename(data), ...abandoned]) rmSync(join(parent, name), { recursive: true, force: true });
 }
 
-export const jdtls: Quirk = {
-  manifests: [".classpath", "gradle.properties"],
+export const jdtls: ServerAdapter = {
+  programs: ["jdtls"],
+  inputs: { manifests: [".classpath", "gradle.properties"] },
+  attach: (server) => ({ sync, checker: { check: onServer(server, diagnose) } }),
 
   launch({ config, lookup, asConfigured }) {
     const launch = asConfigured();
@@ -68,38 +78,37 @@ export const jdtls: Quirk = {
       toolchain: { ...variables(lookup, /^JAVA_HOME$/), data },
     };
   },
-
-  track(client) {
-    const { data } = client.server.launch.toolchain ?? {};
-    if (data) clearData(data);
-    let isReady = false;
-    let cause: string | undefined;
-    return {
-      hear(method, params) {
-        const { type, message = "" } = (params ?? {}) as { type?: string | number; message?: string };
-        if (method === "window/logMessage") cause ??= /^Contains: (.{1,300})/m.exec(message)?.[1];
-        if (method !== "language/status") return;
-        // After a failed import it calls itself ready, and finds nothing.
-        if (type === "Error")
-          client.crash(`it could not import the project, so check that it builds: ${cause ?? message}`);
-        isReady ||= type === "ServiceReady";
-      },
-      isReady: () => isReady,
-      // It works through file events on a thread of its own.
-      catchUp: (changes) => pinChanges(client, changes),
-    };
-  },
-
-  /** Its own pushes have no version. This command pushes a file's result before it replies. */
-  diagnose(client, call, paths) {
-    const check = async (path: string) => {
-      client.pushes.delete(path);
-      const command = { command: "java.project.refreshDiagnostics", arguments: [toUri(path), "thisFile", false] };
-      await client.request(call, "workspace/executeCommand", command);
-      const diagnostics = client.pushes.get(path)?.diagnostics;
-      if (diagnostics) return diagnostics.map((diagnostic) => toProblem(path, diagnostic));
-      return notChecked([path], "excluded", "jdtls does not check it. Put it in a source folder of the project.");
-    };
-    return checkEach(paths, (path) => whileOpen(client, call, path, paths.length, () => check(path)), 1);
-  },
 };
+
+function sync(client: Client): Sync {
+  const { data } = client.service.launch.toolchain ?? {};
+  if (data) clearData(data);
+  let isReady = false;
+  let cause: string | undefined;
+  return {
+    onNotification(method, params) {
+      const { type, message = "" } = (params ?? {}) as { type?: string | number; message?: string };
+      if (method === "window/logMessage") cause ??= /^Contains: (.{1,300})/m.exec(message)?.[1];
+      if (method !== "language/status") return;
+      // After a failed import it calls itself ready, and finds nothing.
+      if (type === "Error")
+        client.crash(`it could not import the project, so check that it builds: ${cause ?? message}`);
+      isReady ||= type === "ServiceReady";
+    },
+    isReady: () => isReady,
+    // It works through file events on a thread of its own.
+    catchUp: (changes) => pinChanges(client, changes),
+  };
+}
+
+/** Its own pushes have no version. This command pushes a file's result before it replies. */
+function diagnose(client: Client, call: Call, paths: string[]): Promise<Findings> {
+  const check = async (path: string) => {
+    client.pushes.delete(path);
+    const command = { command: "java.project.refreshDiagnostics", arguments: [toUri(path), "thisFile", false] };
+    await client.request(call, ExecuteCommandRequest.type, command);
+    if (client.pushes.has(path)) return pushedProblems(client, path);
+    return notChecked([path], "excluded", "jdtls does not check it. Put it in a source folder of the project.");
+  };
+  return checkOpened(client, call, paths, check, 1);
+}

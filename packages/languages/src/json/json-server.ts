@@ -1,6 +1,8 @@
+import type { Diagnose } from "#analysis/diagnostics/on-server.ts";
+import { onServer } from "#analysis/diagnostics/on-server.ts";
 import { pullOpened } from "#analysis/diagnostics/pull.ts";
 import type { Problem } from "#lsp-client/protocol/problem.ts";
-import type { Quirk } from "#lsp-client/servers/adapter.ts";
+import type { ServerAdapter } from "#lsp-client/servers/adapter.ts";
 
 /** Files whose readers take comments and trailing commas, whatever their extension says. */
 const LENIENT =
@@ -8,10 +10,13 @@ const LENIENT =
 const TRAILING_COMMA = "519";
 const COMMENT = "521";
 
-export const json: Quirk = {
-  async diagnose(client, call, paths) {
-    const { problems, unchecked } = await pullOpened(client, call, paths);
-    const holds = ({ path, code }: Problem) => !((code === TRAILING_COMMA || code === COMMENT) && LENIENT.test(path));
-    return { problems: problems.filter(holds), unchecked };
-  },
+const diagnose: Diagnose = async (client, call, paths) => {
+  const { problems, unchecked } = await pullOpened(client, call, paths);
+  const holds = ({ path, code }: Problem) => !((code === TRAILING_COMMA || code === COMMENT) && LENIENT.test(path));
+  return { problems: problems.filter(holds), unchecked };
+};
+
+export const jsonLanguageServer: ServerAdapter = {
+  programs: ["vscode-json-language-server", "vscode-json-languageserver"],
+  attach: (server) => ({ checker: { check: onServer(server, diagnose) } }),
 };

@@ -1,20 +1,22 @@
 import { join } from "node:path";
 import type { Diagnostic, PublishDiagnosticsParams } from "vscode-languageserver-protocol";
-import { checkEach, whileOpen } from "#analysis/diagnostics/pull.ts";
+import { DocumentDiagnosticRequest } from "vscode-languageserver-protocol";
+import { onServer } from "#analysis/diagnostics/on-server.ts";
+import { checkOpened } from "#analysis/diagnostics/pull.ts";
 import { toProblem } from "#lsp-client/protocol/problem.ts";
 import { fromUri, toUri } from "#lsp-client/protocol/uri.ts";
-import { layered, type Quirk } from "#lsp-client/servers/adapter.ts";
+import type { ServerAdapter } from "#lsp-client/servers/adapter.ts";
 import type { Client } from "#lsp-client/servers/client.ts";
+import { layered } from "#lsp-client/servers/launch.ts";
 import { pinChanges } from "#lsp-client/servers/pinning.ts";
+import type { Sync } from "#lsp-client/servers/sync.ts";
 
 /** Its reply is always `unchanged`, but comes once the workspace is loaded and the file's result is pushed. */
-const CHECK = "textDocument/diagnostic";
+const CHECK = DocumentDiagnosticRequest.type;
 
-/** It pushes only what differs from its last push, also across a close, and never for a file that stays clean. */
-const published = (client: Client) => client.server.memo("published", client, () => new Map<string, Diagnostic[]>());
-
-export const lua: Quirk = {
-  pullsSettings: true,
+export const luaLanguageServer: ServerAdapter = {
+  programs: ["lua-language-server"],
+  traits: { pullsSettings: true },
 
   launch({ asConfigured }) {
     const launch = asConfigured();
@@ -24,21 +26,24 @@ export const lua: Quirk = {
     return { ...launch, args: [...launch.args, "--preview"], settings };
   },
 
-  track: (client) => ({
-    load: (send) => send(CHECK, { textDocument: { uri: toUri(join(client.server.root, "none")) } }),
-    catchUp: (changes) => pinChanges(client, changes),
-    hear(method, params) {
-      if (method !== "textDocument/publishDiagnostics") return;
-      const { uri, diagnostics } = params as PublishDiagnosticsParams;
-      published(client).set(fromUri(uri) ?? uri, diagnostics);
-    },
-  }),
-
-  diagnose(client, call, paths) {
-    const check = async (path: string) => {
-      await client.request(call, CHECK, { textDocument: { uri: toUri(path) } });
-      return (published(client).get(path) ?? []).map((diagnostic) => toProblem(path, diagnostic));
-    };
-    return checkEach(paths, (path) => whileOpen(client, call, path, paths.length, () => check(path)));
+  attach(server) {
+    // It pushes only what differs from its last push, also across a close, and never for a file that stays clean.
+    const published = new Map<string, Diagnostic[]>();
+    const sync = (client: Client): Sync => ({
+      load: (send) => send(CHECK, { textDocument: { uri: toUri(join(server.root, "none")) } }),
+      catchUp: (changes) => pinChanges(client, changes),
+      onNotification(method, params) {
+        if (method !== "textDocument/publishDiagnostics") return;
+        const { uri, diagnostics } = params as PublishDiagnosticsParams;
+        published.set(fromUri(uri) ?? uri, diagnostics);
+      },
+    });
+    const check = onServer(server, (client, call, paths) =>
+      checkOpened(client, call, paths, async (path) => {
+        await client.request(call, CHECK, { textDocument: { uri: toUri(path) } });
+        return (published.get(path) ?? []).map((diagnostic) => toProblem(path, diagnostic));
+      }),
+    );
+    return { sync, checker: { check } };
   },
 };

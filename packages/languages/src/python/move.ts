@@ -1,6 +1,7 @@
 import { existsSync } from "node:fs";
 import { dirname, join, relative, resolve, sep } from "node:path";
 import type { TextEdit, WorkspaceEdit } from "vscode-languageserver-protocol";
+import type { FileMove } from "#analysis/language.ts";
 import type { Replacement } from "#lsp-client/edits/text-edits.ts";
 import { ancestors, isInside } from "#lsp-client/files/paths.ts";
 import { wordPattern } from "#lsp-client/files/sources.ts";
@@ -23,7 +24,12 @@ interface Move {
 }
 
 /** pyright offers no edit for a move, and basedpyright none for one to another folder. */
-export function moduleMoveEdits(server: Server, fromPath: string, toPath: string): WorkspaceEdit {
+export async function moveModule({ server, call, from, to }: FileMove): Promise<WorkspaceEdit | undefined> {
+  const canAsk = async () => (await server.client(call)).capabilities.supports("workspace/willRenameFiles");
+  return dirname(from) === dirname(to) && (await canAsk()) ? undefined : moduleMoveEdits(server, from, to);
+}
+
+function moduleMoveEdits(server: Server, fromPath: string, toPath: string): WorkspaceEdit {
   const move = { server, from: fromPath.replace(EXTENSION, ""), to: toPath.replace(EXTENSION, "") };
   const sources = server.files;
   const moved = sources.filter((path) => isInside(fromPath, path));

@@ -1,24 +1,19 @@
 import type { WorkspaceEdit } from "vscode-languageserver-protocol";
+import { SymbolKind } from "vscode-languageserver-protocol";
+import type { SymbolRename } from "#analysis/language.ts";
+import { askRename } from "#analysis/queries/ask.ts";
 import { tryDefinitionsAt } from "#analysis/queries/mentions.ts";
-import {
-  askRename,
-  contains,
-  covers,
-  type Place,
-  type Span,
-  spanKey,
-  startOf,
-  textEditsOf,
-} from "#analysis/queries/places.ts";
-import { renameFromDeclaration, renameReferences, spells, toWorkspaceEdit } from "#analysis/queries/rename.ts";
-import { type OutlineSymbol, outlineOf } from "#analysis/queries/symbols.ts";
+import { renameFromDeclaration, renameReferences, spells } from "#analysis/queries/rename.ts";
+import type { OutlineSymbol } from "#analysis/queries/symbols.ts";
+import { outlineFrom } from "#analysis/queries/symbols.ts";
 import type { Call } from "#lsp-client/call.ts";
 import { pipelined, uniqueBy } from "#lsp-client/collections.ts";
 import { isDependency } from "#lsp-client/files/paths.ts";
 import { wordPattern } from "#lsp-client/files/sources.ts";
+import type { Place, Span } from "#lsp-client/protocol/places.ts";
+import { contains, covers, spanKey, startOf, textEditsOf, toWorkspaceEdit } from "#lsp-client/protocol/places.ts";
 import type { Client } from "#lsp-client/servers/client.ts";
 
-const CLASS = 5;
 const LONGEST_HEADER = 2000;
 
 interface Class {
@@ -29,21 +24,16 @@ interface Class {
 }
 
 /** pyright renames a method without its overrides, which still compiles, and they are then no longer called. */
-export async function renameWithOverrides(
-  client: Client,
-  call: Call,
-  at: Place,
-  oldName: string,
-  newName: string,
-): Promise<WorkspaceEdit | null> {
-  const { disk, sources } = client.server;
-  const edit = await renameInOpenFilesToo(client, call, at, oldName, newName);
+export async function renameWithOverrides(rename: SymbolRename): Promise<WorkspaceEdit | null> {
+  const { client, call, oldName, newName } = rename;
+  const { disk, sources } = client.service;
+  const edit = await renameInOpenFilesToo(rename);
   const edits = textEditsOf(edit);
   const declaration = new RegExp(
     `\\bdef\\s+${wordPattern(oldName).source}|(^[ \\t]+|\\.)${wordPattern(oldName).source}\\s*[:=](?!=)`,
     "mu",
   );
-  const mayDeclare = (path: string) => client.server.handles(path) && declaration.test(sources.read(path)?.text ?? "");
+  const mayDeclare = (path: string) => client.service.handles(path) && declaration.test(sources.read(path)?.text ?? "");
   const hierarchy = new Hierarchy(client, call, oldName);
   const declaring = async (paths: string[]) =>
     (await pipelined(paths.filter(mayDeclare), (path) => hierarchy.classesIn(path)))
@@ -53,11 +43,15 @@ export async function renameWithOverrides(
   const owners = await declaring([...new Set(edits.map(({ path }) => path))]);
   const family = new Set(owners.filter(({ member }) => member && covers(edits, member)));
   if (family.size === 0) return edit;
-  if (/^__.+__$/.test(oldName)) call.gaps.add(`Python uses ${oldName} by its name, in places that no reference shows.`);
+  if (/^__.+__$/.test(oldName))
+    call.gaps.add({
+      kind: "name relied on",
+      cause: `Python uses ${oldName} by its name, in places that no reference shows.`,
+    });
   // A name that starts with two underscores is private to its class.
   if (oldName.startsWith("__")) return edit;
 
-  const candidates = await declaring(sources.mentioning(client.server.files, oldName));
+  const candidates = await declaring(sources.mentioning(client.service.files, oldName));
   const lineages = await pipelined([...new Set([...family, ...candidates])], (each) => hierarchy.lineageOf(each));
   const isOwn = ({ path }: Class) => !isDependency(disk.root, path);
   for (const relative of family) {
@@ -68,31 +62,31 @@ export async function renameWithOverrides(
   const more: (typeof edits)[] = [];
   for (const relative of family) {
     const { member, symbol, path } = relative;
-    if (!isOwn(relative)) call.gaps.add(`It overrides ${symbol.name}.${oldName} of a dependency, ${path}.`);
+    if (!isOwn(relative))
+      call.gaps.add({
+        kind: "name relied on",
+        cause: `It overrides ${symbol.name}.${oldName} of a dependency, ${path}.`,
+      });
     else if (member && !covers(edits, member)) more.push(textEditsOf(await askRename(client, call, member, newName)));
   }
   return more.length > 0 ? toWorkspaceEdit(uniqueBy([edits, ...more].flat(), spanKey)) : edit;
 }
 
 /** A file that was briefly absent as pyright listed its files stays out of its renames, though not of its references. */
-async function renameInOpenFilesToo(
-  client: Client,
-  call: Call,
-  at: Place,
-  oldName: string,
-  newName: string,
-): Promise<WorkspaceEdit | null> {
-  const edit = await renameFromDeclaration(client, call, at, oldName, newName);
+async function renameInOpenFilesToo(rename: SymbolRename): Promise<WorkspaceEdit | null> {
+  const { client, call, at, oldName } = rename;
+  const edit = await renameFromDeclaration(rename);
   const edits = textEditsOf(edit);
   const edited = new Set(edits.map(({ path }) => path));
-  const { sources, imports, disk } = client.server;
+  const { sources, disk } = client.service;
+  const { imports } = rename.code;
   const unedited = client.documents.paths.filter((path) => !edited.has(path) && !isDependency(disk.root, path));
   const suspects = new Set(sources.mentioning(unedited, oldName));
   // An alias is its file's own, although references follow it to its namesakes.
   const declarations = suspects.size > 0 ? await tryDefinitionsAt(client, call, at) : [];
   const declared = declarations.filter((span) => spells(client, span, oldName)).map(({ path }) => path);
   if (![...declared, ...imports.dependents(declared)].some((path) => suspects.has(path))) return edit;
-  const references = textEditsOf(await renameReferences(client, call, at, oldName, newName));
+  const references = textEditsOf(await renameReferences(rename));
   const missed = references.filter(({ path }) => suspects.has(path));
   return missed.length === 0 ? edit : toWorkspaceEdit(edits.length > 0 ? [...edits, ...missed] : references);
 }
@@ -115,10 +109,10 @@ class Hierarchy {
     const collect = (symbols: OutlineSymbol[]): Class[] =>
       symbols.flatMap((symbol) => {
         const position = symbol.children.find(({ name }) => name === this.#name)?.selection.start;
-        const own = symbol.kind === CLASS ? [{ path, symbol, member: position && { path, position } }] : [];
+        const own = symbol.kind === SymbolKind.Class ? [{ path, symbol, member: position && { path, position } }] : [];
         return [...own, ...collect(symbol.children)];
       });
-    const classes = this.#classes.get(path) ?? outlineOf(this.#call, path, this.#client).then(collect);
+    const classes = this.#classes.get(path) ?? outlineFrom(this.#client, this.#call, path).then(collect);
     this.#classes.set(path, classes);
     return classes;
   }
@@ -135,7 +129,7 @@ class Hierarchy {
   }
 
   async #basesOf({ path, symbol }: Class): Promise<Class[]> {
-    const source = this.#client.server.sources.read(path);
+    const source = this.#client.service.sources.read(path);
     if (!source) return [];
     const start = source.document.offsetAt(symbol.selection.end);
     const blank = (part: string) => " ".repeat(part.length);

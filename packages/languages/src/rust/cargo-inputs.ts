@@ -2,10 +2,12 @@ import { existsSync, rmSync } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
 import glob from "fast-glob";
 import { parse } from "smol-toml";
+import { Cached, CachedByKey } from "#lsp-client/cached.ts";
 import { canonical, isInside } from "#lsp-client/files/paths.ts";
 import { look } from "#lsp-client/files/stamps.ts";
 import { readSource } from "#lsp-client/files/text.ts";
 import type { FileChange } from "#lsp-client/files/tree.ts";
+import type { Effect } from "#lsp-client/servers/parts.ts";
 import type { Server } from "#lsp-client/servers/server.ts";
 
 export interface Manifest {
@@ -53,71 +55,84 @@ export function dropFingerprints(target: string, packages: LocalPackage[]): void
 }
 
 /** The workspace's packages and all that they take by path, whose folders are watched from here on. */
-export function localPackages(server: Server): LocalPackage[] {
-  return server.memo("local packages", 0, () => {
-    const { root, disk } = server;
-    const own = disk.filesUnder(root).filter((path) => basename(path) === "Cargo.toml");
-    const isVendored = (folder: string) => existsSync(join(folder, ".cargo-checksum.json"));
-    const folders = new Set([root, ...own.map(dirname).filter((folder) => !isVendored(folder))]);
-    const packages: LocalPackage[] = [];
-    for (const folder of folders) {
-      disk.adopt(folder, { always: true });
-      const text = readSource(join(folder, "Cargo.toml"))?.text ?? "";
-      // Dependencies, patches and members name their folders alike.
-      for (const [, , named = ""] of text.matchAll(/(?:\bpath\s*=\s*|(?=["']\.\.\/))(["'])(.+?)\1/g)) {
-        const other = canonical(resolve(folder, named));
-        if (existsSync(join(other, "Cargo.toml"))) folders.add(other);
-        else if (!isInside(disk.root, other)) disk.poll(join(other, "Cargo.toml"));
-      }
-      const { package: { name, build } = {}, lib } = parseManifest(text);
-      const script = resolve(folder, typeof build === "string" ? build : "build.rs");
-      const buildScript = build !== false && existsSync(script) ? script : undefined;
-      if (name) packages.push({ name, folder, buildScript, isMacro: !!lib?.["proc-macro"] });
+function findLocalPackages(server: Server): LocalPackage[] {
+  const { root, disk } = server;
+  const own = disk.filesUnder(root).filter((path) => basename(path) === "Cargo.toml");
+  const isVendored = (folder: string) => existsSync(join(folder, ".cargo-checksum.json"));
+  const folders = new Set([root, ...own.map(dirname).filter((folder) => !isVendored(folder))]);
+  const packages: LocalPackage[] = [];
+  for (const folder of folders) {
+    disk.adopt(folder, { always: true });
+    const text = readSource(join(folder, "Cargo.toml"))?.text ?? "";
+    // Dependencies, patches and members name their folders alike.
+    for (const [, , named = ""] of text.matchAll(/(?:\bpath\s*=\s*|(?=["']\.\.\/))(["'])(.+?)\1/g)) {
+      const other = canonical(resolve(folder, named));
+      if (existsSync(join(other, "Cargo.toml"))) folders.add(other);
+      else if (!isInside(disk.root, other)) disk.poll(join(other, "Cargo.toml"));
     }
-    return packages;
-  });
+    const { package: { name, build } = {}, lib } = parseManifest(text);
+    const script = resolve(folder, typeof build === "string" ? build : "build.rs");
+    const buildScript = build !== false && existsSync(script) ? script : undefined;
+    if (name) packages.push({ name, folder, buildScript, isMacro: !!lib?.["proc-macro"] });
+  }
+  return packages;
 }
 
-/** The paths that each package's build script named in `rerun-if-changed` when it last ran. */
-function declaredInputs(server: Server, { name, folder }: LocalPackage): string[] {
-  const outputs = server.memo("script outputs", server.disk.version, () =>
-    ["check", "analyzer"].flatMap((target) => inTarget(join(scratchOf(server), target), "build/*/output")),
-  );
-  return server.memo(`inputs of ${folder}`, server.disk.version, () =>
-    outputs
-      .filter((output) => packageOf(dirname(output)) === name)
-      .flatMap((output) => readSource(output)?.text.match(/(?<=^cargo::?rerun-if-changed=).+/gm) ?? [])
-      .map((path) => resolve(folder, path)),
-  );
-}
+/** What a Cargo workspace's build reads. */
+export class CargoInputs {
+  /** The files that the last check compiled, those of `include!` and `include_str!` too. */
+  readonly compiled = new Set<string>();
+  readonly #server: Server;
+  readonly #packages = new Cached<LocalPackage[]>();
+  readonly #scriptOutputs = new Cached<string[]>();
+  readonly #declared = new CachedByKey<string[]>();
 
-/** The files that the last check compiled, those of `include!` and `include_str!` too. */
-export function compiledInputs(server: Server): Set<string> {
-  return server.memo("compiled inputs", 0, () => new Set());
-}
+  constructor(server: Server) {
+    this.#server = server;
+  }
 
-/** rust-analyzer runs build scripts and builds macros only when it starts, and cargo goes by modification times. */
-export function readsInBuild(server: Server, { path, kind }: FileChange): "update" | "restart" | undefined {
-  if (server.lastUsedAt === 0 && server.activeCalls === 0) return undefined;
-  if (/[\\/]\.cargo[\\/]config(\.toml)?$/.test(path)) return "restart";
-  const isCode = server.handles(path);
-  // What its own build scripts write at each start must not start it again.
-  if (isInside(scratchOf(server), path)) return isCode || kind === "unlisted" ? "update" : undefined;
-  // A script that writes beside its inputs would otherwise restart the check that runs it, for ever.
-  const mayBeOutput = () => {
-    const stats = look(path);
-    return server.activeCalls > 0 && (!stats || stats.ctimeMs - stats.mtimeMs < 1000);
-  };
-  const isBuiltFrom = (local: LocalPackage) => {
-    if (server.running && (path === local.buildScript || (local.isMacro && isCode && isInside(local.folder, path))))
-      return true;
-    if (!local.buildScript || mayBeOutput()) return false;
-    const inputs = declaredInputs(server, local);
-    if (inputs.includes(path)) return !isCode || !!server.running;
-    // A script that names nothing depends on its whole package.
-    const folders = inputs.length > 0 ? inputs : server.disk.isIgnored(path) ? [] : [local.folder];
-    return !isCode && folders.some((folder) => isInside(folder, path));
-  };
-  if (kind === "file" && localPackages(server).some(isBuiltFrom)) return "restart";
-  return !isCode && compiledInputs(server).has(path) ? "update" : undefined;
+  get packages(): LocalPackage[] {
+    return this.#packages.once(() => findLocalPackages(this.#server));
+  }
+
+  /** rust-analyzer runs build scripts and builds macros only when it starts, and cargo goes by modification times. */
+  effectOf({ path, kind }: FileChange): Effect | undefined {
+    const server = this.#server;
+    if (server.lastUsedAt === 0 && server.activeCalls === 0) return undefined;
+    if (/[\\/]\.cargo[\\/]config(\.toml)?$/.test(path)) return "restart";
+    const isCode = server.handles(path);
+    // What its own build scripts write at each start must not start it again.
+    if (isInside(scratchOf(server), path)) return isCode || kind === "unlisted" ? "update" : undefined;
+    // A script that writes beside its inputs would otherwise restart the check that runs it, for ever.
+    const mayBeOutput = () => {
+      const stats = look(path);
+      return server.activeCalls > 0 && (!stats || stats.ctimeMs - stats.mtimeMs < 1000);
+    };
+    const isBuiltFrom = (local: LocalPackage) => {
+      if (server.running && (path === local.buildScript || (local.isMacro && isCode && isInside(local.folder, path))))
+        return true;
+      if (!local.buildScript || mayBeOutput()) return false;
+      const inputs = this.#declaredBy(local);
+      if (inputs.includes(path)) return !isCode || !!server.running;
+      // A script that names nothing depends on its whole package.
+      const folders = inputs.length > 0 ? inputs : server.disk.isIgnored(path) ? [] : [local.folder];
+      return !isCode && folders.some((folder) => isInside(folder, path));
+    };
+    if (kind === "file" && this.packages.some(isBuiltFrom)) return "restart";
+    return !isCode && this.compiled.has(path) ? "update" : undefined;
+  }
+
+  /** The paths that a package's build script named in `rerun-if-changed` when it last ran. */
+  #declaredBy({ name, folder }: LocalPackage): string[] {
+    const { version } = this.#server.disk;
+    const outputs = this.#scriptOutputs.get(version, () =>
+      ["check", "analyzer"].flatMap((target) => inTarget(join(scratchOf(this.#server), target), "build/*/output")),
+    );
+    return this.#declared.get(folder, version, () =>
+      outputs
+        .filter((output) => packageOf(dirname(output)) === name)
+        .flatMap((output) => readSource(output)?.text.match(/(?<=^cargo::?rerun-if-changed=).+/gm) ?? [])
+        .map((path) => resolve(folder, path)),
+    );
+  }
 }

@@ -1,4 +1,6 @@
+import { SextantError } from "#lsp-client/errors.ts";
 import { type Problem, pointAt, type Severity } from "#lsp-client/protocol/problem.ts";
+import { list, object, optional, type Shape, text } from "#lsp-client/protocol/shapes.ts";
 
 interface RustSpan {
   file_name: string;
@@ -29,15 +31,45 @@ export interface CargoLine {
   filenames?: string[];
 }
 
-/** Build scripts and macros can print lines of their own in between. */
-export function jsonLines<Line>(output: string): Line[] {
-  return output.split("\n").flatMap((line) => {
-    try {
-      return line.startsWith("{") ? [JSON.parse(line)] : [];
-    } catch {
-      return [];
-    }
-  });
+const rustSpan: Shape = object({
+  file_name: text,
+  label: optional(text),
+  text: list(object({ text })),
+  expansion: optional(object({ span: (value) => rustSpan(value) })),
+});
+
+export const RUST_MESSAGE: Shape = object({
+  message: text,
+  level: text,
+  code: optional(object({ code: text })),
+  spans: list(rustSpan),
+  children: list((value) => RUST_MESSAGE(value)),
+});
+
+export const CARGO_LINE = object({
+  target: optional(object({ src_path: text })),
+  message: optional(RUST_MESSAGE),
+  filenames: optional(list(text)),
+});
+
+export const CARGO_METADATA = object({
+  packages: optional(list(object({ targets: optional(list(object({ src_path: text, kind: list(text) }))) }))),
+});
+
+function parseLine(line: string): unknown[] {
+  try {
+    return line.startsWith("{") ? [JSON.parse(line)] : [];
+  } catch {
+    // Build scripts and macros can print lines of their own in between.
+    return [];
+  }
+}
+
+export function jsonLines<Line>(output: string, shape: Shape): Line[] {
+  const lines = output.split("\n").flatMap(parseLine);
+  const fault = list(shape)(lines);
+  if (fault) throw new SextantError("malformed", `The output of cargo cannot be read (${fault}). Check its version.`);
+  return lines as Line[];
 }
 
 function rangeOf(span: RustSpan): Problem["range"] {

@@ -3,6 +3,7 @@ import { basename, dirname, join, resolve } from "node:path";
 import glob from "fast-glob";
 import { checkEach } from "#analysis/diagnostics/pull.ts";
 import { layShadow } from "#analysis/diagnostics/shadow.ts";
+import { Cached } from "#lsp-client/cached.ts";
 import type { Call } from "#lsp-client/call.ts";
 import { groupBy } from "#lsp-client/collections.ts";
 import { SextantError } from "#lsp-client/errors.ts";
@@ -10,13 +11,23 @@ import { isInside } from "#lsp-client/files/paths.ts";
 import { look, TICK_MS } from "#lsp-client/files/stamps.ts";
 import { readSource } from "#lsp-client/files/text.ts";
 import { type Findings, mergeFindings, notChecked, type Problem, pointAt } from "#lsp-client/protocol/problem.ts";
-import type { Overlay } from "#lsp-client/servers/documents.ts";
+import type { Checker, CheckRequest, Overlay } from "#lsp-client/servers/parts.ts";
 import type { Server } from "#lsp-client/servers/server.ts";
-import { compiledInputs, dropFingerprints, inTarget, localPackages, scratchOf } from "./cargo-inputs.ts";
-import { type CargoLine, dependenciesIn, jsonLines, type RustMessage, toRustProblem } from "./cargo-output.ts";
+import type { CargoInputs } from "./cargo-inputs.ts";
+import { dropFingerprints, inTarget, scratchOf } from "./cargo-inputs.ts";
+import {
+  CARGO_LINE,
+  CARGO_METADATA,
+  type CargoLine,
+  dependenciesIn,
+  jsonLines,
+  RUST_MESSAGE,
+  type RustMessage,
+  toRustProblem,
+} from "./cargo-output.ts";
 
 // After a syntax error, a missing module or an unresolved import, rustc does not check types.
-export const STOPS_EARLY = [undefined, "E0432", "E0583", "E0584", "E0758", "E0761", "E0765", "E0766"];
+const STOPS_EARLY = [undefined, "E0432", "E0583", "E0584", "E0758", "E0761", "E0765", "E0766"];
 
 interface Verdict {
   problems: Problem[];
@@ -27,21 +38,73 @@ interface Verdict {
 }
 
 /** rust-analyzer's own diagnostics miss unresolved types, trait bounds, moves, borrows and lifetimes. */
-export async function checkRust(
-  server: Server,
-  call: Call,
-  paths: string[],
-  overlay: Overlay | undefined,
-): Promise<Findings> {
-  if (!existsSync(join(server.root, "Cargo.toml")))
-    return checkEach(paths, (path) => checkLoose(server, call, path, overlay), 1);
-  call.progress("Running cargo check");
-  const run = () => inTurn(server, (state) => cargoCheck(server, state, overlay));
-  const { problems, checked, obstacle } = await call.wait(
-    overlay?.size ? run() : server.memo("verdict", server.disk.version, run),
-    "cargo check",
-    "loading",
-  );
+export class CargoChecker implements Checker {
+  readonly checksEverything = true;
+  readonly #server: Server;
+  readonly #inputs: CargoInputs;
+  readonly #verdict = new Cached<Promise<Verdict>>();
+  readonly #targets = new Cached<Promise<Target[] | Problem>>();
+  #queue: Promise<unknown> = Promise.resolve();
+  /** Cargo goes by modification times. False once a change may have slipped past them. */
+  #timesHold = false;
+  #lastRunAt = 0;
+
+  constructor(server: Server, inputs: CargoInputs) {
+    this.#server = server;
+    this.#inputs = inputs;
+    server.onChanges((changes) => {
+      if (changes.some(({ path, type }) => type !== "changed" || (look(path)?.mtimeMs ?? 0) <= this.#lastRunAt))
+        this.#timesHold = false;
+    });
+  }
+
+  hidesCode({ code }: Problem): boolean {
+    return STOPS_EARLY.includes(code);
+  }
+
+  async check(call: Call, paths: string[], { overlay }: CheckRequest): Promise<Findings> {
+    const server = this.#server;
+    if (!existsSync(join(server.root, "Cargo.toml"))) {
+      const checkOne = (path: string) =>
+        call.wait(
+          this.#inTurn(() => checkLoose(server, path, overlay)),
+          "rustc",
+        );
+      return checkEach(paths, checkOne, 1);
+    }
+    call.progress("Running cargo check");
+    const run = () => this.#inTurn(() => this.#run(overlay));
+    const verdict = overlay?.size ? run() : this.#verdict.get(server.disk.version, run);
+    return findingsFor(server, paths, await call.wait(verdict, "cargo check", "loading"), overlay);
+  }
+
+  /** Runs share a target folder, so each waits for the last, however that one ends. */
+  #inTurn<T>(work: () => Promise<T>): Promise<T> {
+    const result = this.#queue.then(work);
+    this.#queue = Promise.allSettled([result]);
+    return result;
+  }
+
+  async #run(overlay: Overlay | undefined): Promise<Verdict> {
+    const server = this.#server;
+    const { packages } = this.#inputs;
+    const targets = await this.#targets.get(server.layoutChangedAt, () => targetsOf(server, cargoOf(server)));
+    if (!Array.isArray(targets))
+      return { problems: [targets], checked: new Set(), obstacle: { reason: `${targets.path} is broken.` } };
+    if (!this.#timesHold || overlay?.size) dropFingerprints(join(scratchOf(server), "check"), packages);
+    this.#timesHold = !overlay?.size;
+    return cargoCheck(server, this.#inputs, targets, overlay).finally(() => {
+      this.#lastRunAt = Date.now();
+    });
+  }
+}
+
+function cargoOf({ launch }: Server): string {
+  return launch.toolchain?.cargo ?? "cargo";
+}
+
+function findingsFor(server: Server, paths: string[], verdict: Verdict, overlay: Overlay | undefined): Findings {
+  const { problems, checked, obstacle } = verdict;
   const wanted = new Set(paths);
   const own = problems.filter(({ path }) => wanted.has(path) || !server.handles(path));
   const broken = new Set(own.filter(({ severity }) => severity === "error").map(({ path }) => path));
@@ -74,27 +137,6 @@ function modulesOf(server: Server, crates: string[], overlay: Overlay | undefine
   return found;
 }
 
-interface State {
-  queue: Promise<unknown>;
-  /** Cargo goes by modification times. False once a change may have slipped past them. */
-  timesHold: boolean;
-  lastRunAt: number;
-}
-
-function inTurn<T>(server: Server, work: (state: State) => Promise<T>): Promise<T> {
-  const state = server.memo("cargo", 0, () => {
-    const state: State = { queue: Promise.resolve(), timesHold: false, lastRunAt: 0 };
-    server.onChanges((changes) => {
-      if (changes.some(({ path, type }) => type !== "changed" || (look(path)?.mtimeMs ?? 0) <= state.lastRunAt))
-        state.timesHold = false;
-    });
-    return state;
-  });
-  const result = state.queue.then(() => work(state));
-  state.queue = result.catch(String);
-  return result;
-}
-
 /** Where the checker sees the files, and the way back from the names that it prints. */
 function viewOf(server: Server, overlay: Overlay | undefined) {
   const shadow = overlay?.size ? join(scratchOf(server), `shadow-${process.pid}`) : "";
@@ -108,15 +150,13 @@ function viewOf(server: Server, overlay: Overlay | undefined) {
   return { shadow, cwd, locate, remove: () => shadow && rmSync(shadow, { recursive: true, force: true }) };
 }
 
-async function cargoCheck(server: Server, state: State, overlay: Overlay | undefined): Promise<Verdict> {
-  const { cargo = "cargo" } = server.launch.toolchain ?? {};
+async function cargoCheck(
+  server: Server,
+  inputs: CargoInputs,
+  targets: Target[],
+  overlay: Overlay | undefined,
+): Promise<Verdict> {
   const target = join(scratchOf(server), "check");
-  const packages = localPackages(server);
-  const targets = await server.memo("targets", server.layoutChangedAt, () => targetsOf(server, cargo));
-  if (!Array.isArray(targets))
-    return { problems: [targets], checked: new Set(), obstacle: { reason: `${targets.path} is broken.` } };
-  if (!state.timesHold || overlay?.size) dropFingerprints(target, packages);
-  state.timesHold = !overlay?.size;
   const startedAt = Date.now();
   const { cwd, locate, remove } = viewOf(server, overlay);
   const args = [
@@ -129,10 +169,9 @@ async function cargoCheck(server: Server, state: State, overlay: Overlay | undef
     "--target-dir",
     target,
   ];
-  const { stdout, stderr, code, ending } = await server.run(cargo, args, { cwd }).finally(remove);
-  state.lastRunAt = Date.now();
+  const { stdout, stderr, code, ending } = await server.run(cargoOf(server), args, { cwd }).finally(remove);
 
-  const lines = jsonLines<CargoLine>(stdout);
+  const lines = jsonLines<CargoLine>(stdout, CARGO_LINE);
   const own = lines.filter((line) => line.target && locate(line.target.src_path));
   const stopped = new Set<string>();
   const problems = own.flatMap(({ message, target }) => {
@@ -170,7 +209,7 @@ async function cargoCheck(server: Server, state: State, overlay: Overlay | undef
   const crates = [...new Set(lists)].map((list) =>
     dependenciesIn(readSource(list)?.text ?? "").flatMap((file) => locate(file) ?? []),
   );
-  for (const file of crates.flat()) compiledInputs(server).add(file);
+  for (const file of crates.flat()) inputs.compiled.add(file);
   const finished = crates.filter((files) => !files.some((file) => stopped.has(file)));
   const checked = new Set(finished.flat());
   if (!firstError) return { problems, checked };
@@ -199,7 +238,7 @@ async function targetsOf(server: Server, cargo: string): Promise<Target[] | Prob
     "--format-version",
     "1",
   ]);
-  const [metadata] = jsonLines<{ packages?: { targets?: Target[] }[] }>(stdout);
+  const [metadata] = jsonLines<{ packages?: { targets?: Target[] }[] }>(stdout, CARGO_METADATA);
   if (code === 0 && metadata?.packages) return metadata.packages.flatMap(({ targets = [] }) => targets);
   const located = /--> (.+):(\d+):(\d+)/.exec(stderr) ?? [...stderr.matchAll(/`([^`]*Cargo\.toml)`/g)].at(-1);
   if (code !== 101 || !stderr.includes("error")) throw new SextantError("server", `cargo metadata failed ${ending}`);
@@ -218,27 +257,26 @@ async function targetsOf(server: Server, cargo: string): Promise<Target[] | Prob
   };
 }
 
-function checkLoose(server: Server, call: Call, path: string, overlay: Overlay | undefined): Promise<Problem[]> {
-  const check = async () => {
-    const { shadow, cwd, locate, remove } = viewOf(server, overlay);
-    const kind = /\bfn\s+main\s*\(/.test(overlay?.get(path) ?? server.sources.read(path)?.text ?? "") ? "bin" : "lib";
-    mkdirSync(scratchOf(server), { recursive: true });
-    const args = [
-      "--edition=2021",
-      `--crate-type=${kind}`,
-      "--crate-name=loose",
-      "--emit=metadata",
-      "--error-format=json",
-      "--out-dir",
-      scratchOf(server),
-    ];
-    const { code, stderr, ending } = await server
-      .run(server.launch.toolchain?.rustc ?? "rustc", [...args, join(shadow, path)], { cwd })
-      .finally(remove);
-    const problems = jsonLines<RustMessage>(stderr).flatMap((message) => toRustProblem(message, path, locate) ?? []);
-    if (code !== 0 && !problems.some(({ severity }) => severity === "error"))
-      throw new SextantError("server", `rustc failed ${ending}`);
-    return problems;
-  };
-  return call.wait(inTurn(server, check), "rustc");
+async function checkLoose(server: Server, path: string, overlay: Overlay | undefined): Promise<Problem[]> {
+  const { shadow, cwd, locate, remove } = viewOf(server, overlay);
+  const kind = /\bfn\s+main\s*\(/.test(overlay?.get(path) ?? server.sources.read(path)?.text ?? "") ? "bin" : "lib";
+  mkdirSync(scratchOf(server), { recursive: true });
+  const args = [
+    "--edition=2021",
+    `--crate-type=${kind}`,
+    "--crate-name=loose",
+    "--emit=metadata",
+    "--error-format=json",
+    "--out-dir",
+    scratchOf(server),
+  ];
+  const { code, stderr, ending } = await server
+    .run(server.launch.toolchain?.rustc ?? "rustc", [...args, join(shadow, path)], { cwd })
+    .finally(remove);
+  const problems = jsonLines<RustMessage>(stderr, RUST_MESSAGE).flatMap(
+    (message) => toRustProblem(message, path, locate) ?? [],
+  );
+  if (code !== 0 && !problems.some(({ severity }) => severity === "error"))
+    throw new SextantError("server", `rustc failed ${ending}`);
+  return problems;
 }

@@ -1,46 +1,35 @@
 import { basename, dirname } from "node:path";
 import type { WorkspaceEdit } from "vscode-languageserver-protocol";
+import type { SymbolRename } from "#analysis/language.ts";
+import { askRename, definitionsAt } from "#analysis/queries/ask.ts";
 import { resolveMentions } from "#analysis/queries/mentions.ts";
-import {
-  askRename,
-  covers,
-  definitionsAt,
-  type Place,
-  type Span,
-  spanKey,
-  startOf,
-  textEditsOf,
-} from "#analysis/queries/places.ts";
-import { renameFromDeclaration, renamePlaces, spells, toWorkspaceEdit } from "#analysis/queries/rename.ts";
+import { renameFromDeclaration, renamePlaces, spells } from "#analysis/queries/rename.ts";
 import type { Call } from "#lsp-client/call.ts";
 import { uniqueBy } from "#lsp-client/collections.ts";
 import { ancestors, isInside } from "#lsp-client/files/paths.ts";
+import type { Place, Span } from "#lsp-client/protocol/places.ts";
+import { covers, spanKey, startOf, textEditsOf, toWorkspaceEdit } from "#lsp-client/protocol/places.ts";
 import type { Client } from "#lsp-client/servers/client.ts";
-import type { Server } from "#lsp-client/servers/server.ts";
+import type { Service } from "#lsp-client/servers/service.ts";
 
 const BEFORE_ALIAS = /(?:^|[\s;{}])(pub\b[^;]*?)?\buse\s[^;]*\sas\s+$/;
 const IN_USE = /\buse\s[\s\p{ID_Continue}:{},*#]*$/u;
 const LONGEST_USE = 4000;
 
 /** rust-analyzer declines to rename the alias of a `use`, so its uses are found by what they resolve to. */
-export async function renameOrAlias(
-  client: Client,
-  call: Call,
-  at: Place,
-  oldName: string,
-  newName: string,
-): Promise<WorkspaceEdit | null> {
-  const { sources } = client.server;
+export async function renameOrAlias(rename: SymbolRename): Promise<WorkspaceEdit | null> {
+  const { client, call, at, oldName, newName } = rename;
+  const { sources } = client.service;
   const declarations = await definitionsAt(client, call, at);
   const isOwnName = declarations.some((span) => spells(client, span, oldName));
-  const files = isOwnName ? [] : sources.mentioning(client.server.files, oldName);
+  const files = isOwnName ? [] : sources.mentioning(client.service.files, oldName);
   const uses = await usesIn(client, call, files, oldName, declarations);
   const aliases = uses.flatMap((place) => {
     const statement = BEFORE_ALIAS.exec(textBefore(client, place));
     return statement ? [{ path: place.path, isPublic: !!statement[1] }] : [];
   });
   const alias = aliases.find(({ path }) => path === at.path) ?? aliases.find(({ isPublic }) => isPublic);
-  if (!alias) return renameInEveryCrate(client, call, at, oldName, newName);
+  if (!alias) return renameInEveryCrate(rename);
 
   // A file that gives the same alias itself keeps it.
   const isReached = ({ path }: Place) =>
@@ -49,17 +38,12 @@ export async function renameOrAlias(
 }
 
 /** Several crates can hold one file as a module, as tests do their helpers. rust-analyzer renames in only one of them. */
-async function renameInEveryCrate(
-  client: Client,
-  call: Call,
-  at: Place,
-  oldName: string,
-  newName: string,
-): Promise<WorkspaceEdit | null> {
-  const { sources, files } = client.server;
-  const edit = await renameFromDeclaration(client, call, at, oldName, newName);
+async function renameInEveryCrate(rename: SymbolRename): Promise<WorkspaceEdit | null> {
+  const { client, call, at, oldName, newName } = rename;
+  const { sources, files } = client.service;
+  const edit = await renameFromDeclaration(rename);
   const declarations = (await definitionsAt(client, call, at)).filter((span) => spells(client, span, oldName));
-  const isShared = declarations.some(({ path }) => isInSeveralCrates(client.server, path));
+  const isShared = declarations.some(({ path }) => isInSeveralCrates(client.service, path));
   const movesFiles = edit?.documentChanges?.some((change) => "kind" in change);
   if (!edit || !isShared || movesFiles) return edit;
 
@@ -83,7 +67,7 @@ async function renameInEveryCrate(
   return toWorkspaceEdit([...edits, ...imports]);
 }
 
-export function isInSeveralCrates({ sources, files, root }: Server, path: string): boolean {
+export function isInSeveralCrates({ sources, files, root }: Service, path: string): boolean {
   const modules = [basename(path, ".rs"), ...[...ancestors(dirname(path), root)].map((folder) => basename(folder))];
   return isInside(root, path) && modules.some((name) => sources.mentioning(files, `mod ${name};`).length > 1);
 }
@@ -100,8 +84,8 @@ async function usesIn(
     .map(([place]) => place);
 }
 
-function textBefore({ server }: Client, { path, position }: Place): string {
-  const source = server.sources.read(path);
+function textBefore({ service }: Client, { path, position }: Place): string {
+  const source = service.sources.read(path);
   const offset = source?.document.offsetAt(position) ?? 0;
   return source?.text.slice(Math.max(0, offset - LONGEST_USE), offset) ?? "";
 }

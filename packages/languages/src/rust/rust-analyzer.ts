@@ -1,13 +1,20 @@
 import { dirname, join, resolve } from "node:path";
+import type { TextDocumentPositionParams } from "vscode-languageserver-protocol";
+import { RequestType } from "vscode-languageserver-protocol";
 import { pipelined } from "#lsp-client/collections.ts";
 import { cacheFolder, folderKey } from "#lsp-client/config/folders.ts";
 import { ancestors, isInside } from "#lsp-client/files/paths.ts";
 import { readSource } from "#lsp-client/files/text.ts";
 import { toUri } from "#lsp-client/protocol/uri.ts";
-import { layered, type Quirk, variables } from "#lsp-client/servers/adapter.ts";
-import { checkRust, STOPS_EARLY } from "./cargo.ts";
-import { dropFingerprints, localPackages, parseManifest, readsInBuild, scratchOf } from "./cargo-inputs.ts";
-import { isInSeveralCrates, renameOrAlias } from "./rename.ts";
+import type { ServerAdapter } from "#lsp-client/servers/adapter.ts";
+import type { Client } from "#lsp-client/servers/client.ts";
+import { layered, variables } from "#lsp-client/servers/launch.ts";
+import type { Projects } from "#lsp-client/servers/parts.ts";
+import type { Server } from "#lsp-client/servers/server.ts";
+import type { Sync } from "#lsp-client/servers/sync.ts";
+import { CargoChecker } from "./cargo.ts";
+import { CargoInputs, dropFingerprints, parseManifest, scratchOf } from "./cargo-inputs.ts";
+import { isInSeveralCrates } from "./rename.ts";
 
 /** The Cargo workspace that a crate belongs to, else the crate. */
 function rootOf(crate: string, workspaceRoot: string): string {
@@ -20,18 +27,28 @@ function rootOf(crate: string, workspaceRoot: string): string {
   return crate;
 }
 
-export const rustAnalyzer: Quirk = {
-  experimental: { serverStatusNotification: true },
-  pullsSettings: true,
-  manifests: ["Cargo.toml", "Cargo.lock", "rust-toolchain", "rust-toolchain.toml"],
-  checkedManifests: ["Cargo.toml"],
-  reads: readsInBuild,
-  check: checkRust,
-  rename: renameOrAlias,
-  declines: (method, path, server) => method === "callHierarchy/incomingCalls" && isInSeveralCrates(server, path),
-  // It searches only one of the crates that hold a file.
-  hiddenUsers: (server) => (declaration) => (isInSeveralCrates(server, declaration) ? server.files : []),
-  hidesCode: ({ code }) => STOPS_EARLY.includes(code),
+const PARENT_MODULE = new RequestType<TextDocumentPositionParams, unknown[] | null, void>("experimental/parentModule");
+
+export const rustAnalyzer: ServerAdapter = {
+  programs: ["rust-analyzer"],
+  inputs: {
+    manifests: ["Cargo.toml", "Cargo.lock", "rust-toolchain", "rust-toolchain.toml"],
+    checkedManifests: ["Cargo.toml"],
+  },
+  traits: { pullsSettings: true, experimental: { serverStatusNotification: true } },
+
+  attach(server) {
+    const inputs = new CargoInputs(server);
+    return {
+      sync: (client) => syncOf(server, client, inputs),
+      checker: new CargoChecker(server, inputs),
+      projects: projectsOf(server),
+      effectOf: (change) => inputs.effectOf(change),
+      workarounds: {
+        declines: (method, path) => method === "callHierarchy/incomingCalls" && isInSeveralCrates(server, path),
+      },
+    };
+  },
 
   launch({ asConfigured, config, lookup, find }) {
     const found = asConfigured();
@@ -67,52 +84,57 @@ export const rustAnalyzer: Quirk = {
       programs: [cargo, rustc],
     };
   },
-
-  async outsideBuild(server, call, paths) {
-    const client = await server.client(call);
-    // Only a file of no crate has no parent: that of a crate's root is its manifest.
-    const parents = await pipelined(paths, (path) =>
-      client.request<unknown[] | null>(call, "experimental/parentModule", {
-        textDocument: { uri: toUri(path) },
-        position: { line: 0, character: 0 },
-      }),
-    );
-    return paths.filter((_, index) => !parents[index]);
-  },
-
-  track(client) {
-    const generators = localPackages(client.server).filter(({ buildScript, isMacro }) => buildScript || isMacro);
-    dropFingerprints(join(scratchOf(client.server), "analyzer"), generators);
-    let status: { quiescent?: boolean; health?: string; message?: string } = {};
-    return {
-      hear(method, params) {
-        if (method === "experimental/serverStatus") status = params as typeof status;
-      },
-      isReady: () => status.quiescent === true,
-      // It reads a changed file in the background, so a request can overtake the event. Sent text cannot be overtaken.
-      catchUp(changes) {
-        for (const { path, type } of changes) {
-          if (!client.server.handles(path) || isInside(scratchOf(client.server), path)) continue;
-          if (!client.documents.hasRoomForPins) return false;
-          // A new binary, test or example is a new target, which only a fresh look at the manifest finds.
-          if (
-            type !== "changed" &&
-            /[\\/](bin|tests|examples|benches)[\\/]|[\\/](main|lib|build)\.rs$/.test(
-              path.slice(client.server.root.length),
-            )
-          )
-            return false;
-          client.documents.pin(path, type === "deleted" ? "" : undefined);
-        }
-        return true;
-      },
-      async settleIndex(call) {
-        const isBlind = status.health === "error" || /failed to (read|load|run)|no-deps/i.test(status.message ?? "");
-        if (isBlind)
-          call.gaps.add(
-            `rust-analyzer could not load the whole project: ${status.message?.split("\n").slice(0, 3).join(" ").slice(0, 300)}`,
-          );
-      },
-    };
-  },
 };
+
+function projectsOf(server: Server): Projects {
+  return {
+    // It searches only one of the crates that hold a file.
+    hiddenUsers: {
+      arePossible: () => true,
+      of: (_, declaringFile) => (isInSeveralCrates(server, declaringFile) ? server.files : []),
+    },
+
+    async outsideBuild(call, paths) {
+      const client = await server.client(call);
+      const position = { line: 0, character: 0 };
+      // Only a file of no crate has no parent: that of a crate's root is its manifest.
+      const parents = await pipelined(paths, (path) =>
+        client.request(call, PARENT_MODULE, { textDocument: { uri: toUri(path) }, position }),
+      );
+      return paths.filter((_, index) => !parents[index]);
+    },
+  };
+}
+
+function syncOf(server: Server, client: Client, inputs: CargoInputs): Sync {
+  const generators = inputs.packages.filter(({ buildScript, isMacro }) => buildScript || isMacro);
+  dropFingerprints(join(scratchOf(server), "analyzer"), generators);
+  let status: { quiescent?: boolean; health?: string; message?: string } = {};
+  return {
+    onNotification(method, params) {
+      if (method === "experimental/serverStatus") status = params as typeof status;
+    },
+    isReady: () => status.quiescent === true,
+    // It reads a changed file in the background, so a request can overtake the event. Sent text cannot be overtaken.
+    catchUp(changes) {
+      for (const { path, type } of changes) {
+        if (!server.handles(path) || isInside(scratchOf(server), path)) continue;
+        if (!client.documents.hasRoomForPins) return false;
+        // A new binary, test or example is a new target, which only a fresh look at the manifest finds.
+        if (
+          type !== "changed" &&
+          /[\\/](bin|tests|examples|benches)[\\/]|[\\/](main|lib|build)\.rs$/.test(path.slice(server.root.length))
+        )
+          return false;
+        client.documents.pin(path, type === "deleted" ? "" : undefined);
+      }
+      return true;
+    },
+    async settleIndex(call) {
+      const isBlind = status.health === "error" || /failed to (read|load|run)|no-deps/i.test(status.message ?? "");
+      if (!isBlind) return;
+      const reason = status.message?.split("\n").slice(0, 3).join(" ").slice(0, 300);
+      call.gaps.add({ kind: "server", cause: `rust-analyzer could not load the whole project: ${reason}` });
+    },
+  };
+}

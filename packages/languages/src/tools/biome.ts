@@ -12,6 +12,7 @@ interface Report {
 
 /** Run from the command line: its language server is silent on an ignored file, and leaves a daemon behind. */
 export const biome = commandLineLinter({
+  program: "biome",
   args: ["lint", "--reporter=rdjson", "--max-diagnostics=none", "--no-errors-on-unmatched", "--colors=off"],
   read(finished) {
     const diagnostics = reportOf<Report>(finished)?.diagnostics;

@@ -8,10 +8,10 @@ import { SextantError } from "#lsp-client/errors.ts";
 import { canonical, isInside } from "#lsp-client/files/paths.ts";
 import { documentOf, lineOf } from "#lsp-client/files/text.ts";
 import type { Problem, Severity } from "#lsp-client/protocol/problem.ts";
-import type { Quirk } from "#lsp-client/servers/adapter.ts";
-import type { Overlay } from "#lsp-client/servers/documents.ts";
+import type { CommandLineAdapter } from "#lsp-client/servers/adapter.ts";
+import type { Overlay } from "#lsp-client/servers/parts.ts";
 import type { Finished } from "#lsp-client/servers/process.ts";
-import type { Server } from "#lsp-client/servers/server.ts";
+import type { Service } from "#lsp-client/servers/service.ts";
 
 /** Counted from 1, the column in code points. */
 export interface Point {
@@ -30,6 +30,7 @@ export interface Finding {
 }
 
 export interface CommandLineLinter {
+  program: string;
   /** The arguments before the files' paths. */
   args: string[];
   /** Undefined when the linter did not check the files. */
@@ -62,28 +63,31 @@ export function reportOf<Report>({ stdout }: Finished): Report | undefined {
   }
 }
 
-function toProblem(server: Server, { start, end, ...finding }: Finding, overlay: Overlay | undefined): Problem {
+function toProblem(service: Service, { start, end, ...finding }: Finding, overlay: Overlay | undefined): Problem {
   const unsaved = overlay?.get(finding.path);
-  const document = unsaved === undefined ? server.sources.read(finding.path)?.document : documentOf(unsaved);
+  const document = unsaved === undefined ? service.sources.read(finding.path)?.document : documentOf(unsaved);
   const positionOf = (point: Point): Position => {
     const line = Math.max(0, (point.line ?? 1) - 1);
     const before = [...(document ? lineOf(document, line) : "")].slice(0, Math.max(0, (point.column ?? 1) - 1));
     return { line, character: before.join("").length };
   };
-  return { ...finding, range: { start: positionOf(start), end: positionOf(end) }, source: server.name };
+  return { ...finding, range: { start: positionOf(start), end: positionOf(end) }, source: service.name };
 }
 
 /** `view` is the folder under which the linter sees the file system; empty for the real one. */
-async function lint(linter: CommandLineLinter, server: Server, call: Call, paths: string[], view: string) {
-  const { command, args } = server.launch;
+async function lint(linter: CommandLineLinter, service: Service, call: Call, paths: string[], view: string) {
+  const { command, args } = service.launch;
   // Arguments that start with a subcommand were written for running it another way.
   const options = args[0]?.startsWith("-") ? args : [];
-  const cwd = join(view, server.root);
+  const cwd = join(view, service.root);
   const findings: Finding[][] = [];
   for (const batch of batches(paths.map((path) => join(view, path)))) {
-    const finished = await call.wait(server.run(command, [...linter.args, ...options, ...batch], { cwd }), server.name);
+    const finished = await call.wait(
+      service.run(command, [...linter.args, ...options, ...batch], { cwd }),
+      service.name,
+    );
     const read = linter.read(finished);
-    if (!read) throw new SextantError("server", `${server.name} failed ${finished.ending}`);
+    if (!read) throw new SextantError("server", `${service.name} failed ${finished.ending}`);
     findings.push(read);
   }
   return findings.flat().map((finding) => {
@@ -92,19 +96,20 @@ async function lint(linter: CommandLineLinter, server: Server, call: Call, paths
   });
 }
 
-/** Puts a linter that reads files and prints a report behind the interface of a server. */
-export function commandLineLinter(linter: CommandLineLinter): Quirk {
+export function commandLineLinter(linter: CommandLineLinter): CommandLineAdapter {
+  const check = async (service: Service, call: Call, paths: string[], overlay: Overlay | undefined) => {
+    const view = overlay?.size ? canonical(mkdtempSync(join(tmpdir(), "sextant-lint-"))) : "";
+    try {
+      if (view && overlay) layShadow(view, overlay, service.root);
+      const findings = await lint(linter, service, call, paths, view);
+      return { problems: findings.map((finding) => toProblem(service, finding, overlay)), unchecked: [] };
+    } finally {
+      if (view) rmSync(view, { recursive: true, force: true });
+    }
+  };
   return {
-    hasNoServer: true,
-    async check(server, call, paths, overlay) {
-      const view = overlay?.size ? canonical(mkdtempSync(join(tmpdir(), "sextant-lint-"))) : "";
-      try {
-        if (view && overlay) layShadow(view, overlay, server.root);
-        const findings = await lint(linter, server, call, paths, view);
-        return { problems: findings.map((finding) => toProblem(server, finding, overlay)), unchecked: [] };
-      } finally {
-        if (view) rmSync(view, { recursive: true, force: true });
-      }
-    },
+    programs: [linter.program],
+    isCommandLine: true,
+    attach: (service) => ({ checker: { check: (call, paths, { overlay }) => check(service, call, paths, overlay) } }),
   };
 }

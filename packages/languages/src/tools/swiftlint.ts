@@ -10,6 +10,7 @@ interface Violation {
 }
 
 export const swiftlint = commandLineLinter({
+  program: "swiftlint",
   args: ["lint", "--quiet", "--no-cache", "--force-exclude", "--reporter", "json"],
   read(finished) {
     // It counts it a failure when the configuration excludes every file that it was given.

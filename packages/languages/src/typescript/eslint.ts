@@ -1,9 +1,12 @@
 import { basename } from "node:path";
-import { checkEach, pull, whileOpen } from "#analysis/diagnostics/pull.ts";
+import type { LogMessageParams } from "vscode-languageserver-protocol";
+import { MessageType } from "vscode-languageserver-protocol";
+import { onServer } from "#analysis/diagnostics/on-server.ts";
+import { checkOpened, pull } from "#analysis/diagnostics/pull.ts";
 import { notChecked } from "#lsp-client/protocol/problem.ts";
 import { toUri } from "#lsp-client/protocol/uri.ts";
-import { layered, type Quirk } from "#lsp-client/servers/adapter.ts";
-import type { Client } from "#lsp-client/servers/client.ts";
+import type { ServerAdapter } from "#lsp-client/servers/adapter.ts";
+import { layered } from "#lsp-client/servers/launch.ts";
 import { packageFrom } from "./node-packages.ts";
 
 /** The server reads each of these without a default of its own. */
@@ -21,15 +24,11 @@ const SETTINGS = {
   codeAction: { disableRuleComment: { enable: false }, showDocumentation: { enable: false } },
 };
 
-const MESSAGE_ERROR = 1;
 const STATUS_OK = 1;
 
-function outcomeOf(client: Client): { linted: Set<unknown>; lastError?: string | undefined } {
-  return client.server.memo("outcome", client, () => ({ linted: new Set() }));
-}
-
-export const eslint: Quirk = {
-  manifests: [".eslintignore", "package.json"],
+export const eslint: ServerAdapter = {
+  programs: ["vscode-eslint-language-server"],
+  inputs: { manifests: [".eslintignore", "package.json"] },
 
   launch(request) {
     const launch = request.asConfigured();
@@ -44,30 +43,28 @@ export const eslint: Quirk = {
     return { ...launch, settings: layered(SETTINGS, place, launch.settings) };
   },
 
-  track: (client) => ({
-    hear(method, params) {
-      const outcome = outcomeOf(client);
-      const { type, message, uri, state } = (params ?? {}) as {
-        type?: number;
-        message?: string;
-        uri?: string;
-        state?: number;
-      };
-      if (method === "window/logMessage" && type === MESSAGE_ERROR) outcome.lastError = message?.trim().split("\n")[0];
-      if (method === "eslint/status" && state === STATUS_OK) outcome.linted.add(uri);
-      else if (method === "eslint/status") outcome.linted.delete(uri);
-    },
-  }),
-
-  /** When ESLint itself fails, the report is empty. Only the status before it tells that from a clean file. */
-  diagnose(client, call, paths) {
-    const outcome = outcomeOf(client);
-    const check = async (path: string) => {
-      const problems = await pull(client, call, path);
-      if (outcome.linted.has(toUri(path))) return problems;
-      const cause = outcome.lastError ? `: ${outcome.lastError}` : ".";
-      return notChecked([path], "failed", `ESLint failed${cause} Run \`npx eslint\` for the details.`);
+  attach(server) {
+    const linted = new Set<string>();
+    let lastError: string | undefined;
+    const onNotification = (method: string, params: unknown) => {
+      if (method === "window/logMessage") {
+        const { type, message } = params as LogMessageParams;
+        if (type === MessageType.Error) lastError = message.trim().split("\n")[0];
+      } else if (method === "eslint/status") {
+        const { uri, state } = params as { uri: string; state: number };
+        if (state === STATUS_OK) linted.add(uri);
+        else linted.delete(uri);
+      }
     };
-    return checkEach(paths, (path) => whileOpen(client, call, path, paths.length, () => check(path)));
+    // When ESLint itself fails, the report is empty. Only the status before it tells that from a clean file.
+    const check = onServer(server, (client, call, paths) =>
+      checkOpened(client, call, paths, async (path) => {
+        const problems = await pull(client, call, path);
+        if (linted.has(toUri(path))) return problems;
+        const cause = lastError ? `: ${lastError}` : ".";
+        return notChecked([path], "failed", `ESLint failed${cause} Run \`npx eslint\` for the details.`);
+      }),
+    );
+    return { checker: { check }, sync: () => ({ onNotification }) };
   },
 };

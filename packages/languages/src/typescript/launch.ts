@@ -5,7 +5,8 @@ import { parse } from "jsonc-parser/lib/esm/main.js";
 import { untrustedReason } from "#lsp-client/config/executables.ts";
 import { ancestors, canonical } from "#lsp-client/files/paths.ts";
 import { readSource } from "#lsp-client/files/text.ts";
-import { type Launch, type LaunchRequest, layered, type Unavailable } from "#lsp-client/servers/adapter.ts";
+import type { Launch, LaunchRequest, Unavailable } from "#lsp-client/servers/launch.ts";
+import { layered } from "#lsp-client/servers/launch.ts";
 
 interface Installation {
   folder: string;

@@ -2,7 +2,7 @@ import { existsSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { untrustedReason } from "#lsp-client/config/executables.ts";
 import { ancestors, canonical } from "#lsp-client/files/paths.ts";
-import type { LaunchRequest } from "#lsp-client/servers/adapter.ts";
+import type { LaunchRequest } from "#lsp-client/servers/launch.ts";
 
 /** The folder of the package that Node would load from `folder`, unless that needs trust. */
 export function packageFrom(folder: string, name: string, { lookup, notices }: LaunchRequest): string | undefined {

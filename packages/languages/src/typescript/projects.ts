@@ -1,232 +1,111 @@
-import { existsSync } from "node:fs";
-import { basename, dirname, join, resolve } from "node:path";
-import { parse } from "jsonc-parser/lib/esm/main.js";
+import { dirname } from "node:path";
+import type { CodeIndex } from "#analysis/index/code-index.ts";
+import { Cached, CachedByKey } from "#lsp-client/cached.ts";
 import type { Call } from "#lsp-client/call.ts";
-import { pipelined } from "#lsp-client/collections.ts";
-import { cacheFolder, folderKey } from "#lsp-client/config/folders.ts";
-import { SextantError } from "#lsp-client/errors.ts";
-import { ancestors, isDependency, isInside } from "#lsp-client/files/paths.ts";
-import type { FileChange } from "#lsp-client/files/tree.ts";
-import { type Problem, pointAt } from "#lsp-client/protocol/problem.ts";
+import { isBuildOutput, isInside } from "#lsp-client/files/paths.ts";
+import type { Problem } from "#lsp-client/protocol/problem.ts";
+import type { HiddenUsers, ProjectFiles, Projects } from "#lsp-client/servers/parts.ts";
 import type { Server } from "#lsp-client/servers/server.ts";
+import { compileProject, type Project, settingsOf } from "./compiler.ts";
+import type { Layout, Layouts } from "./layouts.ts";
+import { keepLoaded } from "./layouts.ts";
+import { DECLARATION, Packages } from "./packages.ts";
 
-const CONFIG_NAMES = ["tsconfig.json", "jsconfig.json"];
-// "Has not been built" and "may not disable emit": the servers read a referenced project's sources.
-const ABOUT_OUTPUTS = ["6305", "6310"];
+// "No inputs were found in config file."
+export const NO_INPUTS = "18003";
 
-/** What the project's own compiler says that a configuration holds. */
-export interface Project {
-  config: string;
-  files: Set<string>;
-  /** The JSON files that it imports. */
-  others: Set<string>;
-  problems: Problem[];
-  references: string[];
-}
+/** The projects of a server that is built on TypeScript's project system. */
+export class TypeScriptProjects implements Projects {
+  readonly #server: Server;
+  readonly #layouts: Layouts;
+  readonly #packages: Packages;
+  readonly #inScope = new Cached<{ configs: string[]; loose: string[] }>();
+  readonly #toCompile = new Cached<Project[]>();
+  readonly #compiled = new CachedByKey<Promise<Problem[]>>();
+  /** As of the last question about the whole workspace. */
+  #searched: { layout: Layout; files: string[]; strays: string[] } | undefined;
 
-/** The projects of some folders, and the one in which the server checks each file. */
-export interface Layout {
-  projects: Project[];
-  owners: Map<string, Project>;
-}
-
-export function nearestConfig(server: Server, path: string): string | undefined {
-  if (/^[jt]sconfig.*\.json$/.test(basename(path))) return path;
-  const known = server.memo("nearest configs", 0, () => new Map<string, string | undefined>());
-  const folder = dirname(path);
-  if (!known.has(folder)) {
-    const folders = isDependency(server.disk.root, path) ? [] : [...ancestors(folder, server.disk.root)];
-    known.set(folder, folders.flatMap((above) => CONFIG_NAMES.map((name) => join(above, name))).find(existsSync));
-  }
-  return known.get(folder);
-}
-
-export function configsOf(server: Server, paths: string[]): string[] {
-  return [...new Set(paths.flatMap((path) => nearestConfig(server, path) ?? []))].sort();
-}
-
-/**
- * Lists these configurations and those that they refer to. Unless `exact`, an earlier listing serves, which may
- * lack files that were created or imported since.
- */
-export async function layoutOf(server: Server, call: Call, configs: string[], { exact = false } = {}): Promise<Layout> {
-  const projects = new Map<string, Project>();
-  for (let open = configs; open.length > 0; ) {
-    const listed = await pipelined(
-      open,
-      (config) => call.wait(projectAt(server, config, exact), server.name, "loading"),
-      2,
-    );
-    for (const project of listed) projects.set(project.config, project);
-    open = [...new Set(listed.flatMap((project) => project.references))].filter(
-      (config) => !projects.has(config) && existsSync(config),
-    );
-  }
-  const last = server.memo("layout", 0, (): { layout?: Layout } => ({}));
-  const all = [...projects.values()];
-  if (
-    last.layout?.projects.length !== all.length ||
-    all.some((project, index) => last.layout?.projects[index] !== project)
-  ) {
-    last.layout = { projects: all, owners: ownersIn(server, projects) };
-  }
-  return last.layout;
-}
-
-/** The servers take the nearest configuration or, if it lacks the file, the first that it refers to and that has it. */
-function ownersIn(server: Server, projects: Map<string, Project>): Map<string, Project> {
-  const owners = new Map<string, Project>();
-  for (const path of new Set([...projects.values()].flatMap((project) => [...project.files]))) {
-    const chain = new Set([nearestConfig(server, path) ?? ""]);
-    for (const config of chain) {
-      const project = projects.get(config);
-      if (project?.files.has(path)) {
-        owners.set(path, project);
-        break;
-      }
-      for (const reference of project?.references ?? []) chain.add(reference);
-    }
-  }
-  return owners;
-}
-
-/** A configuration's last listing, and the changes since that may have outdated it. */
-interface Listing {
-  promise: Promise<Project>;
-  project?: Project;
-  listedAt: number;
-  changes: Map<string, FileChange>;
-}
-
-function listingsOf(server: Server): Map<string, Listing> {
-  return server.memo("listings", 0, () => {
-    const listings = new Map<string, Listing>();
-    server.onChanges((changes) => {
-      for (const listing of listings.values()) {
-        for (const change of changes)
-          if (change.type !== "changed" || !listing.changes.has(change.path)) listing.changes.set(change.path, change);
-      }
-    });
-    return listings;
-  });
-}
-
-function hasOutdatedProblems(server: Server, config: string, { project, changes }: Listing): boolean {
-  const hasProblems = !!project?.problems.length;
-  // A configuration can extend a JSON file of any name, and an imported one can be broken.
-  const readsJson = (path: string) =>
-    hasProblems || project?.others.has(path) || settingsOf(server, config).extends !== undefined;
-  return [...changes.values()].some(
-    ({ path, type }) => (path.endsWith(".json") && readsJson(path)) || (hasProblems && type !== "changed"),
-  );
-}
-
-export function hasOutdatedFiles(server: Server, config: string): boolean {
-  const { project, changes, listedAt = 0 } = listingsOf(server).get(config) ?? {};
-  if (!project || !changes) return !!changes?.size;
-  const { include, files, extends: base } = settingsOf(server, config);
-  const reachesOut = JSON.stringify([include, files]).includes("..") || (base !== undefined && !include && !files);
-  return [...changes.values()].some(({ path, type }) => {
-    if (type === "changed") return project.files.has(path) && server.graph.isRelinkedSince(path, listedAt);
-    if (type === "deleted") return project.files.has(path) || project.others.has(path);
-    return (
-      reachesOut ||
-      isInside(dirname(config), path) ||
-      server.graph.dependents([path], 1).some((user) => project.files.has(user))
-    );
-  });
-}
-
-function projectAt(server: Server, config: string, exact: boolean): Promise<Project> {
-  const listings = listingsOf(server);
-  const last = listings.get(config);
-  if (last && !hasOutdatedProblems(server, config, last) && !(exact && hasOutdatedFiles(server, config)))
-    return last.promise;
-  const listing: Listing = { promise: list(server, config), listedAt: server.disk.version, changes: new Map() };
-  listings.set(config, listing);
-  listing.promise.then(
-    (project) => Object.assign(listing, { project }),
-    () => listings.get(config) === listing && listings.delete(config),
-  );
-  return listing.promise;
-}
-
-async function list(server: Server, config: string): Promise<Project> {
-  const { stdout, code, ending } = await compile(server, ["-p", config, "--listFilesOnly"]);
-  const listed = stdout
-    .split(/\r?\n/)
-    .filter((line) => /^(\/|[A-Za-z]:\/)/.test(line) && !/\(\d+,\d+\): error/.test(line));
-  const reported = parseOutput(server, stdout, config);
-  if (listed.length === 0 && reported.length === 0 && code !== 0) {
-    throw new SextantError("server", `The TypeScript compiler could not list the files of ${config} ${ending}`);
-  }
-  const own = listed.map((line) => resolve(line)).filter((path) => !isDependency(server.disk.root, path));
-  // The packages that only other packages import are named nowhere else.
-  const packages = listed.flatMap((line) =>
-    /\/lib\.[\w.]*d\.ts$/.test(line) ? [] : (/^.*\/node_modules\/(@[^/]+\/)?[^/]+/.exec(line)?.[0] ?? []),
-  );
-  server.disk.want([...new Set(packages)].map((folder) => resolve(folder)));
-  return {
-    config,
-    files: new Set(own.filter((path) => server.handles(path))),
-    others: new Set(own.filter((path) => !server.handles(path))),
-    problems: reported.filter(({ path, code }) => !server.handles(path) && !ABOUT_OUTPUTS.includes(code ?? "")),
-    references: referencesOf(server, config),
+  readonly hiddenUsers: HiddenUsers = {
+    arePossible: () => !!this.#searched && this.#packages.folders.size > 1,
+    of: (call, declaringFile, name) =>
+      this.#searched ? this.#packages.usersWithoutSource(call, this.#searched.layout, declaringFile, name) : [],
   };
-}
 
-export function settingsOf(
-  server: Server,
-  config: string,
-): { extends?: unknown; include?: unknown; files?: unknown; references?: { path?: unknown }[] } {
-  return parse(server.sources.read(config)?.text ?? "") ?? {};
-}
+  constructor(server: Server, code: CodeIndex, layouts: Layouts) {
+    this.#server = server;
+    this.#layouts = layouts;
+    this.#packages = new Packages(server, code);
+  }
 
-function referencesOf(server: Server, config: string): string[] {
-  return [settingsOf(server, config).references ?? []].flat().flatMap((reference) => {
-    if (typeof reference?.path !== "string") return [];
-    const target = resolve(dirname(config), reference.path);
-    return [target.endsWith(".json") ? target : join(target, "tsconfig.json")];
-  });
-}
+  sourcesOf(path: string): string[] {
+    return this.#packages.sourcesOf(path);
+  }
 
-/** The compiler's own verdict on a project, for files that the server would check under other options. */
-export function compileProject(server: Server, call: Call, { config }: Project): Promise<Problem[]> {
-  const buildInfo = join(
-    cacheFolder(call.env),
-    "typescript",
-    `${folderKey(config + server.launch.toolchain?.version)}.tsbuildinfo`,
-  );
-  const result = server.memo(`compiled ${config}`, server.changedAt, async () => {
-    const { stdout, code, ending } = await compile(server, [
-      "-p",
-      config,
-      "--noEmit",
-      "--incremental",
-      "--tsBuildInfoFile",
-      buildInfo,
-    ]);
-    const problems = parseOutput(server, stdout, config).filter(({ code }) => !ABOUT_OUTPUTS.includes(code ?? ""));
-    if (code !== 0 && !stdout.includes("error TS"))
-      throw new SextantError("server", `The TypeScript compiler failed on ${config} ${ending}`);
-    return problems;
-  });
-  return call.wait(result, `the TypeScript compiler to check ${config}`);
-}
+  async files(call: Call, routed: string[], isOwn: (manifest: string) => boolean): Promise<ProjectFiles> {
+    const { disk } = this.#server;
+    const { configs, loose } = this.#inScope.get(`${call.cwd}:${disk.layoutVersion}`, () => {
+      const accepts = (name: string) => /^[jt]sconfig\.json$/.test(name);
+      const manifests = disk.filesUnder(call.cwd, { key: "tsconfig.json", accepts }).filter(isOwn);
+      return { configs: this.#layouts.configsOf([...routed, ...manifests]), loose: this.#unconfigured(routed) };
+    });
+    this.#startLoading(call, routed);
+    const layout = await this.#layouts.of(call, configs, { exact: true });
+    const toCompile = this.#toCompile.get(layout, () =>
+      layout.projects.filter((project) => this.#needsCompiler(project, layout)),
+    );
+    const problems = await Promise.all(toCompile.map(({ config }) => this.#compile(call, config)));
+    return { paths: [...layout.owners.keys(), ...loose, ...configs], problems: problems.flat() };
+  }
 
-function compile(server: Server, args: string[]) {
-  const { compiler = "", node } = server.launch.toolchain ?? {};
-  return server.run(node ?? compiler, [...(node ? [compiler] : []), ...args, "--pretty", "false"]);
-}
+  async load(call: Call): Promise<string[]> {
+    const layout = await this.#layouts.of(call, this.#layouts.allConfigs);
+    keepLoaded(await this.#server.client(call), call, layout);
+    const broken = layout.projects
+      .filter((project) => project.files.size === 0 && project.problems.some(({ code }) => code !== NO_INPUTS))
+      .map(({ config }) => config);
+    if (broken.length > 0)
+      call.gaps.add({ kind: "setup", paths: broken, cause: "It is broken. Run diagnostics on it." });
+    const { files } = this.#server;
+    if (this.#searched?.layout !== layout || this.#searched.files !== files)
+      this.#searched = { layout, files, strays: files.filter((path) => !layout.owners.has(path)) };
+    return this.#searched.strays;
+  }
 
-function parseOutput(server: Server, output: string, config: string): Problem[] {
-  const pattern = /^(?:(\S.*?)\((\d+),(\d+)\): )?(error|warning) TS(\d+): (.*(?:\r?\n {2}.*)*)/gm;
-  return Array.from(output.matchAll(pattern), ([, file, line, column, severity, code, message = ""]) => ({
-    path: file ? resolve(server.root, file) : config,
-    range: pointAt(line, column),
-    severity: severity === "warning" ? "warning" : "error",
-    message: message.replaceAll("\r", ""),
-    code,
-    source: "ts",
-  }));
+  /** The server loads while the compiler lists. If it fails, the check that follows meets the failure again. */
+  #startLoading(call: Call, routed: string[]): void {
+    const server = this.#server;
+    const isMember = (path: string) => this.#layouts.nearestConfig(path) && !isBuildOutput(server.disk.root, path);
+    const first = !server.running && routed.find(isMember);
+    if (!first) return;
+    void Promise.allSettled([server.client(call).then((client) => client.documents.open(call, first))]);
+  }
+
+  #compile(call: Call, config: string): Promise<Problem[]> {
+    const server = this.#server;
+    const problems = this.#compiled.get(config, server.changedAt, () => compileProject(server, call, config));
+    return call.wait(problems, `the TypeScript compiler to check ${config}`);
+  }
+
+  /** Files under no configuration, in packages that have none. A stray script among a site's assets is no project. */
+  #unconfigured(routed: string[]): string[] {
+    const configs = this.#layouts.allConfigs;
+    return routed.filter((path) => {
+      if (this.#layouts.nearestConfig(path) || isBuildOutput(this.#server.disk.root, path)) return false;
+      const folder = this.#packages.folderOf(path);
+      return folder ? !configs.some((config) => isInside(folder, config)) : configs.length === 0 && /tsx?$/.test(path);
+    });
+  }
+
+  /** Whether a project holds files that the server would check under other options, or none. */
+  #needsCompiler(project: Project, { owners }: Layout): boolean {
+    const { include, files } = settingsOf(this.#server, project.config);
+    // With neither, a configuration above other projects is their base, and holds their files by accident.
+    const isBase = (path: string) => !include && !files && isInside(dirname(project.config), path);
+    return [...project.files].some((path) => {
+      const owner = owners.get(path);
+      return (
+        owner !== project && !DECLARATION.test(path) && (!owner || (project.references.length === 0 && !isBase(path)))
+      );
+    });
+  }
 }

@@ -1,22 +1,12 @@
 import type { TextEdit, WorkspaceEdit } from "vscode-languageserver-protocol";
-import {
-  askRename,
-  contains,
-  covers,
-  definitionsAt,
-  locate,
-  type Place,
-  type Span,
-  spanKey,
-  startOf,
-  textEditsOf,
-} from "#analysis/queries/places.ts";
-import { spells, toWorkspaceEdit } from "#analysis/queries/rename.ts";
-import type { Call } from "#lsp-client/call.ts";
+import type { SymbolRename } from "#analysis/language.ts";
+import { askRename, definitionsAt, locate } from "#analysis/queries/ask.ts";
+import { spells } from "#analysis/queries/rename.ts";
 import { uniqueBy } from "#lsp-client/collections.ts";
 import { SextantError } from "#lsp-client/errors.ts";
 import { isDependency } from "#lsp-client/files/paths.ts";
-import type { Client } from "#lsp-client/servers/client.ts";
+import type { Place, Span } from "#lsp-client/protocol/places.ts";
+import { contains, covers, spanKey, startOf, textEditsOf, toWorkspaceEdit } from "#lsp-client/protocol/places.ts";
 
 type Edit = Span & TextEdit;
 
@@ -24,14 +14,9 @@ type Edit = Span & TextEdit;
  * TypeScript keeps a module's outward names: from an import it only adds `old as new`, and from the declaration it
  * stops at `export { new as old }`. So start where the name is born, and go on through each export.
  */
-export async function renameThroughExports(
-  client: Client,
-  call: Call,
-  at: Place,
-  oldName: string,
-  newName: string,
-): Promise<WorkspaceEdit> {
-  const { sources, disk } = client.server;
+export async function renameThroughExports(rename: SymbolRename): Promise<WorkspaceEdit> {
+  const { client, call, at, oldName, newName } = rename;
+  const { sources, disk } = client.service;
   const holdsName = (span: Span) => !isDependency(disk.root, span.path) && spells(client, span, oldName);
   const isAlias = ({ path, range }: Span) =>
     /\bas\s+$/.test(sources.read(path)?.line(range.start.line).slice(0, range.start.character) ?? "");
@@ -70,7 +55,7 @@ export async function renameThroughExports(
     edits = covers(fromImport, at) ? fromImport : await cascadeFrom(at);
   }
   if (addsAlias(edits)) {
-    const references = await locate(client, call, "textDocument/references", startOf(edits.find(isAliasing) as Edit));
+    const references = await locate(client, call, "references", startOf(edits.find(isAliasing) as Edit));
     edits = await firstCovering(references.filter(isAlias));
   }
   if (!edits) {

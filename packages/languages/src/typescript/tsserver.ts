@@ -1,12 +1,20 @@
 import { sep } from "node:path";
-import type { Command, LogMessageParams, Range, WorkspaceEdit } from "vscode-languageserver-protocol";
+import type {
+  Command,
+  ExecuteCommandParams,
+  LogMessageParams,
+  Range,
+  WorkspaceEdit,
+} from "vscode-languageserver-protocol";
+import { DiagnosticSeverity, ExecuteCommandRequest } from "vscode-languageserver-protocol";
+import type { CodeIndex } from "#analysis/index/code-index.ts";
 import type { Call } from "#lsp-client/call.ts";
 import { SextantError } from "#lsp-client/errors.ts";
 import type { FileChange } from "#lsp-client/files/tree.ts";
 import { type Problem, pointAt, toProblem } from "#lsp-client/protocol/problem.ts";
 import { toUri } from "#lsp-client/protocol/uri.ts";
-import type { Tracker } from "#lsp-client/servers/adapter.ts";
 import type { Client } from "#lsp-client/servers/client.ts";
+import type { Sync } from "#lsp-client/servers/sync.ts";
 
 export interface TextSpan {
   start: { line: number; offset: number };
@@ -20,7 +28,12 @@ interface TsserverDiagnostic extends TextSpan {
   relatedInformation?: { message: string; span?: TextSpan & { file: string } }[];
 }
 
-const SEVERITY: Record<string, 1 | 2 | 3 | 4> = { error: 1, warning: 2, message: 3, suggestion: 4 };
+const SEVERITY: Record<string, DiagnosticSeverity> = {
+  error: DiagnosticSeverity.Error,
+  warning: DiagnosticSeverity.Warning,
+  message: DiagnosticSeverity.Information,
+  suggestion: DiagnosticSeverity.Hint,
+};
 
 export function rangeOf({ start, end }: TextSpan): Range {
   return {
@@ -29,9 +42,17 @@ export function rangeOf({ start, end }: TextSpan): Range {
   };
 }
 
+/** The wrapper's command that passes a request on to tsserver. */
+export function tsserverCommand(command: string, args: unknown): ExecuteCommandParams {
+  return { command: "typescript.tsserverRequest", arguments: [command, args] };
+}
+
 export async function askTsserver<Body>(client: Client, call: Call, command: string, args: object): Promise<Body> {
-  const params = { command: "typescript.tsserverRequest", arguments: [command, args] };
-  const reply = await client.request<{ body?: Body } | null>(call, "workspace/executeCommand", params);
+  const reply: { body?: Body } | null = await client.request(
+    call,
+    ExecuteCommandRequest.type,
+    tsserverCommand(command, args),
+  );
   if (!reply?.body) throw new SextantError("server", `tsserver gave no answer to ${command}. Use reload.`);
   return reply.body;
 }
@@ -51,7 +72,7 @@ export async function tsserverDiagnostics(
   return replies.flat().map((diagnostic) =>
     toProblem(path, {
       range: rangeOf(diagnostic),
-      severity: SEVERITY[diagnostic.category] ?? 1,
+      severity: SEVERITY[diagnostic.category] ?? DiagnosticSeverity.Error,
       message: diagnostic.text,
       code: diagnostic.code,
       source: "ts",
@@ -62,26 +83,26 @@ export async function tsserverDiagnostics(
   );
 }
 
-export function trackWrapper(client: Client): Tracker {
-  const [major = 0, minor = 0, patch = 0] = (client.server.launch.toolchain?.version ?? "")
+export function syncWrapper(client: Client, code: CodeIndex): Sync {
+  const [major = 0, minor = 0, patch = 0] = (client.service.launch.toolchain?.version ?? "")
     .split(".")
     .map((part) => Number.parseInt(part, 10));
   const takesEvents = major * 10_000 + minor * 100 + patch >= 50_404;
   return {
     // The wrapper outlives its tsserver, and then answers everything with nothing.
-    hear(method, params) {
+    onNotification(method, params) {
       const message = method === "window/logMessage" ? (params as LogMessageParams).message : "";
       if (/\[tsserver\] Exited/.test(message)) client.crash(`its tsserver ended: ${message.replace(/^.*\] /, "")}`);
     },
     catchUp(all) {
-      const changes = all.filter(({ path }) => client.server.handles(path));
+      const changes = all.filter(({ path }) => client.service.handles(path));
       // It does not watch for a missing module that near the file system's root, as in /app/src.
       const isShallow = ({ path }: FileChange) =>
         path.replace(/([\\/]node_modules)[\\/].*/, "$1").split(sep).length <= 4;
       const isUnwatched = (change: FileChange) =>
         change.type === "created" &&
-        [change, ...client.server.disk.throughPackageLinks([change])].some(isShallow) &&
-        client.server.imports.dependents([change.path], 1).length > 0;
+        [change, ...client.service.disk.throughPackageLinks([change])].some(isShallow) &&
+        code.imports.dependents([change.path], 1).length > 0;
       if (takesEvents) return !changes.some(isUnwatched);
       // Before 5.4.4 only an open document is sure to be current.
       for (const { path, type } of changes) if (type === "changed") client.documents.pin(path);
@@ -102,8 +123,8 @@ export async function refactoringEdit(
   command: Command,
 ): Promise<WorkspaceEdit | undefined> {
   if (command.command !== "_typescript.applyRefactoring") return undefined;
-  const params = { command: "typescript.tsserverRequest", arguments: ["getEditsForRefactor", command.arguments?.[0]] };
-  const reply = await client.request<{ body?: Refactoring } | null>(call, "workspace/executeCommand", params);
+  const params = tsserverCommand("getEditsForRefactor", command.arguments?.[0]);
+  const reply: { body?: Refactoring } | null = await client.request(call, ExecuteCommandRequest.type, params);
   const { edits = [], notApplicableReason } = reply?.body ?? {};
   if (notApplicableReason) throw new SextantError("refused", notApplicableReason);
   return {

@@ -1,30 +1,47 @@
+import { DidCloseTextDocumentNotification, DidOpenTextDocumentNotification } from "vscode-languageserver-protocol";
+import { onServer } from "#analysis/diagnostics/on-server.ts";
 import { pullOpened } from "#analysis/diagnostics/pull.ts";
+import type { CodeIndex } from "#analysis/index/code-index.ts";
 import { languageIdOf } from "#lsp-client/config/file-types.ts";
 import { toUri } from "#lsp-client/protocol/uri.ts";
-import { layered, type Quirk } from "#lsp-client/servers/adapter.ts";
+import type { ServerAdapter } from "#lsp-client/servers/adapter.ts";
+import type { Client } from "#lsp-client/servers/client.ts";
+import type { Launch, LaunchRequest, Unavailable } from "#lsp-client/servers/launch.ts";
+import { layered } from "#lsp-client/servers/launch.ts";
+import type { Sync } from "#lsp-client/servers/sync.ts";
 import { needsTypescript, packageBehind, typescriptLibrary } from "../typescript/node-packages.ts";
-import { components, unsavedScripts } from "./components.ts";
+import { COMPONENT_INPUTS, componentProjects, unsavedScripts } from "./components.ts";
 
-export const astro: Quirk = {
-  ...components,
-  // It answers a pull although it does not offer one.
-  diagnose: pullOpened,
+function launch(request: LaunchRequest): Launch | Unavailable {
+  const launch = request.asConfigured();
+  if ("missing" in launch) return launch;
+  const server = packageBehind(launch.command, "@astrojs/language-server", request);
+  const tsdk = typescriptLibrary(server ?? launch.root, request);
+  if (!tsdk) return needsTypescript(request);
+  return { ...launch, initOptions: layered({ typescript: { tsdk } }, launch.initOptions) };
+}
 
-  launch(request) {
-    const launch = request.asConfigured();
-    if ("missing" in launch) return launch;
-    const server = packageBehind(launch.command, "@astrojs/language-server", request);
-    const tsdk = typescriptLibrary(server ?? launch.root, request);
-    if (!tsdk) return needsTypescript(request);
-    return { ...launch, initOptions: layered({ typescript: { tsdk } }, launch.initOptions) };
-  },
+function sync(client: Client): Sync {
+  const showOverlay = unsavedScripts(client, (path, text) => {
+    const uri = toUri(path);
+    if (text === undefined) return client.notify(DidCloseTextDocumentNotification.type, { textDocument: { uri } });
+    const languageId = languageIdOf({ fileTypes: [] }, path);
+    client.notify(DidOpenTextDocumentNotification.type, { textDocument: { uri, languageId, version: 1, text } });
+  });
+  return { showOverlay };
+}
 
-  track: (client) => ({
-    showUnsaved: unsavedScripts(client, (path, text) => {
-      const uri = toUri(path);
-      if (text === undefined) return client.notify("textDocument/didClose", { textDocument: { uri } });
-      const languageId = languageIdOf({ fileTypes: [] }, path);
-      client.notify("textDocument/didOpen", { textDocument: { uri, languageId, version: 1, text } });
+export function astro(code: CodeIndex): ServerAdapter {
+  return {
+    programs: ["astro-ls"],
+    launch,
+    inputs: COMPONENT_INPUTS,
+    traits: { loadsOnRequest: true },
+    attach: (server) => ({
+      sync,
+      projects: componentProjects(server, code),
+      // It answers a pull although it does not offer one.
+      checker: { check: onServer(server, pullOpened) },
     }),
-  }),
-};
+  };
+}

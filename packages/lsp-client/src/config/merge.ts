@@ -1,13 +1,8 @@
 import { closest } from "../closest.ts";
+import { isMap } from "../collections.ts";
 import { blankServer, CATALOGUE, defaultServers, type ServerFields } from "./catalogue.ts";
 import type { LayerEntry } from "./layer.ts";
 import type { ConfigNotice, ServerConfig } from "./types.ts";
-
-type Options = Record<string, unknown>;
-
-export function isMap(value: unknown): value is Options {
-  return typeof value === "object" && value !== null && !Array.isArray(value);
-}
 
 /** Maps merge key by key; anything else is replaced. */
 function mergeOptions(base: unknown, override: unknown): unknown {

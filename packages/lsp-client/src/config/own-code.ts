@@ -1,13 +1,12 @@
 import { basename, dirname, join, relative, sep } from "node:path";
 import glob from "fast-glob";
 import picomatch from "picomatch";
-import { groupBy } from "../collections.ts";
+import { groupBy, isMap } from "../collections.ts";
 import { ancestors, isInside } from "../files/paths.ts";
 import { signatureOf } from "../files/stamps.ts";
 import type { FileChange } from "../files/tree.ts";
 import { hasUntrackedTrace, tracesIn } from "./evidence.ts";
 import { untrustedReason } from "./executables.ts";
-import { isMap } from "./merge.ts";
 import { parseFile } from "./syntax.ts";
 import { packageFoldersAround, trackedFiles, worktreeAround } from "./tracked.ts";
 import { readGrants, sharingTrust } from "./trust-record.ts";

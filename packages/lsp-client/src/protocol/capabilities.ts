@@ -61,7 +61,7 @@ export const CLIENT_CAPABILITIES: ClientCapabilities = {
   },
 };
 
-const PROVIDERS: Record<string, (capabilities: ServerCapabilities) => unknown> = {
+const PROVIDERS = {
   "textDocument/diagnostic": (it) => it.diagnosticProvider,
   "textDocument/definition": (it) => it.definitionProvider,
   "textDocument/typeDefinition": (it) => it.typeDefinitionProvider,
@@ -78,7 +78,10 @@ const PROVIDERS: Record<string, (capabilities: ServerCapabilities) => unknown> =
   "workspace/executeCommand": (it) => it.executeCommandProvider,
   "workspace/willRenameFiles": (it) => it.workspace?.fileOperations?.willRename,
   "workspace/didRenameFiles": (it) => it.workspace?.fileOperations?.didRename,
-};
+} satisfies Record<string, (capabilities: ServerCapabilities) => unknown>;
+
+/** The methods that a server may or may not offer. */
+export type Feature = keyof typeof PROVIDERS;
 
 const WATCH_KINDS = { created: 1, changed: 2, deleted: 4 };
 
@@ -105,22 +108,22 @@ export class Capabilities {
   }
 
   /** The options of a method's provider, for one file if it is given; undefined where there is none. */
-  options<Options extends object>(method: string, path?: string): Partial<Options> | undefined {
+  options<Options extends object>(method: Feature, path?: string): Partial<Options> | undefined {
     const registered = [...this.#registrations.values()].find(
       (registration) =>
         registration.method === method &&
         (!path || this.#selects(registration.registerOptions?.documentSelector, path)),
     );
-    const options = registered ? (registered.registerOptions ?? {}) : PROVIDERS[method]?.(this.declared);
-    return options === true ? {} : options || undefined;
+    const options = registered ? (registered.registerOptions ?? {}) : PROVIDERS[method](this.declared);
+    return options === true ? {} : (options as Partial<Options>) || undefined;
   }
 
-  supports(method: string, path?: string): boolean {
+  supports(method: Feature, path?: string): boolean {
     return this.options(method, path) !== undefined;
   }
 
   get methods(): string[] {
-    return Object.keys(PROVIDERS).filter((method) => this.supports(method));
+    return (Object.keys(PROVIDERS) as Feature[]).filter((method) => this.supports(method));
   }
 
   /** Returns the folders that the registration wants watched in depth. */

@@ -1,5 +1,4 @@
 import type { Diagnostic, Range } from "vscode-languageserver-protocol";
-import { checkedRange } from "#analysis/queries/places.ts";
 import type { SextantError } from "../errors.ts";
 import { fromUri } from "./uri.ts";
 
@@ -65,14 +64,14 @@ export function toProblem(path: string, original: Diagnostic): Problem {
   const { range, severity = 1, message, code, source, relatedInformation } = original;
   return {
     path,
-    range: checkedRange(range),
+    range,
     severity: SEVERITIES[severity - 1] ?? "error",
     message: typeof message === "string" ? message : message.value,
     code: code?.toString(),
     source,
     related: relatedInformation?.flatMap(({ location, message }) => {
       const path = fromUri(location.uri);
-      return path ? [{ path, range: checkedRange(location.range), message }] : [];
+      return path ? [{ path, range: location.range, message }] : [];
     }),
     original,
   };

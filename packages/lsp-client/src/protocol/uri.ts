@@ -6,7 +6,6 @@ export function toUri(path: string): string {
 
 /** The file that a URI names, however it is spelt; undefined for other schemes. */
 export function fromUri(uri: string): string | undefined {
-  if (typeof uri !== "string") throw new TypeError("a location has no URI");
   const parsed = URI.parse(uri);
   if (parsed.scheme !== "file") return undefined;
   // realpath spells a drive in upper case, vscode-uri in lower.

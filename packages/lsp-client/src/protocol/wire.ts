@@ -15,12 +15,14 @@ const HEADER_BYTES = 512;
 /** The library's own reader stalls on a stray line of output and buffers a message of any size. */
 export class ServerReader extends AbstractMessageReader {
   readonly #stream: Readable;
+  readonly #observe: (message: Message) => void;
   #chunks: Buffer[] = [];
   #buffered = 0;
   #expected: number | undefined;
 
-  constructor(stream: Readable) {
+  constructor(stream: Readable, observe: (message: Message) => void) {
     super();
+    this.#observe = observe;
     this.#stream = stream;
   }
 
@@ -59,7 +61,9 @@ export class ServerReader extends AbstractMessageReader {
       const message = JSON.parse(rest.toString("utf8", 0, this.#expected));
       rest = rest.subarray(this.#expected);
       this.#expected = undefined;
-      if (message && typeof message === "object") deliver(message);
+      if (!message || typeof message !== "object") continue;
+      this.#observe(message);
+      deliver(message);
     }
   }
 }
@@ -67,13 +71,16 @@ export class ServerReader extends AbstractMessageReader {
 /** Writes each message at once and in one piece. A broken pipe is reported by the process's end. */
 export class ServerWriter extends AbstractMessageWriter {
   readonly #stream: Writable;
+  readonly #observe: (message: Message) => void;
 
-  constructor(stream: Writable) {
+  constructor(stream: Writable, observe: (message: Message) => void) {
     super();
+    this.#observe = observe;
     this.#stream = stream;
   }
 
   async write(message: Message): Promise<void> {
+    this.#observe(message);
     const body = JSON.stringify(message);
     if (this.#stream.writable) this.#stream.write(`Content-Length: ${Buffer.byteLength(body)}\r\n\r\n${body}`);
   }

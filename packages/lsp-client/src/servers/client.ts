@@ -2,44 +2,89 @@ import { basename } from "node:path";
 import {
   CancellationTokenSource,
   createMessageConnection,
+  ErrorCodes,
   type MessageConnection,
+  type NotificationType,
+  type RequestType,
   ResponseError,
 } from "vscode-jsonrpc/node";
-import type { Diagnostic, InitializeResult, WorkspaceEdit } from "vscode-languageserver-protocol";
+import type { Diagnostic, PublishDiagnosticsParams, WorkspaceEdit } from "vscode-languageserver-protocol";
+import {
+  DidChangeConfigurationNotification,
+  DidChangeWatchedFilesNotification,
+  FileChangeType,
+  InitializedNotification,
+  InitializeRequest,
+  LSPErrorCodes,
+  PublishDiagnosticsNotification,
+} from "vscode-languageserver-protocol";
 import type { Call } from "../call.ts";
 import { languageIdOf } from "../config/file-types.ts";
 import { isFailure, messageOf, SextantError } from "../errors.ts";
 import type { FileChange } from "../files/tree.ts";
 import { Capabilities, CLIENT_CAPABILITIES } from "../protocol/capabilities.ts";
+import { faultIn } from "../protocol/replies.ts";
 import { fromUri, toUri } from "../protocol/uri.ts";
 import { ServerReader, ServerWriter } from "../protocol/wire.ts";
-import type { Tracker } from "./adapter.ts";
-import { Documents, type Overlay } from "./documents.ts";
+import { Documents } from "./documents.ts";
 import { Gate } from "./gate.ts";
+import type { Overlay } from "./parts.ts";
 import { Program } from "./process.ts";
-import type { Server } from "./server.ts";
 import { answerServer } from "./server-requests.ts";
+import type { Service } from "./service.ts";
+import type { Sync, Traits } from "./sync.ts";
 
 const SHUTDOWN_MS = 500;
-const METHOD_NOT_FOUND = -32601;
-// RequestCancelled, ContentModified and ServerCancelled: the server asks to be asked again.
-const ASK_AGAIN = [-32800, -32801, -32802];
+const ASK_AGAIN: number[] = [
+  LSPErrorCodes.RequestCancelled,
+  LSPErrorCodes.ContentModified,
+  LSPErrorCodes.ServerCancelled,
+];
 const MAX_ASKS = 20;
-const CHANGE_TYPES = { created: 1, changed: 2, deleted: 3 };
+const CHANGE_TYPES = {
+  created: FileChangeType.Created,
+  changed: FileChangeType.Changed,
+  deleted: FileChangeType.Deleted,
+} as const;
 
 export interface Push {
   diagnostics: Diagnostic[];
   version: number | undefined;
   at: number;
+  /** What is wrong with it. Such a push is no answer, and neither is an earlier one. */
+  fault: string | undefined;
+}
+
+/** Answers one method another way, where the server's own reply falls short. */
+export interface Substitute {
+  method: string;
+  answer(client: Client, call: Call, params: unknown): Promise<unknown>;
+}
+
+export function substitute<Params, Result>(
+  { method }: RequestType<Params, Result, unknown>,
+  answer: (client: Client, call: Call, params: Params) => Promise<NoInfer<Result>>,
+): Substitute {
+  return { method, answer };
+}
+
+export interface ClientOptions {
+  /** In place of the service's own. */
+  args?: string[];
+  traits?: Traits | undefined;
+  sync?(client: Client): Sync | undefined;
+  substitutes?: Substitute[] | undefined;
+  onAnswer?(): void;
+  onEnd?(client: Client, ending: SextantError): void;
 }
 
 /** One running language server process. */
 export class Client {
-  readonly server: Server;
+  readonly service: Service;
   readonly name: string;
   readonly startedAt = Date.now();
-  readonly capabilities = new Capabilities((path) => languageIdOf(this.server.config, path));
-  readonly documents = new Documents(this);
+  readonly capabilities = new Capabilities((path) => languageIdOf(this.service.config, path));
+  readonly documents: Documents;
   /** The last diagnostics pushed for each open document. */
   readonly pushes = new Map<string, Push>();
   /** Tokens of the work that the server reports as under way. */
@@ -47,7 +92,9 @@ export class Client {
   lastWorkAt = 0;
   /** Set while a call runs a command, whose edits the server sends back. */
   onApplyEdit: ((edit: WorkspaceEdit) => void) | undefined;
-  readonly tracker: Tracker;
+  readonly sync: Sync;
+  readonly #options: ClientOptions;
+  readonly #traits: Traits;
   readonly #program: Program;
   readonly #connection: MessageConnection;
   readonly #gate: Gate;
@@ -55,16 +102,34 @@ export class Client {
   #earlyChanges: [all: FileChange[], relevant: FileChange[]][] | undefined = [];
   #overlay: Overlay = new Map();
   #delayedEvents = 0;
+  #hasAnswered = false;
   #ending: SextantError | undefined;
 
-  constructor(server: Server) {
-    this.server = server;
-    this.name = server.name;
-    this.#gate = new Gate(this.name);
-    this.tracker = server.quirk.track?.(this) ?? {};
-    this.#program = new Program(server.command(server.launch.command, server.launch.args));
-    const { stdout, stdin } = this.#program.child;
-    this.#connection = createMessageConnection(new ServerReader(stdout), new ServerWriter(stdin));
+  constructor(service: Service, options: ClientOptions) {
+    const { name, launch, trace } = service;
+    this.service = service;
+    this.name = name;
+    this.#options = options;
+    this.#traits = options.traits ?? {};
+    this.#gate = new Gate(name);
+    this.documents = new Documents({
+      service,
+      capabilities: this.capabilities,
+      reopens: !!this.#traits.reopens,
+      notify: (type, params) => this.notify(type, params),
+      onClose: (path) => this.pushes.delete(path),
+      onBomDropped: (path) => this.sync.onUnsavedChange?.([path]),
+    });
+    this.sync = options.sync?.(this) ?? {};
+    const command = service.command(launch.command, options.args ?? launch.args);
+    this.#program = new Program(command);
+    const { stdout, stdin, stderr, pid } = this.#program.child;
+    trace.write("start", { server: name, pid, command: command.command, args: command.args, cwd: command.cwd });
+    stderr?.on("data", (text: string) => trace.write("stderr", { server: name, pid, text }));
+    this.#connection = createMessageConnection(
+      new ServerReader(stdout, (message) => trace.write("received", { server: name, pid, message })),
+      new ServerWriter(stdin, (message) => trace.write("sent", { server: name, pid, message })),
+    );
     this.#connection.onError(([error]) => {
       if (isFailure(error, "limit"))
         this.#end(new SextantError("limit", `${this.name} ${error.message}. Ask for less.`));
@@ -74,9 +139,9 @@ export class Client {
       setImmediate(() => this.#wake());
       return answerServer(this, method, params);
     });
-    this.#connection.onNotification((method, params) => this.#hear(method, params));
+    this.#connection.onNotification((method, params) => this.#onNotification(method, params));
     // The library keeps progress for handlers by token, unless its own is replaced.
-    this.#connection.onNotification("$/progress", (params) => this.#hear("$/progress", params));
+    this.#connection.onNotification("$/progress", (params) => this.#onNotification("$/progress", params));
     this.#connection.listen();
     this.#program.ended.then((how) => this.crash(how));
     this.#initialize().catch((error) => this.crash(`refused to initialise: ${messageOf(error)}`));
@@ -86,12 +151,17 @@ export class Client {
     return this.#program.child.pid;
   }
 
+  /** The unsaved texts that it is being shown. */
+  get overlay(): Overlay {
+    return this.#overlay;
+  }
+
   get isInitialized(): boolean {
     return !this.#earlyChanges;
   }
 
   get isReady(): boolean {
-    return this.isInitialized && (this.tracker.isReady?.() ?? true);
+    return this.isInitialized && (this.sync.isReady?.() ?? true);
   }
 
   async ready(call: Call): Promise<void> {
@@ -116,36 +186,55 @@ export class Client {
     if (this.#ending) throw this.#ending;
   }
 
-  request<Result>(call: Call, method: string, params: unknown): Promise<Result> {
-    const { answers = {} } = this.server.quirk;
-    if (Object.hasOwn(answers, method)) return answers[method]?.(this, call, params as never) as Promise<Result>;
+  /** A reply that does not have the protocol's shape is the server's failure. */
+  async request<Params, Result>(
+    call: Call,
+    { method }: RequestType<Params, Result, unknown>,
+    params: NoInfer<Params>,
+  ): Promise<Result> {
+    const result = await this.rawRequest(call, method, params);
+    const fault = faultIn(method, result);
+    if (fault) throw this.unreadable(fault);
+    return result as Result;
+  }
+
+  unreadable(fault: string): SextantError {
+    return new SextantError(
+      "malformed",
+      `The reply from ${this.name} cannot be read (${fault}). Use reload, or check the server's version.`,
+    );
+  }
+
+  rawRequest(call: Call, method: string, params: unknown): Promise<unknown> {
+    const substitute = this.#options.substitutes?.find((each) => each.method === method);
+    if (substitute) return substitute.answer(this, call, params);
     return this.shared(call, async () => {
       for (let asks = 1; ; asks++) {
         await this.ready(call);
         call.throwIfOver(this.name);
         const cancellation = new CancellationTokenSource();
         try {
-          const isFirst = !this.server.hasAnswered(this);
-          const reply = this.#connection.sendRequest<Result>(method, params, cancellation.token);
+          const reply = this.#connection.sendRequest(method, params, cancellation.token);
           // Servers with no signal of their own load a project inside the first request.
-          const isLoading = this.work.size > 0 || (isFirst && this.server.quirk.loadsOnRequest);
+          const isLoading = this.work.size > 0 || (!this.#hasAnswered && this.#traits.loadsOnRequest);
           const result = await call.wait(
             reply,
             isLoading ? this.name : `${this.name} to answer ${method}`,
             isLoading ? "loading" : "timeout",
           );
           if (this.#ending) throw this.#ending;
-          this.server.noteAnswer(this);
+          this.#hasAnswered = true;
+          this.#options.onAnswer?.();
           return result;
         } catch (error) {
           if (this.#ending) throw this.#ending;
           if (error instanceof SextantError) {
-            if (!this.server.quirk.neverCancel?.includes(method)) cancellation.cancel();
+            if (!this.#traits.neverCancel?.includes(method)) cancellation.cancel();
             throw error;
           }
           const code = error instanceof ResponseError ? error.code : 0;
           if (ASK_AGAIN.includes(code) && asks < MAX_ASKS) continue;
-          if (code === METHOD_NOT_FOUND)
+          if (code === ErrorCodes.MethodNotFound)
             throw new SextantError("unsupported", `${this.name} does not support ${method}.`);
           const reason = messageOf(error)
             .split(/\n\s+at /)[0]
@@ -156,7 +245,7 @@ export class Client {
     });
   }
 
-  notify(method: string, params: object): void {
+  notify<Params>({ method }: NotificationType<Params>, params: NoInfer<Params>): void {
     if (!this.#ending) void this.#connection.sendNotification(method, params);
   }
 
@@ -168,14 +257,14 @@ export class Client {
   /** Runs `work` alone on the server, with these unsaved texts in place of the disk's. */
   withOverlay<T>(call: Call, overlay: Overlay, work: () => Promise<T>): Promise<T> {
     return this.#gate.pass(call, true, async () => {
-      const own = new Map([...overlay].filter(([path]) => this.server.handles(path)));
+      const own = new Map([...overlay].filter(([path]) => this.service.handles(path)));
       const outer = this.documents.show(own);
       const paths = [...new Set([...own.keys(), ...outer.keys()])];
       const outerWhole = this.#overlay;
       const announce = (whole: Overlay) => {
         this.#overlay = whole;
-        this.tracker.showUnsaved?.(whole);
-        this.tracker.overlayChanged?.(paths);
+        this.sync.showOverlay?.(whole);
+        this.sync.onUnsavedChange?.(paths);
       };
       announce(overlay);
       try {
@@ -188,25 +277,25 @@ export class Client {
   }
 
   /** Tells the server of changes on disk; `relevant` are those that can alter its answers. False if only a restart can. */
-  tell(changes: FileChange[], relevant: FileChange[]): boolean {
+  sendFileEvents(changes: FileChange[], relevant: FileChange[]): boolean {
     if (this.#earlyChanges) {
       this.#earlyChanges.push([changes, relevant]);
       return true;
     }
-    const wanted = changes.filter((change) => this.server.handles(change.path) || this.capabilities.watches(change));
+    const wanted = changes.filter((change) => this.service.handles(change.path) || this.capabilities.watches(change));
     for (const { path } of changes) this.documents.refresh(path);
     const event = { changes: wanted.map(({ path, type }) => ({ uri: toUri(path), type: CHANGE_TYPES[type] })) };
-    const { eventsAfter } = this.server.quirk;
+    const { eventsAfter } = this.#traits;
     if (eventsAfter && wanted.some(({ path, type }) => type !== "changed" || !this.documents.has(path))) {
       this.#delayedEvents++;
       const send = () => {
-        this.notify("workspace/didChangeWatchedFiles", event);
+        this.notify(DidChangeWatchedFilesNotification.type, event);
         this.#delayedEvents--;
         this.#wake();
       };
       this.#connection.sendRequest(eventsAfter.method, eventsAfter.params).then(send, send);
-    } else if (wanted.length > 0) this.notify("workspace/didChangeWatchedFiles", event);
-    return relevant.length === 0 || (this.tracker.catchUp?.(relevant) ?? true);
+    } else if (wanted.length > 0) this.notify(DidChangeWatchedFilesNotification.type, event);
+    return relevant.length === 0 || (this.sync.catchUp?.(relevant) ?? true);
   }
 
   crash(how: string): void {
@@ -230,45 +319,44 @@ export class Client {
   }
 
   async #initialize(): Promise<void> {
-    const { root, launch, quirk } = this.server;
-    const result = await this.#connection.sendRequest<InitializeResult>("initialize", {
+    const { root, launch } = this.service;
+    const result = await this.#connection.sendRequest(InitializeRequest.type, {
       processId: process.pid,
       clientInfo: { name: "sextant" },
       rootUri: toUri(root),
       rootPath: root,
       workspaceFolders: [{ uri: toUri(root), name: basename(root) }],
       initializationOptions: launch.initOptions,
-      capabilities: { ...CLIENT_CAPABILITIES, experimental: quirk.experimental },
+      capabilities: { ...CLIENT_CAPABILITIES, experimental: this.#traits.experimental },
     });
     const encoding = result.capabilities.positionEncoding ?? "utf-16";
     if (encoding !== "utf-16") throw new Error(`it counts positions in ${encoding}, and only utf-16 was offered`);
     this.capabilities.declared = result.capabilities;
-    this.notify("initialized", {});
-    if (!quirk.pullsSettings) this.notify("workspace/didChangeConfiguration", { settings: launch.settings ?? {} });
-    await this.tracker.load?.((method, params) => this.#connection.sendRequest(method, params));
+    this.notify(InitializedNotification.type, {});
+    if (!this.#traits.pullsSettings)
+      this.notify(DidChangeConfigurationNotification.type, { settings: launch.settings ?? {} });
+    await this.sync.load?.(({ method }, params) => this.#connection.sendRequest(method, params));
     const changes = this.#earlyChanges ?? [];
     this.#earlyChanges = undefined;
-    if (!changes.every((batch) => this.tell(...batch))) this.server.restart();
+    if (!changes.every((batch) => this.sendFileEvents(...batch))) this.service.restart();
     this.#wake();
   }
 
-  #hear(method: string, params: unknown): void {
-    if (method === "textDocument/publishDiagnostics") {
-      const { uri, diagnostics, version } = params as {
-        uri: string;
-        diagnostics: Diagnostic[];
-        version?: number | null;
-      };
+  #onNotification(method: string, params: unknown): void {
+    if (method === PublishDiagnosticsNotification.method) {
+      const { uri, diagnostics, version } = params as PublishDiagnosticsParams;
       const path = fromUri(uri);
-      if (path && this.documents.has(path))
-        this.pushes.set(path, { diagnostics, version: version ?? undefined, at: performance.now() });
+      if (path && this.documents.has(path)) {
+        const fault = faultIn(method, params);
+        this.pushes.set(path, { diagnostics, version: version ?? undefined, at: performance.now(), fault });
+      }
     } else if (method === "$/progress") {
       const { token, value } = params as { token: unknown; value?: { kind?: string } };
       if (value?.kind === "begin") this.work.add(token);
       if (value?.kind === "end") this.work.delete(token);
       this.lastWorkAt = performance.now();
     }
-    this.tracker.hear?.(method, params);
+    this.sync.onNotification?.(method, params);
     this.#wake();
   }
 
@@ -281,7 +369,8 @@ export class Client {
     this.#ending = ending;
     this.#program.kill();
     this.#connection.dispose();
-    this.server.noteEnd(this, ending);
+    this.service.trace.write("end", { server: this.name, pid: this.pid, reason: ending.message });
+    this.#options.onEnd?.(this, ending);
     this.#wake();
   }
 }

@@ -1,14 +1,30 @@
+import type { NotificationType } from "vscode-jsonrpc";
+import {
+  DidChangeTextDocumentNotification,
+  DidCloseTextDocumentNotification,
+  DidOpenTextDocumentNotification,
+  DidSaveTextDocumentNotification,
+} from "vscode-languageserver-protocol";
 import type { Call } from "../call.ts";
 import { languageIdOf } from "../config/file-types.ts";
 import { isFailure, SextantError } from "../errors.ts";
+import type { Capabilities } from "../protocol/capabilities.ts";
 import { toUri } from "../protocol/uri.ts";
-import type { Client } from "./client.ts";
+import type { Overlay } from "./parts.ts";
+import type { Service } from "./service.ts";
 
 /** How many documents stay open between calls. */
 export const OPEN_DOCUMENTS = 200;
 
-/** Unsaved texts by path. */
-export type Overlay = ReadonlyMap<string, string>;
+/** What the documents need of the process that has them open. */
+interface Host {
+  service: Service;
+  capabilities: Capabilities;
+  reopens: boolean;
+  notify<Params>(type: NotificationType<Params>, params: NoInfer<Params>): void;
+  onClose(path: string): void;
+  onBomDropped(path: string): void;
+}
 
 interface OpenDocument {
   text: string;
@@ -21,15 +37,15 @@ interface OpenDocument {
 export class Documents {
   /** Rises whenever the server is told that some text differs. */
   revision = 0;
-  readonly #client: Client;
+  readonly #host: Host;
   readonly #open = new Map<string, OpenDocument>();
   readonly #holders = new WeakSet<Call>();
   #overlay: Overlay = new Map();
   // One counter for all, so that a reply about a closed document never passes for one about its successor.
   #lastVersion = 0;
 
-  constructor(client: Client) {
-    this.#client = client;
+  constructor(host: Host) {
+    this.#host = host;
   }
 
   has(path: string): boolean {
@@ -57,9 +73,9 @@ export class Documents {
   open(call: Call, path: string): string {
     const text = this.#overlay.get(path) ?? this.#diskText(path);
     if (text === undefined) throw new SextantError("stale", `${path} no longer exists.`);
-    const losesBom = !this.#open.has(path) && this.#client.server.sources.read(path)?.hasBom;
+    const losesBom = !this.#open.has(path) && this.#host.service.sources.read(path)?.hasBom;
     this.#set(path, text).holders.add(call);
-    if (losesBom) this.#client.tracker.overlayChanged?.([path]);
+    if (losesBom) this.#host.onBomDropped(path);
     if (!this.#holders.has(call)) {
       this.#holders.add(call);
       call.onEnd(() => this.release(call));
@@ -91,7 +107,7 @@ export class Documents {
   refresh(path: string): void {
     if (!this.#open.has(path) || this.#overlay.has(path)) return;
     const text = this.#readableText(path);
-    if (text === undefined || (this.#client.server.quirk.reopens && text !== this.text(path))) this.#close(path);
+    if (text === undefined || (this.#host.reopens && text !== this.text(path))) this.#close(path);
     else if (text !== this.text(path)) {
       this.#set(path, text);
       this.announceSaved(path);
@@ -104,7 +120,10 @@ export class Documents {
     if (!document) return;
     document.version = ++this.#lastVersion;
     const textDocument = { uri: toUri(path), version: document.version };
-    this.#client.notify("textDocument/didChange", { textDocument, contentChanges: [{ text: document.text + suffix }] });
+    this.#host.notify(DidChangeTextDocumentNotification.type, {
+      textDocument,
+      contentChanges: [{ text: document.text + suffix }],
+    });
   }
 
   /** Makes the server drop all that it worked out for these documents. None is reopened before all are closed. */
@@ -114,16 +133,16 @@ export class Documents {
     for (const [path] of kept) this.#close(path);
     for (const [path, text] of this.#overlay) this.#set(path, text);
     // Those that differ from the disk go first, since the others may be compiled against them.
-    const hasBom = (path: string) => Number(!!this.#client.server.sources.read(path)?.hasBom);
+    const hasBom = (path: string) => Number(!!this.#host.service.sources.read(path)?.hasBom);
     for (const [path, { text, holders, pinned }] of kept.sort(([a], [b]) => hasBom(b) - hasBom(a))) {
       Object.assign(this.#set(path, text), { holders, pinned });
     }
   }
 
   announceSaved(path: string): void {
-    const save = this.#client.capabilities.options<{ includeText: boolean }>("textDocument/didSave");
+    const save = this.#host.capabilities.options<{ includeText: boolean }>("textDocument/didSave");
     if (!save || this.#overlay.has(path)) return;
-    this.#client.notify("textDocument/didSave", {
+    this.#host.notify(DidSaveTextDocumentNotification.type, {
       textDocument: { uri: toUri(path) },
       ...(save.includeText && { text: this.text(path) }),
     });
@@ -144,7 +163,7 @@ export class Documents {
   }
 
   #diskText(path: string): string | undefined {
-    const source = this.#client.server.sources.read(path);
+    const source = this.#host.service.sources.read(path);
     if (source?.text.includes("\0") && !source.isUtf8) {
       throw new SextantError("input", `${path} is not UTF-8 text (UTF-16 or binary). Save it as UTF-8.`);
     }
@@ -163,7 +182,7 @@ export class Documents {
 
   #set(path: string, text: string): OpenDocument {
     const known = this.#open.get(path);
-    if (known && known.text !== text && this.#client.server.quirk.reopens) {
+    if (known && known.text !== text && this.#host.reopens) {
       this.#close(path);
       this.revision++;
       return Object.assign(this.#set(path, text), { holders: known.holders, pinned: known.pinned });
@@ -172,8 +191,8 @@ export class Documents {
     this.#open.delete(path);
     this.#open.set(path, document);
     if (!known) {
-      const languageId = languageIdOf(this.#client.server.config, path);
-      this.#client.notify("textDocument/didOpen", {
+      const languageId = languageIdOf(this.#host.service.config, path);
+      this.#host.notify(DidOpenTextDocumentNotification.type, {
         textDocument: { uri: toUri(path), languageId, version: document.version, text },
       });
     } else if (known.text !== text) {
@@ -186,7 +205,7 @@ export class Documents {
 
   #close(path: string): void {
     this.#open.delete(path);
-    this.#client.pushes.delete(path);
-    this.#client.notify("textDocument/didClose", { textDocument: { uri: toUri(path) } });
+    this.#host.onClose(path);
+    this.#host.notify(DidCloseTextDocumentNotification.type, { textDocument: { uri: toUri(path) } });
   }
 }

@@ -1,38 +1,49 @@
 import type { Environment, ServerConfig } from "../config/types.ts";
-import type { Launch, Quirk } from "./adapter.ts";
-import { Server, type WorkspaceFiles } from "./server.ts";
+import type { Adapter } from "./adapter.ts";
+import type { Launch } from "./launch.ts";
+import { Server } from "./server.ts";
+import type { Service, Surroundings } from "./service.ts";
+import { CommandLineService } from "./service.ts";
 
 /** How many servers stay running between calls. */
 const RUNNING_SERVERS = 8;
 
-/** A workspace's servers, kept by what they run and where. */
+/** A workspace's services, kept by what they run and where. */
 export class Pool {
-  readonly #files: WorkspaceFiles;
-  readonly #servers = new Map<string, Server>();
+  readonly #surroundings: Surroundings;
+  readonly #services = new Map<string, Service>();
   #idleDeadline: NodeJS.Timeout | undefined;
 
-  constructor(files: WorkspaceFiles) {
-    this.#files = files;
-    files.disk.subscribe((changes) => {
-      for (const server of this.#servers.values()) server.notice(changes);
+  constructor(surroundings: Surroundings) {
+    this.#surroundings = surroundings;
+    surroundings.disk.subscribe((changes) => {
+      for (const service of this.#services.values()) service.onDiskChanges(changes);
     });
   }
 
-  get all(): Server[] {
-    return [...this.#servers.values()];
+  get services(): Service[] {
+    return [...this.#services.values()];
   }
 
-  get(config: ServerConfig, quirk: Quirk, launch: Launch, env: Environment): Server {
+  get servers(): Server[] {
+    return this.services.filter((service) => service instanceof Server);
+  }
+
+  get(config: ServerConfig, adapter: Adapter, launch: Launch, env: Environment): Service {
     const key = JSON.stringify([config, launch]);
-    const server = this.#servers.get(key) ?? new Server(config, quirk, launch, env, this.#files);
-    this.#servers.set(key, server);
-    return server;
+    const { disk, sources, trace } = this.#surroundings;
+    const options = { config, launch, inputs: adapter.inputs, env, disk, sources, trace };
+    const create = () =>
+      "isCommandLine" in adapter ? new CommandLineService(options, adapter.attach) : new Server(options, adapter);
+    const service = this.#services.get(key) ?? create();
+    this.#services.set(key, service);
+    return service;
   }
 
   /** Stops the servers that are idle too long or too many, never one that a call is using. */
   trim(idleTimeoutMs: number): void {
     clearTimeout(this.#idleDeadline);
-    const running = this.all.filter((server) => server.running);
+    const running = this.servers.filter((server) => server.running);
     const idle = running.filter((server) => server.activeCalls === 0).sort((a, b) => a.lastUsedAt - b.lastUsedAt);
     for (const [index, server] of idle.entries()) {
       const left = idleTimeoutMs > 0 ? server.lastUsedAt + idleTimeoutMs - Date.now() : 2 ** 31 - 1;
@@ -46,6 +57,6 @@ export class Pool {
 
   async close(): Promise<void> {
     clearTimeout(this.#idleDeadline);
-    await Promise.all(this.all.map((server) => server.stop()));
+    await Promise.all(this.services.map((service) => service.stop()));
   }
 }

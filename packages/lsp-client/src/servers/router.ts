@@ -1,5 +1,4 @@
 import { basename, dirname } from "node:path";
-import { isCheckedManifest, quirkFor } from "#languages/index.ts";
 import type { Call } from "../call.ts";
 import { append } from "../collections.ts";
 import { findExecutable } from "../config/executables.ts";
@@ -11,9 +10,12 @@ import type { Disk } from "../files/disk.ts";
 import { isDependency, isInside } from "../files/paths.ts";
 import { signatureOf } from "../files/stamps.ts";
 import type { FileChange } from "../files/tree.ts";
-import { type Launch, type LaunchRequest, type Unavailable, variables } from "./adapter.ts";
+import type { Adapters } from "./adapters.ts";
+import type { Launch, LaunchRequest, Unavailable } from "./launch.ts";
+import { variables } from "./launch.ts";
 import type { Pool } from "./pool.ts";
-import type { Server } from "./server.ts";
+import { Server } from "./server.ts";
+import type { Service } from "./service.ts";
 
 /** A server that applies to a file, whether or not it is installed. */
 export interface Route {
@@ -22,8 +24,11 @@ export interface Route {
   projectRoot: string;
   /** Whether a marker was found. */
   isProject: boolean;
+  /** Absent when its program is not installed. */
+  service?: Service;
+  /** The service, if it is a language server. */
   server?: Server;
-  /** Why there is no server, and what to do. */
+  /** Why there is no service, and what to do. */
   missing?: string;
   /** What was passed over for want of trust. */
   notices: string[];
@@ -35,6 +40,8 @@ export class Router {
   readonly #env: Environment;
   readonly #disk: Disk;
   readonly #pool: Pool;
+  readonly #adapters: Adapters;
+  readonly #taken = new WeakMap<Call, Set<Route>>();
   #configStamp: string;
   /** The file types that are more than one extension. */
   #wholeNames: string[] | undefined;
@@ -43,10 +50,11 @@ export class Router {
   readonly #byProject = new Map<string, Route | undefined>();
   readonly #censuses = new Map<string, { listing: string[]; files: Map<Route, string[]> }>();
 
-  constructor(env: Environment, disk: Disk, pool: Pool) {
+  constructor(env: Environment, disk: Disk, pool: Pool, adapters: Adapters) {
     this.#env = env;
     this.#disk = disk;
     this.#pool = pool;
+    this.#adapters = adapters;
     this.config = loadConfig(disk.root, env);
     this.#configStamp = this.#stampConfig();
   }
@@ -64,24 +72,30 @@ export class Router {
 
   /** The routes that `pick` gives, after looking again for their missing servers. The call hears their notices. */
   current(call: Call, pick: () => Route[]): Route[] {
+    const taken = this.takenBy(call);
     const hasAppeared = (route: Route) =>
-      !call.routes.has(route) &&
-      !route.server &&
-      !!this.#resolve(route.config, route.projectRoot, route.isProject)?.server;
+      !taken.has(route) && !route.service && !!this.#resolve(route.config, route.projectRoot, route.isProject)?.service;
     let routes = pick();
     if (routes.some(hasAppeared)) {
       this.#forgetRoutes();
       routes = pick();
     }
-    for (const route of routes) call.routes.add(route);
+    for (const route of routes) taken.add(route);
     return routes;
   }
 
-  notice(changes: FileChange[]): void {
+  /** The routes that a call looked at, whose notices its answer carries. */
+  takenBy(call: Call): Set<Route> {
+    const taken = this.#taken.get(call) ?? new Set<Route>();
+    this.#taken.set(call, taken);
+    return taken;
+  }
+
+  onDiskChanges(changes: FileChange[]): void {
     // A marker can lie in a subfolder, as in build/compile_commands.json.
     const markers = this.config.servers.flatMap((config) => [
       ...config.rootMarkers.map((marker) => basename(marker)),
-      ...(quirkFor(config).manifests ?? []),
+      ...(this.#adapters.for(config).inputs?.manifests ?? []),
     ]);
     const mayReroute = ({ path, kind }: FileChange) =>
       kind === "unlisted" || isDependency(this.#disk.root, path) || matchesMarker(markers, basename(path));
@@ -98,8 +112,9 @@ export class Router {
   /** As `routes`, and also the servers for which the file is a project's manifest. */
   checkers(path: string): Route[] {
     const name = basename(path);
-    if (!isCheckedManifest(name)) return this.routes(path);
-    const owns = (config: ServerConfig) => matchesMarker(quirkFor(config).checkedManifests ?? [], name);
+    if (!this.#adapters.isCheckedManifest(name)) return this.routes(path);
+    const owns = (config: ServerConfig) =>
+      matchesMarker(this.#adapters.for(config).inputs?.checkedManifests ?? [], name);
     return [...this.routes(path), ...this.#routesIn(dirname(path), `/${name}`, () => this.config.servers.filter(owns))];
   }
 
@@ -147,7 +162,7 @@ export class Router {
     const start = isInside(this.#disk.root, folder) ? folder : this.#disk.root;
     for (const config of configs) {
       const group = config.group ?? `\0${config.name}`;
-      if (chosen.get(group)?.server) continue;
+      if (chosen.get(group)?.service) continue;
       const marked = findProjectRoot(start, config.rootMarkers, this.#disk.root);
       if (config.requiresMarker && !marked) continue;
       const key = `${config.name}\0${marked}`;
@@ -155,7 +170,7 @@ export class Router {
         this.#byProject.set(key, this.#resolve(config, marked ?? this.#disk.root, !!marked));
       const route = this.#byProject.get(key);
       // A rival that the project itself asks for is not replaced by another when it is missing.
-      if (route && (!chosen.has(group) || (route.server && !chosen.get(group)?.config.requiresMarker)))
+      if (route && (!chosen.has(group) || (route.service && !chosen.get(group)?.config.requiresMarker)))
         chosen.set(group, route);
     }
     return [...chosen.values()];
@@ -178,14 +193,14 @@ export class Router {
       const next = installHint ? `Install it with: ${installHint}` : "Install it, or correct its command in lsp.json.";
       return { missing: `${config.name} is not installed (${config.command} was not found). ${next}` };
     };
-    const quirk = quirkFor(config);
+    const adapter = this.#adapters.for(config);
     const request: LaunchRequest = { config, lookup, notices, find, asConfigured };
-    const launch = quirk.launch ? quirk.launch(request) : asConfigured();
+    const launch = adapter.launch ? adapter.launch(request) : asConfigured();
     if (!launch) return undefined;
     const route = { config, projectRoot, isProject, notices };
-    return "missing" in launch
-      ? { ...route, missing: launch.missing }
-      : { ...route, server: this.#pool.get(config, quirk, launch, this.#env) };
+    if ("missing" in launch) return { ...route, missing: launch.missing };
+    const service = this.#pool.get(config, adapter, launch, this.#env);
+    return { ...route, service, ...(service instanceof Server && { server: service }) };
   }
 
   #forgetRoutes(): void {

@@ -5,22 +5,33 @@ import type {
   ConfigurationParams,
   RegistrationParams,
   UnregistrationParams,
+  WorkspaceEdit,
 } from "vscode-languageserver-protocol";
 import { messageOf } from "../errors.ts";
+import type { Capabilities } from "../protocol/capabilities.ts";
+import { faultIn } from "../protocol/replies.ts";
 import { toUri } from "../protocol/uri.ts";
-import type { Client } from "./client.ts";
+import type { Service } from "./service.ts";
+
+interface Asked {
+  service: Service;
+  capabilities: Capabilities;
+  onApplyEdit: ((edit: WorkspaceEdit) => void) | undefined;
+}
 
 /** Answers every request that a server sends, since some stop until they hear back. */
-export function answerServer(client: Client, method: string, params: unknown): unknown {
-  const { server } = client;
+export function answerServer(client: Asked, method: string, params: unknown): unknown {
+  const { service } = client;
+  const fault = faultIn(method, params);
+  if (fault) return new ResponseError(ErrorCodes.InvalidParams, fault);
   switch (method) {
     case "workspace/configuration":
       return (params as ConfigurationParams).items.map(({ section }) =>
-        settingAt(server.launch.settings ?? {}, section),
+        settingAt(service.launch.settings ?? {}, section),
       );
     case "client/registerCapability":
       for (const registration of (params as RegistrationParams).registrations) {
-        for (const folder of client.capabilities.register(registration)) server.disk.adopt(folder);
+        for (const folder of client.capabilities.register(registration)) service.disk.adopt(folder);
       }
       return null;
     case "client/unregisterCapability":
@@ -28,7 +39,7 @@ export function answerServer(client: Client, method: string, params: unknown): u
       for (const { id } of (params as UnregistrationParams).unregisterations) client.capabilities.unregister(id);
       return null;
     case "workspace/workspaceFolders":
-      return [{ uri: toUri(server.root), name: basename(server.root) }];
+      return [{ uri: toUri(service.root), name: basename(service.root) }];
     case "workspace/applyEdit":
       if (!client.onApplyEdit) return { applied: false, failureReason: "No command that may edit is running." };
       try {
@@ -43,8 +54,6 @@ export function answerServer(client: Client, method: string, params: unknown): u
     case "window/showMessageRequest":
       return null;
   }
-  const answer = client.tracker.answer?.(method, params);
-  if (answer !== undefined) return answer;
   return /^workspace\/\w+\/refresh$/.test(method)
     ? null
     : new ResponseError(ErrorCodes.MethodNotFound, `Unhandled method ${method}`);

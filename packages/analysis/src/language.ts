@@ -1,0 +1,45 @@
+import type { WorkspaceEdit } from "vscode-languageserver-protocol";
+import type { Call } from "#lsp-client/call.ts";
+import type { Place } from "#lsp-client/protocol/places.ts";
+import type { Adapter } from "#lsp-client/servers/adapter.ts";
+import type { Client } from "#lsp-client/servers/client.ts";
+import type { Server } from "#lsp-client/servers/server.ts";
+import type { CodeIndex } from "./index/code-index.ts";
+import type { SourceLanguage } from "./syntax/source-language.ts";
+
+export interface SymbolRename {
+  call: Call;
+  client: Client;
+  code: CodeIndex;
+  at: Place;
+  oldName: string;
+  newName: string;
+}
+
+export interface FileMove {
+  call: Call;
+  server: Server;
+  code: CodeIndex;
+  from: string;
+  to: string;
+}
+
+/** Where a language's servers do only part of a refactoring. */
+export interface Refactorings {
+  rename?(request: SymbolRename): Promise<WorkspaceEdit | null>;
+  /** The edits for a move, in place of `workspace/willRenameFiles`. Undefined leaves it to the server. */
+  moveFile?(request: FileMove): Promise<WorkspaceEdit | null | undefined>;
+}
+
+/** All that Sextant knows of one language. One without `syntax` relies on its server's outline. */
+export interface Language extends Partial<SourceLanguage> {
+  name: string;
+  fileTypes: string[];
+  /** For those of its servers and linters that need more than the protocol. */
+  adapters?(code: CodeIndex): Adapter[];
+  refactor?: Refactorings;
+}
+
+export function hasSyntax(language: Language): language is Language & SourceLanguage {
+  return language.syntax !== undefined;
+}

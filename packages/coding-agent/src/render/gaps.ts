@@ -1,0 +1,50 @@
+import { listSome } from "#lsp-client/collections.ts";
+import type { Gap } from "#lsp-client/gaps.ts";
+
+/** What could not be established, why, and what to do. */
+export function describeGap(gap: Gap): string {
+  const files = "paths" in gap ? listSome(gap.paths) : "";
+  switch (gap.kind) {
+    case "restless":
+      return "Files kept changing during the call, so this may be out of date. Call again.";
+    case "server":
+    case "name relied on":
+      return gap.cause;
+    case "setup":
+      return `${files}: ${gap.cause}`;
+    case "unchecked":
+      return `${files} ${gap.paths.length === 1 ? "was" : "were"} not checked. ${gap.cause}`;
+    case "unserved":
+      return `${gap.paths.length} of the matching files have no server, and were not checked.`;
+    case "unsearched":
+      return `${files} may use it too, and could not be searched: ${gap.cause}`;
+    case "symbols unsearched":
+      return `${gap.where} was not searched: ${gap.cause}`;
+    case "symbols cut":
+      return `${gap.server} stops at ${gap.count} symbols. Use a longer query.`;
+    case "through build":
+      return `This symbol reaches ${files} only through the built ${gap.built}, which the server cannot link to its source. Link the packages by project references or paths.`;
+    case "unresolved import":
+      return `${files} may import it by a path that the server cannot resolve. Run diagnostics there, and bring the file into its project or build what it imports.`;
+    case "implementers elsewhere":
+      return `${files} may implement it too, in another project, which the server does not search for that.`;
+    case "too many strays":
+      return `${files} belong to no project and are too many to search. Add them to a project, or have git ignore them.`;
+    case "unrewritten":
+      return `References to it cannot be rewritten: ${gap.cause}`;
+    case "fixes missing":
+      return `Fixes for diagnostics may be missing: ${gap.cause}`;
+    case "unassessed":
+      return `${files} could not be checked for new errors: ${gap.cause}`;
+    case "distant importers":
+      return `${gap.paths.length} more distant importers were not checked for new errors. Run diagnostics on *.`;
+    case "hidden by error":
+      return `The older error at ${listSome(gap.places)} hides code in its file from the check for new errors.`;
+    case "clash unchecked":
+      return `A clash with the ${gap.name} in ${files} could not be checked.`;
+  }
+}
+
+export function describeGaps(gaps: Iterable<Gap>): string {
+  return Array.from(gaps, describeGap).join(" ");
+}

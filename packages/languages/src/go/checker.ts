@@ -1,0 +1,127 @@
+import { existsSync } from "node:fs";
+import { dirname, join, resolve } from "node:path";
+import { onServer } from "#analysis/diagnostics/on-server.ts";
+import { checkEach, pull } from "#analysis/diagnostics/pull.ts";
+import { Cached, CachedByKey } from "#lsp-client/cached.ts";
+import type { Call } from "#lsp-client/call.ts";
+import { isFailure, SextantError } from "#lsp-client/errors.ts";
+import type { Findings, Problem } from "#lsp-client/protocol/problem.ts";
+import { notChecked, pointAt } from "#lsp-client/protocol/problem.ts";
+import type { Client } from "#lsp-client/servers/client.ts";
+import type { Checker } from "#lsp-client/servers/parts.ts";
+import type { Server } from "#lsp-client/servers/server.ts";
+import { mayBeConstrained } from "./inputs.ts";
+
+export class GoChecker implements Checker {
+  readonly check: Checker["check"];
+  readonly #server: Server;
+  readonly #packages = new CachedByKey<string[]>();
+  readonly #results = new Cached<Map<string, Problem[] | Findings>>();
+  readonly #manifest = new Cached<Promise<Problem[]>>();
+
+  constructor(server: Server) {
+    this.#server = server;
+    this.check = onServer(server, (client, call, paths) =>
+      client.shared(call, () => this.#diagnose(client, call, paths)),
+    );
+  }
+
+  hidesCode({ source }: Problem): boolean {
+    return source === "syntax";
+  }
+
+  async manifestProblems(call: Call): Promise<Problem[]> {
+    const manifest = ["go.work", "go.mod"].map((name) => join(this.#server.root, name)).find(existsSync);
+    if (!manifest) return [];
+    return call.wait(
+      this.#manifest.once(() => checkManifest(this.#server, manifest)),
+      "go list",
+    );
+  }
+
+  #diagnose(client: Client, call: Call, paths: string[]): Promise<Findings> {
+    const server = this.#server;
+    const { documents } = client;
+    const pulled = new CachedByKey<Promise<Problem[]>>();
+    const reported = (path: string) => pulled.get(path, call, () => pull(client, call, path));
+    const check = async (path: string) => {
+      try {
+        const inherited = importsBrokenIn(client, path, this.#packageOf(path), reported);
+        return (await Promise.all([reported(path), inherited])).flat();
+      } catch (error) {
+        if (!isFailure(error, "server") || !error.message.includes("no package metadata")) throw error;
+        if (!mayBeConstrained(server, path) || (await this.manifestProblems(call)).length > 0)
+          throw new SextantError(
+            "server",
+            "gopls could not load its package. Check go.mod, and run `go mod download`.",
+          );
+        const reason = "Its name or build tags leave it out of this build. Set gopls's buildFlags to check it.";
+        return notChecked([path], "excluded", reason);
+      }
+    };
+    // Until the disk or an unsaved text changes, gopls would say the same again.
+    const kept = this.#results.get(`${server.changedAt}:${documents.revision}`, () => new Map());
+    return checkEach(paths, async (path) => {
+      // Opening gives a loose file, or one for another system, a build of its own.
+      if (paths.length === 1) documents.open(call, path);
+      if (paths.length === 1 || !server.disk.isIndexed(path)) return check(path);
+      const result = kept.get(path) ?? (await check(path));
+      kept.set(path, result);
+      return result;
+    });
+  }
+
+  #packageOf(path: string): string[] {
+    const { disk } = this.#server;
+    const folder = dirname(path);
+    return this.#packages.get(folder, disk.layoutVersion, () =>
+      disk.filesUnder(folder).filter((file) => dirname(file) === folder && file.endsWith(".go")),
+    );
+  }
+}
+
+/** A broken import is reported on one file of its package, and the others that have it come back clean. */
+async function importsBrokenIn(
+  client: Client,
+  path: string,
+  siblings: string[],
+  reported: (path: string) => Promise<Problem[]>,
+): Promise<Problem[]> {
+  const { sources } = client.service;
+  const textOf = (file: string) => client.documents.text(file) ?? sources.read(file)?.text ?? "";
+  const header = textOf(path).split(/^(?:func|type|var|const)\b/m, 1)[0] ?? "";
+  const broken: Problem[] = [];
+  // The type checker takes files in the order of their names, tests last, and reports at the first.
+  const order = (file: string) => `${file.endsWith("_test.go") ? 1 : 0}${file}`;
+  const earlier = siblings.filter((file) => order(file) < order(path)).sort((a, b) => (order(a) < order(b) ? -1 : 1));
+  for (const { 0: quoted, index } of header.matchAll(/"[^"\n]+"/g)) {
+    for (const first of earlier.filter((file) => textOf(file).includes(quoted))) {
+      const problems = await reported(first).catch((error) =>
+        isFailure(error, "server") ? undefined : Promise.reject(error),
+      );
+      if (!problems) continue;
+      const problem = problems.find(
+        ({ code, message }) => code === "BrokenImport" && message.includes(`import ${quoted.slice(1, -1)} `),
+      );
+      const lines = header.slice(0, index).split("\n");
+      if (problem) broken.push({ ...problem, path, range: pointAt(lines.length, (lines.at(-1)?.length ?? 0) + 1) });
+      break;
+    }
+  }
+  return broken;
+}
+
+async function checkManifest(server: Server, manifest: string): Promise<Problem[]> {
+  const { code, stderr, ending } = await server.run(server.launch.toolchain?.go ?? "go", ["list", "-m"]);
+  if (code === 0) return [];
+  if (code !== 1 || !stderr.trim()) throw new SextantError("server", `go list failed ${ending}`);
+  const located = [...stderr.matchAll(/^\s*(.*?go\.(?:mod|work)):(\d+)(?::(\d+))?: (.*)/gm)];
+  const lines = located.length > 0 ? located : [["", manifest, "1", "1", stderr.trim()]];
+  return lines.map(([, file = "", line, column, message = ""]) => ({
+    path: resolve(server.root, file),
+    range: pointAt(line, column),
+    severity: "error",
+    message,
+    source: "go",
+  }));
+}

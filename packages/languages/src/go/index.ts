@@ -1,0 +1,13 @@
+import type { Language } from "#analysis/language.ts";
+import { gopls } from "./gopls.ts";
+import { packageMoveEdits } from "./move.ts";
+import { renameKeepingInterfaces } from "./rename.ts";
+import { goSyntax } from "./syntax.ts";
+
+export const go: Language = {
+  name: "Go",
+  fileTypes: [".go"],
+  syntax: goSyntax,
+  adapters: () => [gopls],
+  refactor: { rename: renameKeepingInterfaces, moveFile: packageMoveEdits },
+};

@@ -1,0 +1,14 @@
+import type { Language } from "#analysis/language.ts";
+import { moveModule } from "./move.ts";
+import { basedpyright, pyright } from "./pyright.ts";
+import { renameWithOverrides } from "./rename.ts";
+import { ruff } from "./ruff.ts";
+import { pythonSyntax } from "./syntax.ts";
+
+export const python: Language = {
+  name: "Python",
+  fileTypes: [".py", ".pyi", ".ipynb"],
+  syntax: pythonSyntax,
+  adapters: (code) => [basedpyright(code), pyright(code), ruff],
+  refactor: { rename: renameWithOverrides, moveFile: moveModule },
+};

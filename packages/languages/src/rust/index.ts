@@ -1,0 +1,12 @@
+import type { Language } from "#analysis/language.ts";
+import { renameOrAlias } from "./rename.ts";
+import { rustAnalyzer } from "./rust-analyzer.ts";
+import { rustSyntax } from "./syntax.ts";
+
+export const rust: Language = {
+  name: "Rust",
+  fileTypes: [".rs"],
+  syntax: rustSyntax,
+  adapters: () => [rustAnalyzer],
+  refactor: { rename: renameOrAlias },
+};

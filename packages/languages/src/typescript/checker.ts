@@ -1,0 +1,74 @@
+import type { Diagnose } from "#analysis/diagnostics/on-server.ts";
+import { onServer } from "#analysis/diagnostics/on-server.ts";
+import { checkEach, openIfUnknown, whileOpen } from "#analysis/diagnostics/pull.ts";
+import { isScriptModule } from "#analysis/index/import-syntax.ts";
+import type { Call } from "#lsp-client/call.ts";
+import { groupBy, listSome } from "#lsp-client/collections.ts";
+import type { Problem } from "#lsp-client/protocol/problem.ts";
+import { mergeFindings } from "#lsp-client/protocol/problem.ts";
+import type { Client } from "#lsp-client/servers/client.ts";
+import type { Checker } from "#lsp-client/servers/parts.ts";
+import type { Server } from "#lsp-client/servers/server.ts";
+import type { Layouts } from "./layouts.ts";
+import { keepLoaded } from "./layouts.ts";
+
+/** Gets one file's diagnostics from the running server. */
+export type AskFile = (client: Client, call: Call, path: string, hints: boolean) => Promise<Problem[]>;
+
+// Something was expected or left open. The parser skips text to recover.
+const SYNTAX_ERROR = /^(100[2359]|1010|1109|1110|1128|113[1-8]|1160|1161|1434)$/;
+
+export function typescriptChecker(
+  server: Server,
+  layouts: Layouts,
+  askFile: AskFile,
+): Required<Omit<Checker, "checksEverything">> {
+  const diagnose: Diagnose = async (client, call, paths, { hints = false }) => {
+    const { documents } = client;
+    const layout = paths.length > 1 ? await layouts.of(call, layouts.configsOf(paths)) : undefined;
+    const isMember = (path: string) => !!layout?.owners.has(path);
+    const isScript = (path: string) => !isScriptModule(documents.text(path) ?? server.sources.read(path)?.text ?? "");
+    const ask = (path: string) => askFile(client, call, path, hints);
+    const askOpened = (path: string) =>
+      whileOpen(client, call, path, paths.length, () => {
+        // Open scripts outside any project share one global scope, and would clash.
+        if (isScript(path)) {
+          for (const other of documents.paths)
+            if (other !== path && !isMember(other) && isScript(other)) documents.closeIfUnused(other, call);
+        }
+        return ask(path);
+      });
+    if (!layout) return checkEach(paths, askOpened);
+
+    keepLoaded(client, call, layout);
+    const askMember = (path: string) => openIfUnknown(client, call, path, paths.length, () => ask(path));
+    const strays = groupBy(
+      paths.filter((path) => !isMember(path)),
+      isScript,
+    );
+    return mergeFindings([
+      await checkEach(paths.filter(isMember), askMember),
+      await checkEach(strays.get(false) ?? [], askOpened),
+      await checkEach(strays.get(true) ?? [], askOpened, 1),
+    ]);
+  };
+
+  return {
+    check: onServer(server, diagnose),
+    followsImports: true,
+    hidesCode: ({ code }) => SYNTAX_ERROR.test(code ?? ""),
+
+    async manifestProblems(call, paths) {
+      const { projects, owners } = await layouts.of(call, layouts.configsOf(paths));
+      const leftOut = paths.filter((path) => {
+        const config = !owners.has(path) && server.handles(path) && layouts.nearestConfig(path);
+        return config && !layouts.hasOutdatedFiles(config);
+      });
+      if (leftOut.length > 0)
+        call.notes.add(
+          `No tsconfig.json includes ${listSome(leftOut)}, so the project's paths, types and options do not apply there.`,
+        );
+      return projects.flatMap((project) => project.problems);
+    },
+  };
+}

@@ -1,0 +1,93 @@
+import { dirname, join, resolve } from "node:path";
+import { parse } from "jsonc-parser/lib/esm/main.js";
+import type { Call } from "#lsp-client/call.ts";
+import { cacheFolder, folderKey } from "#lsp-client/config/folders.ts";
+import { SextantError } from "#lsp-client/errors.ts";
+import { isDependency } from "#lsp-client/files/paths.ts";
+import type { Problem } from "#lsp-client/protocol/problem.ts";
+import { pointAt } from "#lsp-client/protocol/problem.ts";
+import type { Service } from "#lsp-client/servers/service.ts";
+
+// "Has not been built" and "may not disable emit": the servers read a referenced project's sources.
+const ABOUT_OUTPUTS = ["6305", "6310"];
+
+/** What the project's own compiler says that a configuration holds. */
+export interface Project {
+  config: string;
+  files: Set<string>;
+  /** The JSON files that it imports. */
+  others: Set<string>;
+  problems: Problem[];
+  references: string[];
+}
+
+interface Settings {
+  extends?: unknown;
+  include?: unknown;
+  files?: unknown;
+  references?: { path?: unknown }[];
+}
+
+export function settingsOf({ sources }: Service, config: string): Settings {
+  return parse(sources.read(config)?.text ?? "") ?? {};
+}
+
+export async function listProject(server: Service, config: string): Promise<Project> {
+  const { stdout, code, ending } = await compile(server, ["-p", config, "--listFilesOnly"]);
+  const listed = stdout
+    .split(/\r?\n/)
+    .filter((line) => /^(\/|[A-Za-z]:\/)/.test(line) && !/\(\d+,\d+\): error/.test(line));
+  const reported = parseOutput(server, stdout, config);
+  if (listed.length === 0 && reported.length === 0 && code !== 0) {
+    throw new SextantError("server", `The TypeScript compiler could not list the files of ${config} ${ending}`);
+  }
+  const own = listed.map((line) => resolve(line)).filter((path) => !isDependency(server.disk.root, path));
+  // The packages that only other packages import are named nowhere else.
+  const packages = listed.flatMap((line) =>
+    /\/lib\.[\w.]*d\.ts$/.test(line) ? [] : (/^.*\/node_modules\/(@[^/]+\/)?[^/]+/.exec(line)?.[0] ?? []),
+  );
+  server.disk.want([...new Set(packages)].map((folder) => resolve(folder)));
+  return {
+    config,
+    files: new Set(own.filter((path) => server.handles(path))),
+    others: new Set(own.filter((path) => !server.handles(path))),
+    problems: reported.filter(({ path, code }) => !server.handles(path) && !ABOUT_OUTPUTS.includes(code ?? "")),
+    references: referencesOf(server, config),
+  };
+}
+
+/** The compiler's own verdict on a project. */
+export async function compileProject(server: Service, { env }: Call, config: string): Promise<Problem[]> {
+  const key = folderKey(config + server.launch.toolchain?.version);
+  const buildInfo = join(cacheFolder(env), "typescript", `${key}.tsbuildinfo`);
+  const args = ["-p", config, "--noEmit", "--incremental", "--tsBuildInfoFile", buildInfo];
+  const { stdout, code, ending } = await compile(server, args);
+  if (code !== 0 && !stdout.includes("error TS"))
+    throw new SextantError("server", `The TypeScript compiler failed on ${config} ${ending}`);
+  return parseOutput(server, stdout, config).filter(({ code }) => !ABOUT_OUTPUTS.includes(code ?? ""));
+}
+
+function referencesOf(server: Service, config: string): string[] {
+  return [settingsOf(server, config).references ?? []].flat().flatMap((reference) => {
+    if (typeof reference?.path !== "string") return [];
+    const target = resolve(dirname(config), reference.path);
+    return [target.endsWith(".json") ? target : join(target, "tsconfig.json")];
+  });
+}
+
+function compile(server: Service, args: string[]) {
+  const { compiler = "", node } = server.launch.toolchain ?? {};
+  return server.run(node ?? compiler, [...(node ? [compiler] : []), ...args, "--pretty", "false"]);
+}
+
+function parseOutput(server: Service, output: string, config: string): Problem[] {
+  const pattern = /^(?:(\S.*?)\((\d+),(\d+)\): )?(error|warning) TS(\d+): (.*(?:\r?\n {2}.*)*)/gm;
+  return Array.from(output.matchAll(pattern), ([, file, line, column, severity, code, message = ""]) => ({
+    path: file ? resolve(server.root, file) : config,
+    range: pointAt(line, column),
+    severity: severity === "warning" ? "warning" : "error",
+    message: message.replaceAll("\r", ""),
+    code,
+    source: "ts",
+  }));
+}

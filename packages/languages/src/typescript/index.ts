@@ -1,0 +1,14 @@
+import type { Language } from "#analysis/language.ts";
+import { deno } from "./deno.ts";
+import { eslint } from "./eslint.ts";
+import { renameThroughExports } from "./rename.ts";
+import { typescriptLanguageServer, typescriptNative } from "./servers.ts";
+import { scriptSyntax } from "./syntax.ts";
+
+export const typescript: Language = {
+  name: "TypeScript",
+  fileTypes: [".ts", ".mts", ".cts", ".tsx", ".js", ".mjs", ".cjs", ".jsx"],
+  syntax: scriptSyntax,
+  adapters: (code) => [typescriptNative(code), typescriptLanguageServer(code), deno, eslint],
+  refactor: { rename: renameThroughExports },
+};

@@ -1,0 +1,14 @@
+import type { Language } from "#analysis/language.ts";
+import { astro } from "./astro.ts";
+import { renameFollowingImports } from "./components.ts";
+import { svelte } from "./svelte.ts";
+import { componentSyntax } from "./syntax.ts";
+import { vueLanguageServer, vueTypescript } from "./vue.ts";
+
+export const web: Language = {
+  name: "Vue, Svelte and Astro",
+  fileTypes: [".vue", ".svelte", ".astro"],
+  syntax: componentSyntax,
+  adapters: (code) => [vueTypescript(code), vueLanguageServer, svelte(code), astro(code)],
+  refactor: { rename: renameFollowingImports },
+};

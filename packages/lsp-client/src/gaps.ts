@@ -1,0 +1,59 @@
+/**
+ * Something that a call could not establish. Any gap makes its answer partial. A `cause` comes from whoever met the
+ * obstacle, such as a server or a language, and ends with the next step.
+ */
+export type Gap =
+  /** Files that matter kept changing, however often the question was asked. */
+  | { kind: "restless" }
+  /** A server failed, or did not load the project as it is built. */
+  | { kind: "server"; cause: string }
+  /** Something is wrong with how these files, or the projects that they describe, are set up. */
+  | { kind: "setup"; paths: string[]; cause: string }
+  | { kind: "unchecked"; paths: string[]; cause: string }
+  /** Files that were asked for by a pattern, and that no server takes. */
+  | { kind: "unserved"; paths: string[] }
+  /** Files that may use a symbol. */
+  | { kind: "unsearched"; paths: string[]; cause: string }
+  /** A project's folder, or a server by its name, whose symbols were not searched. */
+  | { kind: "symbols unsearched"; where: string; cause: string }
+  | { kind: "symbols cut"; server: string; count: number }
+  /** Files that use a symbol through the `built` copy of its package. */
+  | { kind: "through build"; paths: string[]; built: string }
+  | { kind: "unresolved import"; paths: string[] }
+  /** Files of another project that may hold an implementation. */
+  | { kind: "implementers elsewhere"; paths: string[] }
+  /** Files that belong to no project, past the number that can be open at once. */
+  | { kind: "too many strays"; paths: string[] }
+  /** Code relies on the name in a way that no reference shows. */
+  | { kind: "name relied on"; cause: string }
+  /** The references to a moved file have no server to rewrite them. */
+  | { kind: "unrewritten"; cause: string }
+  | { kind: "fixes missing"; cause: string }
+  /** Files that were not checked for the errors that a change adds. */
+  | { kind: "unassessed"; paths: string[]; cause: string }
+  | { kind: "distant importers"; paths: string[] }
+  /** Older errors, as `path:line`, past which a checker does not look. */
+  | { kind: "hidden by error"; places: string[] }
+  /** Files in which a rename's new name may already mean something. */
+  | { kind: "clash unchecked"; paths: string[]; name: string };
+
+/** A call's gaps, each once, in the order in which they were met. */
+export class Gaps implements Iterable<Gap> {
+  readonly #gaps = new Map<string, Gap>();
+
+  get size(): number {
+    return this.#gaps.size;
+  }
+
+  add(gap: Gap): void {
+    this.#gaps.set(JSON.stringify(gap), gap);
+  }
+
+  clear(): void {
+    this.#gaps.clear();
+  }
+
+  [Symbol.iterator](): Iterator<Gap> {
+    return this.#gaps.values();
+  }
+}

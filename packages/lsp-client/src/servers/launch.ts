@@ -1,0 +1,52 @@
+import { isMap } from "../collections.ts";
+import type { Lookup, ServerConfig } from "../config/types.ts";
+
+/** How to start a program. Two equal launches of one configuration share a process. */
+export interface Launch {
+  command: string;
+  args: string[];
+  root: string;
+  env: Record<string, string>;
+  initOptions?: Record<string, unknown> | undefined;
+  settings?: Record<string, unknown> | undefined;
+  /** The programs and settings that the adapter found and that decide the answers. */
+  toolchain?: Record<string, string | undefined>;
+  /** Programs that the command runs in turn, which need trust as it does. */
+  programs?: string[];
+  /** Manifests that may lie where the index does not reach, to be looked at before each call. */
+  polled?: string[];
+}
+
+export interface Unavailable {
+  /** Why it cannot run, and what to do. */
+  missing: string;
+}
+
+export interface LaunchRequest {
+  config: ServerConfig;
+  lookup: Lookup;
+  /** Takes what was passed over for want of trust. */
+  notices: string[];
+  find(command: string): string | undefined;
+  /** The launch that the entry alone describes. */
+  asConfigured(): Launch | Unavailable;
+}
+
+/** Merges objects in depth; later layers win. */
+export function layered(...layers: (Record<string, unknown> | undefined)[]): Record<string, unknown> {
+  const merged = new Map<string, unknown>();
+  for (const [key, value] of layers.flatMap((layer) => Object.entries(layer ?? {}))) {
+    const earlier = merged.get(key);
+    merged.set(key, isMap(earlier) && isMap(value) ? layered(earlier, value) : value);
+  }
+  return Object.fromEntries(merged);
+}
+
+/** The caller's variables whose names match, for `toolchain`. */
+export function variables(lookup: Lookup, names: RegExp): Record<string, string | undefined> {
+  return Object.fromEntries(
+    Object.entries(lookup.env)
+      .filter(([name]) => names.test(name))
+      .sort(),
+  );
+}

@@ -1,0 +1,78 @@
+import type { Call } from "../call.ts";
+import type { FileChange } from "../files/tree.ts";
+import type { Findings, Problem } from "../protocol/problem.ts";
+
+/** Unsaved texts by path. */
+export type Overlay = ReadonlyMap<string, string>;
+
+/** What a program reads besides its own file types. */
+export interface Inputs {
+  /** Base names, beside the root markers, whose change restarts it. */
+  manifests?: string[];
+  /** Base names that `diagnostics` accepts although they are not source files. */
+  checkedManifests?: string[];
+  /** The folders of installed packages that it reads. */
+  packageFolders?: string[];
+  /** Other files that can alter its answers. */
+  alsoReads?: RegExp;
+}
+
+/** What a change on disk asks of a running program. */
+export type Effect = "none" | "update" | "restart";
+
+export interface CheckRequest {
+  /** Checks as if these files held these texts. Nothing is written. */
+  overlay?: Overlay | undefined;
+  hints?: boolean | undefined;
+  /** Whether the files are all that the project holds. */
+  isWholeProject?: boolean;
+}
+
+/** Gives diagnostics, from a server or from a program such as cargo. */
+export interface Checker {
+  check(call: Call, paths: string[], request: CheckRequest): Promise<Findings>;
+  /** A file's diagnostics depend on its imports alone, so those of untouched files can be kept. */
+  followsImports?: boolean;
+  /** It goes through the whole project whatever it is asked, so more files cost nothing. */
+  checksEverything?: boolean;
+  /** What is wrong with the manifests of the projects that hold `paths`. */
+  manifestProblems?(call: Call, paths: string[]): Promise<Problem[]>;
+  /** Whether this error keeps other code of its file from being checked. */
+  hidesCode?(problem: Problem): boolean;
+}
+
+export interface ProjectFiles {
+  paths: string[];
+  /** What only the compiler finds in them. */
+  problems?: Problem[];
+}
+
+/** Knows which files a server's projects hold, and so where its searches end. */
+export interface Projects {
+  /** Turns the files routed to it into those that its projects hold. `isOwn` says whether a manifest goes to it. */
+  files?(call: Call, routed: string[], isOwn: (manifest: string) => boolean): Promise<ProjectFiles>;
+  /** Loads every project. Returns the strays: files that it will still search only while they are open. */
+  load?(call: Call): Promise<string[]>;
+  /** Which of these files the present build leaves out. */
+  outsideBuild?(call: Call, paths: string[]): Promise<string[]>;
+  /** Files that may use a declaration by a way that the server does not follow. */
+  hiddenUsers?: HiddenUsers;
+  /** Code that runs can have imports that the server cannot resolve. */
+  importsMayFail?: boolean;
+  /** The sources that a generated declaration file stands for; empty for any other file. */
+  sourcesOf?(path: string): string[];
+}
+
+export interface HiddenUsers {
+  /** False spares the search a request for the declaration. */
+  arePossible(): boolean;
+  of(call: Call, declaringFile: string, name: string): string[];
+}
+
+/** What an adapter knows of one project. It is made afresh after each restart, so its fields need no clearing. */
+export interface Parts {
+  checker?: Checker;
+  projects?: Projects;
+  /** Whether a change needs an update or a restart. Undefined leaves it to the adapter's `inputs`. */
+  effectOf?(change: FileChange): Effect | undefined;
+}

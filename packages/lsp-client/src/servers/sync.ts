@@ -1,0 +1,43 @@
+import type { RequestType } from "vscode-jsonrpc";
+import type { Call } from "../call.ts";
+import type { FileChange } from "../files/tree.ts";
+import type { Overlay } from "./parts.ts";
+
+/** Where a server departs from the protocol in ways that data can describe. */
+export interface Traits {
+  /** It is never sent a change: the document is closed, and opened again when it is needed. */
+  reopens?: boolean;
+  /** It asks for its settings, and would load the project twice if they were also pushed. */
+  pullsSettings?: boolean;
+  /** It blocks its first request while it loads. */
+  loadsOnRequest?: boolean;
+  /** A request that must be answered before file events are sent, because the server drops them while it reads. */
+  eventsAfter?: { method: string; params: object };
+  /** Methods whose cancellation does it harm. */
+  neverCancel?: string[];
+  /** The client capabilities of its own extensions. */
+  experimental?: object;
+}
+
+/** Sends a request without waiting for the server to be ready. */
+export type EarlyRequest = <Params, Result>(
+  type: RequestType<Params, Result, unknown>,
+  params: Params,
+) => Promise<Result>;
+
+/** Keeps one server process true to the disk, and knows when it is ready. */
+export interface Sync {
+  onNotification?(method: string, params: unknown): void;
+  /** Whether requests would now be answered from the whole project. */
+  isReady?(): boolean;
+  /** For a server whose only sign of having loaded is the answer to a request. */
+  load?(send: EarlyRequest): Promise<unknown>;
+  /** Makes the next request see these changes to source files, whose events are sent. False asks for a restart. */
+  catchUp?(changes: FileChange[]): boolean;
+  /** These open documents now differ from the disk, by an overlay or a dropped BOM, or match it again. */
+  onUnsavedChange?(paths: string[]): void;
+  /** The whole overlay now in force, for a server that reads files which it does not open. */
+  showOverlay?(overlay: Overlay): void;
+  /** Brings an index up to date before a question about the whole workspace. */
+  settleIndex?(call: Call): Promise<void>;
+}
