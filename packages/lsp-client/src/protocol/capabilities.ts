@@ -146,9 +146,11 @@ export class Capabilities {
 
   #selects(selector: (string | TextDocumentFilter)[] | null | undefined, path: string): boolean {
     const fits = (filter: string | TextDocumentFilter) => {
-      const { language, scheme = "file", pattern = "**" } = typeof filter === "string" ? { language: filter } : filter;
+      const { language, scheme, pattern } = typeof filter === "string" ? { language: filter } : filter;
       return (
-        scheme === "file" && (!language || language === this.#languageIdOf(path)) && patternOf(pattern).matches(path)
+        (scheme ?? "file") === "file" &&
+        (!language || language === this.#languageIdOf(path)) &&
+        patternOf(pattern ?? "**").matches(path)
       );
     };
     return selector?.some(fits) ?? true;
