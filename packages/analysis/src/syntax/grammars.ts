@@ -51,10 +51,13 @@ export class Grammars {
 
   /** `name` is as in `tree-sitter-NAME.wasm`. */
   get(name: string): Grammar {
-    const grammar =
-      this.#grammars.get(name) ??
-      new Grammar(createRequire(import.meta.url).resolve(`@vscode/tree-sitter-wasm/wasm/tree-sitter-${name}.wasm`));
-    this.#grammars.set(name, grammar);
+    return this.fromFile(`@vscode/tree-sitter-wasm/wasm/tree-sitter-${name}.wasm`);
+  }
+
+  /** `file` is a package's file, or what an import of a `.wasm` file gives. */
+  fromFile(file: string): Grammar {
+    const grammar = this.#grammars.get(file) ?? new Grammar(createRequire(import.meta.url).resolve(file));
+    this.#grammars.set(file, grammar);
     return grammar;
   }
 }
