@@ -1,8 +1,10 @@
 import type { Language } from "#analysis/language.ts";
 import { clangd } from "./clangd.ts";
+import { cSyntax } from "./syntax.ts";
 
 export const c: Language = {
   name: "C and C++",
   fileTypes: [".c", ".h", ".cc", ".cpp", ".cxx", ".hh", ".hpp", ".hxx"],
+  syntax: cSyntax,
   adapters: (code) => [clangd(code)],
 };

@@ -1,8 +1,10 @@
 import type { Language } from "#analysis/language.ts";
 import { jdtls } from "./jdtls.ts";
+import { javaSyntax } from "./syntax.ts";
 
 export const java: Language = {
   name: "Java",
   fileTypes: [".java"],
+  syntax: javaSyntax,
   adapters: () => [jdtls],
 };

@@ -1,0 +1,8 @@
+import type { Language } from "#analysis/language.ts";
+import { phpSyntax } from "./syntax.ts";
+
+export const php: Language = {
+  name: "PHP",
+  fileTypes: [".php", ".phtml"],
+  syntax: phpSyntax,
+};
