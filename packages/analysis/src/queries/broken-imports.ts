@@ -1,9 +1,9 @@
-import { basename, dirname, extname } from "node:path";
+import { parse } from "node:path";
 import { pipelined } from "#lsp-client/collections.ts";
 import { isDependency } from "#lsp-client/files/paths.ts";
 import { offsetsOfWord } from "#lsp-client/files/sources.ts";
 import type { Client } from "#lsp-client/servers/client.ts";
-import { importStatements } from "../index/import-syntax.ts";
+import type { Import } from "../syntax/facts.ts";
 import type { Scope } from "../workspace.ts";
 import { tryDefinitionsAt } from "./mentions.ts";
 
@@ -15,33 +15,42 @@ export async function noteBrokenImports(
   name: string,
   declaredIn: string[],
 ): Promise<boolean> {
-  const { service: server } = client;
+  const { code, sources, searchMemory } = workspace;
+  const { service } = client;
   const modules = declaredIn
-    .filter((file) => !isDependency(server.disk.root, file))
-    .map((file) =>
-      /^(index|__init__)\./.test(basename(file)) ? basename(dirname(file)) : basename(file, extname(file)),
-    );
-  const resolved = workspace.searchMemory.of(server).resolvedImports.get(server.layoutChangedAt, () => new Set());
-  const isBroken = async (path: string) => {
-    const source = server.sources.read(path);
-    for (const { 0: statement, index } of modules.length > 0 && source ? importStatements(source.text) : []) {
-      // The module is named last in a script's specifier, which resolves even where a namespace does not.
-      const offset =
-        offsetsOfWord(statement, name)[0] ?? modules.flatMap((module) => offsetsOfWord(statement, module)).at(-1);
-      const key = `${path}:${offset}:${statement}`;
-      if (!source || offset === undefined || resolved.has(key)) continue;
-      const targets = await tryDefinitionsAt(client, call, {
-        path,
-        position: source.document.positionAt(index + offset),
-      });
+    .filter((file) => !isDependency(service.disk.root, file))
+    .map((file) => code.modulePath(file)?.at(-1) ?? parse(file).name);
+  if (modules.length === 0) return false;
+  const resolved = searchMemory.of(service).resolvedImports.get(service.layoutChangedAt, () => new Set());
+
+  const hasBrokenImport = async (path: string) => {
+    const source = service.handles(path) && sources.read(path);
+    if (!source) return false;
+    for (const imported of code.links(path, source.text)?.imports ?? []) {
+      const offset = offsetToResolve(source.text, imported, name, modules);
+      if (offset === undefined) continue;
+      const { start, end } = imported.statement;
+      const key = `${path}:${offset - start}:${source.text.slice(start, end)}`;
+      if (resolved.has(key)) continue;
+      const targets = await tryDefinitionsAt(client, call, { path, position: source.document.positionAt(offset) });
       // An import that fails resolves to itself. A module that imports itself resolves to its own start.
-      if (targets.every(({ path: at, range: { end } }) => at === path && end.line + end.character > 0)) return [path];
+      if (targets.every(({ path: at, range: { end } }) => at === path && end.line + end.character > 0)) return true;
       resolved.add(key);
     }
-    return [];
+    return false;
   };
-  const broken = (await pipelined(paths, isBroken)).flat();
-  if (broken.length === 0) return false;
-  call.gaps.add({ kind: "unresolved import", paths: broken });
-  return true;
+  const verdicts = await pipelined(paths, hasBrokenImport);
+  const broken = paths.filter((_, index) => verdicts[index]);
+  if (broken.length > 0) call.gaps.add({ kind: "unresolved import", paths: broken });
+  return broken.length > 0;
+}
+
+/** Where an import names the symbol, or else one of its modules. Undefined if it is about something else. */
+function offsetToResolve(text: string, { at, names }: Import, name: string, modules: string[]): number | undefined {
+  const inSpecifier = (word: string) => offsetsOfWord(text.slice(at.start, at.end), word).map((one) => at.start + one);
+  const inNames = (word: string) =>
+    names.filter((one) => one.name === word || one.alias?.name === word).map((one) => one.at.start);
+  // Of a specifier's parts the last is the surest: a folder before it may be no module.
+  const lastOf = (word: string) => inNames(word)[0] ?? inSpecifier(word).at(-1);
+  return [name, ...modules].map(lastOf).find((offset) => offset !== undefined);
 }

@@ -1,14 +1,13 @@
 import type { Call } from "#lsp-client/call.ts";
+import { groupBy } from "#lsp-client/collections.ts";
 import type { Span } from "#lsp-client/protocol/places.ts";
 import type { Client } from "#lsp-client/servers/client.ts";
 import { OPEN_DOCUMENTS } from "#lsp-client/servers/documents.ts";
 import type { Service } from "#lsp-client/servers/service.ts";
 import { graphOf } from "../index/service-graph.ts";
+import type { Name } from "../syntax/facts.ts";
 import type { Workspace } from "../workspace.ts";
 import type { Mention } from "./mentions.ts";
-
-// An export that its importers may know by another name.
-const RENAMING = /\bexport\s+default\b|\bmodule\.exports\b|^\s*(export\b.*)?\b[\w$]+\s+as\s+[\w$]+\s*(,|\}|$)/;
 
 /** Readies a server for a question about all its files. Returns those that it searches only while they are open. */
 export async function loadAll(client: Client, call: Call): Promise<string[]> {
@@ -35,32 +34,54 @@ export function straysUsing(
   at: Mention,
   hits: Span[],
 ): string[] {
-  const candidates = connected(workspace, server, strays, at.path);
+  const candidates = connectedStrays(workspace, server, strays, at.path);
   if (candidates.length === 0) return [];
   const { sources, code } = workspace;
   const { imports } = code;
-  const renaming = hits.filter(({ path, range }) => RENAMING.test(sources.read(path)?.line(range.start.line) ?? ""));
+  const importingAlias = importersOfAliases(workspace, candidates, at.name, hits);
   const mentioning = new Set(sources.mentioning(candidates, at.name));
-  if (mentioning.size === 0 && renaming.length === 0) return [];
   const known = new Set([at.path, ...hits.map(({ path }) => path)]);
-  const [importers, renamers] = [
-    imports.dependents(known),
-    imports.dependents(
-      renaming.map(({ path }) => path),
-      1,
-    ),
-  ].map((paths) => new Set(paths));
+  const importers = new Set(mentioning.size > 0 ? imports.dependents(known) : []);
   // Scripts outside any project share their globals with each other alone.
   const sharesGlobals = (path: string) => imports.isGlobal(path) && strays.includes(at.path);
   const mayReach = (path: string) =>
-    known.has(path) || importers?.has(path) || !code.tracesImports(path) || sharesGlobals(path);
+    known.has(path) || importers.has(path) || !code.tracesImports(path) || sharesGlobals(path);
   return candidates.filter(
-    (path) => path !== at.path && (renamers?.has(path) || (mentioning.has(path) && mayReach(path))),
+    (path) => path !== at.path && (importingAlias.has(path) || (mentioning.has(path) && mayReach(path))),
   );
 }
 
+/** The candidates that import a file which exports the symbol under another name. They need not hold its name. */
+function importersOfAliases(workspace: Workspace, candidates: string[], name: string, hits: Span[]): Set<string> {
+  const isCandidate = new Set(candidates);
+  const importers = [...groupBy(hits, ({ path }) => path)].flatMap(([path, inFile]) => {
+    const direct = workspace.code.imports.dependents([path], 1).filter((importer) => isCandidate.has(importer));
+    return direct.length > 0 && exportsAlias(workspace, path, name, inFile) ? direct : [];
+  });
+  return new Set(importers);
+}
+
+function exportsAlias({ code, sources }: Workspace, path: string, name: string, hits: Span[]): boolean {
+  const [links, document] = [code.links(path), sources.read(path)?.document];
+  if (!links || !document) return false;
+  if (!links.isClean) return true;
+  const offsets = new Set(hits.map(({ range }) => document.offsetAt(range.start)));
+  const isSymbol = (written: Name | undefined) => !!written && (written.name === name || offsets.has(written.at.start));
+  // Each importer chooses its own name for a default export.
+  const isOtherName = (exported: Name) => exported.name !== name || exported.name === "default";
+  const passedOn = links.imports.flatMap(({ names, isReexport }) => (isReexport ? names : []));
+  if (passedOn.some((one) => isOtherName(one.alias ?? one) && (isSymbol(one) || isSymbol(one.alias)))) return true;
+  const declarations = code.outline(path)?.declarations ?? [];
+  return declarations.some((one) => isSymbol(one) && one.isExported && (one.exportedAs || isOtherName(one)));
+}
+
 /** Leaves out strays that import nothing from the projects, such as committed build output. */
-function connected({ code, searchMemory }: Workspace, server: Service, strays: string[], asked: string): string[] {
+function connectedStrays(
+  { code, searchMemory }: Workspace,
+  server: Service,
+  strays: string[],
+  asked: string,
+): string[] {
   if (strays.length <= OPEN_DOCUMENTS || strays.includes(asked)) return strays;
   return searchMemory
     .of(server)

@@ -1,7 +1,7 @@
 import type { Diagnose } from "#analysis/diagnostics/on-server.ts";
 import { onServer } from "#analysis/diagnostics/on-server.ts";
 import { checkEach, openIfUnknown, whileOpen } from "#analysis/diagnostics/pull.ts";
-import { isScriptModule } from "#analysis/index/import-syntax.ts";
+import type { CodeIndex } from "#analysis/index/code-index.ts";
 import type { Call } from "#lsp-client/call.ts";
 import { groupBy, listSome } from "#lsp-client/collections.ts";
 import type { Problem } from "#lsp-client/protocol/problem.ts";
@@ -20,6 +20,7 @@ const SYNTAX_ERROR = /^(100[2359]|1010|1109|1110|1128|113[1-8]|1160|1161|1434)$/
 
 export function typescriptChecker(
   server: Server,
+  code: CodeIndex,
   layouts: Layouts,
   askFile: AskFile,
 ): Required<Omit<Checker, "checksEverything">> {
@@ -27,14 +28,14 @@ export function typescriptChecker(
     const { documents } = client;
     const layout = paths.length > 1 ? await layouts.of(call, layouts.configsOf(paths)) : undefined;
     const isMember = (path: string) => !!layout?.owners.has(path);
-    const isScript = (path: string) => !isScriptModule(documents.text(path) ?? server.sources.read(path)?.text ?? "");
+    const isGlobal = (path: string) => code.links(path, documents.text(path))?.isGlobal ?? true;
     const ask = (path: string) => askFile(client, call, path, hints);
     const askOpened = (path: string) =>
       whileOpen(client, call, path, paths.length, () => {
-        // Open scripts outside any project share one global scope, and would clash.
-        if (isScript(path)) {
-          for (const other of documents.paths)
-            if (other !== path && !isMember(other) && isScript(other)) documents.closeIfUnused(other, call);
+        // Open files outside any project share one global scope, where their declarations would clash.
+        const others = documents.paths.filter((other) => other !== path && !isMember(other));
+        if (others.length > 0 && isGlobal(path)) {
+          for (const other of others.filter(isGlobal)) documents.closeIfUnused(other, call);
         }
         return ask(path);
       });
@@ -44,7 +45,7 @@ export function typescriptChecker(
     const askMember = (path: string) => openIfUnknown(client, call, path, paths.length, () => ask(path));
     const strays = groupBy(
       paths.filter((path) => !isMember(path)),
-      isScript,
+      isGlobal,
     );
     return mergeFindings([
       await checkEach(paths.filter(isMember), askMember),
@@ -56,7 +57,7 @@ export function typescriptChecker(
   return {
     check: onServer(server, diagnose),
     followsImports: true,
-    hidesCode: ({ code }) => SYNTAX_ERROR.test(code ?? ""),
+    hidesCode: (problem) => SYNTAX_ERROR.test(problem.code ?? ""),
 
     async manifestProblems(call, paths) {
       const { projects, owners } = await layouts.of(call, layouts.configsOf(paths));

@@ -2,6 +2,7 @@ import type { TextEdit, WorkspaceEdit } from "vscode-languageserver-protocol";
 import type { SymbolRename } from "#analysis/language.ts";
 import { askRename, definitionsAt, locate } from "#analysis/queries/ask.ts";
 import { spells } from "#analysis/queries/rename.ts";
+import type { Declaration } from "#analysis/syntax/facts.ts";
 import { uniqueBy } from "#lsp-client/collections.ts";
 import { SextantError } from "#lsp-client/errors.ts";
 import { isDependency } from "#lsp-client/files/paths.ts";
@@ -15,48 +16,23 @@ type Edit = Span & TextEdit;
  * stops at `export { new as old }`. So start where the name is born, and go on through each export.
  */
 export async function renameThroughExports(rename: SymbolRename): Promise<WorkspaceEdit> {
-  const { client, call, at, oldName, newName } = rename;
-  const { sources, disk } = client.service;
-  const holdsName = (span: Span) => !isDependency(disk.root, span.path) && spells(client, span, oldName);
-  const isAlias = ({ path, range }: Span) =>
-    /\bas\s+$/.test(sources.read(path)?.line(range.start.line).slice(0, range.start.character) ?? "");
-
-  const cascadeFrom = async (start: Place): Promise<Edit[]> => {
-    const edits = new Map<string, Edit>();
-    for (let starts = [start]; starts.length > 0; ) {
-      const replies = await Promise.all(starts.map((place) => askRename(client, call, place, newName)));
-      starts = [];
-      for (const edit of replies.flatMap(textEditsOf)) {
-        if (edits.has(spanKey(edit))) continue;
-        const keepsOldExport = edit.newText === `${newName} as ${oldName}`;
-        edits.set(spanKey(edit), keepsOldExport ? { ...edit, newText: newName } : edit);
-        if (keepsOldExport) starts.push(startOf(edit));
-      }
-    }
-    return [...edits.values()];
-  };
-  const isAliasing = (edit: Edit) => edit.newText === `${oldName} as ${newName}`;
-  const addsAlias = (edits: Edit[]) => edits.some(isAliasing);
-  const firstCovering = async (origins: Span[]): Promise<Edit[] | undefined> => {
-    for (const origin of origins.filter(holdsName)) {
-      const edits = await cascadeFrom(startOf(origin));
-      if (covers(edits, at) && !addsAlias(edits)) return edits;
-    }
-    return undefined;
-  };
-
+  const { client, call, at, oldName } = rename;
   // From the shorthand `{ name }` the definition is the import, and from there the declaration.
-  const [near] = await definitionsAt(client, call, at);
-  const isImport = near?.path === at.path && holdsName(near) && !contains(near.range, at.position);
-  const far = isImport ? (await definitionsAt(client, call, startOf(near))).slice(0, 1) : [];
-  let edits = await firstCovering(uniqueBy([...far, ...(near ? [near] : [])], spanKey));
+  const [definition] = await definitionsAt(client, call, at);
+  const isImport =
+    definition?.path === at.path && holdsOldName(rename, definition) && !contains(definition.range, at.position);
+  const declaration = isImport ? (await definitionsAt(client, call, startOf(definition))).slice(0, 1) : [];
+  const origins = uniqueBy([...declaration, ...(definition ? [definition] : [])], spanKey);
+  let edits = await renameFromFirstOrigin(rename, origins);
   if (!edits) {
-    const fromImport = isImport ? await cascadeFrom(startOf(near)) : [];
-    edits = covers(fromImport, at) ? fromImport : await cascadeFrom(at);
+    const fromImport = isImport ? await renameOnwards(rename, startOf(definition)) : [];
+    edits = covers(fromImport, at) ? fromImport : await renameOnwards(rename, at);
   }
-  if (addsAlias(edits)) {
-    const references = await locate(client, call, "references", startOf(edits.find(isAliasing) as Edit));
-    edits = await firstCovering(references.filter(isAlias));
+  const aliasing = edits.find((edit) => onlyAddsAlias(rename, edit));
+  if (aliasing) {
+    const references = await locate(client, call, "references", startOf(aliasing));
+    const aliases = references.filter((reference) => mayBeAlias(rename, reference));
+    edits = await renameFromFirstOrigin(rename, aliases);
   }
   if (!edits) {
     throw new SextantError(
@@ -65,4 +41,49 @@ export async function renameThroughExports(rename: SymbolRename): Promise<Worksp
     );
   }
   return toWorkspaceEdit(edits);
+}
+
+/** The edits from the first origin whose rename reaches the place that was asked about. */
+async function renameFromFirstOrigin(rename: SymbolRename, origins: Span[]): Promise<Edit[] | undefined> {
+  for (const origin of origins.filter((span) => holdsOldName(rename, span))) {
+    const edits = await renameOnwards(rename, startOf(origin));
+    if (covers(edits, rename.at) && !edits.some((edit) => onlyAddsAlias(rename, edit))) return edits;
+  }
+  return undefined;
+}
+
+/** Renames at `start`, and again at each export where the server would keep the old name. */
+async function renameOnwards({ client, call, oldName, newName }: SymbolRename, start: Place): Promise<Edit[]> {
+  const edits = new Map<string, Edit>();
+  for (let starts = [start]; starts.length > 0; ) {
+    const replies = await Promise.all(starts.map((place) => askRename(client, call, place, newName)));
+    starts = [];
+    for (const edit of replies.flatMap(textEditsOf)) {
+      if (edits.has(spanKey(edit))) continue;
+      const keepsOldExport = edit.newText === `${newName} as ${oldName}`;
+      edits.set(spanKey(edit), keepsOldExport ? { ...edit, newText: newName } : edit);
+      if (keepsOldExport) starts.push(startOf(edit));
+    }
+  }
+  return [...edits.values()];
+}
+
+function holdsOldName({ client, oldName }: SymbolRename, span: Span): boolean {
+  return !isDependency(client.service.disk.root, span.path) && spells(client, span, oldName);
+}
+
+function onlyAddsAlias({ oldName, newName }: SymbolRename, edit: Edit): boolean {
+  return edit.newText === `${oldName} as ${newName}`;
+}
+
+/** Whether the name may be born here, as the `old` of `export { other as old }` or `export * as old`. */
+function mayBeAlias({ client, code, oldName }: SymbolRename, { path, range }: Span): boolean {
+  const offset = client.service.sources.read(path)?.document.offsetAt(range.start);
+  const links = code.links(path);
+  if (!links?.isClean) return true;
+  const bindings = links.imports.flatMap((imported) => [imported, ...imported.names]);
+  if (bindings.some(({ alias }) => alias && alias.at.start === offset)) return true;
+  const givesName = ({ role, exportedAs, members }: Declaration): boolean =>
+    !!exportedAs?.includes(oldName) || (role === "namespace" && members.some(givesName));
+  return !!code.outline(path)?.declarations.some(givesName);
 }

@@ -27,7 +27,7 @@ export function typescriptNative(code: CodeIndex): ServerAdapter {
     attach(server) {
       const layouts = new Layouts(server, code);
       return {
-        checker: typescriptChecker(server, layouts, pull),
+        checker: typescriptChecker(server, code, layouts, pull),
         projects: new TypeScriptProjects(server, code, layouts),
       };
     },
@@ -49,7 +49,7 @@ export function typescriptLanguageServer(code: CodeIndex) {
     attach(server) {
       const layouts = new Layouts(server, code);
       return {
-        checker: typescriptChecker(server, layouts, tsserverDiagnostics),
+        checker: typescriptChecker(server, code, layouts, tsserverDiagnostics),
         projects: new TypeScriptProjects(server, code, layouts),
         sync: (client) => syncWrapper(client, code),
         workarounds: { substitutes: acrossProjects(), commandEdit: refactoringEdit },

@@ -15,9 +15,9 @@ export const COMPONENT_INPUTS: Inputs = { ...TYPESCRIPT_INPUTS, checkedManifests
 
 /** Such a server searches only the components that a tsconfig.json includes, and stops a rename at an import. */
 export function componentProjects(server: Server, code: CodeIndex): Projects {
-  const of = (_: Call, declaringFile: string) =>
+  const componentsImporting = (_: Call, declaringFile: string) =>
     [declaringFile, ...code.imports.dependents([declaringFile])].filter((path) => server.handles(path));
-  return { hiddenUsers: { arePossible: () => true, of } };
+  return { hiddenUsers: { arePossible: () => true, of: componentsImporting } };
 }
 
 /** From an import it only adds an alias. The module's own server renames the export, so the import just follows. */
