@@ -2,9 +2,11 @@ import { existsSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import { onServer } from "#analysis/diagnostics/on-server.ts";
 import { checkEach, pull } from "#analysis/diagnostics/pull.ts";
+import type { CodeIndex } from "#analysis/index/code-index.ts";
 import { Cached, CachedByKey } from "#lsp-client/cached.ts";
 import type { Call } from "#lsp-client/call.ts";
 import { isFailure, SextantError } from "#lsp-client/errors.ts";
+import { documentOf } from "#lsp-client/files/text.ts";
 import type { Findings, Problem } from "#lsp-client/protocol/problem.ts";
 import { notChecked, pointAt } from "#lsp-client/protocol/problem.ts";
 import type { Client } from "#lsp-client/servers/client.ts";
@@ -15,12 +17,14 @@ import { mayBeConstrained } from "./inputs.ts";
 export class GoChecker implements Checker {
   readonly check: Checker["check"];
   readonly #server: Server;
+  readonly #code: CodeIndex;
   readonly #packages = new CachedByKey<string[]>();
   readonly #results = new Cached<Map<string, Problem[] | Findings>>();
   readonly #manifest = new Cached<Promise<Problem[]>>();
 
-  constructor(server: Server) {
+  constructor(server: Server, code: CodeIndex) {
     this.#server = server;
+    this.#code = code;
     this.check = onServer(server, (client, call, paths) =>
       client.shared(call, () => this.#diagnose(client, call, paths)),
     );
@@ -46,11 +50,11 @@ export class GoChecker implements Checker {
     const reported = (path: string) => pulled.get(path, call, () => pull(client, call, path));
     const check = async (path: string) => {
       try {
-        const inherited = importsBrokenIn(client, path, this.#packageOf(path), reported);
+        const inherited = importsBrokenIn(client, this.#code, path, this.#packageOf(path), reported);
         return (await Promise.all([reported(path), inherited])).flat();
       } catch (error) {
         if (!isFailure(error, "server") || !error.message.includes("no package metadata")) throw error;
-        if (!mayBeConstrained(server, path) || (await this.manifestProblems(call)).length > 0)
+        if (!mayBeConstrained(server, this.#code, path) || (await this.manifestProblems(call)).length > 0)
           throw new SextantError(
             "server",
             "gopls could not load its package. Check go.mod, and run `go mod download`.",
@@ -83,32 +87,41 @@ export class GoChecker implements Checker {
 /** A broken import is reported on one file of its package, and the others that have it come back clean. */
 async function importsBrokenIn(
   client: Client,
+  code: CodeIndex,
   path: string,
   siblings: string[],
   reported: (path: string) => Promise<Problem[]>,
 ): Promise<Problem[]> {
   const { sources } = client.service;
   const textOf = (file: string) => client.documents.text(file) ?? sources.read(file)?.text ?? "";
-  const header = textOf(path).split(/^(?:func|type|var|const)\b/m, 1)[0] ?? "";
   const broken: Problem[] = [];
   // The type checker takes files in the order of their names, tests last, and reports at the first.
   const order = (file: string) => `${file.endsWith("_test.go") ? 1 : 0}${file}`;
   const earlier = siblings.filter((file) => order(file) < order(path)).sort((a, b) => (order(a) < order(b) ? -1 : 1));
-  for (const { 0: quoted, index } of header.matchAll(/"[^"\n]+"/g)) {
-    for (const first of earlier.filter((file) => textOf(file).includes(quoted))) {
+  const importsOf = (file: string) => code.links(file, headerOf(textOf(file)))?.imports ?? [];
+  for (const { specifier, at } of earlier.length > 0 ? importsOf(path) : []) {
+    for (const first of earlier) {
+      if (!textOf(first).includes(specifier) || !importsOf(first).some((each) => each.specifier === specifier))
+        continue;
       const problems = await reported(first).catch((error) =>
         isFailure(error, "server") ? undefined : Promise.reject(error),
       );
       if (!problems) continue;
       const problem = problems.find(
-        ({ code, message }) => code === "BrokenImport" && message.includes(`import ${quoted.slice(1, -1)} `),
+        ({ code, message }) => code === "BrokenImport" && message.includes(`import ${specifier} `),
       );
-      const lines = header.slice(0, index).split("\n");
-      if (problem) broken.push({ ...problem, path, range: pointAt(lines.length, (lines.at(-1)?.length ?? 0) + 1) });
+      const quote = problem && documentOf(textOf(path)).positionAt(at.start - 1);
+      if (quote) broken.push({ ...problem, path, range: pointAt(quote.line + 1, quote.character + 1) });
       break;
     }
   }
   return broken;
+}
+
+/** A start of the text that holds all its imports, so that a check of the whole project need not parse the rest. */
+function headerOf(text: string): string {
+  const end = text.indexOf("\nfunc ", text.lastIndexOf("import"));
+  return end < 0 ? text : text.slice(0, end + 1);
 }
 
 async function checkManifest(server: Server, manifest: string): Promise<Problem[]> {

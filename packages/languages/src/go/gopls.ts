@@ -1,6 +1,7 @@
 import { existsSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { DocumentDiagnosticRequest } from "vscode-languageserver-protocol";
+import type { CodeIndex } from "#analysis/index/code-index.ts";
 import { pipelined } from "#lsp-client/collections.ts";
 import { isFailure } from "#lsp-client/errors.ts";
 import { ancestors } from "#lsp-client/files/paths.ts";
@@ -21,15 +22,15 @@ function rootOf(module: string, workspaceRoot: string): string {
   return work && (work === module || words.some((word) => resolve(work, word) === module)) ? work : module;
 }
 
-export const gopls: ServerAdapter = {
+export const gopls = (code: CodeIndex): ServerAdapter => ({
   programs: ["gopls"],
   inputs: { manifests: ["go.mod", "go.work", "go.sum", "modules.txt"], checkedManifests: ["go.mod", "go.work"] },
   traits: { loadsOnRequest: true, pullsSettings: true },
   attach: (server) => ({
     sync: (client) => syncOf(server, client),
-    checker: new GoChecker(server),
-    projects: goProjects(server),
-    effectOf: effectOfLoadedFiles(server),
+    checker: new GoChecker(server, code),
+    projects: goProjects(server, code),
+    effectOf: effectOfLoadedFiles(server, code),
   }),
 
   launch({ asConfigured, lookup, find }) {
@@ -60,7 +61,7 @@ export const gopls: ServerAdapter = {
       },
     };
   },
-};
+});
 
 function syncOf(server: Server, client: Client): Sync {
   const unloaded = new Set<string>();

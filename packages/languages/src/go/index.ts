@@ -8,6 +8,6 @@ export const go: Language = {
   name: "Go",
   fileTypes: [".go"],
   syntax: goSyntax,
-  adapters: () => [gopls],
+  adapters: (code) => [gopls(code)],
   refactor: { rename: renameKeepingInterfaces, moveFile: packageMoveEdits },
 };

@@ -1,5 +1,6 @@
 import { basename, dirname, join, relative, resolve, sep } from "node:path";
 import picomatch from "picomatch";
+import type { CodeIndex } from "#analysis/index/code-index.ts";
 import { Cached } from "#lsp-client/cached.ts";
 import { ancestors, canonical, isInside } from "#lsp-client/files/paths.ts";
 import { readSource } from "#lsp-client/files/text.ts";
@@ -37,41 +38,56 @@ interface Embedding {
   matches(path: string): boolean;
 }
 
+/** What follows `prefix` in each comment that starts with it. */
+function directivesIn({ sources }: Server, code: CodeIndex, path: string, prefix: string): string[] {
+  const text = sources.read(path)?.text;
+  if (!text?.includes(prefix)) return [];
+  return (code.outline(path)?.regions ?? [])
+    .filter(({ kind, start }) => kind === "comment" && text.startsWith(prefix, start))
+    .map(({ start, end }) => text.slice(start + prefix.length, end));
+}
+
 /** The `//go:embed` patterns by the folder that they start from. */
-function embeddingsIn({ sources, files }: Server): Embedding[] {
-  return sources.mentioning(files, "go:embed").map((file) => {
-    const lines = sources.read(file)?.text.match(/(?<=^\s*\/\/go:embed\s).*/gm) ?? [];
+function embeddingsIn(server: Server, code: CodeIndex): Embedding[] {
+  return server.sources.mentioning(server.files, "go:embed").map((file) => {
+    const lines = directivesIn(server, code, file, "//go:embed");
     const patterns = lines.flatMap(wordsIn).flatMap((pattern) => pattern.replace(/^all:/, "") || []);
     return { folder: dirname(file), matches: picomatch(patterns, { dot: true, nobrace: true, noextglob: true }) };
   });
 }
 
-function usesCgo({ sources, files }: Server): boolean {
-  return sources.mentioning(files, '"C"').some((file) => /^\s*(import\s*)?"C"/m.test(sources.read(file)?.text ?? ""));
+function importsC({ sources }: Server, code: CodeIndex, path: string): boolean {
+  if (!sources.read(path)?.text.includes('"C"')) return false;
+  return code.links(path)?.imports.some(({ specifier }) => specifier === "C") ?? false;
+}
+
+function usesCgo(server: Server, code: CodeIndex): boolean {
+  return server.sources.mentioning(server.files, '"C"').some((file) => importsC(server, code, file));
 }
 
 /** gopls looks at embedded files, assembly and C only when it loads a package, so their changes restart it. */
-export function effectOfLoadedFiles(server: Server): (change: FileChange) => Effect | undefined {
+export function effectOfLoadedFiles(server: Server, code: CodeIndex): (change: FileChange) => Effect | undefined {
   const embeddings = new Cached<Embedding[]>();
   const hasCgo = new Cached<boolean>();
   return ({ path, type }) => {
     if (!server.running || server.handles(path)) return undefined;
     const { version } = server.disk;
-    if (CGO_SOURCE.test(path) && hasCgo.get(version, () => usesCgo(server))) return "restart";
+    if (CGO_SOURCE.test(path) && hasCgo.get(version, () => usesCgo(server, code))) return "restart";
     if (type === "changed") return undefined;
     const embeds = ({ folder, matches }: Embedding) =>
       isInside(folder, path) &&
       [...ancestors(path, folder)].some((part) => matches(relative(folder, part).replaceAll(sep, "/")));
-    const isEmbedded = embeddings.get(version, () => embeddingsIn(server)).some(embeds);
+    const isEmbedded = embeddings.get(version, () => embeddingsIn(server, code)).some(embeds);
     return isEmbedded || (path.endsWith(".s") && isInside(server.root, path)) ? "restart" : undefined;
   };
 }
 
 /** Whether a file's name or text can keep it out of a build. */
-export function mayBeConstrained(server: Server, path: string): boolean {
+export function mayBeConstrained(server: Server, code: CodeIndex, path: string): boolean {
   return (
     /_(?!test\.go$)|^\./.test(basename(path)) ||
-    /^\/\/\s*(go:build|\+build)|^import "C"/m.test(server.sources.read(path)?.text ?? "")
+    ["//go:build", "// +build", "//+build"].some((prefix) => directivesIn(server, code, path, prefix).length > 0) ||
+    importsC(server, code, path)
   );
 }
 
@@ -82,13 +98,13 @@ export function isSkipped({ root }: Server, path: string): boolean {
     .some((name) => /^[._]|^(testdata|vendor)$/.test(name));
 }
 
-export function goProjects(server: Server): Projects {
+export function goProjects(server: Server, code: CodeIndex): Projects {
   const listing = new Cached<Promise<Finished>>();
   return {
     files: async (_, routed) => ({ paths: routed.filter((path) => !isSkipped(server, path)) }),
 
     async outsideBuild(call, paths) {
-      const candidates = paths.filter((path) => mayBeConstrained(server, path));
+      const candidates = paths.filter((path) => mayBeConstrained(server, code, path));
       const folders = [...new Set(candidates.map(dirname))];
       if (folders.length === 0) return [];
       const flags = (server.launch.initOptions?.buildFlags as string[] | undefined) ?? [];

@@ -3,6 +3,8 @@ import type { SymbolRename } from "#analysis/language.ts";
 import { definitionsAt, locate } from "#analysis/queries/ask.ts";
 import { resolveMentions } from "#analysis/queries/mentions.ts";
 import { renameFromDeclaration, renamePlaces, spells } from "#analysis/queries/rename.ts";
+import type { Declaration } from "#analysis/syntax/facts.ts";
+import { allDeclarations } from "#analysis/syntax/lookup.ts";
 import { listSome } from "#lsp-client/collections.ts";
 import { isFailure } from "#lsp-client/errors.ts";
 import { isDependency } from "#lsp-client/files/paths.ts";
@@ -12,14 +14,12 @@ import { covers, startOf, textEditsOf } from "#lsp-client/protocol/places.ts";
 /** gopls keeps an interface and a method together only where the compiler needs it, not for a type assertion. */
 export async function renameKeepingInterfaces(rename: SymbolRename): Promise<WorkspaceEdit | null> {
   const { client, call, at, oldName } = rename;
-  const { sources, disk } = client.service;
+  const { disk } = client.service;
   const edit = await renameDespiteErrors(rename);
   const edits = textEditsOf(edit);
   const [declaration] = await definitionsAt(client, call, at);
-  const line = declaration && sources.read(declaration.path)?.line(declaration.range.start.line);
-  if (!declaration || line?.[declaration.range.end.character] !== "(" || line.startsWith(`func ${oldName}`))
-    return edit;
-  // It answers with an error for a function, which implements nothing.
+  if (!declaration || declaredAt(rename, declaration)?.kind !== "method") return edit;
+  // An error here leaves the rename as gopls made it.
   const related = await locate(client, call, "implementation", startOf(declaration)).catch((error) =>
     isFailure(error, "server") ? [] : Promise.reject(error),
   );
@@ -48,20 +48,27 @@ async function renameDespiteErrors(rename: SymbolRename): Promise<WorkspaceEdit 
   }
 }
 
-async function usesOf({
-  client,
-  call,
-  code: { imports },
-  at,
-  oldName: name,
-}: SymbolRename): Promise<Place[] | undefined> {
-  const { sources, disk } = client.service;
-  const lineOf = ({ path, range }: Span) => sources.read(path)?.line(range.start.line) ?? "";
-  const [declaration] = await definitionsAt(client, call, at);
-  if (!declaration || !spells(client, declaration, name) || /^\s*package\b/.test(lineOf(declaration))) return undefined;
+function declaredAt({ client, code }: SymbolRename, { path, range }: Span): Declaration | undefined {
+  const offset = client.service.sources.read(path)?.document.offsetAt(range.start);
+  return allDeclarations(code.outline(path)?.declarations).find(({ at }) => at.start === offset);
+}
 
-  const isInterfaceMethod =
-    lineOf(declaration)[declaration.range.end.character] === "(" && !/^func\b/.test(lineOf(declaration));
+/** Only the package clause comes before a file's first import or declaration. */
+function isPackageName({ client, code }: SymbolRename, { path, range }: Span): boolean {
+  const offset = client.service.sources.read(path)?.document.offsetAt(range.start) ?? 0;
+  const first = code.links(path)?.imports[0]?.statement ?? code.outline(path)?.declarations[0]?.whole;
+  return !first || offset < first.start;
+}
+
+async function usesOf(rename: SymbolRename): Promise<Place[] | undefined> {
+  const { client, call, at, oldName: name } = rename;
+  const { imports } = rename.code;
+  const { sources, disk } = client.service;
+  const [declaration] = await definitionsAt(client, call, at);
+  if (!declaration || !spells(client, declaration, name) || isPackageName(rename, declaration)) return undefined;
+
+  const declared = declaredAt(rename, declaration);
+  const isInterfaceMethod = declared?.kind === "method" && !declared.owner;
   const methods = isInterfaceMethod ? await locate(client, call, "implementation", startOf(declaration)) : [];
   const family = [declaration, ...methods.filter(({ path }) => !isDependency(disk.root, path))];
   const declaredIn = family.map(({ path }) => path);

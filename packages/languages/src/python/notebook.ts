@@ -7,8 +7,6 @@ import { withoutMagics } from "./magics.ts";
 /** Ends the blocks and comments of one cell, so that they do not run into the next. */
 const BETWEEN_CELLS = "\n\npass\n\n";
 
-export const isNotebook = (path: string): boolean => path.toLowerCase().endsWith(".ipynb");
-
 /** A Jupyter notebook's code cells as one Python text, with the way back to offsets in the notebook's JSON. */
 export class Notebook {
   /** IPython's own syntax is overwritten with Python of the same length. Empty for another language's kernel. */

@@ -3,8 +3,9 @@ import type { Grammars } from "#analysis/syntax/grammars.ts";
 import { contains, pathParts } from "#analysis/syntax/nodes.ts";
 import { parseFile, querySyntax } from "#analysis/syntax/query-syntax.ts";
 import { groupBy } from "#lsp-client/collections.ts";
+import { isNotebook } from "#lsp-client/edits/author.ts";
 import type { Replacement } from "#lsp-client/edits/text-edits.ts";
-import { isNotebook, Notebook } from "./notebook.ts";
+import { Notebook } from "./notebook.ts";
 import { type Scope, Scopes, type Use } from "./scopes.ts";
 import { pythonQueries } from "./syntax.ts";
 

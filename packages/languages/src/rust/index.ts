@@ -7,6 +7,6 @@ export const rust: Language = {
   name: "Rust",
   fileTypes: [".rs"],
   syntax: rustSyntax,
-  adapters: () => [rustAnalyzer],
+  adapters: (code) => [rustAnalyzer(code)],
   refactor: { rename: renameOrAlias },
 };

@@ -1,9 +1,11 @@
 import { basename, dirname } from "node:path";
 import type { WorkspaceEdit } from "vscode-languageserver-protocol";
+import type { CodeIndex } from "#analysis/index/code-index.ts";
 import type { SymbolRename } from "#analysis/language.ts";
 import { askRename, definitionsAt } from "#analysis/queries/ask.ts";
 import { resolveMentions } from "#analysis/queries/mentions.ts";
 import { renameFromDeclaration, renamePlaces, spells } from "#analysis/queries/rename.ts";
+import type { Import } from "#analysis/syntax/facts.ts";
 import type { Call } from "#lsp-client/call.ts";
 import { uniqueBy } from "#lsp-client/collections.ts";
 import { ancestors, isInside } from "#lsp-client/files/paths.ts";
@@ -11,10 +13,6 @@ import type { Place, Span } from "#lsp-client/protocol/places.ts";
 import { covers, spanKey, startOf, textEditsOf, toWorkspaceEdit } from "#lsp-client/protocol/places.ts";
 import type { Client } from "#lsp-client/servers/client.ts";
 import type { Service } from "#lsp-client/servers/service.ts";
-
-const BEFORE_ALIAS = /(?:^|[\s;{}])(pub\b[^;]*?)?\buse\s[^;]*\sas\s+$/;
-const IN_USE = /\buse\s[\s\p{ID_Continue}:{},*#]*$/u;
-const LONGEST_USE = 4000;
 
 /** rust-analyzer declines to rename the alias of a `use`, so its uses are found by what they resolve to. */
 export async function renameOrAlias(rename: SymbolRename): Promise<WorkspaceEdit | null> {
@@ -25,8 +23,8 @@ export async function renameOrAlias(rename: SymbolRename): Promise<WorkspaceEdit
   const files = isOwnName ? [] : sources.mentioning(client.service.files, oldName);
   const uses = await usesIn(client, call, files, oldName, declarations);
   const aliases = uses.flatMap((place) => {
-    const statement = BEFORE_ALIAS.exec(textBefore(client, place));
-    return statement ? [{ path: place.path, isPublic: !!statement[1] }] : [];
+    const found = aliasingUse(rename, place);
+    return found ? [{ path: place.path, isPublic: found.isReexport }] : [];
   });
   const alias = aliases.find(({ path }) => path === at.path) ?? aliases.find(({ isPublic }) => isPublic);
   if (!alias) return renameInEveryCrate(rename);
@@ -43,7 +41,7 @@ async function renameInEveryCrate(rename: SymbolRename): Promise<WorkspaceEdit |
   const { sources, files } = client.service;
   const edit = await renameFromDeclaration(rename);
   const declarations = (await definitionsAt(client, call, at)).filter((span) => spells(client, span, oldName));
-  const isShared = declarations.some(({ path }) => isInSeveralCrates(client.service, path));
+  const isShared = declarations.some(({ path }) => isInSeveralCrates(client.service, rename.code, path));
   const movesFiles = edit?.documentChanges?.some((change) => "kind" in change);
   if (!edit || !isShared || movesFiles) return edit;
 
@@ -53,8 +51,7 @@ async function renameInEveryCrate(rename: SymbolRename): Promise<WorkspaceEdit |
   const missed = await usesIn(client, call, rest, oldName, declarations);
   for (const place of missed) {
     // Asked at a `use`, it would only add an alias.
-    const isImport = IN_USE.test(textBefore(client, place));
-    if (covers(edits, place) || isImport) continue;
+    if (covers(edits, place) || isInUse(rename, place)) continue;
     edits = uniqueBy([...edits, ...textEditsOf(await askRename(client, call, place, newName))], spanKey);
   }
   const imports = textEditsOf(
@@ -67,9 +64,20 @@ async function renameInEveryCrate(rename: SymbolRename): Promise<WorkspaceEdit |
   return toWorkspaceEdit([...edits, ...imports]);
 }
 
-export function isInSeveralCrates({ sources, files, root }: Service, path: string): boolean {
+/** Whether more than one file declares this module, or one around it. It goes by names, so it can say yes too often. */
+export function isInSeveralCrates({ sources, files, root }: Service, code: CodeIndex, path: string): boolean {
+  if (!isInside(root, path)) return false;
+  const declarers = (words: string, declares: (found: Import) => boolean) =>
+    sources.mentioning(files, words).filter((file) => code.links(file)?.imports.some(declares));
+  const byPath = declarers(
+    basename(path),
+    ({ kind, specifier }) => kind === "path" && basename(specifier) === basename(path),
+  );
   const modules = [basename(path, ".rs"), ...[...ancestors(dirname(path), root)].map((folder) => basename(folder))];
-  return isInside(root, path) && modules.some((name) => sources.mentioning(files, `mod ${name};`).length > 1);
+  return modules.some((name, index) => {
+    const byName = declarers(`mod ${name}`, ({ kind, specifier }) => kind === "mod" && specifier === name);
+    return byName.length + (index === 0 ? byPath.length : 0) > 1;
+  });
 }
 
 async function usesIn(
@@ -84,8 +92,23 @@ async function usesIn(
     .map(([place]) => place);
 }
 
-function textBefore({ service }: Client, { path, position }: Place): string {
-  const source = service.sources.read(path);
-  const offset = source?.document.offsetAt(position) ?? 0;
-  return source?.text.slice(Math.max(0, offset - LONGEST_USE), offset) ?? "";
+function offsetOf({ service }: Client, { path, position }: Place): number {
+  return service.sources.read(path)?.document.offsetAt(position) ?? -1;
+}
+
+function useDeclarations(code: CodeIndex, path: string): Import[] {
+  return code.links(path)?.imports.filter(({ kind }) => kind === "use") ?? [];
+}
+
+/** The `use` that gives the alias at this place. */
+function aliasingUse({ client, code }: SymbolRename, place: Place): Import | undefined {
+  const offset = offsetOf(client, place);
+  return useDeclarations(code, place.path).find((use) =>
+    [use, ...use.names].some(({ alias }) => alias?.at.start === offset),
+  );
+}
+
+function isInUse({ client, code }: SymbolRename, place: Place): boolean {
+  const offset = offsetOf(client, place);
+  return useDeclarations(code, place.path).some(({ statement }) => statement.start <= offset && offset < statement.end);
 }

@@ -1,6 +1,7 @@
 import { dirname, join, resolve } from "node:path";
 import type { TextDocumentPositionParams } from "vscode-languageserver-protocol";
 import { RequestType } from "vscode-languageserver-protocol";
+import type { CodeIndex } from "#analysis/index/code-index.ts";
 import { pipelined } from "#lsp-client/collections.ts";
 import { cacheFolder, folderKey } from "#lsp-client/config/folders.ts";
 import { ancestors, isInside } from "#lsp-client/files/paths.ts";
@@ -29,7 +30,7 @@ function rootOf(crate: string, workspaceRoot: string): string {
 
 const PARENT_MODULE = new RequestType<TextDocumentPositionParams, unknown[] | null, void>("experimental/parentModule");
 
-export const rustAnalyzer: ServerAdapter = {
+export const rustAnalyzer = (code: CodeIndex): ServerAdapter => ({
   programs: ["rust-analyzer"],
   inputs: {
     manifests: ["Cargo.toml", "Cargo.lock", "rust-toolchain", "rust-toolchain.toml"],
@@ -42,10 +43,10 @@ export const rustAnalyzer: ServerAdapter = {
     return {
       sync: (client) => syncOf(server, client, inputs),
       checker: new CargoChecker(server, inputs),
-      projects: projectsOf(server),
+      projects: projectsOf(server, code),
       effectOf: (change) => inputs.effectOf(change),
       workarounds: {
-        declines: (method, path) => method === "callHierarchy/incomingCalls" && isInSeveralCrates(server, path),
+        declines: (method, path) => method === "callHierarchy/incomingCalls" && isInSeveralCrates(server, code, path),
       },
     };
   },
@@ -84,14 +85,14 @@ export const rustAnalyzer: ServerAdapter = {
       programs: [cargo, rustc],
     };
   },
-};
+});
 
-function projectsOf(server: Server): Projects {
+function projectsOf(server: Server, code: CodeIndex): Projects {
   return {
     // It searches only one of the crates that hold a file.
     hiddenUsers: {
       arePossible: () => true,
-      of: (_, declaringFile) => (isInSeveralCrates(server, declaringFile) ? server.files : []),
+      of: (_, declaringFile) => (isInSeveralCrates(server, code, declaringFile) ? server.files : []),
     },
 
     async outsideBuild(call, paths) {
