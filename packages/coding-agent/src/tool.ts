@@ -1,6 +1,6 @@
 import { randomUUID } from "node:crypto";
 import type { Environment } from "#lsp-client/config/types.ts";
-import { connect } from "./connect.ts";
+import { Connection } from "./connect.ts";
 import type { LspParams } from "./manifest.ts";
 import { parameters } from "./manifest.ts";
 import description from "./prompt.md" with { type: "text" };
@@ -8,7 +8,7 @@ import type { ToolResult } from "./result.ts";
 import type { FeedbackEvent } from "./types.ts";
 
 export interface LspToolOptions {
-  /** Paths in and out are relative to this folder, and the workspace is found from it. */
+  /** Where a call without a `cwd` of its own works. The tool reaches the repositories here, and their worktrees. */
   cwd: string;
   /** Decides which servers and toolchains are found. The process's own by default. */
   env?: Environment;
@@ -29,7 +29,7 @@ export interface LspTool {
   execute(params: LspParams, signal?: AbortSignal, onProgress?: (message: string) => void): Promise<ToolResult>;
   /** What the agent's write broke, or undefined when nothing did. Never rejects. */
   feedback(event: FeedbackEvent): Promise<string | undefined>;
-  /** Stops this tool's servers, or leaves the daemon. */
+  /** Stops this tool's servers, or leaves the daemons. */
   close(): Promise<void>;
 }
 
@@ -39,13 +39,13 @@ export function createLspTool(options: LspToolOptions): LspTool {
     throw new TypeError("createLspTool needs the project's folder, as in createLspTool({ cwd: process.cwd() }).");
   }
   const { cwd, env = process.env, shared = false, readOnly, maxTimeout } = options;
-  const connection = connect({ cwd, env, shared, readOnly, maxTimeout, id: randomUUID() });
+  const connection = new Connection({ cwd, env, shared, readOnly, maxTimeout, id: randomUUID() });
   return {
     name: "lsp",
     description,
     parameters,
     execute: (params, signal, onProgress) => connection.execute(params, { signal, onProgress }),
-    feedback: connection.feedback,
-    close: connection.close,
+    feedback: (event) => connection.feedback(event),
+    close: () => connection.close(),
   };
 }

@@ -1,4 +1,4 @@
-import { connect } from "../connect.ts";
+import { Connection } from "../connect.ts";
 import type { LspParams } from "../manifest.ts";
 import type { Details } from "../result.ts";
 import { progressLine, styled } from "./terminal.ts";
@@ -12,13 +12,19 @@ export interface CallFlags extends Omit<LspParams, "action" | "file" | "new_name
 
 /** Runs one action, prints its result and gives the exit code. */
 export async function runCall(action: string, file: string | undefined, flags: CallFlags): Promise<number> {
-  const { json, readOnly, daemon, newName, ...rest } = flags;
-  const connection = connect({ cwd: process.cwd(), env: process.env, shared: daemon, readOnly });
+  const { json, readOnly, daemon, newName, cwd, ...rest } = flags;
+  const connection = new Connection({
+    cwd: cwd ?? ".",
+    env: process.env,
+    shared: daemon,
+    readOnly,
+    reachesAnywhere: true,
+  });
   // The first signal cancels, so that a write finishes or rolls back. A second one ends the process.
   const abort = new AbortController();
   for (const signal of ["SIGINT", "SIGTERM"]) process.once(signal, () => abort.abort());
   const progress = progressLine();
-  const params = { action, file, new_name: newName, ...rest };
+  const params = { action, file, new_name: newName, cwd, ...rest };
   const result = await connection.execute(params, { signal: abort.signal, onProgress: progress?.show });
   progress?.clear();
   const stream = result.details.certainty === "failed" && !json ? process.stderr : process.stdout;

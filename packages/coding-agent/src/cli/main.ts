@@ -93,7 +93,9 @@ function addCommands(program: Command): void {
   program
     .command("stop")
     .description("Stop this workspace's daemon and its servers")
-    .action(async () => exitWith((await import("./stop.ts")).runStop()));
+    .option("--cwd <folder>", "run as if in this folder")
+    .option("--worktrees", "also those of the repository's other worktrees")
+    .action(async (flags) => exitWith((await import("./stop.ts")).runStop(flags)));
 }
 
 const program = new Command("sextant")

@@ -1,33 +1,41 @@
+import { randomUUID } from "node:crypto";
 import { McpServer, type ServerContext, type StandardSchemaWithJSON } from "@modelcontextprotocol/server";
 import { serveStdio } from "@modelcontextprotocol/server/stdio";
 import { version } from "../../../../package.json";
-import type { LspParams } from "../manifest.ts";
-import { createLspTool, type LspTool, type LspToolOptions } from "../tool.ts";
+import { Connection, type ConnectOptions } from "../connect.ts";
+import { type LspParams, parameters } from "../manifest.ts";
+import description from "../prompt.md" with { type: "text" };
+import { ClientRoots } from "./client-roots.ts";
 
 /** Serves the tool for the current folder until the host closes stdin or sends a signal. */
-export async function serveMcp(options: Pick<LspToolOptions, "readOnly" | "shared">): Promise<void> {
-  const tool = createLspTool({ cwd: process.cwd(), ...options });
+export async function serveMcp(options: Pick<ConnectOptions, "readOnly" | "shared">): Promise<void> {
+  const caller = { cwd: process.cwd(), env: process.env, id: randomUUID() };
+  const connection = new Connection({ ...caller, ...options, needsProject: true });
   const ended = new Promise((resolve) => {
     process.stdin.once("end", resolve).once("close", resolve);
     for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) process.once(signal, resolve);
   });
-  const server = serveStdio(() => serverFor(tool, options.readOnly === true));
+  const server = serveStdio(() => serverFor(connection, options.readOnly === true));
   await ended;
   await server.close();
-  await tool.close();
+  await connection.close();
 }
 
-function serverFor(tool: LspTool, isReadOnly: boolean): McpServer {
+function serverFor(connection: Connection, isReadOnly: boolean): McpServer {
   const server = new McpServer({ name: "sextant", version });
+  const roots = new ClientRoots(server.server);
   const definition = {
-    description: tool.description,
-    inputSchema: unchecked(tool.parameters),
+    description,
+    inputSchema: unchecked(parameters),
     annotations: { readOnlyHint: isReadOnly, openWorldHint: false },
     // Without this, Claude Code hides the tool behind its tool search.
     _meta: { "anthropic/alwaysLoad": true },
   };
-  server.registerTool(tool.name, definition, async (params, context) => {
-    const { content, details } = await tool.execute(params, context.mcpReq.signal, progressReporter(context));
+  server.registerTool("lsp", definition, async (params, context) => {
+    const clientRoots = connection.needsClientRoots(params) ? await roots.get(context) : [];
+    if (!Array.isArray(clientRoots)) return clientRoots;
+    const options = { signal: context.mcpReq.signal, onProgress: progressReporter(context), clientRoots };
+    const { content, details } = await connection.execute(params, options);
     // Text alone: given structured content too, hosts show the model that and drop the text.
     return { content, isError: details.certainty === "failed" };
   });

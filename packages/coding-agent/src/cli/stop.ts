@@ -1,16 +1,34 @@
+import { worktreesOf } from "#lsp-client/config/repository.ts";
 import { findWorkspaceRoot } from "#lsp-client/config/roots.ts";
+import { look } from "#lsp-client/files/stamps.ts";
 import { addressOf } from "../daemon/address.ts";
 import { Link, LinkLost } from "../daemon/link.ts";
 
-/** Returns once the daemon has finished its calls and stopped its servers. */
-export async function runStop(): Promise<number> {
-  const root = findWorkspaceRoot(process.cwd(), process.env);
+/** Stops the daemon of one workspace or, with `worktrees`, of every worktree of its repository. */
+export async function runStop({
+  cwd = ".",
+  worktrees = false,
+}: {
+  cwd?: string;
+  worktrees?: boolean;
+}): Promise<number> {
+  if (!look(cwd)?.isDirectory()) throw new Error(`The folder ${cwd} does not exist.`);
+  const own = findWorkspaceRoot(cwd, process.env);
+  const roots = [...new Set([own, ...(worktrees ? worktreesOf(own) : [])])];
+  const wasRunning = await Promise.all(roots.map(stopDaemon));
+  const stopped = roots.filter((_, index) => wasRunning[index]);
+  for (const root of stopped) console.log(`Stopped the daemon of ${root}.`);
+  if (stopped.length === 0) console.log(`No daemon is running for ${own}.`);
+  return 0;
+}
+
+/** Returns once the daemon has finished its calls and stopped its servers. False if there was none. */
+async function stopDaemon(root: string): Promise<boolean> {
   const link = await Link.open(addressOf(root, process.env).socket);
   await link?.retire().catch((error) => {
     if (error instanceof LinkLost && error.kind !== "silent") return;
     throw new Error(`The daemon did not stop: ${error.message}. End the process that runs "daemon.js ${root}".`);
   });
   await link?.outlast();
-  console.log(link ? `Stopped the daemon of ${root}.` : `No daemon is running for ${root}.`);
-  return 0;
+  return link !== undefined;
 }

@@ -16,31 +16,31 @@ const GRACE_SECONDS = 20;
 /** Runs a caller's calls in the workspace's daemon, which it starts and replaces as needed. */
 export class DaemonClient implements Backend {
   readonly #root: string;
-  readonly #caller: Caller;
+  readonly #env: Environment;
   readonly #fallback: (reason: string) => Backend;
   #route: Promise<Link | Backend> | undefined;
   #isClosed = false;
 
-  constructor(root: string, caller: Caller, fallback: (reason: string) => Backend) {
+  constructor(root: string, env: Environment, fallback: (reason: string) => Backend) {
     this.#root = root;
-    this.#caller = caller;
+    this.#env = env;
     this.#fallback = fallback;
   }
 
-  async execute(given: unknown, options: CallOptions): Promise<ToolResult> {
+  async execute(given: unknown, caller: Caller, options: CallOptions): Promise<ToolResult> {
     const params = asJson(given);
-    const isWrite = mayWrite(writesOf(ACTION_MANIFEST, params), params) && !this.#caller.readOnly;
+    const isWrite = mayWrite(writesOf(ACTION_MANIFEST, params), params) && !caller.readOnly;
     const result = this.#send(
-      (backend) => backend.execute(params, options),
+      (backend) => backend.execute(params, caller, options),
       async (link) => {
         if (options.signal?.aborted) return cancelled(params);
-        const call = () => link.execute(params, this.#caller, options, limitMs(params));
+        const call = () => link.execute(params, caller, options, limitMs(params));
         if (!isWrite) return call();
         // A daemon that died between calls must not be taken for one that died during this write.
         await link.hello();
         return call().catch((error) => {
           if (!(error instanceof LinkLost) || error.kind === "retired") throw error;
-          return this.#afterLostWrite(params, error);
+          return this.#afterLostWrite(params, caller, error);
         });
       },
     );
@@ -48,10 +48,10 @@ export class DaemonClient implements Backend {
     return isWrite || !options.signal ? result : untilAborted(result, options.signal, params);
   }
 
-  feedback(event: FeedbackEvent): Promise<string | undefined> {
+  feedback(event: FeedbackEvent, caller: Caller): Promise<string | undefined> {
     return this.#send(
-      (backend) => backend.feedback(event),
-      (link) => link.feedback(event, this.#caller, GRACE_SECONDS * 1000),
+      (backend) => backend.feedback(event, caller),
+      (link) => link.feedback(event, caller, GRACE_SECONDS * 1000),
     );
   }
 
@@ -64,7 +64,7 @@ export class DaemonClient implements Backend {
   async #send<T>(locally: (backend: Backend) => Promise<T>, remotely: (link: Link) => Promise<T>): Promise<T> {
     for (let attempt = 1, deaths = 0; ; attempt++) {
       if (this.#isClosed) throw new Error("The tool was closed during this call.");
-      this.#route ??= reach(this.#root, this.#caller.env).catch((error) => this.#fallback(messageOf(error)));
+      this.#route ??= reach(this.#root, this.#env).catch((error) => this.#fallback(messageOf(error)));
       const route = this.#route;
       const target = await route;
       if (!(target instanceof Link)) return locally(target);
@@ -83,8 +83,8 @@ export class DaemonClient implements Backend {
   }
 
   /** Any call to the next daemon first restores what the last one left half written. */
-  async #afterLostWrite(params: unknown, loss: LinkLost): Promise<ToolResult> {
-    if (loss.kind === "ended") await this.execute({ action: "status" }, {}).catch(() => undefined);
+  async #afterLostWrite(params: unknown, caller: Caller, loss: LinkLost): Promise<ToolResult> {
+    if (loss.kind === "ended") await this.execute({ action: "status" }, caller, {}).catch(() => undefined);
     const gap = `the daemon was lost during this write (${loss.message}), so it is unknown whether the change landed`;
     const text = `Partial: ${gap}. It was not repeated, and an unfinished change is rolled back. Look at the files before you try again.`;
     const { details } = failure(actionOf(params), text);

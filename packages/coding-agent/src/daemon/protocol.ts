@@ -12,10 +12,10 @@ import {
 import type { ToolResult } from "../result.ts";
 import type { Caller, CallOptions, FeedbackEvent } from "../types.ts";
 
-/** Where one caller's calls run: in its own process, or in the daemon. */
+/** Where one workspace's calls run: in the caller's own process, or in the daemon. */
 export interface Backend {
-  execute(params: unknown, options: CallOptions): Promise<ToolResult>;
-  feedback(event: FeedbackEvent): Promise<string | undefined>;
+  execute(params: unknown, caller: Caller, options: CallOptions): Promise<ToolResult>;
+  feedback(event: FeedbackEvent, caller: Caller): Promise<string | undefined>;
   close(): Promise<void>;
 }
 

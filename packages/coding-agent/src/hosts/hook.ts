@@ -1,6 +1,6 @@
 import { json } from "node:stream/consumers";
 import { messageOf } from "#lsp-client/errors.ts";
-import { connect } from "../connect.ts";
+import { Connection } from "../connect.ts";
 import { DIALECTS, type Dialect, isHost, unknownHost } from "./dialects.ts";
 import { readHookInput } from "./hook-input.ts";
 
@@ -32,7 +32,7 @@ export async function runHook(host: string, options: { endOfTurn?: boolean }): P
       process.stdout.write(`${JSON.stringify(answer)}\n`);
     };
     if (event.type === "after" && event.files && !event.defer) owed = reply;
-    const connection = connect({ cwd, env: process.env, shared: true });
+    const connection = new Connection({ cwd, env: process.env, shared: true, reachesAnywhere: true });
     const text = await connection.feedback(event);
     owed = undefined;
     if (text) reply(text);

@@ -44,17 +44,44 @@ export function findProjectRoot(folder: string, markers: readonly string[], work
   return names.length < markers.length ? workspaceRoot : undefined;
 }
 
-/** The git worktree that holds `cwd`; else the outermost project around it; else `cwd` itself. */
-export function findWorkspaceRoot(cwd: string, env: Environment): string {
-  const start = canonical(resolve(cwd));
-  // A stray manifest or a repository of dotfiles must not make one workspace of everything that a user owns.
-  const shared = [canonical(homeFolder(env)), canonical(tmpdir())];
-  const around = [...ancestors(start)].filter(
-    (folder) => dirname(folder) !== folder && !shared.some((other) => isInside(folder, other)),
-  );
-  const worktree = around.find((folder) => existsSync(join(folder, ".git")));
+/**
+ * Whether a folder is the home folder, the temporary folder or one above them. A stray manifest or a repository of
+ * dotfiles there must not make one workspace of everything that a user owns.
+ */
+export function isSharedFolder(folder: string, env: Environment): boolean {
+  return isAtOrAbove(folder, sharedFolders(env));
+}
+
+function sharedFolders(env: Environment): string[] {
+  return [canonical(homeFolder(env)), canonical(tmpdir())];
+}
+
+function isAtOrAbove(folder: string, others: string[]): boolean {
+  return dirname(folder) === folder || others.some((other) => isInside(folder, other));
+}
+
+export function holdsGit(folder: string): boolean {
+  return existsSync(join(folder, ".git"));
+}
+
+/** A canonical path and the folders above it that could be a project, nearest first. */
+export function foldersAround(path: string, env: Environment): string[] {
+  const shared = sharedFolders(env);
+  return [...ancestors(path)].filter((folder) => !isAtOrAbove(folder, shared));
+}
+
+/** The git worktree that holds a canonical path; else the outermost folder around it that has a manifest. */
+export function findProject(path: string, env: Environment): string | undefined {
+  const around = foldersAround(path, env);
+  const worktree = around.find(holdsGit);
   if (worktree) return worktree;
   const manifests = [...CATALOGUE.values()].flatMap((entry) => (entry.isLinter ? [] : entry.rootMarkers));
   const markers = [...new Set([...manifests, ...CONFIG_NAMES, ...CONFIG_NAMES.map((name) => join(".omp", name))])];
-  return around.findLast((folder) => holdsMarker(folder, markers)) ?? start;
+  return around.findLast((folder) => holdsMarker(folder, markers));
+}
+
+/** The project that holds `cwd`, or else `cwd` itself. */
+export function findWorkspaceRoot(cwd: string, env: Environment): string {
+  const start = canonical(resolve(cwd));
+  return findProject(start, env) ?? start;
 }
