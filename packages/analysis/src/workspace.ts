@@ -50,7 +50,7 @@ export class Workspace {
 
   constructor(root: string, env: Environment, languages: Language[]) {
     this.root = root;
-    this.disk = new Disk(root);
+    this.disk = new Disk(root, env);
     this.sources = new Sources(this.disk);
     this.code = new CodeIndex(this.disk, this.sources, languages.filter(hasSyntax));
     this.checkers = new Checkers(this.code);

@@ -1,6 +1,7 @@
 import { existsSync, lstatSync, mkdirSync } from "node:fs";
 import { join } from "node:path";
-import { cacheFolder, configFolder, folderKey, stateFolder } from "#lsp-client/config/folders.ts";
+import { cacheFolder, configFolder, folderKey, homeFolder, stateFolder } from "#lsp-client/config/folders.ts";
+import { GIT_SETTINGS_VARIABLES } from "#lsp-client/config/repository.ts";
 import type { Environment } from "#lsp-client/config/types.ts";
 
 /** macOS allows 103 bytes, and claiming an address adds a suffix of up to 8. */
@@ -14,11 +15,12 @@ export interface Address {
 }
 
 /**
- * Callers share a daemon when they agree on the workspace and on where configuration, trust and the journal
- * live. The rest of their environment travels with each call.
+ * Callers share a daemon when they agree on the workspace and on where configuration, trust, the journal and
+ * git's settings live. The rest of their environment travels with each call.
  */
 export function addressOf(root: string, env: Environment): Address {
-  const key = folderKey([root, configFolder(env), stateFolder(env), cacheFolder(env)].join("\0"));
+  const folders = [root, homeFolder(env), configFolder(env), stateFolder(env), cacheFolder(env)];
+  const key = folderKey([...folders, ...GIT_SETTINGS_VARIABLES.map((name) => env[name])].join("\0"));
   const uid = process.getuid?.();
   if (uid === undefined) {
     mkdirSync(stateFolder(env), { recursive: true });

@@ -4,11 +4,13 @@ import { closeSync, openSync } from "node:fs";
 import { delimiter, dirname, extname } from "node:path";
 import { fileURLToPath } from "node:url";
 import { homeFolder } from "#lsp-client/config/folders.ts";
+import { GIT_SETTINGS_VARIABLES } from "#lsp-client/config/repository.ts";
 import type { Environment } from "#lsp-client/config/types.ts";
 import type { Address } from "./address.ts";
 import { READY } from "./protocol.ts";
 
 const START_MS = 15_000;
+const SYSTEM_PROGRAMS = ["/opt/homebrew/bin", "/usr/local/bin", "/usr/bin", "/bin"];
 
 /** Starts a daemon, and resolves once it or a rival holds the address. */
 export async function launch(root: string, address: Address, env: Environment): Promise<void> {
@@ -38,10 +40,11 @@ export async function launch(root: string, address: Address, env: Environment): 
 
 /** Nothing of the first caller's that could alter a later one's answers. */
 function ownEnvironment(env: Environment): Environment {
-  const { XDG_CONFIG_HOME, XDG_STATE_HOME, XDG_CACHE_HOME } = env;
+  // These are part of the address, so every caller has the same.
+  const agreed = ["XDG_CONFIG_HOME", "XDG_STATE_HOME", "XDG_CACHE_HOME", ...GIT_SETTINGS_VARIABLES];
   // Inside a host that was compiled with Bun or Electron, `execPath` is that host unless told otherwise.
   const asRuntime = { BUN_BE_BUN: "1", ELECTRON_RUN_AS_NODE: "1" };
-  // Serves only to find git, which says what a repository tracks. Servers are found and run by their caller's PATH.
-  const PATH = [env.PATH ?? env.Path, "/usr/bin", "/bin"].filter(Boolean).join(delimiter);
-  return { HOME: homeFolder(env), PATH, XDG_CONFIG_HOME, XDG_STATE_HOME, XDG_CACHE_HOME, ...asRuntime };
+  // Serves only to find git, and the system's comes first. Servers are found and run by their caller's PATH.
+  const PATH = [...SYSTEM_PROGRAMS, env.PATH ?? env.Path].filter(Boolean).join(delimiter);
+  return { HOME: homeFolder(env), PATH, ...Object.fromEntries(agreed.map((name) => [name, env[name]])), ...asRuntime };
 }

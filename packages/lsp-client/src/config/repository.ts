@@ -5,6 +5,9 @@ import { look } from "../files/stamps.ts";
 
 const POINTER_BYTES = 8192;
 
+/** The variables that choose the files of the user's git settings, which say what is ignored. */
+export const GIT_SETTINGS_VARIABLES = ["GIT_CONFIG_GLOBAL", "GIT_CONFIG_SYSTEM", "GIT_CONFIG_NOSYSTEM"];
+
 /** Where git keeps what it knows of one worktree. All paths are canonical. */
 export interface Repository {
   /** Holds this worktree's own index and HEAD. */

@@ -1,12 +1,16 @@
 import { existsSync, type FSWatcher, watch } from "node:fs";
 import { basename, dirname, join } from "node:path";
+import type { Environment } from "../config/types.ts";
 import { codeOf, SextantError } from "../errors.ts";
 import { EventBarrier, hasOrderedEvents } from "./barrier.ts";
-import { isIgnoredBy, isSmall } from "./folder-rules.ts";
+import type { Folder } from "./folder.ts";
+import { isSmall } from "./folder-rules.ts";
+import { GitIgnores } from "./git-ignores.ts";
 import { Listings, pathsUnder, type Selection } from "./listings.ts";
+import { MergedEvents } from "./merged-events.ts";
 import { isDependency, isInside, isPackageFolder } from "./paths.ts";
 import { signatureOf } from "./stamps.ts";
-import { type FileChange, type Folder, Tree } from "./tree.ts";
+import { type FileChange, Tree } from "./tree.ts";
 
 // The kernel drops events past 16,384 without telling us, and a runtime may merge those that it delivers.
 const BURST_EVENTS = 1000;
@@ -21,19 +25,23 @@ export class Disk {
   #tree: Tree | undefined;
   #watching = false;
   readonly #barrier = new EventBarrier();
+  readonly #mergedEvents = new MergedEvents();
   readonly #listeners = new Set<(changes: FileChange[]) => void>();
   #touched = new Map<Folder, Set<string>>();
   readonly #polled = new Map<string, string>();
   #events = 0;
   #changes = new Map<string, FileChange>();
   readonly #listings: Listings;
+  readonly #git: GitIgnores;
   readonly #wanted = new Set<string>();
   #running: Promise<void> = Promise.resolve();
   #queued: Promise<void> | undefined;
   #closed = false;
 
-  constructor(root: string) {
+  /** `env` finds git and the user's git settings. */
+  constructor(root: string, env: Environment) {
     this.root = root;
+    this.#git = new GitIgnores(root, env);
     this.#listings = new Listings(root);
   }
 
@@ -65,15 +73,21 @@ export class Disk {
     return pathsUnder(this.files(selection), folder);
   }
 
+  /** Whether this very array is one that `files` gives now. Such an array never changes. */
+  isListing(paths: string[]): boolean {
+    return this.#listings.has(paths);
+  }
+
   /** Whether a change to this file would be noticed. */
   isIndexed(path: string): boolean {
     const folder = this.#tree?.find(dirname(path));
     return !!folder?.entered && folder.files.has(basename(path));
   }
 
+  /** Whether a file is not the workspace's own: git ignores it, or it lies in a package or another repository. */
   isIgnored(path: string): boolean {
     const folder = this.#tree?.find(dirname(path));
-    return folder?.zone !== "source" || isIgnoredBy(folder.rules, path, false);
+    return !folder || !!this.#tree?.isIgnored(folder, basename(path));
   }
 
   get hasUnenteredFolders(): boolean {
@@ -146,13 +160,13 @@ export class Disk {
 
   async #look(): Promise<void> {
     const flushed = this.#watching && (await this.#barrier.flush());
-    if (this.#closed) throw new SextantError("cancelled", "The tool was closed.");
+    this.#failIfClosed();
     if (!existsSync(this.root)) throw new SextantError("input", `The workspace ${this.root} no longer exists.`);
     const [touched, events] = [this.#touched, this.#events];
     this.#touched = new Map();
     this.#events = 0;
     const tree = this.#tree;
-    if (!tree) return this.#index();
+    if (!tree) return this.#firstLook();
     // A root inside the workspace cannot be replaced without an event in some folder above it.
     const mayBeReplaced = ({ path }: Folder) =>
       !flushed || events > 0 || path === this.root || !isInside(this.root, path);
@@ -165,14 +179,48 @@ export class Disk {
       if (signature !== last)
         this.#record({ path, type: !last ? "created" : signature ? "changed" : "deleted", kind: "file" });
     }
-    const changedRules = [...this.#changes.keys()].some((path) => basename(path) === ".gitignore");
-    if (changedRules) this.#reindex(tree);
+    const haveSettingsChanged = this.#git.haveSettingsChanged;
+    if (haveSettingsChanged || tree.hasStaleRules || this.#git.hasIndexChanged) {
+      const [isTrackedNew] = await Promise.all([
+        this.#git.readTracked(),
+        haveSettingsChanged && this.#git.readSettings(),
+      ]);
+      this.#failIfClosed();
+      const areRulesNew = isTrackedNew || haveSettingsChanged || tree.hasStaleRules;
+      // Folders moved in and out of the index, so servers start afresh.
+      if (areRulesNew && !this.#applyRules()) this.#record({ path: this.root, type: "changed", kind: "unlisted" });
+    }
     this.#publish();
+  }
+
+  /** Git lists the tracked files that are ignored while the tree is indexed. Few repositories have any. */
+  async #firstLook(): Promise<void> {
+    const hasTracked = this.#git.readTracked();
+    await this.#git.readSettings();
+    this.#failIfClosed();
+    this.#index();
+    const isTrackedNew = await hasTracked;
+    this.#failIfClosed();
+    if (isTrackedNew) this.#applyRules();
+  }
+
+  /** False if that took a new index. */
+  #applyRules(): boolean {
+    const isKept = !!this.#tree?.applyRules();
+    this.#forgetLayout();
+    if (isKept) return true;
+    for (const folder of this.#tree?.folders() ?? []) folder.watcher?.close();
+    this.#index();
+    return false;
+  }
+
+  #failIfClosed(): void {
+    if (this.#closed) throw new SextantError("cancelled", "The tool was closed.");
   }
 
   #index(): void {
     this.#watching = hasOrderedEvents(this.root);
-    this.#tree = new Tree(this.root, {
+    this.#tree = new Tree(this.root, this.#git, {
       watch: (folder) => this.#watch(folder),
       report: (change) => this.#record(change),
     });
@@ -186,14 +234,8 @@ export class Disk {
     this.#forgetLayout();
   }
 
-  /** New ignore rules move folders in and out of the index, so servers start afresh. */
-  #reindex(old: Tree): void {
-    for (const folder of old.folders()) folder.watcher?.close();
-    this.#index();
-    this.#record({ path: this.root, type: "changed", kind: "unlisted" });
-  }
-
   #revisit(tree: Tree, touched: Map<Folder, Set<string>>): void {
+    this.#mergedEvents.restore(touched);
     // A moved folder keeps its kernel watch, so its old entry must let go before the new one takes it.
     for (const [folder, names] of touched) {
       for (const name of names) {

@@ -1,6 +1,7 @@
 import { basename, dirname, sep } from "node:path";
+import type { Folder } from "./folder.ts";
 import { isInside } from "./paths.ts";
-import type { FileChange, Folder, Tree } from "./tree.ts";
+import type { FileChange, Tree } from "./tree.ts";
 
 // Past this many, sorting afresh is quicker than inserting each.
 const PATCHED_CHANGES = 200;
@@ -11,6 +12,8 @@ export interface Selection {
   accepts?: (baseName: string) => boolean;
   /** Takes in the ignored folders that are indexed. */
   ignored?: boolean;
+  /** Leaves out the single files that git ignores too, as `git ls-files --cached --others --exclude-standard` does. */
+  ownOnly?: boolean;
 }
 
 /** The index of the first path that is not before `bound`. */
@@ -29,8 +32,10 @@ export function pathsUnder(sorted: string[], folder: string): string[] {
   return sorted.slice(firstFrom(sorted, prefix), firstFrom(sorted, `${prefix}\uffff`));
 }
 
-function holds({ zone }: Folder, { ignored }: Selection): boolean {
-  return zone === "source" || (!!ignored && zone === "ignored");
+function holds(tree: Tree, folder: Folder, name: string, { accepts, ignored, ownOnly }: Selection): boolean {
+  if (accepts?.(name) === false) return false;
+  if (ignored) return folder.zone === "source" || folder.zone === "ignored";
+  return folder.zone === "source" && !((ownOnly || folder.isExcluded) && tree.isIgnored(folder, name));
 }
 
 /** Sorted lists of the workspace's files. A list is replaced when it changes, so its identity is its version. */
@@ -43,15 +48,15 @@ export class Listings {
   }
 
   get(tree: Tree, selection: Selection): string[] {
-    const key = `${!!selection.ignored}:${selection.key ?? ""}`;
+    const key = `${!!selection.ignored}:${!!selection.ownOnly}:${selection.key ?? ""}`;
     const kept = this.#kept.get(key);
     if (kept) return kept.paths;
     const top = tree.roots.get(this.#root);
     const paths: string[] = [];
     for (const folder of tree.folders(top ? [top] : [])) {
-      if (!holds(folder, selection)) continue;
+      if (folder.zone === "installed" || folder.zone === "packages") continue;
       for (const name of folder.files.keys())
-        if (selection.accepts?.(name) ?? true) paths.push(folder.path + sep + name);
+        if (holds(tree, folder, name, selection)) paths.push(folder.path + sep + name);
     }
     this.#kept.set(key, { selection, paths: paths.sort() });
     return paths;
@@ -66,12 +71,17 @@ export class Listings {
       for (const { path } of moved) {
         if (kept.selection.accepts?.(basename(path)) === false) continue;
         const folder = tree.find(dirname(path));
-        const isThere = !!folder?.entered && holds(folder, kept.selection) && folder.files.has(basename(path));
+        const isThere =
+          !!folder?.entered && folder.files.has(basename(path)) && holds(tree, folder, basename(path), kept.selection);
         const index = firstFrom(kept.paths, path);
         if (isThere && kept.paths[index] !== path) kept.paths = kept.paths.toSpliced(index, 0, path);
         else if (!isThere && kept.paths[index] === path) kept.paths = kept.paths.toSpliced(index, 1);
       }
     }
+  }
+
+  has(paths: string[]): boolean {
+    return [...this.#kept.values()].some((kept) => kept.paths === paths);
   }
 
   clear(): void {

@@ -3,9 +3,9 @@ import { LIMITS } from "../limits.ts";
 import type { Disk } from "./disk.ts";
 import { look } from "./stamps.ts";
 import { readSource, type SourceText } from "./text.ts";
+import { WordSearch } from "./word-search.ts";
 
 const CACHED_BYTES = 12 * 1024 * 1024;
-const CACHED_SEARCHES = 16;
 const IDENTIFIER_PART = "[\\p{ID_Continue}$]";
 
 /** Matches `text` literally and, at each end where it is an identifier, not inside a longer one. */
@@ -34,16 +34,16 @@ export function readForSearch(path: string, maxBytes: number = LIMITS.sourceByte
 export class Sources {
   readonly #disk: Disk;
   readonly #texts = new Map<string, SourceText>();
-  readonly #searches = new Map<string, Map<string, boolean>>();
+  readonly #search: WordSearch;
   #bytes = 0;
 
   constructor(disk: Disk) {
     this.#disk = disk;
+    this.#search = new WordSearch(disk, (path) => this.#texts.get(path)?.bytes ?? readForSearch(path));
     disk.subscribe((changes) => {
+      this.#search.onDiskChanges(changes);
       for (const { path, kind } of changes) {
-        if (kind === "unlisted") this.#searches.clear();
         for (const cached of kind === "unlisted" ? this.#texts.keys() : [path]) this.#forget(cached);
-        for (const search of this.#searches.values()) search.delete(path);
       }
     });
   }
@@ -60,29 +60,17 @@ export class Sources {
     return this.#keep(path, source);
   }
 
-  /** Those of `paths` that hold `word`; with `loosely`, as any part of a word and in any case. */
+  /**
+   * Those of `paths` that hold `word`; with `loosely`, as any part of a word and in any case.
+   * It is quickest on a list that `disk.files()` gave, so filter the result and not the paths.
+   */
   mentioning(paths: Iterable<string>, word: string, { loosely = false } = {}): string[] {
-    const key = `${loosely}:${word}`;
-    const known = this.#searches.get(key) ?? new Map<string, boolean>();
-    this.#searches.delete(key);
-    this.#searches.set(key, known);
-    if (this.#searches.size > CACHED_SEARCHES) this.#searches.delete(this.#searches.keys().next().value ?? "");
     const [pattern, needle, lowered] = [wordPattern(word), Buffer.from(word), word.toLowerCase()];
-    const holds = (bytes: Buffer) =>
+    const isIn = (bytes: Buffer) =>
       loosely
         ? bytes.toString().toLowerCase().includes(lowered)
         : bytes.includes(needle) && bytes.toString().search(pattern) >= 0;
-    const found: string[] = [];
-    for (const path of paths) {
-      let isFound = known.get(path);
-      if (isFound === undefined) {
-        const bytes = this.#texts.get(path)?.bytes ?? readForSearch(path);
-        isFound = !!bytes && holds(bytes);
-        if (known.size < 10_000) known.set(path, isFound);
-      }
-      if (isFound) found.push(path);
-    }
-    return found;
+    return this.#search.find(paths, { key: `${loosely}:${word}`, wholeWords: loosely ? undefined : word, isIn });
   }
 
   #keep(path: string, source: SourceText | undefined): SourceText | undefined {

@@ -1,41 +1,19 @@
 import { existsSync, type FSWatcher, lstatSync, type Stats } from "node:fs";
-import { basename, join, sep } from "node:path";
+import { basename, dirname, join, sep } from "node:path";
 import { SextantError } from "../errors.ts";
 import { LIMITS } from "../limits.ts";
-import {
-  type IgnoreRules,
-  isCache,
-  isIgnoredBy,
-  isNeverSource,
-  isPythonEnvironment,
-  isSmall,
-  readIgnoreRules,
-} from "./folder-rules.ts";
+import { type Folder, isIgnoredFile, newFolder, type Zone } from "./folder.ts";
+import { isCache, isNeverSource, isPythonEnvironment, isSmall } from "./folder-rules.ts";
+import type { GitIgnores } from "./git-ignores.ts";
+import { IgnoreRules } from "./ignore-rules.ts";
 import { canonical, entriesOf, isDependency, isInside, isPackageFolder } from "./paths.ts";
-import { look, restamp, type Stamp, TICK_MS } from "./stamps.ts";
+import { look, restamp, TICK_MS } from "./stamps.ts";
 
 export interface FileChange {
   path: string;
   type: "created" | "changed" | "deleted";
   /** `unlisted` is a folder whose files are not known one by one: anything in it may differ. */
   kind: "file" | "folder" | "unlisted";
-}
-
-/** `ignored` is by git or as another repository; `packages` holds installed packages, and `installed` lies in one. */
-export type Zone = "source" | "ignored" | "packages" | "installed";
-
-export interface Folder {
-  path: string;
-  zone: Zone;
-  inode: number;
-  rules: IgnoreRules | undefined;
-  files: Map<string, Stamp>;
-  folders: Map<string, Folder>;
-  /** False for a folder that is known by name only. */
-  entered: boolean;
-  /** For a symlink, the folder that it leads to. */
-  target?: string;
-  watcher?: FSWatcher | undefined;
 }
 
 export interface TreeHost {
@@ -54,13 +32,17 @@ export class Tree {
   readonly links = new Map<string, string>();
   /** The links among installed packages that lead to the workspace's own. */
   readonly packageLinks = new Map<string, string>();
+  /** Set once a `.gitignore` has changed, or a folder has become a repository, until `applyRules`. */
+  hasStaleRules = false;
   readonly #root: string;
   readonly #host: TreeHost;
-  readonly #isRepository: boolean;
+  readonly #git: GitIgnores;
+  #isRepository: boolean;
   #fileCount = 0;
   #quiet = false;
 
-  constructor(root: string, host: TreeHost) {
+  constructor(root: string, git: GitIgnores, host: TreeHost) {
+    this.#git = git;
     this.#root = root;
     this.#host = host;
     this.#isRepository = existsSync(join(root, ".git"));
@@ -69,11 +51,7 @@ export class Tree {
   addRoot(path: string, zone: Zone): void {
     const stats = look(path);
     if (!stats?.isDirectory() || this.roots.has(path) || this.find(path)?.entered) return;
-    const rules =
-      zone === "source" && look(join(path, ".git"))?.isDirectory()
-        ? readIgnoreRules(path, ".git/info/exclude", undefined)
-        : undefined;
-    const folder = newFolder(path, zone, stats, rules);
+    const folder = newFolder(path, zone, stats, zone === "source" ? this.#git.rulesAbove(path) : undefined);
     this.roots.set(path, folder);
     this.#quietly(() => this.#enter(folder));
   }
@@ -88,6 +66,29 @@ export class Tree {
       unentered ??= folder;
     }
     return unentered;
+  }
+
+  isIgnored(folder: Folder, name: string): boolean {
+    return isIgnoredFile(folder, name, this.#git.tracked);
+  }
+
+  /** Reads every ignore rule again. False if that moves a folder to another zone, which takes a new tree. */
+  applyRules(): boolean {
+    this.hasStaleRules = false;
+    this.#isRepository = existsSync(join(this.#root, ".git"));
+    const apply = (folder: Folder, outer: IgnoreRules | undefined): boolean => {
+      folder.rules = folder.files.has(".gitignore") ? this.#rulesIn(folder, outer) : outer;
+      folder.ignoredFiles = undefined;
+      return [...folder.folders].every(([name, child]) => {
+        if (child.target) return true;
+        const { zone, isExcluded } = this.#standingOf(folder, name, child.path);
+        child.isExcluded = isExcluded;
+        return zone === child.zone && (zone !== "source" || !child.entered || apply(child, folder.rules));
+      });
+    };
+    return [...this.roots.values()].every(
+      (root) => root.zone !== "source" || apply(root, this.#git.rulesAbove(root.path)),
+    );
   }
 
   /** Enters a folder late, and reports it if anything in it is newer than `since`. */
@@ -117,6 +118,10 @@ export class Tree {
 
   /** Compares one entry with the disk. `touched` says that an event named it. */
   revisit(folder: Folder, name: string, touched: boolean, rewatch = touched): void {
+    // `git worktree add` and `git clone` make the folder first.
+    const mayBeNested =
+      name === ".git" && this.#isRepository && folder.zone === "source" && !this.roots.has(folder.path);
+    if (mayBeNested) this.hasStaleRules = true;
     if (isNeverSource(name)) return;
     const path = folder.path + sep + name;
     const own = look(path, lstatSync);
@@ -174,13 +179,21 @@ export class Tree {
     this.#watch(folder);
     const entries = entriesOf(folder.path);
     if (folder.zone === "source" && entries.some((entry) => entry.name === ".gitignore")) {
-      folder.rules = readIgnoreRules(folder.path, ".gitignore", folder.rules);
+      folder.rules = this.#rulesIn(folder, folder.rules);
     }
     const now = Date.now();
     for (const entry of entries) {
       if (entry.isFile() && !isNeverSource(entry.name)) this.#addFile(folder, entry.name, undefined, now);
       else this.revisit(folder, entry.name, false);
     }
+  }
+
+  /** Git reads no `.gitignore` that is a symlink, and none in a folder that it ignores. */
+  #rulesIn({ path, isExcluded }: Folder, outer: IgnoreRules | undefined): IgnoreRules | undefined {
+    const file = join(path, ".gitignore");
+    return isExcluded || !look(file, lstatSync)?.isFile()
+      ? outer
+      : IgnoreRules.read(file, path, this.#git.ignoreCase, outer);
   }
 
   #watch(folder: Folder): void {
@@ -195,6 +208,7 @@ export class Tree {
         `${this.#root} is over the limit of ${LIMITS.workspaceFiles} files for a workspace. Call from inside the project.`,
       );
     }
+    folder.ignoredFiles = undefined;
     const isWatched = folder.watcher && !target;
     if (isWatched && this.#quiet) return void folder.files.set(name, now);
     const path = join(folder.path, name);
@@ -206,7 +220,9 @@ export class Tree {
 
   #addFolder(parent: Folder, name: string, stats: Stats, target: string | undefined): void {
     const path = join(parent.path, name);
-    const folder = newFolder(path, this.#zoneOf(parent, name, path), stats, parent.rules);
+    const { zone, isExcluded } = this.#standingOf(parent, name, path);
+    const folder = newFolder(path, zone, stats, parent.rules);
+    folder.isExcluded = isExcluded;
     parent.folders.set(name, folder);
     const isPackage = parent.zone === "packages" && folder.zone === "installed";
     if (target) folder.target = target;
@@ -237,12 +253,13 @@ export class Tree {
     this.#report(path, "created", isPackage || target ? "unlisted" : "folder");
   }
 
-  #zoneOf(parent: Folder, name: string, path: string): Zone {
-    if (parent.zone === "packages") return name.startsWith("@") ? "packages" : "installed";
-    if (isPackageFolder(name)) return "packages";
-    if (parent.zone !== "source") return parent.zone;
-    const isForeign = this.#isRepository && existsSync(join(path, ".git"));
-    return isForeign || isIgnoredBy(parent.rules, path, true) ? "ignored" : "source";
+  #standingOf(parent: Folder, name: string, path: string): Pick<Folder, "zone" | "isExcluded"> {
+    if (parent.zone === "packages") return { zone: name.startsWith("@") ? "packages" : "installed" };
+    if (isPackageFolder(name)) return { zone: "packages" };
+    if (parent.zone !== "source") return { zone: parent.zone };
+    if (this.#isRepository && existsSync(join(path, ".git"))) return { zone: "ignored" };
+    if (!parent.isExcluded && !parent.rules?.ignores(path, true)) return { zone: "source" };
+    return this.#git.tracked.has(path) ? { zone: "source", isExcluded: true } : { zone: "ignored" };
   }
 
   #addSitePackages(environment: string): void {
@@ -283,7 +300,9 @@ export class Tree {
   }
 
   #report(path: string, type: FileChange["type"], kind: FileChange["kind"]): void {
-    if (!this.#quiet) this.#host.report({ path, type, kind });
+    if (this.#quiet) return;
+    if (basename(path) === ".gitignore" && this.find(dirname(path))?.zone === "source") this.hasStaleRules = true;
+    this.#host.report({ path, type, kind });
   }
 
   #quietly(work: () => void): void {
@@ -295,10 +314,6 @@ export class Tree {
       this.#quiet = wasQuiet;
     }
   }
-}
-
-function newFolder(path: string, zone: Zone, stats: Stats, rules: IgnoreRules | undefined): Folder {
-  return { path, zone, inode: stats.ino, rules, files: new Map(), folders: new Map(), entered: false };
 }
 
 function isNewer(folder: Folder, since: number): boolean {

@@ -1,0 +1,31 @@
+import { sep } from "node:path";
+import type { Folder } from "./folder.ts";
+import { look, restamp, type Stamp, TICK_MS } from "./stamps.ts";
+
+/**
+ * Bun 1.5 drops a file's event when it comes within a millisecond of the one before. So under Bun, each file that
+ * had an event is compared with the disk at the next look too.
+ */
+export class MergedEvents {
+  #recent: { folder: Folder; name: string; stamp: Stamp | undefined; at: number }[] = [];
+
+  /** Adds to `touched` the entries that changed again without an event. */
+  restore(touched: Map<Folder, Set<string>>): void {
+    if (!process.versions.bun) return;
+    const now = Date.now();
+    this.#recent = this.#recent.filter(({ folder, name, stamp, at }) => {
+      const path = folder.path + sep + name;
+      const stats = look(path);
+      const isChanged = stats ? stats.isFile() && restamp(path, stats, stamp).changed : stamp !== undefined;
+      if (isChanged) touched.set(folder, (touched.get(folder) ?? new Set<string>()).add(name));
+      return now - at < TICK_MS && !touched.get(folder)?.has(name);
+    });
+    for (const [folder, names] of touched) {
+      for (const name of names) {
+        const path = folder.path + sep + name;
+        const stats = look(path);
+        this.#recent.push({ folder, name, stamp: stats && restamp(path, stats, undefined).stamp, at: now });
+      }
+    }
+  }
+}

@@ -1,0 +1,117 @@
+const CHUNK_BYTES = 1 << 20;
+/** Filters are made smaller once half of these are full, and files get none once all are. */
+const MAX_CHUNKS = 32;
+const MAX_FILTER_BYTES = 1 << 16;
+const PROBES = 4;
+const RECENT_SLOTS = 1 << 14;
+const FNV_BASIS = 0x811c9dc5 | 0;
+const FNV_PRIME = 0x01000193;
+
+const IS_WORD_BYTE = Uint8Array.from({ length: 256 }, (_, byte) => Number(/[\w$]/.test(String.fromCharCode(byte))));
+
+/**
+ * A Bloom filter of each file's words, which shows of 99 files in 100 that they cannot hold a word, at 12 bits for each
+ * of their own. A word is a run of ASCII letters, digits, `_` and `$`, or else two neighbouring bytes beyond ASCII.
+ * Files go by number, and their filters share a few large buffers.
+ */
+export class WordFilters {
+  #chunks: Uint8Array[] = [];
+  #end = 0;
+  #wasted = 0;
+  /** Each file's place in the chunks. A length of 0 means that it has no filter. */
+  #starts: number[] = [];
+  #lengths: number[] = [];
+  /** Scratch space for `hashesOf`: the hash last seen in each slot, and the text that it was seen in. */
+  readonly #recent = new Int32Array(2 * RECENT_SLOTS);
+  #texts = 0;
+
+  has(file: number): boolean {
+    return !!this.#lengths[file];
+  }
+
+  /** The hashes of the words in a text, with few repeats. */
+  hashesOf(bytes: Uint8Array): number[] {
+    const hashes: number[] = [];
+    const [recent, text] = [this.#recent, ++this.#texts];
+    for (let at = 0; at < bytes.length; ) {
+      let byte = bytes[at++] as number;
+      let hash = FNV_BASIS;
+      if (IS_WORD_BYTE[byte]) {
+        for (;;) {
+          hash = Math.imul(hash ^ byte, FNV_PRIME);
+          if (at === bytes.length || !IS_WORD_BYTE[bytes[at] as number]) break;
+          byte = bytes[at++] as number;
+        }
+      } else if (byte > 127 && (bytes[at] ?? 0) > 127) hash = (byte << 8) | (bytes[at] as number);
+      else continue;
+      hash = Math.imul(hash ^ (hash >>> 15), 0x2c1b3c6d) >>> 2;
+      const slot = 2 * (hash >>> 16);
+      if (recent[slot] === hash && recent[slot + 1] === text) continue;
+      recent[slot] = hash;
+      recent[slot + 1] = text;
+      hashes.push(hash);
+    }
+    return hashes;
+  }
+
+  add(file: number, bytes: Uint8Array): void {
+    if (this.#end + MAX_FILTER_BYTES > MAX_CHUNKS * CHUNK_BYTES) return;
+    const hashes = this.hashesOf(bytes);
+    const bitsPerWord = this.#chunks.length > MAX_CHUNKS / 2 ? 6 : 12;
+    const length = Math.min(MAX_FILTER_BYTES, 4 + Math.ceil((hashes.length * bitsPerWord) / 8));
+    if (this.#end + length > this.#chunks.length * CHUNK_BYTES) {
+      this.#end = this.#chunks.length * CHUNK_BYTES;
+      this.#chunks.push(new Uint8Array(CHUNK_BYTES));
+    }
+    const [chunk, start] = [this.#chunks.at(-1) as Uint8Array, this.#end % CHUNK_BYTES];
+    for (const hash of hashes) {
+      for (let probe = 0; probe < PROBES; probe++) {
+        const bit = bitOf(hash, probe, length);
+        chunk[start + (bit >>> 3)] = (chunk[start + (bit >>> 3)] as number) | (1 << (bit & 7));
+      }
+    }
+    while (this.#starts.length <= file) {
+      this.#starts.push(0);
+      this.#lengths.push(0);
+    }
+    this.#starts[file] = this.#end;
+    this.#lengths[file] = length;
+    this.#end += length;
+  }
+
+  /** False only where the file has a filter, and lacks one of the words with these hashes. */
+  mayHold(file: number, hashes: number[]): boolean {
+    const length = this.#lengths[file];
+    if (!length) return true;
+    const place = this.#starts[file] as number;
+    const chunk = this.#chunks[Math.floor(place / CHUNK_BYTES)] as Uint8Array;
+    for (const hash of hashes) {
+      for (let probe = 0; probe < PROBES; probe++) {
+        const bit = bitOf(hash, probe, length);
+        if (!((chunk[(place % CHUNK_BYTES) + (bit >>> 3)] as number) & (1 << (bit & 7)))) return false;
+      }
+    }
+    return true;
+  }
+
+  /** A filter's space is not used again, so all of them go once most of the space is such waste. */
+  delete(file: number): void {
+    if (!this.has(file)) return;
+    this.#wasted += this.#lengths[file] as number;
+    this.#lengths[file] = 0;
+    if (this.#wasted > Math.max(CHUNK_BYTES, this.#end / 2)) this.clear();
+  }
+
+  clear(): void {
+    this.#chunks = [];
+    this.#starts = [];
+    this.#lengths = [];
+    this.#end = 0;
+    this.#wasted = 0;
+  }
+}
+
+function bitOf(hash: number, probe: number, filterBytes: number): number {
+  const mixed = Math.imul(hash ^ (hash >>> (11 + probe)), 0x9e3779b1 + probe * 0x3c6ef372);
+  return (mixed >>> 8) % (8 * filterBytes);
+}
