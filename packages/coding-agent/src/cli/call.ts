@@ -24,7 +24,7 @@ export async function runCall(action: string, file: string | undefined, flags: C
   const abort = new AbortController();
   for (const signal of ["SIGINT", "SIGTERM"]) process.once(signal, () => abort.abort());
   const progress = progressLine();
-  const params = { action, file, new_name: newName, cwd, ...rest };
+  const params = { action, file, new_name: newName, ...rest };
   const result = await connection.execute(params, { signal: abort.signal, onProgress: progress?.show });
   progress?.clear();
   const stream = result.details.certainty === "failed" && !json ? process.stderr : process.stdout;
