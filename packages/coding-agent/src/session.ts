@@ -3,7 +3,7 @@ import { LANGUAGES } from "#languages/index.ts";
 import type { Environment } from "#lsp-client/config/types.ts";
 import { isFailure } from "#lsp-client/errors.ts";
 import { canonical } from "#lsp-client/files/paths.ts";
-import { look } from "#lsp-client/files/stamps.ts";
+import { statIfExists } from "#lsp-client/files/stamps.ts";
 import { version } from "../../../package.json";
 import type { Action, Context } from "./action.ts";
 import { refuseIfReadOnly } from "./actions/write.ts";
@@ -45,7 +45,7 @@ export class Session {
       const { action, params } = parseCall(input, ACTIONS);
       // The write path refuses too. This spares the work, and keeps commands from servers, which could write by themselves.
       if (mayWrite(action.writes, params)) refuseIfReadOnly(caller);
-      if (!look(caller.cwd)?.isDirectory()) throw invalid(`The folder ${caller.cwd} does not exist.`);
+      if (!statIfExists(caller.cwd)?.isDirectory()) throw invalid(`The folder ${caller.cwd} does not exist.`);
       const timeoutMs = timeoutMsOf(params, caller.maxTimeout);
       return await this.#workspace.begin({ ...caller, ...options, timeoutMs }, async (scope) => {
         context = { ...scope, caller, params, listings: this.#listings };

@@ -2,7 +2,7 @@
 import { existsSync, readFileSync } from "node:fs";
 import { join, relative, sep } from "node:path";
 import { ancestors, canonical } from "#lsp-client/files/paths.ts";
-import { look } from "#lsp-client/files/stamps.ts";
+import { statIfExists } from "#lsp-client/files/stamps.ts";
 import { LIMITS } from "#lsp-client/limits.ts";
 
 /** Where package managers and toolchains put code, as parts of a path with `/` between them. */
@@ -70,7 +70,7 @@ function isInstalledByLink(user: string, folder: string): boolean {
 }
 
 function textOf(path: string): string {
-  const stats = look(path);
+  const stats = statIfExists(path);
   try {
     return stats?.isFile() && stats.size <= LIMITS.configBytes ? readFileSync(path, "utf8").replace(/^\uFEFF/, "") : "";
   } catch {

@@ -5,7 +5,7 @@ import { withoutBomSkew } from "#analysis/queries/ask.ts";
 import { loadAll, openStrays } from "#analysis/queries/strays.ts";
 import { groupBy } from "#lsp-client/collections.ts";
 import { EditPlan } from "#lsp-client/edits/plan.ts";
-import { look } from "#lsp-client/files/stamps.ts";
+import { statIfExists } from "#lsp-client/files/stamps.ts";
 import type { Span } from "#lsp-client/protocol/places.ts";
 import { comparePositions, textEditsOf, toWorkspaceEdit } from "#lsp-client/protocol/places.ts";
 import { toUri } from "#lsp-client/protocol/uri.ts";
@@ -39,7 +39,7 @@ function run(context: Context): Promise<Change> {
 
 async function prepare(context: Context, from: string, to: string): Promise<Prepared> {
   const { call, params, workspace } = context;
-  if (!look(from)) throw missingFile(context, from);
+  if (!statIfExists(from)) throw missingFile(context, from);
   const bare = new EditPlan(workspace.root);
   bare.move(from, to);
   const moved = bare.files.map((file) => file.from ?? file.path);

@@ -1,7 +1,7 @@
 import { mentionsIn, tryDefinitionsAt } from "#analysis/queries/mentions.ts";
 import { groupBy, pipelined } from "#lsp-client/collections.ts";
 import { isBuildOutput } from "#lsp-client/files/paths.ts";
-import { look } from "#lsp-client/files/stamps.ts";
+import { statIfExists } from "#lsp-client/files/stamps.ts";
 import type { Place, Span } from "#lsp-client/protocol/places.ts";
 import { covers, startOf } from "#lsp-client/protocol/places.ts";
 import type { Client } from "#lsp-client/servers/client.ts";
@@ -31,7 +31,7 @@ export async function findLeftovers(context: Context, paths: string[], rename: R
   const { call, workspace } = context;
   const { client, oldName, sites, declarations } = rename;
   const isText = (path: string) =>
-    (look(path)?.size ?? 0) <= TEXT_BYTES && !workspace.sources.read(path)?.text.includes("\0");
+    (statIfExists(path)?.size ?? 0) <= TEXT_BYTES && !workspace.sources.read(path)?.text.includes("\0");
   const places = paths
     .filter(
       (path) =>

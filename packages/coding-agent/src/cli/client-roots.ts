@@ -11,7 +11,7 @@ import {
 } from "@modelcontextprotocol/server";
 import { isSharedFolder } from "#lsp-client/config/roots.ts";
 import { canonical } from "#lsp-client/files/paths.ts";
-import { look } from "#lsp-client/files/stamps.ts";
+import { statIfExists } from "#lsp-client/files/stamps.ts";
 
 const ANSWER_MS = 5000;
 
@@ -60,7 +60,9 @@ export class ClientRoots {
 
 function foldersOf(roots: unknown): string[] {
   const folders = (Array.isArray(roots) ? roots : []).flatMap((root) => folderOf(root?.uri) ?? []);
-  return [...new Set(folders)].filter((folder) => look(folder)?.isDirectory() && !isSharedFolder(folder, process.env));
+  return [...new Set(folders)].filter(
+    (folder) => statIfExists(folder)?.isDirectory() && !isSharedFolder(folder, process.env),
+  );
 }
 
 function folderOf(uri: unknown): string | undefined {

@@ -1,6 +1,6 @@
 import { worktreesOf } from "#lsp-client/config/repository.ts";
 import { findWorkspaceRoot } from "#lsp-client/config/roots.ts";
-import { look } from "#lsp-client/files/stamps.ts";
+import { statIfExists } from "#lsp-client/files/stamps.ts";
 import { addressOf } from "../daemon/address.ts";
 import { Link, LinkLost } from "../daemon/link.ts";
 
@@ -12,7 +12,7 @@ export async function runStop({
   cwd?: string;
   worktrees?: boolean;
 }): Promise<number> {
-  if (!look(cwd)?.isDirectory()) throw new Error(`The folder ${cwd} does not exist.`);
+  if (!statIfExists(cwd)?.isDirectory()) throw new Error(`The folder ${cwd} does not exist.`);
   const own = findWorkspaceRoot(cwd, process.env);
   const roots = [...new Set([own, ...(worktrees ? worktreesOf(own) : [])])];
   const wasRunning = await Promise.all(roots.map(stopDaemon));

@@ -6,7 +6,7 @@ export function pin(path: string): () => boolean {
   return sameAs(path, fstatSync(openSync(path, "r")));
 }
 
-/** The same for a socket, which cannot be opened but is held by its listener. */
+/** Like `pin`, for a socket, which cannot be opened but is held by its listener. */
 export function pinSocket(path: string): () => boolean {
   return sameAs(path, statSync(path));
 }

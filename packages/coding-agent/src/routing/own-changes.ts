@@ -4,7 +4,7 @@ import { folderKey, stateFolder } from "#lsp-client/config/folders.ts";
 import { worktreesOf } from "#lsp-client/config/repository.ts";
 import type { Environment } from "#lsp-client/config/types.ts";
 import { History } from "#lsp-client/edits/history.ts";
-import { look } from "#lsp-client/files/stamps.ts";
+import { statIfExists } from "#lsp-client/files/stamps.ts";
 import type { Trail } from "./trail.ts";
 
 /** Finds the workspace that holds the change which a caller's `undo` means. */
@@ -56,6 +56,6 @@ export class OwnChanges {
   #timeOf(root: string, id: string | undefined): number | undefined {
     const history = new History(join(stateFolder(this.#env), "journal", folderKey(root)));
     const item = existsSync(history.folder) ? history.find(id, this.#callerId) : undefined;
-    return item && look(item.path)?.mtimeMs;
+    return item && statIfExists(item.path)?.mtimeMs;
   }
 }

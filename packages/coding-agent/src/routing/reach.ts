@@ -5,7 +5,7 @@ import { findProject, findWorkspaceRoot, foldersAround, holdsGit, isSharedFolder
 import type { Environment } from "#lsp-client/config/types.ts";
 import { Boundary } from "#lsp-client/edits/boundary.ts";
 import { ancestors, canonical, isInside } from "#lsp-client/files/paths.ts";
-import { look } from "#lsp-client/files/stamps.ts";
+import { statIfExists } from "#lsp-client/files/stamps.ts";
 
 const KEPT_LIBRARY_FILES = 1000;
 
@@ -108,7 +108,7 @@ export class Reach {
       return isUsed && holder.root === project ? { root: project, user: from.root, isDependency: true } : holder;
     }
     if (isUsed || (isInside(from.root, path) && this.#isUnbounded)) return { root: from.root };
-    const folder = around.find((folder) => look(folder)?.isDirectory());
+    const folder = around.find((folder) => statIfExists(folder)?.isDirectory());
     return folder ? { root: folder, isLoose: true } : { root: from.root, isOutOfReach: hasProject };
   }
 

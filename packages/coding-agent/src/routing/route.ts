@@ -4,7 +4,7 @@ import { aboveLibraryFolder } from "#languages/library-folders.ts";
 import { findWorkspaceRoot, isSharedFolder } from "#lsp-client/config/roots.ts";
 import type { Environment } from "#lsp-client/config/types.ts";
 import { canonical, isInside } from "#lsp-client/files/paths.ts";
-import { look } from "#lsp-client/files/stamps.ts";
+import { statIfExists } from "#lsp-client/files/stamps.ts";
 import type { Holder, Reach, Standpoint } from "./reach.ts";
 
 /** No system takes a longer path, and the core says so. */
@@ -42,7 +42,7 @@ export function routeOf(destination: Destination, origin: Origin): Route {
   const { reach, env, needsProject } = origin;
   const { note, ...start } = standpointOf(destination, origin);
   const cwd = destination.cwd ? canonical(resolve(start.cwd, destination.cwd)) : start.cwd;
-  if (!look(cwd)?.isDirectory()) throw new Error(missingFolder(cwd, !!destination.cwd));
+  if (!statIfExists(cwd)?.isDirectory()) throw new Error(missingFolder(cwd, !!destination.cwd));
 
   let route: Route = { cwd, root: start.root, note };
   if (destination.cwd) {
@@ -85,7 +85,7 @@ function standpointOf(destination: Destination, origin: Origin): Standpoint & { 
   if (!first) return lastRoot && named && aboveLibraryFolder(named) ? { ...own, root: lastRoot } : own;
   const holding = clientRoots.filter((root) => {
     const path = named && pathOf(root, named);
-    return path && isInside(root, path) && look(path);
+    return path && isInside(root, path) && statIfExists(path);
   });
   const cwd = holding[0] ?? first;
   const isGuess = holding.length > 1 || (holding.length === 0 && clientRoots.length > 1 && !isAbsolute(named ?? ""));
@@ -108,7 +108,7 @@ function pathOf(cwd: string, file: string): string | undefined {
 }
 
 function missingFolder(cwd: string, isGiven: boolean): string {
-  if (look(cwd)) return `${cwd} is not a folder. Pass a folder as cwd, and a file as file.`;
+  if (statIfExists(cwd)) return `${cwd} is not a folder. Pass a folder as cwd, and a file as file.`;
   return `The folder ${cwd} does not exist. Pass ${isGiven ? "another folder" : "one that does"} as cwd.`;
 }
 

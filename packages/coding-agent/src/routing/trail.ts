@@ -4,7 +4,7 @@ import { folderKey, stateFolder } from "#lsp-client/config/folders.ts";
 import type { Environment } from "#lsp-client/config/types.ts";
 import { KEPT } from "#lsp-client/edits/history.ts";
 import { entriesOf } from "#lsp-client/files/paths.ts";
-import { look } from "#lsp-client/files/stamps.ts";
+import { statIfExists } from "#lsp-client/files/stamps.ts";
 
 const KEPT_MS = KEPT.days * 24 * 60 * 60 * 1000;
 
@@ -53,6 +53,6 @@ export class StoredTrail implements Trail {
 function removeExpired(folder: string): void {
   for (const { name } of entriesOf(folder)) {
     const path = join(folder, name);
-    if (Date.now() - (look(path)?.mtimeMs ?? 0) > KEPT_MS) rmSync(path, { recursive: true, force: true });
+    if (Date.now() - (statIfExists(path)?.mtimeMs ?? 0) > KEPT_MS) rmSync(path, { recursive: true, force: true });
   }
 }

@@ -2,7 +2,7 @@ import { basename, dirname, join, relative, resolve, sep } from "node:path";
 import { closest } from "#lsp-client/closest.ts";
 import { SextantError } from "#lsp-client/errors.ts";
 import { canonical, isBuildOutput, isInside } from "#lsp-client/files/paths.ts";
-import { look } from "#lsp-client/files/stamps.ts";
+import { statIfExists } from "#lsp-client/files/stamps.ts";
 import type { SourceText } from "#lsp-client/files/text.ts";
 import { LIMITS } from "#lsp-client/limits.ts";
 import { globMatcher } from "#lsp-client/protocol/capabilities.ts";
@@ -40,19 +40,19 @@ export function namedFile(context: Context): { path: string; source: SourceText 
   const path = absolutePath(context, required(context.params, "file", "the path of a source file"));
   const source = context.workspace.sources.reread(path);
   if (source) return { path, source };
-  throw look(path) ? invalid(`${path} is not a file. Name one source file.`) : missingFile(context, path);
+  throw statIfExists(path) ? invalid(`${path} is not a file. Name one source file.`) : missingFile(context, path);
 }
 
 /** The files of a folder or a glob; undefined for a single file. A literal path wins over its reading as a glob. */
 export async function matchingFiles(context: Context, file: string): Promise<string[] | undefined> {
   const path = absolutePath(context, file);
-  const stats = look(path);
+  const stats = statIfExists(path);
   if (stats ? !stats.isDirectory() : !/[*?{[]/.test(file)) return undefined;
   const parts = file.split(sep === "/" ? "/" : /[\\/]/);
   // Leading folders that exist are names, not patterns, whatever they hold.
   const literal = stats
     ? parts.length
-    : parts.findIndex((_, index) => !look(absolutePath(context, parts.slice(0, index + 1).join("/") || "/")));
+    : parts.findIndex((_, index) => !statIfExists(absolutePath(context, parts.slice(0, index + 1).join("/") || "/")));
   const folder = canonical(
     absolutePath(context, parts.slice(0, literal).join("/") || (file.startsWith("/") ? "/" : ".")),
   );

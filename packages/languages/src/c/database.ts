@@ -6,7 +6,7 @@ import { Cached } from "#lsp-client/cached.ts";
 import { SextantError } from "#lsp-client/errors.ts";
 import { ancestors, canonical, isInside } from "#lsp-client/files/paths.ts";
 import { readForSearch } from "#lsp-client/files/sources.ts";
-import { look } from "#lsp-client/files/stamps.ts";
+import { statIfExists } from "#lsp-client/files/stamps.ts";
 import { readSource } from "#lsp-client/files/text.ts";
 import type { Server } from "#lsp-client/servers/server.ts";
 
@@ -108,8 +108,8 @@ export class Database {
   newerSources(paths: string[]): string[] {
     const server = this.#server;
     const compiled = this.compiledFiles;
-    const generatedAt = look(this.#path)?.ctimeMs ?? Infinity;
-    const isNewer = (path: string) => (look(path)?.ctimeMs ?? 0) > generatedAt;
+    const generatedAt = statIfExists(this.#path)?.ctimeMs ?? Infinity;
+    const isNewer = (path: string) => (statIfExists(path)?.ctimeMs ?? 0) > generatedAt;
     const isNewlyNamed = (path: string) =>
       [...ancestors(dirname(path), server.root)]
         .flatMap((folder) => BUILD_FILES.map((name) => join(folder, name)))

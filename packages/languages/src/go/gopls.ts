@@ -5,7 +5,7 @@ import type { CodeIndex } from "#analysis/index/code-index.ts";
 import { pipelined } from "#lsp-client/collections.ts";
 import { isFailure } from "#lsp-client/errors.ts";
 import { ancestors } from "#lsp-client/files/paths.ts";
-import { look } from "#lsp-client/files/stamps.ts";
+import { statIfExists } from "#lsp-client/files/stamps.ts";
 import { toUri } from "#lsp-client/protocol/uri.ts";
 import type { ServerAdapter } from "#lsp-client/servers/adapter.ts";
 import type { Client } from "#lsp-client/servers/client.ts";
@@ -73,7 +73,7 @@ function syncOf(server: Server, client: Client): Sync {
         if (type === "deleted") unloaded.delete(path);
         else if (type === "created" && !isSkipped(server, path)) unloaded.add(path);
         // It keeps a file's text for as long as inode and mtime stay, unless that mtime was under 2 s old.
-        const stats = look(path);
+        const stats = statIfExists(path);
         if (!stats || stats.ctimeMs - stats.mtimeMs < 1500) continue;
         if (!client.documents.hasRoomForPins) return false;
         client.documents.pin(path);

@@ -4,7 +4,7 @@ import { checkEach, openIfUnknown, pull, whileOpen } from "#analysis/diagnostics
 import type { CodeIndex } from "#analysis/index/code-index.ts";
 import { Cached } from "#lsp-client/cached.ts";
 import { isInside } from "#lsp-client/files/paths.ts";
-import { look } from "#lsp-client/files/stamps.ts";
+import { statIfExists } from "#lsp-client/files/stamps.ts";
 import type { Problem } from "#lsp-client/protocol/problem.ts";
 import { notChecked } from "#lsp-client/protocol/problem.ts";
 import type { ServerAdapter } from "#lsp-client/servers/adapter.ts";
@@ -42,7 +42,7 @@ function syncOf(client: Client, code: CodeIndex, { isTracked }: Rules): Sync {
         return false;
       for (const { path, type } of sources.filter(({ path }) => isInside(service.root, path))) {
         // A file that was removed and made again between two of our looks may have been gone when it listed them.
-        const wasMissed = listedAt > toldAt && (look(path)?.birthtimeMs ?? 0) > toldAt;
+        const wasMissed = listedAt > toldAt && (statIfExists(path)?.birthtimeMs ?? 0) > toldAt;
         if (type !== "created" && isTracked(path) && !wasMissed) continue;
         if ((type !== "changed" && !isTracked(path)) || !client.documents.hasRoomForPins) return false;
         client.documents.pin(path);

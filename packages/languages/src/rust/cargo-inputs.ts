@@ -4,7 +4,7 @@ import glob from "fast-glob";
 import { parse } from "smol-toml";
 import { Cached, CachedByKey } from "#lsp-client/cached.ts";
 import { canonical, isInside } from "#lsp-client/files/paths.ts";
-import { look } from "#lsp-client/files/stamps.ts";
+import { statIfExists } from "#lsp-client/files/stamps.ts";
 import { readSource } from "#lsp-client/files/text.ts";
 import type { FileChange } from "#lsp-client/files/tree.ts";
 import type { Effect } from "#lsp-client/servers/parts.ts";
@@ -105,7 +105,7 @@ export class CargoInputs {
     if (isInside(scratchOf(server), path)) return isCode || kind === "unlisted" ? "update" : undefined;
     // A script that writes beside its inputs would otherwise restart the check that runs it, for ever.
     const mayBeOutput = () => {
-      const stats = look(path);
+      const stats = statIfExists(path);
       return server.activeCalls > 0 && (!stats || stats.ctimeMs - stats.mtimeMs < 1000);
     };
     const isBuiltFrom = (local: LocalPackage) => {

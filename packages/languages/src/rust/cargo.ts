@@ -8,7 +8,7 @@ import type { Call } from "#lsp-client/call.ts";
 import { groupBy } from "#lsp-client/collections.ts";
 import { SextantError } from "#lsp-client/errors.ts";
 import { isInside } from "#lsp-client/files/paths.ts";
-import { look, TICK_MS } from "#lsp-client/files/stamps.ts";
+import { statIfExists, TICK_MS } from "#lsp-client/files/stamps.ts";
 import { readSource } from "#lsp-client/files/text.ts";
 import { type Findings, mergeFindings, notChecked, type Problem, pointAt } from "#lsp-client/protocol/problem.ts";
 import type { Checker, CheckRequest, Overlay } from "#lsp-client/servers/parts.ts";
@@ -53,7 +53,7 @@ export class CargoChecker implements Checker {
     this.#server = server;
     this.#inputs = inputs;
     server.onChanges((changes) => {
-      if (changes.some(({ path, type }) => type !== "changed" || (look(path)?.mtimeMs ?? 0) <= this.#lastRunAt))
+      if (changes.some(({ path, type }) => type !== "changed" || (statIfExists(path)?.mtimeMs ?? 0) <= this.#lastRunAt))
         this.#timesHold = false;
     });
   }
@@ -203,7 +203,7 @@ async function cargoCheck(
   if (firstError)
     lists.push(
       ...inTarget(target, "{deps,examples,build/*}/*.d").filter(
-        (list) => (look(list)?.mtimeMs ?? 0) >= startedAt - TICK_MS,
+        (list) => (statIfExists(list)?.mtimeMs ?? 0) >= startedAt - TICK_MS,
       ),
     );
   const crates = [...new Set(lists)].map((list) =>

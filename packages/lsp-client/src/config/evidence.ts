@@ -2,12 +2,12 @@ import { lstatSync } from "node:fs";
 import { join } from "node:path";
 import glob from "fast-glob";
 import { ancestors, canonical, entriesOf } from "../files/paths.ts";
-import { look } from "../files/stamps.ts";
+import { statIfExists } from "../files/stamps.ts";
 import { repositoryOf } from "./repository.ts";
 import { trackedFiles } from "./tracked.ts";
 
 function holdsFile(path: string): boolean {
-  if (!look(path, lstatSync)?.isDirectory()) return true;
+  if (!statIfExists(path, lstatSync)?.isDirectory()) return true;
   return entriesOf(path).some(({ name }) => holdsFile(join(path, name)));
 }
 
@@ -16,7 +16,7 @@ export function tracesIn(folder: string, patterns: string[]): string[] {
   // This is asked before each call while code is withheld, so most folders get no more than a `stat`.
   const possible = patterns.filter((pattern) => {
     const [top = ""] = pattern.split("/");
-    return /[*{]/.test(top) || look(join(folder, top), lstatSync);
+    return /[*{]/.test(top) || statIfExists(join(folder, top), lstatSync);
   });
   if (possible.length === 0) return [];
   const names = glob.sync(possible, { cwd: folder, onlyFiles: false, suppressErrors: true });
@@ -28,7 +28,7 @@ export function hasUntrackedTrace(traces: string[], folder: string, worktree: st
   if (traces.length === 0 || canonical(folder) !== folder) return false;
   // During a checkout, files are on the disk before the index lists them.
   const gitFolder = repositoryOf(worktree)?.gitFolder;
-  if (gitFolder && look(join(gitFolder, "index.lock"))) return false;
+  if (gitFolder && statIfExists(join(gitFolder, "index.lock"))) return false;
   const steps = (path: string) => [...ancestors(path, folder)].slice(0, -1);
   const tops = new Set(traces.flatMap((trace) => steps(trace).slice(-1)));
   // A file system may ignore case, and a submodule is listed by its top alone.
@@ -42,5 +42,5 @@ export function hasUntrackedTrace(traces: string[], folder: string, worktree: st
 }
 
 function submoduleAt(path: string, worktree: string): string[] {
-  return path !== worktree && look(join(path, ".git")) ? [path] : [];
+  return path !== worktree && statIfExists(join(path, ".git")) ? [path] : [];
 }

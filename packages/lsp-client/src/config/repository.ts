@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
 import { canonical, entriesOf } from "../files/paths.ts";
-import { look } from "../files/stamps.ts";
+import { statIfExists } from "../files/stamps.ts";
 
 const POINTER_BYTES = 8192;
 
@@ -52,8 +52,8 @@ export function worktreesOf(worktree: string): string[] {
 /** The git folder that `top` names, as git itself would take it: the repository need not list `top` in return. */
 export function gitFolderOf(top: string): string | undefined {
   const dotGit = join(top, ".git");
-  const folder = look(dotGit)?.isDirectory() ? canonical(dotGit) : follow(top, ".git", "gitdir: ");
-  return folder && look(join(folder, "HEAD")) ? folder : undefined;
+  const folder = statIfExists(dotGit)?.isDirectory() ? canonical(dotGit) : follow(top, ".git", "gitdir: ");
+  return folder && statIfExists(join(folder, "HEAD")) ? folder : undefined;
 }
 
 function linkedWorktreeOf(gitFolder: string): string | undefined {
@@ -68,7 +68,7 @@ function follow(folder: string, name: string, prefix = ""): string | undefined {
 }
 
 function readPointer(path: string): string | undefined {
-  const stats = look(path);
+  const stats = statIfExists(path);
   if (!stats?.isFile() || stats.size > POINTER_BYTES) return undefined;
   try {
     return readFileSync(path, "utf8").trimEnd() || undefined;

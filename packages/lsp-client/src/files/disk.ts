@@ -54,13 +54,13 @@ export class Disk {
     return () => this.#listeners.delete(listener);
   }
 
-  /** Callers that arrive during one look share the next. */
+  /** Callers that arrive during one update share the next. */
   sync(): Promise<void> {
-    const look = () => {
+    const update = () => {
       this.#queued = undefined;
-      return this.#look();
+      return this.#update();
     };
-    if (!this.#queued) this.#running = this.#queued = this.#running.then(look, look);
+    if (!this.#queued) this.#running = this.#queued = this.#running.then(update, update);
     return this.#queued;
   }
 
@@ -125,7 +125,7 @@ export class Disk {
     else if (isSmall(folder)) this.#tree?.addRoot(folder, "installed");
   }
 
-  /** The same comings and goings under the names that linked workspace packages have in node_modules. */
+  /** The files that came and went, under the names that linked workspace packages have in node_modules. */
   throughPackageLinks(changes: FileChange[]): FileChange[] {
     const moved = changes.filter(({ type }) => type !== "changed");
     return (moved.length > 0 ? [...(this.#tree?.packageLinks ?? [])] : []).flatMap(([link, target]) =>
@@ -135,7 +135,7 @@ export class Disk {
     );
   }
 
-  /** Looks at one file, which need not exist, before every call. */
+  /** Checks one file, which need not exist, before every call. */
   poll(path: string): void {
     if (!this.#polled.has(path)) this.#polled.set(path, signatureOf(path));
   }
@@ -158,7 +158,7 @@ export class Disk {
     this.#stopWatching();
   }
 
-  async #look(): Promise<void> {
+  async #update(): Promise<void> {
     const flushed = this.#watching && (await this.#barrier.flush());
     this.#failIfClosed();
     if (!existsSync(this.root)) throw new SextantError("input", `The workspace ${this.root} no longer exists.`);
@@ -166,7 +166,7 @@ export class Disk {
     this.#touched = new Map();
     this.#events = 0;
     const tree = this.#tree;
-    if (!tree) return this.#firstLook();
+    if (!tree) return this.#indexFirst();
     // A root inside the workspace cannot be replaced without an event in some folder above it.
     const mayBeReplaced = ({ path }: Folder) =>
       !flushed || events > 0 || path === this.root || !isInside(this.root, path);
@@ -194,7 +194,7 @@ export class Disk {
   }
 
   /** Git lists the tracked files that are ignored while the tree is indexed. Few repositories have any. */
-  async #firstLook(): Promise<void> {
+  async #indexFirst(): Promise<void> {
     const hasTracked = this.#git.readTracked();
     await this.#git.readSettings();
     this.#failIfClosed();
@@ -264,7 +264,7 @@ export class Disk {
       });
       return watcher.on("error", () => this.#stopWatching());
     } catch (error) {
-      // Out of kernel watches: from here on every look is a scan.
+      // Out of kernel watches: from here on every update is a scan.
       if (!["ENOENT", "ENOTDIR", "EACCES"].includes(codeOf(error) ?? "")) this.#stopWatching();
       return undefined;
     }

@@ -5,7 +5,7 @@ import { gitFolderOf, repositoryOf } from "../config/repository.ts";
 import type { Environment } from "../config/types.ts";
 import { IgnoreRules } from "./ignore-rules.ts";
 import { ancestors } from "./paths.ts";
-import { look, restamp, type Stamp, signatureOf } from "./stamps.ts";
+import { restamp, type Stamp, signatureOf, statIfExists } from "./stamps.ts";
 
 /** What git ignores in a workspace besides what its `.gitignore` files say, and what it tracks in spite of them all. */
 export class GitIgnores {
@@ -26,7 +26,7 @@ export class GitIgnores {
 
   get haveSettingsChanged(): boolean {
     for (const [path, last] of this.#inputs) {
-      const stats = look(path);
+      const stats = statIfExists(path);
       if (!stats && last === undefined) continue;
       const now = stats && restamp(path, stats, last);
       if (!now || now.changed) return true;
@@ -50,7 +50,7 @@ export class GitIgnores {
     const userFolder = join(dirname(configFolder(env)), "git");
     const inputs = new Map<string, Stamp | undefined>();
     const note = (path: string) => {
-      const stats = look(path);
+      const stats = statIfExists(path);
       if (!inputs.has(path)) inputs.set(path, stats && restamp(path, stats, undefined).stamp);
     };
     const [common, own] = [commonFolderOf(root), gitFolderOf(root)];

@@ -1,10 +1,10 @@
 import { sep } from "node:path";
 import type { Folder } from "./folder.ts";
-import { look, restamp, type Stamp, TICK_MS } from "./stamps.ts";
+import { restamp, type Stamp, statIfExists, TICK_MS } from "./stamps.ts";
 
 /**
  * Bun 1.5 drops a file's event when it comes within a millisecond of the one before. So under Bun, each file that
- * had an event is compared with the disk at the next look too.
+ * had an event is compared with the disk at the next update too.
  */
 export class MergedEvents {
   #recent: { folder: Folder; name: string; stamp: Stamp | undefined; at: number }[] = [];
@@ -15,7 +15,7 @@ export class MergedEvents {
     const now = Date.now();
     this.#recent = this.#recent.filter(({ folder, name, stamp, at }) => {
       const path = folder.path + sep + name;
-      const stats = look(path);
+      const stats = statIfExists(path);
       const isChanged = stats ? stats.isFile() && restamp(path, stats, stamp).changed : stamp !== undefined;
       if (isChanged) touched.set(folder, (touched.get(folder) ?? new Set<string>()).add(name));
       return now - at < TICK_MS && !touched.get(folder)?.has(name);
@@ -23,7 +23,7 @@ export class MergedEvents {
     for (const [folder, names] of touched) {
       for (const name of names) {
         const path = folder.path + sep + name;
-        const stats = look(path);
+        const stats = statIfExists(path);
         this.#recent.push({ folder, name, stamp: stats && restamp(path, stats, undefined).stamp, at: now });
       }
     }

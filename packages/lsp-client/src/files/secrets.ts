@@ -1,7 +1,7 @@
 import { closeSync, lstatSync, openSync, readlinkSync, readSync } from "node:fs";
 import { basename, dirname, extname, resolve, sep } from "node:path";
 import { canonical } from "./paths.ts";
-import { look } from "./stamps.ts";
+import { statIfExists } from "./stamps.ts";
 
 const MAX_LINKS = 40;
 const SNIFFED_BYTES = 512;
@@ -30,7 +30,7 @@ export function isSecret(path: string): boolean {
   let current = resolve(path);
   for (let links = 0; links < MAX_LINKS; links++) {
     if (hasSecretName(current)) return true;
-    const stats = look(current, lstatSync);
+    const stats = statIfExists(current, lstatSync);
     if (!stats?.isSymbolicLink()) return !!stats?.isFile() && startsWithPrivateKey(current);
     current = resolve(canonical(dirname(current)), readlinkSync(current));
   }

@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import { LIMITS } from "../limits.ts";
 import type { Disk } from "./disk.ts";
-import { look } from "./stamps.ts";
+import { statIfExists } from "./stamps.ts";
 import { readSource, type SourceText } from "./text.ts";
 import { WordSearch } from "./word-search.ts";
 
@@ -22,7 +22,7 @@ export function offsetsOfWord(text: string, word: string): number[] {
 
 /** For searches over many files: one that is gone, unreadable or over the limit holds nothing that a server could use. */
 export function readForSearch(path: string, maxBytes: number = LIMITS.sourceBytes): Buffer | undefined {
-  if ((look(path)?.size ?? Number.POSITIVE_INFINITY) > maxBytes) return undefined;
+  if ((statIfExists(path)?.size ?? Number.POSITIVE_INFINITY) > maxBytes) return undefined;
   try {
     return readFileSync(path);
   } catch {

@@ -11,7 +11,7 @@ const COARSEST_TICK_MS = 2000;
 const HASHED_BYTES = 4 * 1024 * 1024;
 
 /** Undefined for anything that cannot be looked at: a broken or looping link, a folder without permission. */
-export function look(path: string, stat: typeof statSync = statSync): Stats | undefined {
+export function statIfExists(path: string, stat: typeof statSync = statSync): Stats | undefined {
   try {
     return stat(path, { throwIfNoEntry: false });
   } catch {
@@ -20,7 +20,7 @@ export function look(path: string, stat: typeof statSync = statSync): Stats | un
 }
 
 /** Differs once a file was written, replaced or removed; empty while there is none. */
-export function signatureOf(path: string, stats = look(path)): string {
+export function signatureOf(path: string, stats = statIfExists(path)): string {
   // Joined, since a template keeps each of its pieces alive, and a scan keeps one of these for every file.
   return stats ? [stats.ino, stats.size, stats.ctimeMs, "#"].join(":") : "";
 }
@@ -34,7 +34,7 @@ function hashOf(path: string, stats: Stats): string {
   }
 }
 
-/** Compares a file with its last stamp. A file written within a tick of a look can change again with the same `stat`. */
+/** Compares a file with its last stamp. A file written within a tick of a `stat` can change again unseen. */
 export function restamp(path: string, stats: Stats, last: Stamp | undefined): { stamp: Stamp; changed: boolean } {
   const signature = signatureOf(path, stats);
   const isFresh = Math.abs(Date.now() - stats.ctimeMs) < COARSEST_TICK_MS;

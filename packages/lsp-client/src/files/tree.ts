@@ -7,7 +7,7 @@ import { isCache, isNeverSource, isPythonEnvironment, isSmall } from "./folder-r
 import type { GitIgnores } from "./git-ignores.ts";
 import { IgnoreRules } from "./ignore-rules.ts";
 import { canonical, entriesOf, isDependency, isInside, isPackageFolder } from "./paths.ts";
-import { look, restamp, TICK_MS } from "./stamps.ts";
+import { restamp, statIfExists, TICK_MS } from "./stamps.ts";
 
 export interface FileChange {
   path: string;
@@ -49,7 +49,7 @@ export class Tree {
   }
 
   addRoot(path: string, zone: Zone): void {
-    const stats = look(path);
+    const stats = statIfExists(path);
     if (!stats?.isDirectory() || this.roots.has(path) || this.find(path)?.entered) return;
     const folder = newFolder(path, zone, stats, zone === "source" ? this.#git.rulesAbove(path) : undefined);
     this.roots.set(path, folder);
@@ -100,10 +100,10 @@ export class Tree {
     if (entered && isNewer(entered, since)) this.#report(folder.path, "changed", "unlisted");
   }
 
-  /** The same for a package by its real path, which may lie in a store that is not indexed. */
+  /** Enters a package late by its real path, which may lie in a store that is not indexed. */
   followPackage(path: string, since: number): void {
     const known = this.find(path);
-    const stats = look(path);
+    const stats = statIfExists(path);
     if (known?.entered || !stats) return;
     this.follow(known ?? { ...newFolder(path, "installed", stats, undefined), target: path }, since);
   }
@@ -124,9 +124,9 @@ export class Tree {
     if (mayBeNested) this.hasStaleRules = true;
     if (isNeverSource(name)) return;
     const path = folder.path + sep + name;
-    const own = look(path, lstatSync);
+    const own = statIfExists(path, lstatSync);
     const target = own?.isSymbolicLink() ? canonical(path) : undefined;
-    const stats = target ? look(path) : own;
+    const stats = target ? statIfExists(path) : own;
     const child = folder.folders.get(name);
     if (child && (!stats?.isDirectory() || stats.ino !== child.inode || target !== child.target))
       this.#drop(folder, child);
@@ -156,7 +156,7 @@ export class Tree {
 
   /** Forgets a root that no longer is the folder it was, and takes the new one if there is one. */
   renewRoot(root: Folder): void {
-    if (look(root.path)?.ino === root.inode) return;
+    if (statIfExists(root.path)?.ino === root.inode) return;
     this.#quietly(() => this.#forget(root));
     this.roots.delete(root.path);
     this.addRoot(root.path, root.zone);
@@ -191,7 +191,7 @@ export class Tree {
   /** Git reads no `.gitignore` that is a symlink, and none in a folder that it ignores. */
   #rulesIn({ path, isExcluded }: Folder, outer: IgnoreRules | undefined): IgnoreRules | undefined {
     const file = join(path, ".gitignore");
-    return isExcluded || !look(file, lstatSync)?.isFile()
+    return isExcluded || !statIfExists(file, lstatSync)?.isFile()
       ? outer
       : IgnoreRules.read(file, path, this.#git.ignoreCase, outer);
   }
@@ -212,7 +212,7 @@ export class Tree {
     const isWatched = folder.watcher && !target;
     if (isWatched && this.#quiet) return void folder.files.set(name, now);
     const path = join(folder.path, name);
-    const stats = isWatched ? undefined : look(path);
+    const stats = isWatched ? undefined : statIfExists(path);
     folder.files.set(name, stats ? restamp(path, stats, undefined).stamp : now);
     if (target) this.links.set(path, target);
     this.#report(path, "created", "file");
@@ -320,7 +320,7 @@ function isNewer(folder: Folder, since: number): boolean {
   if (!folder.entered) return false;
   const paths = [folder.path, ...[...folder.files.keys()].map((name) => join(folder.path, name))];
   return (
-    paths.some((path) => (look(path)?.ctimeMs ?? since) >= since - TICK_MS) ||
+    paths.some((path) => (statIfExists(path)?.ctimeMs ?? since) >= since - TICK_MS) ||
     [...folder.folders.values()].some((child) => isNewer(child, since))
   );
 }
