@@ -183,7 +183,11 @@ export class Workspace {
   dependents(router: Router, paths: string[], depth?: number): string[] {
     const isChecked = (path: string) => router.routes(path).some((route) => route.service && !route.config.secondary);
     // Where imports cannot be read, or say too little, every file of the project may depend on it.
-    const opaque = paths.filter((path) => !this.code.tracesImports(path) || this.code.imports.isGlobal(path));
+    const { imports } = this.code;
+    const opaque = [
+      ...paths.filter((path) => !this.code.tracesImports(path) || imports.isGlobal(path)),
+      ...(depth === undefined ? imports.unbounded(paths) : []),
+    ];
     const services = new Set(
       opaque
         .flatMap((path) => router.checkers(path))
@@ -193,7 +197,7 @@ export class Workspace {
       services.size > 0
         ? [...router.census()].flatMap(([{ service }, files]) => (service && services.has(service) ? files : []))
         : [];
-    const found = new Set([...this.code.imports.dependents(paths, depth), ...peers]);
+    const found = new Set([...imports.dependents(paths, depth), ...peers]);
     for (const path of paths) found.delete(path);
     return [...found].filter((path) => isChecked(path) && !this.disk.isIgnored(path));
   }
@@ -202,6 +206,7 @@ export class Workspace {
     this.#isClosed = true;
     for (const call of this.#calls) call.abort();
     await this.#pool.close();
+    this.code.imports.close();
     this.disk.close();
   }
 

@@ -48,6 +48,7 @@ export class KeptResults {
         await new Promise(setImmediate);
         batch.reachVersion = this.#graph.reachVersion;
         batch.isVoid ||= batch.changed.size > 0;
+        this.#graph.readAhead(open);
       };
       const [findings] = await Promise.all([ask(open), noteReach()]);
       const problems = groupBy(findings.problems, (problem) => problem.path);
@@ -68,8 +69,9 @@ export class KeptResults {
     const graph = this.#graph;
     const { results, changed } = batch;
     if (results.size > 0 && (batch.isVoid || changed.size > 0)) {
-      if (batch.isVoid || graph.reachVersion !== batch.reachVersion) results.clear();
-      else for (const path of [...changed, ...graph.dependents(changed)]) results.delete(path);
+      const affected = batch.isVoid || graph.reachVersion !== batch.reachVersion ? "all" : graph.affectedBy(changed);
+      if (affected === "all") results.clear();
+      else for (const path of [...changed, ...affected]) results.delete(path);
     }
     changed.clear();
     batch.isVoid = false;

@@ -5,54 +5,68 @@ import type { Disk } from "#lsp-client/files/disk.ts";
 import type { Sources } from "#lsp-client/files/sources.ts";
 import type { Import, Links, Outline, Region, Syntax, TextKind } from "../syntax/facts.ts";
 import { Grammars } from "../syntax/grammars.ts";
-import type { Resolution } from "../syntax/modules.ts";
+import type { Modules, Resolution } from "../syntax/modules.ts";
 import type { SourceLanguage } from "../syntax/source-language.ts";
 import { FactsCache } from "./facts-cache.ts";
-import { Family } from "./family.ts";
-import { ImportGraphs } from "./import-graph.ts";
-import { hasImportSyntax } from "./import-syntax.ts";
+import { type DraftTexts, Family } from "./family.ts";
+import { ImportGraphs } from "./import-graphs.ts";
 
 const CACHED_LINKS_CHARACTERS = 2_000_000;
 const CACHED_OUTLINE_CHARACTERS = 8_000_000;
+
+interface Reader {
+  language: SourceLanguage;
+  syntax: Syntax;
+}
 
 /** Sextant's own reading of a workspace's code. A file is parsed when a question needs it. */
 export class CodeIndex {
   readonly grammars = new Grammars();
   readonly imports: ImportGraphs;
+  readonly #disk: Disk;
   readonly #sources: Sources;
-  readonly #readers: { language: SourceLanguage; syntax: Syntax }[];
+  readonly #readers: Reader[];
   readonly #families: Family[];
   readonly #links = new FactsCache<Links>(CACHED_LINKS_CHARACTERS);
   readonly #outlines = new FactsCache<Outline>(CACHED_OUTLINE_CHARACTERS);
 
   constructor(disk: Disk, sources: Sources, languages: SourceLanguage[]) {
+    this.#disk = disk;
     this.#sources = sources;
     this.#readers = languages.map((language) => ({ language, syntax: language.syntax(this.grammars) }));
     this.#families = [...groupBy(languages, ({ modules }) => modules)].flatMap(([system, members]) =>
-      system ? new Family(disk, system, members, (path) => this.outline(path)) : [],
+      system
+        ? new Family(disk, system, members, {
+            text: (path) => this.#read(path),
+            outline: (path, text) => this.outline(path, text),
+          })
+        : [],
     );
-    this.imports = new ImportGraphs(disk);
+    this.imports = new ImportGraphs(disk, this.#families, (path, text) => this.links(path, text));
   }
 
   /** Whether the import graph knows what files of this type depend on. */
   tracesImports(path: string): boolean {
-    return hasImportSyntax(path);
+    return this.#familyOf(path) !== undefined;
+  }
+
+  languageOf(path: string): SourceLanguage | undefined {
+    return this.#readerOf(path)?.language;
+  }
+
+  /** The workspace's own files that have a parser, sorted. The same array comes back until one comes or goes. */
+  files(): string[] {
+    return this.#disk.files({ key: "parsed", accepts: (name) => this.#readerOf(name) !== undefined });
   }
 
   /** Of the disk's text, or of unsaved `text`. Undefined for a file that cannot be read, or has no parser. */
   links(path: string, text?: string): Links | undefined {
-    const syntax = this.#syntaxOf(path);
-    const source = syntax && (text ?? this.#read(path));
-    if (!syntax || source === undefined) return undefined;
-    return this.#links.get(path, source, () => syntax.links(source, path));
+    return this.#factsOf(path, text, this.#links, (syntax, source) => syntax.links(source, path));
   }
 
   /** Of the disk's text, or of unsaved `text`. Undefined for a file that cannot be read, or has no parser. */
   outline(path: string, text?: string): Outline | undefined {
-    const syntax = this.#syntaxOf(path);
-    const source = syntax && (text ?? this.#read(path));
-    if (!syntax || source === undefined) return undefined;
-    return this.#outlines.get(path, source, () => syntax.outline(source, path));
+    return this.#factsOf(path, text, this.#outlines, (syntax, source) => syntax.outline(source, path));
   }
 
   /** Undefined where the file has no outline. */
@@ -66,6 +80,18 @@ export class CodeIndex {
     return this.#familyOf(path)?.modules.resolve(imported, path) ?? "unknown";
   }
 
+  /** `resolve` as it would answer with the draft on the disk. */
+  resolveIn(draft: DraftTexts): (path: string, imported: Import) => Resolution {
+    const opened = new Map<Family, Modules>();
+    return (path, imported) => {
+      const family = this.#familyOf(path);
+      if (!family) return "unknown";
+      const modules = opened.get(family) ?? family.modulesIn(draft);
+      opened.set(family, modules);
+      return modules.resolve(imported, path);
+    };
+  }
+
   /** The workspace's files that a file's imports lead to. Only `imports.dependents` is sure to miss nothing. */
   importedFiles(path: string, text?: string): string[] {
     const resolutions = this.links(path, text)?.imports.map((imported) => this.resolve(path, imported)) ?? [];
@@ -75,6 +101,24 @@ export class CodeIndex {
   /** The parts of the name by which a file is known in its language. The last is the module's own name. */
   modulePath(path: string): string[] | undefined {
     return this.#familyOf(path)?.modules.modulePath(path);
+  }
+
+  #factsOf<Facts>(
+    path: string,
+    text: string | undefined,
+    cache: FactsCache<Facts>,
+    parse: (syntax: Syntax, source: string) => Facts,
+  ): Facts | undefined {
+    const syntax = this.#readerOf(path)?.syntax;
+    const source = syntax && (text ?? this.#read(path));
+    if (!syntax || source === undefined) return undefined;
+    try {
+      return cache.get(path, source, () => parse(syntax, source));
+    } catch (error) {
+      // Generated code can be nested deeper than the stack.
+      if (error instanceof RangeError) return undefined;
+      throw error;
+    }
   }
 
   #read(path: string): string | undefined {
@@ -90,13 +134,13 @@ export class CodeIndex {
     return this.#families.find((family) => family.has(path));
   }
 
-  #syntaxOf(path: string): Syntax | undefined {
+  #readerOf(path: string): Reader | undefined {
     const isOtherType = ({ modules }: SourceLanguage) =>
       handlesFile({ fileTypes: modules?.otherFileTypes ?? [] }, path);
-    const reader =
+    return (
       this.#readers.find(({ language }) => handlesFile(language, path)) ??
-      this.#readers.find(({ language }) => isOtherType(language));
-    return reader?.syntax;
+      this.#readers.find(({ language }) => isOtherType(language))
+    );
   }
 }
 

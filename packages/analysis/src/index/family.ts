@@ -1,14 +1,23 @@
 import { basename } from "node:path";
 import { handlesFile } from "#lsp-client/config/file-types.ts";
 import type { Disk } from "#lsp-client/files/disk.ts";
-import { readForSearch } from "#lsp-client/files/sources.ts";
+import { look } from "#lsp-client/files/stamps.ts";
 import type { Outline } from "../syntax/facts.ts";
-import type { ModuleSystem, Modules } from "../syntax/modules.ts";
+import type { ModuleSystem, Modules, ProjectFiles } from "../syntax/modules.ts";
 import type { SourceLanguage } from "../syntax/source-language.ts";
 
-export function textOf(path: string): string | undefined {
-  const bytes = readForSearch(path);
-  return bytes && new TextDecoder().decode(bytes);
+/** Unsaved texts by path. `null` is a deleted file. */
+export type DraftTexts = ReadonlyMap<string, string | null>;
+
+interface Reader {
+  text(path: string): string | undefined;
+  outline(path: string, text?: string): Outline | undefined;
+}
+
+/** A sorted listing as it would be with the draft on the disk. */
+function withDraft(listing: string[], draft: DraftTexts, accepts: (baseName: string) => boolean): string[] {
+  const drafted = [...draft.keys()].filter((path) => draft.get(path) !== null && accepts(basename(path)));
+  return [...listing.filter((path) => !draft.has(path)), ...drafted].sort();
 }
 
 /** The files of the languages that import each other, and their module system under the present manifests. */
@@ -19,21 +28,16 @@ export class Family {
   readonly #disk: Disk;
   readonly #name: string;
   readonly #fileTypes: string[];
-  readonly #outline: (path: string) => Outline | undefined;
+  readonly #reader: Reader;
   readonly #manifestsRead = new Set<string>();
-  #opened: { modules: Modules; manifests: string[] } | undefined;
+  #opened: { modules: Modules; manifests: string[] | undefined } | undefined;
 
-  constructor(
-    disk: Disk,
-    system: ModuleSystem,
-    languages: SourceLanguage[],
-    outline: (path: string) => Outline | undefined,
-  ) {
+  constructor(disk: Disk, system: ModuleSystem, languages: SourceLanguage[], reader: Reader) {
     this.system = system;
     this.#disk = disk;
     this.#name = languages.map(({ name }) => name).join("+");
     this.#fileTypes = [...languages.flatMap(({ fileTypes }) => fileTypes), ...(system.otherFileTypes ?? [])];
-    this.#outline = outline;
+    this.#reader = reader;
     disk.subscribe((changes) => {
       const isOutdated = changes.some(
         ({ path, kind }) => kind === "unlisted" || this.#manifestsRead.has(path) || system.isManifest?.(basename(path)),
@@ -54,31 +58,46 @@ export class Family {
 
   get modules(): Modules {
     // An ignored folder that is indexed late brings its manifests without any event.
-    const { isManifest } = this.system;
-    const manifests =
-      isManifest && this.#disk.files({ key: `manifests ${this.#name}`, accepts: isManifest, ignored: true });
-    if (!this.#opened || (manifests && manifests !== this.#opened.manifests)) {
-      this.#opened = { modules: this.#open(manifests ?? []), manifests: manifests ?? [] };
+    const manifests = this.#manifests();
+    if (!this.#opened || manifests !== this.#opened.manifests) {
+      this.#manifestsRead.clear();
+      this.#opened = { modules: this.system.open(this.#onDisk()), manifests };
     }
     return this.#opened.modules;
   }
 
-  #open(manifests: string[]): Modules {
-    const disk = this.#disk;
-    this.#manifestsRead.clear();
+  modulesIn(draft: DraftTexts): Modules {
+    const disk = this.#onDisk();
+    const text = (path: string) => (draft.has(path) ? (draft.get(path) ?? undefined) : disk.text(path));
+    let files: string[] | undefined;
     return this.system.open({
       root: disk.root,
-      get layoutVersion() {
-        return disk.layoutVersion;
-      },
-      manifests,
+      manifests: withDraft(disk.manifests, draft, (name) => !!this.system.isManifest?.(name)),
+      readManifest: text,
+      files: () => (files ??= withDraft(this.files(), draft, (name) => this.has(name))),
+      isFile: (path) => (draft.has(path) ? draft.get(path) !== null : disk.isFile(path)),
+      text,
+      outline: (path) => (draft.get(path) === null ? undefined : this.#reader.outline(path, text(path))),
+    });
+  }
+
+  #manifests(): string[] | undefined {
+    const accepts = this.system.isManifest;
+    return accepts && this.#disk.files({ key: `manifests ${this.#name}`, accepts, ignored: true });
+  }
+
+  #onDisk(): ProjectFiles {
+    return {
+      root: this.#disk.root,
+      manifests: this.#manifests() ?? [],
       readManifest: (path) => {
         this.#manifestsRead.add(path);
-        return textOf(path);
+        return this.#reader.text(path);
       },
       files: () => this.files(),
-      text: textOf,
-      outline: this.#outline,
-    });
+      isFile: (path) => !!look(path)?.isFile(),
+      text: this.#reader.text,
+      outline: this.#reader.outline,
+    };
   }
 }

@@ -1,55 +1,52 @@
-import { basename, dirname, isAbsolute, sep } from "node:path";
-import { append, groupBy } from "#lsp-client/collections.ts";
+import { basename } from "node:path";
 import type { Disk } from "#lsp-client/files/disk.ts";
-import { ancestors, isDependency, isInside } from "#lsp-client/files/paths.ts";
-import { readForSearch } from "#lsp-client/files/sources.ts";
-import { type Family, familyOf, type Imports, keysOf, readImports } from "./import-syntax.ts";
+import { isDependency, isInside } from "#lsp-client/files/paths.ts";
+import type { Family } from "./family.ts";
+import { IdleQueue } from "./idle-queue.ts";
+import { hasSameKeys, type LinkReader, LinkTable } from "./link-table.ts";
 
-interface Links {
-  importers: Map<string, string[]>;
-  /** Files that import by an alias, by the folder that the alias can lead into. */
-  aliased: Map<string, string[]>;
-}
+/** When more files than this change at once, as by a checkout, their parsing waits until it is needed. */
+const BURST_FILES = 100;
+const MOST_READ_AHEAD = 10_000;
 
-const NO_IMPORTS: Imports = { keys: [], isGlobal: false };
-
-/** Which files of one language may depend on which. Built on first use, then kept current. It errs towards too many. */
+/** Which files of one family may depend on which. Built on first use, then kept current. It errs towards too many. */
 export class ImportGraph {
   readonly #disk: Disk;
-  readonly #imports = new Map<string, Imports>();
-  readonly #changed = new Set<string>();
   readonly #family: Family;
+  readonly #table: LinkTable;
+  readonly #ahead = new IdleQueue<string>((path) => this.#table.get(path));
+  readonly #changed = new Set<string>();
   /** The disk's version when each file's imports were last seen to differ; absent for `#builtAt`. */
   readonly #relinkedAt = new Map<string, number>();
   #builtAt: number | undefined;
   #files: string[] = [];
-  #links: Links | undefined;
-  #edgesVersion = 0;
-  #reachVersion = 0;
+  #relinks = 0;
+  #globalEdits = 0;
   #followedAt = "";
+  #hasQueuedAll = false;
 
-  constructor(disk: Disk, family: Family) {
+  constructor(disk: Disk, family: Family, readLinks: LinkReader) {
     this.#disk = disk;
     this.#family = family;
+    this.#table = new LinkTable(family, readLinks, (path) => this.#noteRelinked(path));
     disk.subscribe((changes) => {
       for (const { path, kind } of changes) {
         if (kind === "unlisted" && !isDependency(disk.root, path))
-          for (const known of this.#imports.keys()) this.#changed.add(known);
-        if (this.#imports.has(path)) this.#changed.add(path);
+          for (const known of this.#files) this.#changed.add(known);
+        if (this.#table.has(path)) this.#changed.add(path);
       }
     });
   }
 
-  /** Rises whenever an import comes or goes. */
+  /** Rises whenever an import comes, goes or may lead elsewhere. */
   get edgesVersion(): number {
     this.#refresh();
-    return this.#edgesVersion;
+    return this.#relinks + this.#family.manifestsVersion;
   }
 
   /** Rises with every change whose effects may go beyond the changed file's dependents. */
   get reachVersion(): number {
-    this.#refresh();
-    return this.#reachVersion;
+    return this.edgesVersion + this.#globalEdits;
   }
 
   /** Whether a file's imports may differ from what they were at that version of the disk. */
@@ -58,156 +55,142 @@ export class ImportGraph {
     return (this.#relinkedAt.get(path) ?? this.#builtAt ?? 0) > version;
   }
 
+  /** Whether files may use this one without importing it. That is assumed of a file that does not parse cleanly. */
   isGlobal(path: string): boolean {
     this.#refresh();
-    return this.#imports.get(path)?.isGlobal ?? false;
+    return (this.#table.get(path)?.state ?? "module") !== "module" || !!this.#family.modules.isGlobal?.(path);
   }
 
-  /** The files that import any of `paths`, directly or not, nearest first. */
+  /** The files that import any of `paths`, directly or not, nearest first. The paths need not exist. */
   dependents(paths: Iterable<string>, depth = Number.POSITIVE_INFINITY): string[] {
-    const { importers, aliased } = this.#linked();
+    this.#refresh();
+    const { modules } = this.#family;
     const seen = new Set(paths);
-    const used = new Set<string[]>();
+    const usedKeys = new Set<string>();
     const found: string[] = [];
     let frontier = [...seen];
     for (let step = 0; step < depth && frontier.length > 0; step++) {
-      const start = found.length;
-      for (const path of frontier) {
-        const lists = keysOf(path).map((key) => importers.get(key));
-        for (const [folder, files] of aliased) if (!folder || isInside(folder, path)) lists.push(files);
-        for (const list of lists) {
-          if (!list || used.has(list)) continue;
-          used.add(list);
-          for (const file of list) if (!seen.has(file) && seen.add(file)) found.push(file);
+      const reached: string[] = [];
+      for (const address of frontier.flatMap((path) => modules.addressesOf(path))) {
+        if (usedKeys.has(address.key)) continue;
+        usedKeys.add(address.key);
+        for (const file of "members" in address ? address.members() : this.#table.importersOf(address)) {
+          if (!seen.has(file)) reached.push(file);
+          seen.add(file);
         }
       }
-      frontier = found.slice(start);
+      // Sorted, so that the order does not depend on which files earlier questions had parsed.
+      frontier = reached.sort();
+      for (const file of frontier) found.push(file);
     }
     return found;
   }
 
+  /** The dependents of `paths`, or `all` if a change to them can reach files through a global declaration. */
+  affectedBy(paths: Iterable<string>): string[] | "all" {
+    const changed = [...paths];
+    if (changed.some((path) => this.isGlobal(path))) return "all";
+    const dependents = this.dependents(changed);
+    const { system, modules } = this.#family;
+    const mayDeclareGlobals = (path: string) => ["global", "broken"].includes(this.#table.get(path)?.state ?? "");
+    const passesOn = (path: string) => modules.isGlobal?.(path) || (system.hasGlobals && mayDeclareGlobals(path));
+    return dependents.some(passesOn) ? "all" : dependents;
+  }
+
   /** The files outside `folder` that import the package in it by its name. */
   consumers(folder: string): string[] {
-    return (this.#linked().aliased.get(folder) ?? []).filter((file) => !isInside(folder, file));
+    this.#refresh();
+    const addresses = this.#family.modules.addressesOfPackage?.(folder) ?? [];
+    const importers = new Set(addresses.flatMap((address) => this.#table.importersOf(address)));
+    return [...importers].filter((file) => !isInside(folder, file));
+  }
+
+  /**
+   * Parses these files between other work. The first edit of a file that was never parsed raises `reachVersion`,
+   * since nothing says what the file was before.
+   */
+  readAhead(paths: string[]): void {
+    this.#refresh();
+    this.#ahead.add(paths.filter((path) => !this.#table.peek(path)));
   }
 
   /** Has the disk index each ignored folder and installed package that the code names. */
   followUsedFolders(since: number): void {
-    while (this.#disk.hasUnenteredFolders && this.#followedAt !== `${this.edgesVersion}:${this.#disk.layoutVersion}`) {
-      this.#followedAt = `${this.#edgesVersion}:${this.#disk.layoutVersion}`;
-      const named = new Set<string>();
-      for (const key of this.#linked().importers.keys()) {
-        if (key.startsWith("*") || key.startsWith("=")) for (const name of key.slice(1).split("/")) named.add(name);
-        else for (const folder of ancestors(key)) named.add(folder);
-      }
-      const packages = [...this.#linked().aliased.keys()].filter(
-        (folder) => folder && this.consumers(folder).length > 0,
-      );
+    const state = () => `${this.edgesVersion}:${this.#disk.layoutVersion}`;
+    while (this.#disk.hasUnenteredFolders && this.#followedAt !== state()) {
+      this.#followedAt = state();
+      const { modules } = this.#family;
       this.#disk.follow(
         (folder) =>
-          named.has(folder) ||
-          named.has(basename(folder).replace(/-stubs$/, "")) ||
-          folder.includes(`${sep}@types${sep}`) ||
-          packages.includes(dirname(folder)),
+          modules.readsFolder?.(folder, (owner) => this.consumers(owner).length > 0) ||
+          this.#table.isNamed(modules.nameOfFolder?.(folder) ?? basename(folder)),
         since,
       );
     }
   }
 
+  close(): void {
+    this.#ahead.close();
+  }
+
   #refresh(): void {
-    const files = this.#disk.files({
-      key: this.#family,
-      accepts: (name) => familyOf(name) === this.#family,
-      ignored: true,
-    });
-    // Both lists are sorted, so one pass finds what came and went.
-    for (let [old, now] = [0, 0]; files !== this.#files && (old < this.#files.length || now < files.length); ) {
-      const [was, is] = [this.#files[old], files[now]];
-      if (was !== undefined && (is === undefined || was < is)) this.#store(was, undefined);
-      else if (is !== undefined && is !== was) this.#changed.add(is);
-      if (was !== undefined && (is === undefined || was <= is)) old++;
-      if (is !== undefined && (was === undefined || is <= was)) now++;
-    }
-    this.#files = files;
-    for (const path of this.#changed) {
-      const bytes = readForSearch(path);
-      this.#store(path, bytes && readImports(this.#family, path, new TextDecoder().decode(bytes)));
-    }
-    this.#builtAt ??= this.#disk.version;
-  }
-
-  #store(path: string, imports: Imports | undefined): void {
-    const last = this.#imports.get(path);
-    this.#changed.delete(path);
-    if (imports) {
-      // Joining and splitting cuts each key loose from the file's text, which a substring would keep alive.
-      if (imports.keys.length > 0) imports.keys = [...new Set(imports.keys)].join("\n").split("\n");
-      this.#imports.set(path, imports.keys.length > 0 || imports.isGlobal ? imports : NO_IMPORTS);
-    } else this.#imports.delete(path);
-    const isRelinked = !last || JSON.stringify(last) !== JSON.stringify(imports);
-    if (isRelinked) {
-      this.#edgesVersion++;
-      this.#links = undefined;
-      if (!imports) this.#relinkedAt.delete(path);
-      else if (this.#builtAt !== undefined) this.#relinkedAt.set(path, this.#disk.version);
-    }
-    if (isRelinked || imports?.isGlobal) this.#reachVersion++;
-  }
-
-  #linked(): Links {
-    this.#refresh();
-    if (this.#links) return this.#links;
-    const importers = new Map<string, string[]>();
-    const aliases: [string, string][] = [];
-    let bendsPaths = false;
-    for (const [path, imports] of this.#imports) {
-      for (const key of imports.keys) append(importers, key, path);
-      if (imports.aliases) aliases.push(...imports.aliases);
-      bendsPaths ||= !!imports.bendsPaths;
-    }
-    for (const [key, files] of bendsPaths ? [...importers] : []) {
-      if (isAbsolute(key)) for (const file of files) append(importers, `*${basename(key)}`, file);
-    }
-    const folders = new Map<string, string[]>();
-    for (const [specifier, folder] of aliases) append(folders, `=${specifier}`, folder);
-    const aliased = new Map<string, string[]>();
-    for (const [key, files] of importers) {
-      if (key.startsWith("*")) continue;
-      const parts = key.split("/");
-      const prefixes = isAbsolute(key)
-        ? [`=${key}`]
-        : ["=", ...parts.map((_, index) => parts.slice(0, index + 1).join("/"))];
-      for (const prefix of prefixes) {
-        for (const folder of folders.get(prefix) ?? []) for (const file of files) append(aliased, folder, file);
+    const files = this.#family.files();
+    if (this.#builtAt === undefined) {
+      for (const path of files) this.#table.note(path);
+      this.#builtAt = this.#disk.version;
+    } else if (files !== this.#files) {
+      const { added, removed } = difference(this.#files, files);
+      for (const path of added) this.#changed.add(path);
+      for (const path of removed) {
+        this.#table.delete(path);
+        this.#changed.delete(path);
+        this.#relinkedAt.delete(path);
+        this.#relinks++;
       }
     }
-    this.#links = { importers, aliased };
-    return this.#links;
+    this.#files = files;
+    if (this.#changed.size === 0) return;
+    const changed = [...this.#changed];
+    this.#changed.clear();
+    for (const path of changed) {
+      if (changed.length <= BURST_FILES) this.#relink(path);
+      else {
+        this.#table.note(path);
+        this.#noteRelinked(path);
+      }
+    }
+  }
+
+  #relink(path: string): void {
+    const last = this.#table.peek(path);
+    if (!last && this.#table.has(path)) this.#readAllAhead();
+    const now = this.#table.parse(path);
+    const areImportsKnown = now.state === "module" || now.state === "global";
+    if (!last || last.state !== now.state || !areImportsKnown || !hasSameKeys(last, now)) this.#noteRelinked(path);
+    else if (now.state === "global" || this.#family.modules.isGlobal?.(path)) this.#globalEdits++;
+  }
+
+  #noteRelinked(path: string): void {
+    this.#relinks++;
+    this.#relinkedAt.set(path, this.#disk.version);
+  }
+
+  /** One edit is followed by others, and each costs less if the file's earlier imports are known. */
+  #readAllAhead(): void {
+    if (!this.#hasQueuedAll && this.#files.length <= MOST_READ_AHEAD) this.#ahead.add(this.#files);
+    this.#hasQueuedAll = true;
   }
 }
 
-/** One graph for each language, so that a question about one reads no file of another. */
-export class ImportGraphs {
-  readonly #disk: Disk;
-  readonly #graphs = new Map<Family, ImportGraph>();
-
-  constructor(disk: Disk) {
-    this.#disk = disk;
+/** Both lists are sorted, so one pass finds what came and went. */
+function difference(before: string[], after: string[]): { added: string[]; removed: string[] } {
+  const added: string[] = [];
+  const removed: string[] = [];
+  for (let [old, now] = [0, 0]; old < before.length || now < after.length; ) {
+    const [was, is] = [before[old], after[now]];
+    if (was === is) [old, now] = [old + 1, now + 1];
+    else if (was !== undefined && (is === undefined || was < is)) removed.push(before[old++] as string);
+    else added.push(after[now++] as string);
   }
-
-  /** The graph for a file or a file type. Only scripts import files of other types, such as JSON. */
-  of(path: string): ImportGraph {
-    const family = familyOf(path) ?? "script";
-    const graph = this.#graphs.get(family) ?? new ImportGraph(this.#disk, family);
-    this.#graphs.set(family, graph);
-    return graph;
-  }
-
-  isGlobal(path: string): boolean {
-    return this.of(path).isGlobal(path);
-  }
-
-  dependents(paths: Iterable<string>, depth?: number): string[] {
-    return [...groupBy(paths, (path) => this.of(path))].flatMap(([graph, own]) => graph.dependents(own, depth));
-  }
+  return { added, removed };
 }

@@ -14,7 +14,7 @@ export interface ModuleSystem {
   otherFileTypes?: string[];
   /** Whether files of any type can be imported, as style sheets and JSON can by scripts. */
   importsAnyType?: boolean;
-  /** Whether a file can pass on what it imports to files that do not import it. */
+  /** Whether `Links.isGlobal` counts. Without it, the addresses cover every use that needs no import. */
   hasGlobals?: boolean;
   /** The characters of which one always stands before a specifier on its line. The text search skips the rest. */
   quotes?: string;
@@ -29,27 +29,26 @@ export interface ModuleSystem {
   open(project: ProjectFiles): Modules;
 }
 
-/** What a module system may know of the workspace. */
+/** All that a module system may know of the workspace. It may show a change that is not on the disk. */
 export interface ProjectFiles {
   readonly root: string;
-  /** Rises when a file comes or goes. */
-  readonly layoutVersion: number;
   readonly manifests: string[];
   /** Reads a file that decides where imports lead. It need not exist, nor be among `manifests`. */
   readManifest(path: string): string | undefined;
   /** The family's files, sorted. The same array comes back until one of them comes or goes. */
   files(): string[];
+  isFile(path: string): boolean;
   text(path: string): string | undefined;
   outline(path: string): Outline | undefined;
 }
 
-/** One way to reach a file. Each file that has the `key` depends on it, and must hold `spelling` or be `nearby`. */
+/** One way to reach a file. Each file that has the `key` depends on it. Such a file holds `spelling` or lies `within`. */
 export interface ImportAddress {
   key: string;
   /** Words that such an import cannot do without. */
   spelling: string;
-  /** The files that can do without them, as by `import ".."`. */
-  nearby?: () => string[];
+  /** The folder whose files can do without them, as by `import ".."`. */
+  within?: string | undefined;
 }
 
 /** Files that depend on a file with no import of it, such as the rest of its package. `key` names the group. */

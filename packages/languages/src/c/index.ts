@@ -1,10 +1,12 @@
 import type { Language } from "#analysis/language.ts";
 import { clangd } from "./clangd.ts";
+import { includeModules } from "./modules.ts";
 import { cSyntax } from "./syntax.ts";
 
 export const c: Language = {
   name: "C and C++",
   fileTypes: [".c", ".h", ".cc", ".cpp", ".cxx", ".hh", ".hpp", ".hxx"],
   syntax: cSyntax,
+  modules: includeModules,
   adapters: (code) => [clangd(code)],
 };

@@ -1,5 +1,6 @@
 import type { Language } from "#analysis/language.ts";
 import { gopls } from "./gopls.ts";
+import { goModules } from "./modules.ts";
 import { packageMoveEdits } from "./move.ts";
 import { renameKeepingInterfaces } from "./rename.ts";
 import { goSyntax } from "./syntax.ts";
@@ -8,6 +9,7 @@ export const go: Language = {
   name: "Go",
   fileTypes: [".go"],
   syntax: goSyntax,
+  modules: goModules,
   adapters: (code) => [gopls(code)],
   refactor: { rename: renameKeepingInterfaces, moveFile: packageMoveEdits },
 };

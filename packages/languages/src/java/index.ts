@@ -1,10 +1,12 @@
 import type { Language } from "#analysis/language.ts";
 import { jdtls } from "./jdtls.ts";
+import { javaModules } from "./modules.ts";
 import { javaSyntax } from "./syntax.ts";
 
 export const java: Language = {
   name: "Java",
   fileTypes: [".java"],
   syntax: javaSyntax,
+  modules: javaModules,
   adapters: () => [jdtls],
 };

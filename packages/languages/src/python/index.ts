@@ -1,4 +1,5 @@
 import type { Language } from "#analysis/language.ts";
+import { pythonModules } from "./modules.ts";
 import { moveModule } from "./move.ts";
 import { basedpyright, pyright } from "./pyright.ts";
 import { renameWithOverrides } from "./rename.ts";
@@ -9,6 +10,7 @@ export const python: Language = {
   name: "Python",
   fileTypes: [".py", ".pyi", ".ipynb"],
   syntax: pythonSyntax,
+  modules: pythonModules,
   adapters: (code) => [basedpyright(code), pyright(code), ruff],
   refactor: { rename: renameWithOverrides, moveFile: moveModule },
 };

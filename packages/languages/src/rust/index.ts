@@ -1,4 +1,5 @@
 import type { Language } from "#analysis/language.ts";
+import { rustModules } from "./modules.ts";
 import { renameOrAlias } from "./rename.ts";
 import { rustAnalyzer } from "./rust-analyzer.ts";
 import { rustSyntax } from "./syntax.ts";
@@ -7,6 +8,7 @@ export const rust: Language = {
   name: "Rust",
   fileTypes: [".rs"],
   syntax: rustSyntax,
+  modules: rustModules,
   adapters: (code) => [rustAnalyzer(code)],
   refactor: { rename: renameOrAlias },
 };

@@ -1,6 +1,7 @@
 import type { Language } from "#analysis/language.ts";
 import { deno } from "./deno.ts";
 import { eslint } from "./eslint.ts";
+import { scriptModules } from "./modules.ts";
 import { renameThroughExports } from "./rename.ts";
 import { typescriptLanguageServer, typescriptNative } from "./servers.ts";
 import { scriptSyntax } from "./syntax.ts";
@@ -9,6 +10,7 @@ export const typescript: Language = {
   name: "TypeScript",
   fileTypes: [".ts", ".mts", ".cts", ".tsx", ".js", ".mjs", ".cjs", ".jsx"],
   syntax: scriptSyntax,
+  modules: scriptModules,
   adapters: (code) => [typescriptNative(code), typescriptLanguageServer(code), deno, eslint],
   refactor: { rename: renameThroughExports },
 };

@@ -2,6 +2,7 @@ import { basename, dirname } from "node:path";
 import type { CodeIndex } from "#analysis/index/code-index.ts";
 import type { ImportGraph } from "#analysis/index/import-graph.ts";
 import { graphOf } from "#analysis/index/service-graph.ts";
+import type { Declaration } from "#analysis/syntax/facts.ts";
 import { Cached, CachedByKey } from "#lsp-client/cached.ts";
 import type { Call } from "#lsp-client/call.ts";
 import { groupBy } from "#lsp-client/collections.ts";
@@ -9,16 +10,18 @@ import { ancestors, isDependency } from "#lsp-client/files/paths.ts";
 import type { Service } from "#lsp-client/servers/service.ts";
 import type { Project } from "./compiler.ts";
 import type { Layout } from "./layouts.ts";
+import { stemOf } from "./modules-keys.ts";
 
 export const DECLARATION = /\.d\.[cm]?ts$/;
 
-const stemOf = (path: string) => basename(path).replace(/(\.d)?\.\w+$/, "");
+const nameOf = (path: string) => stemOf(basename(path));
 
 type FilesByPackage = Map<string | undefined, string[]>;
 
 /** The npm packages of a workspace, which may use each other through their built output. */
 export class Packages {
   readonly #server: Service;
+  readonly #code: CodeIndex;
   readonly #graph: ImportGraph;
   readonly #folders = new Cached<Set<string>>();
   readonly #sources = new Cached<FilesByPackage>();
@@ -26,6 +29,7 @@ export class Packages {
 
   constructor(server: Service, code: CodeIndex) {
     this.#server = server;
+    this.#code = code;
     this.#graph = graphOf(code, server);
   }
 
@@ -49,7 +53,7 @@ export class Packages {
       return groupBy(sources, (file) => this.folderOf(file));
     });
     const sources = byPackage.get(folder) ?? [];
-    return disk.isIgnored(path) || sources.some((file) => stemOf(file) === stemOf(path)) ? sources : [];
+    return disk.isIgnored(path) || sources.some((file) => nameOf(file) === nameOf(path)) ? sources : [];
   }
 
   /** The files of the projects that use a declaration's package without its source: built, or not resolved at all. */
@@ -71,10 +75,8 @@ export class Packages {
     const blind = projects.filter((project) => project !== home && lacksSource(project) && !refersToHome(project));
     const users = blind.flatMap((project) => [...project.files].filter((path) => owners.get(path) === project));
     // Its users need not hold the name at all.
-    const exported = /\bexport\s+default\s+(?:async\s+|abstract\s+)?(?:function[\s*]+|class\s+)?([\w$]+)/.exec(
-      this.#server.sources.read(declaration)?.text ?? "",
-    );
-    if (users.length > 0 && exported?.[1] === name) {
+    const isDefault = (declared: Declaration) => declared.name === name && declared.exportedAs?.includes("default");
+    if (users.length > 0 && this.#code.outline(declaration)?.declarations.some(isDefault)) {
       const paths = blind.map(({ config }) => config);
       const cause =
         "A default export can be imported from the built package under any name. Link the packages by project references or paths.";

@@ -1,4 +1,5 @@
 import type { Language } from "#analysis/language.ts";
+import { scriptModules } from "../typescript/modules.ts";
 import { astro } from "./astro.ts";
 import { renameFollowingImports } from "./components.ts";
 import { svelte } from "./svelte.ts";
@@ -9,6 +10,7 @@ export const web: Language = {
   name: "Vue, Svelte and Astro",
   fileTypes: [".vue", ".svelte", ".astro"],
   syntax: componentSyntax,
+  modules: scriptModules,
   adapters: (code) => [vueTypescript(code), vueLanguageServer, svelte(code), astro(code)],
   refactor: { rename: renameFollowingImports },
 };

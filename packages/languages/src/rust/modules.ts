@@ -1,0 +1,131 @@
+import { basename, dirname, extname, join, resolve } from "node:path";
+import type { Import } from "#analysis/syntax/facts.ts";
+import { endingOf, endingsOf, partsBelow, perListing } from "#analysis/syntax/module-paths.ts";
+import type { Address, ModuleSystem, Modules, ProjectFiles, Resolution } from "#analysis/syntax/modules.ts";
+import { append } from "#lsp-client/collections.ts";
+import { ancestors } from "#lsp-client/files/paths.ts";
+import { type Crate, Crates } from "./modules-crates.ts";
+
+const FOLDER_FILES = ["mod.rs", "lib.rs", "main.rs"];
+const TARGET_FOLDERS = ["bin", "tests", "examples", "benches"];
+
+/**
+ * An `impl` or a macro is used without being imported, so a crate is one unit: all its files, and those of the crates
+ * that depend on it, depend on each of its files. Imports matter only where they name a file by its path.
+ */
+export const rustModules: ModuleSystem = {
+  isManifest: (name) => name === "Cargo.toml",
+  quotes: '"',
+  keysOf: (imports) => imports.filter(namesFile).map(({ specifier }) => endingOf(specifier)),
+  open: (project) => new RustModules(project),
+};
+
+function namesFile({ kind }: Import): boolean {
+  return kind === "path" || kind === "include";
+}
+
+class RustModules implements Modules {
+  readonly #project: ProjectFiles;
+  readonly #crates: Crates;
+  /** The files that lie in no crate are under `undefined`. */
+  readonly #filesByCrate: () => Map<Crate | undefined, string[]>;
+
+  constructor(project: ProjectFiles) {
+    this.#project = project;
+    this.#crates = new Crates(project);
+    this.#filesByCrate = perListing(project.files, (files) => {
+      const byCrate = new Map<Crate | undefined, string[]>();
+      for (const file of files) {
+        const crates = this.#crates.holding(file);
+        for (const crate of crates.length > 0 ? crates : [undefined]) append(byCrate, crate, file);
+      }
+      return byCrate;
+    });
+  }
+
+  /** The file of the module that the path names comes first, then those of the submodules among the names. */
+  resolve(imported: Import, from: string): Resolution {
+    const { kind, specifier, names, within = [] } = imported;
+    const own = join(this.#childFolderOf(from), ...within);
+    if (namesFile(imported)) {
+      const path = resolve(kind === "path" && within.length > 0 ? own : dirname(from), specifier);
+      return this.#project.isFile(path) ? [path] : "unknown";
+    }
+    const parts = specifier.split("::").filter(Boolean);
+    if (kind === "mod") {
+      const file = this.#moduleFile(join(own, ...parts));
+      return file ? [file] : "unknown";
+    }
+    const start = this.#startOf(parts, own, from);
+    if (!start) return "external";
+    const place = join(start.folder, ...start.parts);
+    // The rest of the path lies in the last module that has a file of its own.
+    const holder =
+      [...ancestors(place, start.root)].flatMap((folder) => this.#moduleFile(folder) ?? [])[0] ?? start.root;
+    const submodules = names.flatMap(({ name }) => this.#moduleFile(join(place, name)) ?? []);
+    const files = [holder === start.root ? start.rootFile : holder, ...submodules].flatMap((file) => file ?? []);
+    return files.length > 0 ? [...new Set(files)] : "unknown";
+  }
+
+  modulePath(path: string): string[] {
+    const crate = this.#crates.around(path);
+    const root = this.#rootOf(path);
+    const parts = partsBelow(root.folder, this.#childFolderOf(path));
+    const isOwnTarget = root.file && !FOLDER_FILES.includes(basename(root.file)) && root.file !== crate?.library;
+    const name = isOwnTarget ? basename(root.file ?? "", ".rs") : crate?.name;
+    return [...(name ? [name] : []), ...parts];
+  }
+
+  addressesOf(path: string): Address[] {
+    const crates = this.#crates.holding(path);
+    const users = new Set(crates.flatMap((crate) => [crate, ...this.#crates.usersOf(crate)]));
+    const membersOf = (crate: Crate | undefined) => () => this.#filesByCrate().get(crate) ?? [];
+    return [
+      ...[...users].map((crate) => ({ key: `crate ${crate.folders[0]}`, members: membersOf(crate) })),
+      ...(crates.length === 0 ? [{ key: "without a manifest", members: membersOf(undefined) }] : []),
+      ...endingsOf(path).map((key) => ({ key, spelling: basename(path) })),
+    ];
+  }
+
+  /** The folder in which a file's `mod x;` is looked for. */
+  #childFolderOf(path: string): string {
+    const ownsFolder = FOLDER_FILES.includes(basename(path)) || this.#rootOf(path).file === path;
+    return ownsFolder ? dirname(path) : join(dirname(path), basename(path, extname(path)));
+  }
+
+  /** The file that `crate` stands for in this one, and its folder. */
+  #rootOf(path: string): { folder: string; file: string | undefined } {
+    const crate = this.#crates.around(path);
+    const top = crate?.folders[0] ?? this.#project.root;
+    const isInTargets = TARGET_FOLDERS.includes(basename(dirname(path))) && !this.#moduleFile(dirname(path));
+    const isRoot = isInTargets || crate?.roots.includes(path) || ["lib.rs", "main.rs"].includes(basename(path));
+    if (isRoot) return { folder: dirname(path), file: path };
+    for (const folder of ancestors(dirname(path), top)) {
+      const named = crate?.roots.filter((root) => dirname(root) === folder) ?? [];
+      const file = [...named, join(folder, "lib.rs"), join(folder, "main.rs")].find(this.#project.isFile);
+      if (file || TARGET_FOLDERS.includes(partsBelow(top, folder).join("/"))) return { folder, file };
+    }
+    return { folder: crate ? dirname(crate.library) : top, file: undefined };
+  }
+
+  /** The folder in which a `use` path begins, and what is left of the path. Undefined for a crate from elsewhere. */
+  #startOf([first = "", ...rest]: string[], own: string, from: string) {
+    const { folder: root, file: rootFile } = this.#rootOf(from);
+    const local = (folder: string, parts: string[]) => ({ folder, parts, root, rootFile });
+    if (first === "crate") return local(root, rest);
+    if (first === "self" || first === "super")
+      return local(
+        own,
+        [first, ...rest].map((part) => ({ self: ".", super: ".." })[part] ?? part),
+      );
+    if (this.#moduleFile(join(own, first))) return local(own, [first, ...rest]);
+    const library = this.#crates.named(first, from)?.library;
+    if (library) return { folder: dirname(library), parts: rest, root: dirname(library), rootFile: library };
+    // In the 2015 edition a path starts at the crate's root.
+    return this.#moduleFile(join(root, first)) ? local(root, [first, ...rest]) : undefined;
+  }
+
+  #moduleFile(place: string): string | undefined {
+    return [`${place}.rs`, join(place, "mod.rs")].find(this.#project.isFile);
+  }
+}
