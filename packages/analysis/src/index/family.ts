@@ -1,7 +1,7 @@
 import { basename } from "node:path";
 import { handlesFile } from "#lsp-client/config/file-types.ts";
 import type { Disk } from "#lsp-client/files/disk.ts";
-import { look } from "#lsp-client/files/stamps.ts";
+import { statIfExists } from "#lsp-client/files/stamps.ts";
 import type { Outline } from "../syntax/facts.ts";
 import type { ModuleSystem, Modules, ProjectFiles } from "../syntax/modules.ts";
 import type { SourceLanguage } from "../syntax/source-language.ts";
@@ -95,7 +95,7 @@ export class Family {
         return this.#reader.text(path);
       },
       files: () => this.files(),
-      isFile: (path) => !!look(path)?.isFile(),
+      isFile: (path) => !!statIfExists(path)?.isFile(),
       text: this.#reader.text,
       outline: this.#reader.outline,
     };
