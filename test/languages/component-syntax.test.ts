@@ -48,8 +48,9 @@ test("a Svelte file's template can import too", () => {
 <script lang="ts">
   export let name: string;
   $: loud = name;
+  $: name = name.trim();
 </script>`;
-  check("/A.svelte", text, ["./Late.svelte"], ["+type Size", "+let name"]);
+  check("/A.svelte", text, ["./Late.svelte"], ["+type Size", "+let name", "let loud"]);
 });
 
 test("an Astro file's front matter may return, and may hold a fence in a string", () => {
@@ -63,6 +64,7 @@ const note = \`
 if (!(await user())) return Astro.redirect("/");
 ---
 <Page />
+<script is:inline set:html={start(() => 1)}></script>
 <script>import "./client";</script>`;
   const declarations = ["interface Props", "  property title", "const note"];
   check("/a.astro", text, ["../Page.astro: default as Page", "./client"], declarations);

@@ -75,9 +75,9 @@ function typeOf({ attributes }: Element): string {
   return attributes.get("type")?.name.split("/").at(-1) || "js";
 }
 
-/** A script of another type holds data, such as JSON. */
+/** A script of another type holds data, such as JSON. Astro's `set:html` gives the content at run time. */
 function holdsCode(element: Element): boolean {
-  return element.name === "script" && DIALECTS.has(typeOf(element));
+  return element.name === "script" && DIALECTS.has(typeOf(element)) && !element.attributes.has("set:html");
 }
 
 function dialectOf(script: Element): Dialect | undefined {

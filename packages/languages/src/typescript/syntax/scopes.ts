@@ -3,7 +3,7 @@ import type { Declaration, Extent, Name } from "#analysis/syntax/facts.ts";
 import { groupBy } from "#lsp-client/collections.ts";
 import { Assignments, defaultExport, type ExportEntry } from "./assignments.ts";
 import { localDeclaration, namedDeclaration, statementOf, variables } from "./declarations.ts";
-import { isFunction, nameIn, pathIn, stringIn, unwrapped, walk } from "./nodes.ts";
+import { bindingsIn, isFunction, nameIn, pathIn, stringIn, unwrapped, walk } from "./nodes.ts";
 import { inSourceOrder, type Reader } from "./reader.ts";
 
 export interface ScopeKind {
@@ -37,6 +37,7 @@ class Scope {
 
   read(statements: Node[]): Declaration[] {
     for (const statement of statements) this.#readStatement(statement);
+    if (this.#reader.script.isEmbedded) this.#declareReactive(statements);
     const exportsAll = this.#kind.isGlobal || (this.#kind.isAmbient && !this.#listsExports);
     for (const declaration of exportsAll ? this.#own : []) declaration.isExported = true;
 
@@ -105,6 +106,24 @@ class Scope {
     const declaration = namedDeclaration(this.#reader, node, written);
     if (declaration) this.#own.push({ ...declaration, isExported });
     return declaration !== undefined;
+  }
+
+  /** In Svelte, `$: name = value` declares a name that nothing else does. */
+  #declareReactive(statements: Node[]): void {
+    const known = new Set(this.#own.map(({ name }) => name));
+    for (const statement of statements) {
+      if (statement.type !== "LabeledStatement" || statement.label.name !== "$") continue;
+      const assignment =
+        statement.body.type === "ExpressionStatement" ? unwrapped(statement.body.expression) : undefined;
+      if (assignment?.type !== "AssignmentExpression") continue;
+      // `$name` is the value of the store `name`.
+      for (const { name } of bindingsIn(assignment.left).filter(({ name }) => !name.name.startsWith("$"))) {
+        if (known.has(name.name)) continue;
+        known.add(name.name);
+        const content = { role: "value", body: assignment.right } as const;
+        this.#own.push(this.#reader.declare(name, "let", statement, content, { isExported: false }));
+      }
+    }
   }
 
   /** `namespace A.B {}` is a `B` inside an `A`. */
