@@ -63,16 +63,19 @@ test("a move out of a package keeps what its import gave, and takes no name that
     "kit/door.py": "size = 4\n",
     "kit/parts/nut.py": "size = 5\n",
     "package.py": "import kit.wheel\nprint(kit.version, kit.wheel.size)\n",
+    "optional.py":
+      "try:\n    import kit.door\nexcept ImportError:\n    kit = None\nprint(kit and kit.door.size)\nkit = None\nprint(kit)\n",
     "builtin.py": "import kit.wheel\nprint(max(kit.wheel.size, 1))\n",
     "listed.py":
       "from kit import (\n    door,  # opens\n    wheel,\n)\nimport kit.parts.nut\nprint(door.size, wheel.size, kit.parts.nut.size)\n",
   });
-  const output = () => run(p, "import package, builtin, listed");
+  const output = () => run(p, "import package, optional, builtin, listed");
   const before = output();
   const moves = [
     ["kit/wheel.py", "max/wheel.py"],
     ["kit/wheel.py", "kit/wheel/__init__.py"],
     ["kit/parts", "kit/pieces"],
+    ["kit", "lib/kit"],
   ];
   for (const [from, to] of moves) {
     await p.applies(p.move(from, to), () => {

@@ -75,6 +75,8 @@ function rewriteVariable(variable: Variable, file: File): Replacement[] {
     if (module === specifier) continue;
     const alias = aliasFor(specifier, module, variable, uses, file);
     written.set(statement, alias && alias !== module ? `${module} as ${alias}` : module);
+    // With `try: import a.b` and `except: a = None`, the moved package `a` must stay in the variable `a`.
+    if (!isOnlyModule(holder, head) && module === names.newName(head) + specifier.slice(head.length)) continue;
     spellings.set(specifier, alias ?? module);
     // The packages on its way are imported with it, and may have moved too.
     for (let end = specifier.lastIndexOf("."); end > 0 && !alias; end = specifier.lastIndexOf(".", end - 1)) {
@@ -99,7 +101,8 @@ function rewriteVariable(variable: Variable, file: File): Replacement[] {
     const losesHead =
       needsHead && written.size === statements.length && (module.includes(" ") || headOf(module) !== head);
     const top = names.newName(head);
-    const kept = losesHead ? `${top === head ? head : `${top} as ${head}`}, ` : "";
+    const isTop = statement.specifier === head;
+    const kept = losesHead && !isTop ? `${top === head ? head : `${top} as ${head}`}, ` : "";
     replacements.push({ ...statement.at, text: kept + module });
   }
   return replacements;
