@@ -9,7 +9,7 @@ import { Sources } from "#lsp-client/files/sources.ts";
 
 /** A `CodeIndex` of a folder, with no server. */
 export async function indexOf(root, languages = LANGUAGES.filter(hasSyntax)) {
-  const disk = new Disk(root);
+  const disk = new Disk(root, process.env);
   await disk.sync();
   const sources = new Sources(disk);
   const code = new CodeIndex(disk, sources, languages);
