@@ -64,7 +64,7 @@ test("a move out of a package keeps what its import gave, and takes no name that
     "kit/parts/nut.py": "size = 5\n",
     "package.py": "import kit.wheel\nprint(kit.version, kit.wheel.size)\n",
     "optional.py":
-      "try:\n    import kit.door\nexcept ImportError:\n    kit = None\nprint(kit and kit.door.size)\nkit = None\nprint(kit)\n",
+      "try:\n    import kit.door\nexcept ImportError:\n    kit = None\nprint(kit is None)\nkit = None\nprint(kit)\n",
     "builtin.py": "import kit.wheel\nprint(max(kit.wheel.size, 1))\n",
     "listed.py":
       "from kit import (\n    door,  # opens\n    wheel,\n)\nimport kit.parts.nut\nprint(door.size, wheel.size, kit.parts.nut.size)\n",

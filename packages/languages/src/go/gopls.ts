@@ -13,12 +13,13 @@ import { layered, variables } from "#lsp-client/servers/launch.ts";
 import type { Server } from "#lsp-client/servers/server.ts";
 import type { Sync } from "#lsp-client/servers/sync.ts";
 import { GoChecker } from "./checker.ts";
-import { effectOfLoadedFiles, goProjects, isSkipped, watchLocalModules, wordsOfManifest } from "./inputs.ts";
+import { effectOfLoadedFiles, goProjects, isSkipped, watchLocalModules } from "./inputs.ts";
+import { readDirectives } from "./manifest.ts";
 
 /** The go.work above a module, if it uses the module; else the module. */
 function rootOf(module: string, workspaceRoot: string): string {
   const work = [...ancestors(module, workspaceRoot)].find((folder) => existsSync(join(folder, "go.work")));
-  const words = work ? wordsOfManifest(join(work, "go.work")) : [];
+  const words = work ? readDirectives(join(work, "go.work")).flat() : [];
   return work && (work === module || words.some((word) => resolve(work, word) === module)) ? work : module;
 }
 

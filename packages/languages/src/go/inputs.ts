@@ -3,28 +3,26 @@ import picomatch from "picomatch";
 import type { CodeIndex } from "#analysis/index/code-index.ts";
 import { Cached } from "#lsp-client/cached.ts";
 import { ancestors, canonical, isInside } from "#lsp-client/files/paths.ts";
-import { readSource } from "#lsp-client/files/text.ts";
 import type { FileChange } from "#lsp-client/files/tree.ts";
 import type { Effect, Projects } from "#lsp-client/servers/parts.ts";
 import type { Finished } from "#lsp-client/servers/process.ts";
 import type { Server } from "#lsp-client/servers/server.ts";
+import { localFolder, readDirectives } from "./manifest.ts";
 
 const CGO_SOURCE = /\.([chm]|cc|hh|[ch]pp|[ch]xx)$/;
 
+/** The arguments of a directive, which may be quoted. */
 function wordsIn(text: string): string[] {
   return (text.match(/"[^"]*"|`[^`]*`|[^\s()]+/g) ?? []).map((word) => word.replace(/["`]/g, ""));
-}
-
-export function wordsOfManifest(path: string): string[] {
-  return wordsIn(readSource(path)?.text.replace(/\/\/.*/g, "") ?? "");
 }
 
 /** Modules that `replace` or `use` takes from a folder, which may lie outside the workspace or be ignored. */
 export function watchLocalModules({ root, disk }: Server): void {
   const foldersIn = (manifest: string) =>
-    wordsOfManifest(manifest)
-      .filter((word) => /^(\.\.?([\\/]|$)|\/|\w:[\\/])/.test(word))
-      .map((word) => canonical(resolve(dirname(manifest), word)));
+    readDirectives(manifest)
+      .flat()
+      .flatMap((word) => localFolder(word, dirname(manifest)) ?? [])
+      .map((folder) => canonical(folder));
   const used = foldersIn(join(root, "go.work"));
   for (const folder of [...used, ...[root, ...used].flatMap((module) => foldersIn(join(module, "go.mod")))]) {
     disk.adopt(folder, { always: true });

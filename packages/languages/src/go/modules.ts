@@ -1,9 +1,10 @@
-import { basename, dirname, join, resolve, sep } from "node:path";
+import { basename, dirname, join, sep } from "node:path";
 import type { Import } from "#analysis/syntax/facts.ts";
 import { endingsOf, partsBelow } from "#analysis/syntax/module-paths.ts";
 import type { Address, ModuleSystem, Modules, ProjectFiles, Resolution } from "#analysis/syntax/modules.ts";
 import { pathsUnder } from "#lsp-client/files/listings.ts";
 import { ancestors, isInside } from "#lsp-client/files/paths.ts";
+import { directivesOf, localFolder } from "./manifest.ts";
 
 export const goModules: ModuleSystem = {
   isManifest: (name) => name === "go.mod" || name === "go.work",
@@ -16,24 +17,6 @@ export const goModules: ModuleSystem = {
 interface Mount {
   importPath: string;
   folder: string;
-}
-
-function localFolder(written: string, from: string): string | undefined {
-  return /^\.\.?([\\/]|$)|^([A-Za-z]:)?[\\/]/.test(written) ? resolve(from, written) : undefined;
-}
-
-/** The directives of a `go.mod` or `go.work` as lists of words, with each line of a block led by the block's verb. */
-function directivesOf(text: string): string[][] {
-  const directives: string[][] = [];
-  let block: string[] = [];
-  for (const line of text.split("\n")) {
-    const tokens = line.match(/\/\/.*|"[^"]*"|`[^`]*`|[()]|(?:(?!\/\/)[^\s()])+/g) ?? [];
-    const words = tokens.filter((token) => !token.startsWith("//")).map((token) => token.replace(/^["`]|["`]$/g, ""));
-    if (words.at(-1) === "(") block = words.slice(0, -1);
-    else if (words[0] === ")") block = [];
-    else if (words.length > 0) directives.push([...block, ...words]);
-  }
-  return directives;
 }
 
 const isTest = (path: string) => path.endsWith("_test.go");

@@ -5,11 +5,12 @@ import type { FileMove } from "#analysis/language.ts";
 import { ancestors, isInside } from "#lsp-client/files/paths.ts";
 import { toWorkspaceEdit } from "#lsp-client/protocol/places.ts";
 import type { Server } from "#lsp-client/servers/server.ts";
+import { readDirectives } from "./manifest.ts";
 
 /** A package's import path is its module's path plus its folder. */
 function importPathOf(server: Server, folder: string): string | undefined {
   const module = [...ancestors(dirname(folder), server.disk.root)].find((above) => existsSync(join(above, "go.mod")));
-  const name = module && /^\s*module\s+"?([^\s"]+)/m.exec(server.sources.read(join(module, "go.mod"))?.text ?? "")?.[1];
+  const name = module && readDirectives(join(module, "go.mod")).find(([verb]) => verb === "module")?.[1];
   return module && name ? `${name}/${relative(module, folder).replaceAll(sep, "/")}` : undefined;
 }
 
