@@ -36,7 +36,7 @@ test("a write accepts the defaults that a strict model sends for every parameter
 
 test("the write path refuses a read-only caller whom no check stopped before", async () => {
   const p = await project(FILES);
-  const workspace = new Workspace(p.root, process.env);
+  const workspace = new Workspace(p.root, process.env, []);
   p.onClose(() => workspace.close());
   const caller = { cwd: p.root, env: process.env, readOnly: true };
   const asReader = (run) =>

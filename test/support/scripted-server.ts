@@ -7,7 +7,11 @@ import { folder, project } from "./project.ts";
  * A project whose `.toy` files go to the scripted server in this scenario, and whose `.fine` files go to a healthy one.
  * They are set in a user's configuration of their own, which needs no trust.
  */
-export async function scripted(scenario, files = { "a.toy": "one\ntwo BAD\n" }, { server = {}, tool = {} } = {}) {
+export async function scripted(
+  scenario,
+  files = { "a.toy": "one\ntwo BAD\n" },
+  { server = {}, tool = {}, env: variables = {} } = {},
+) {
   const home = folder({}, { git: false });
   const entry = (name, extension) => {
     mkdirSync(home.path(extension));
@@ -16,7 +20,7 @@ export async function scripted(scenario, files = { "a.toy": "one\ntwo BAD\n" }, 
   };
   const servers = { toy: { ...entry(scenario, "toy"), ...server }, fine: entry("plain", "fine") };
   home.write("sextant/lsp.json", JSON.stringify({ servers }));
-  const env = { ...process.env, XDG_CONFIG_HOME: home.root };
+  const env = { ...process.env, XDG_CONFIG_HOME: home.root, ...variables };
   const made = await project(files, { tool: { env, ...tool } });
 
   /** What the server has received and noted so far. A line that is still being written is left out. */

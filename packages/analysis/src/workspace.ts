@@ -1,9 +1,14 @@
+import { existsSync } from "node:fs";
 import { Call, type RunOptions } from "#lsp-client/call.ts";
+import { listSome } from "#lsp-client/collections.ts";
 import type { Environment } from "#lsp-client/config/types.ts";
+import { removeOrphanedCaches } from "#lsp-client/config/workspace-cache.ts";
 import { Journal } from "#lsp-client/edits/journal.ts";
 import { isFailure, SextantError } from "#lsp-client/errors.ts";
 import { Disk } from "#lsp-client/files/disk.ts";
 import { Sources } from "#lsp-client/files/sources.ts";
+import type { FileChange } from "#lsp-client/files/tree.ts";
+import type { Outdated } from "#lsp-client/footprint.ts";
 import { Adapters } from "#lsp-client/servers/adapters.ts";
 import type { Client } from "#lsp-client/servers/client.ts";
 import { Pool } from "#lsp-client/servers/pool.ts";
@@ -12,6 +17,7 @@ import { Server } from "#lsp-client/servers/server.ts";
 import type { Service } from "#lsp-client/servers/service.ts";
 import { Trace } from "#lsp-client/trace.ts";
 import { Checkers } from "./diagnostics/checkers.ts";
+import { Disturbances } from "./disturbance.ts";
 import { CodeIndex } from "./index/code-index.ts";
 import { graphOf } from "./index/service-graph.ts";
 import type { Language } from "./language.ts";
@@ -19,8 +25,12 @@ import { hasSyntax } from "./language.ts";
 import { SearchMemory } from "./queries/search-memory.ts";
 
 const MAX_ATTEMPTS = 8;
-const RESTLESS = "Files kept changing during the call. Call again once they are still.";
 const KEPT_ENVIRONMENTS = 16;
+
+function restless(paths: string[]): SextantError {
+  const files = paths.length > 0 ? listSome(paths) : "Files";
+  return new SextantError("stale", `${files} kept changing during the call. Call again once they are still.`);
+}
 
 /** One call at work in a workspace. */
 export interface Scope {
@@ -43,10 +53,13 @@ export class Workspace {
   readonly #languages: Language[];
   readonly #adapters: Adapters;
   readonly #pool: Pool;
+  readonly #disturbances: Disturbances;
+  readonly #env: Environment;
   readonly #routers = new Map<string, Router>();
-  readonly #calls = new Set<Call>();
+  readonly #calls = new Map<Call, Router>();
   #hasUsedServers = false;
   #isClosed = false;
+  #tidying: Promise<void> | undefined;
 
   constructor(root: string, env: Environment, languages: Language[]) {
     this.root = root;
@@ -56,6 +69,8 @@ export class Workspace {
     this.checkers = new Checkers(this.code);
     this.journal = new Journal(root, env);
     this.#languages = languages;
+    this.#env = env;
+    this.#disturbances = new Disturbances(this.disk, this.sources, this.code);
     this.#adapters = new Adapters(languages.flatMap((language) => language.adapters?.(this.code) ?? []));
     this.#pool = new Pool(this);
     this.disk.subscribe((changes) => {
@@ -90,7 +105,7 @@ export class Workspace {
 
     const router = this.#routerFor(options.env);
     const call = new Call(options);
-    this.#calls.add(call);
+    this.#calls.set(call, router);
     const tracing = this.trace.open(options.cwd, options.env);
     call.onEnd(tracing.close);
     if (tracing.problem) call.notes.add(tracing.problem);
@@ -102,11 +117,17 @@ export class Workspace {
       this.#calls.delete(call);
       if (!this.#isClosed) this.#pool.trim(router.config.idleTimeoutMs);
       this.#hasUsedServers ||= this.servicesOf(call).length > 0;
+      this.#tidying ??= removeOrphanedCaches(this.#env);
     }
   }
 
+  /** Uses a service for the length of `work` only, so that a call through many projects keeps few servers running. */
+  visit<T>(service: Service, call: Call, work: () => Promise<T>): Promise<T> {
+    return this.#pool.visit(service, call, work);
+  }
+
   /**
-   * Asks until the answer describes the disk: again if a file that matters changed meanwhile, and once more if a
+   * Asks until the answer describes the disk: again if a change meanwhile touched what it rests on, and once more if a
    * server died. `ask` must not write.
    */
   async settled<T>(call: Call, ask: () => Promise<T>, { forWrite = false } = {}): Promise<T> {
@@ -114,33 +135,50 @@ export class Workspace {
     let hasCrashed = false;
     await this.#syncDisk();
     // Done while the server works, so that the look afterwards finds nothing left to do. That one reports a failure.
-    setImmediate(() => this.#followUsedFolders().catch(String));
+    setImmediate(() => void Promise.allSettled([this.#followUsedFolders()]));
+    call.footprint.renew("all");
     for (let attempt = 1; ; attempt++) {
-      const version = this.disk.version;
-      const outcome = await ask().then(
-        (value) => ({ value }),
-        (error: unknown) => ({ error }),
-      );
-      await this.sync();
-      const hasChanged = this.servicesOf(call).some((service) => service.changedAt > version);
+      const { outcome, outdated, hasAnyChange } = await this.#attempt(call, ask);
+      const isOutdated = outdated === "all" || outdated.size > 0;
       const mayRepeat = attempt < MAX_ATTEMPTS && !call.signal.aborted;
-      if ("value" in outcome) {
-        if (!hasChanged) return outcome.value;
+      if (outcome.status === "fulfilled") {
+        if (!isOutdated) return outcome.value;
         if (!mayRepeat) {
-          if (forWrite) throw new SextantError("stale", RESTLESS);
-          call.gaps.add({ kind: "restless" });
+          const paths = outdated === "all" ? [] : [...outdated];
+          if (forWrite) throw restless(paths);
+          call.gaps.add({ kind: "restless", paths });
           return outcome.value;
         }
       } else {
-        const isCrash = isFailure(outcome.error, "crashed");
-        if (attempt === MAX_ATTEMPTS && isFailure(outcome.error, "stale")) throw new SextantError("stale", RESTLESS);
-        if (!mayRepeat || !(isCrash ? !hasCrashed : hasChanged || isFailure(outcome.error, "stale")))
-          throw outcome.error;
+        const { reason: error } = outcome;
+        const isCrash = isFailure(error, "crashed");
+        const isStale = isFailure(error, "stale");
+        if (attempt === MAX_ATTEMPTS && isStale) throw restless([]);
+        // A refusal is an answer like any other. A server may fail for a file that it met halfway written.
+        const mayPass = isFailure(error, "refused", "input") ? isOutdated : isOutdated || hasAnyChange || isStale;
+        if (!mayRepeat || !(isCrash ? !hasCrashed : mayPass)) throw error;
         hasCrashed ||= isCrash;
       }
+      call.footprint.renew(outdated);
       call.gaps.clear();
       for (const gap of earlierGaps) call.gaps.add(gap);
     }
+  }
+
+  async #attempt<T>(call: Call, ask: () => Promise<T>) {
+    const { version } = this.disk;
+    const batches: FileChange[][] = [];
+    const unsubscribe = this.disk.subscribe((changes) => batches.push(changes));
+    const [outcome] = await Promise.allSettled([ask()]);
+    await this.sync().finally(unsubscribe);
+    const services = batches.length > 0 ? this.servicesOf(call) : [];
+    const outdated: Outdated =
+      batches.length === 0
+        ? new Set()
+        : services.some((service) => service.reconfiguredAt > version)
+          ? "all"
+          : this.#disturbances.outdatedBy(batches.flat(), call.footprint, services);
+    return { outcome, outdated, hasAnyChange: services.some((service) => service.changedAt > version) };
   }
 
   run<T>(options: RunOptions, ask: (scope: Scope) => Promise<T>): Promise<T> {
@@ -162,14 +200,13 @@ export class Workspace {
   async #followUsedFolders(): Promise<void> {
     // Until a server has read them, ignored folders and packages cannot make it stale.
     if (!this.#hasUsedServers || this.#isClosed || !this.disk.hasUnenteredFolders) return;
-    const clients = this.servers.flatMap(({ running, config }) =>
-      running && config.fileTypes.some((type) => this.code.tracesImports(type)) ? running : [],
+    const readers = this.servers.filter(
+      ({ readingSince, config }) => readingSince && config.fileTypes.some((type) => this.code.tracesImports(type)),
     );
-    if (clients.length === 0) return;
-    const since = Math.min(...clients.map((client) => client.startedAt));
+    if (readers.length === 0) return;
+    const since = Math.min(...readers.flatMap(({ readingSince }) => readingSince ?? []));
     this.disk.followWanted(since);
-    for (const graph of new Set(clients.map(({ service }) => graphOf(this.code, service))))
-      graph.followUsedFolders(since);
+    for (const graph of new Set(readers.map((server) => graphOf(this.code, server)))) graph.followUsedFolders(since);
   }
 
   /** Whether an installed server takes this file. Starts none. */
@@ -204,10 +241,12 @@ export class Workspace {
 
   async close(): Promise<void> {
     this.#isClosed = true;
-    for (const call of this.#calls) call.abort();
+    for (const call of this.#calls.keys()) call.abort();
     await this.#pool.close();
     this.code.imports.close();
     this.disk.close();
+    await this.#tidying;
+    if (!existsSync(this.root)) await removeOrphanedCaches(this.#env);
   }
 
   #routerFor(env: Environment): Router {
@@ -217,7 +256,11 @@ export class Workspace {
     const router = known ?? new Router(env, this.disk, this.#pool, this.#adapters);
     this.#routers.delete(key);
     this.#routers.set(key, router);
-    if (this.#routers.size > KEPT_ENVIRONMENTS) this.#routers.delete(this.#routers.keys().next().value ?? "");
+    if (this.#routers.size > KEPT_ENVIRONMENTS) {
+      this.#routers.delete(this.#routers.keys().next().value ?? "");
+      const inUse = [...this.#routers.values(), ...this.#calls.values()];
+      this.#pool.keepOnly(new Set(inUse.flatMap(({ services }) => [...services])));
+    }
     return router;
   }
 }

@@ -1,5 +1,6 @@
 import type { Environment } from "./config/types.ts";
 import { SextantError } from "./errors.ts";
+import { Footprint } from "./footprint.ts";
 import { Gaps } from "./gaps.ts";
 
 export interface RunOptions {
@@ -7,6 +8,8 @@ export interface RunOptions {
   env: Environment;
   timeoutMs: number;
   signal?: AbortSignal | undefined;
+  /** That of the call which this one is a part of. */
+  footprint?: Footprint;
   onProgress?: ((message: string) => void) | undefined;
 }
 
@@ -15,6 +18,7 @@ export class Call {
   readonly cwd: string;
   readonly env: Environment;
   readonly gaps = new Gaps();
+  readonly footprint: Footprint;
   /** What the caller should know although the answer stands. */
   readonly notes = new Set<string>();
   readonly progress: (message: string) => void;
@@ -23,10 +27,12 @@ export class Call {
   readonly #cleanups: (() => void)[] = [];
   readonly #seconds: number;
   #timedOut = false;
+  #hasEnded = false;
 
   constructor(options: RunOptions) {
     this.cwd = options.cwd;
     this.env = options.env;
+    this.footprint = options.footprint ?? new Footprint();
     this.progress = options.onProgress ?? (() => {});
     this.#seconds = Math.round(options.timeoutMs / 1000);
     const deadline = setTimeout(() => {
@@ -44,6 +50,10 @@ export class Call {
 
   get signal(): AbortSignal {
     return this.#controller.signal;
+  }
+
+  get hasEnded(): boolean {
+    return this.#hasEnded;
   }
 
   /** Waits for `promise` until the deadline or an abort. `what` completes "timed out waiting for". */
@@ -71,6 +81,7 @@ export class Call {
 
   /** Also cancels whatever a failure left under way. */
   end(): void {
+    this.#hasEnded = true;
     if (this.#waiters.size > 0) this.abort();
     for (const cleanup of this.#cleanups.splice(0)) cleanup();
   }

@@ -4,7 +4,7 @@
  */
 export type Gap =
   /** Files that matter kept changing, however often the question was asked. */
-  | { kind: "restless" }
+  | { kind: "restless"; paths: string[] }
   /** A server failed, or did not load the project as it is built. */
   | { kind: "server"; cause: string }
   /** Something is wrong with how these files, or the projects that they describe, are set up. */

@@ -12,12 +12,18 @@ import {
 import type { CheckRequest } from "#lsp-client/servers/parts.ts";
 import type { Route } from "#lsp-client/servers/router.ts";
 import type { Service } from "#lsp-client/servers/service.ts";
+import { visitEach } from "../visit.ts";
 import type { Scope } from "../workspace.ts";
 import { leavesUnchecked } from "./pull.ts";
 
 export interface CheckOptions extends CheckRequest {
   /** Whether linters are asked too; they are by default. */
   linters?: boolean | undefined;
+  /**
+   * Whether each file's result is the answer itself, and is compared with nothing. Such a result need not be as new as
+   * the others, so a repeat of the call asks only for the files that were disturbed.
+   */
+  isReport?: boolean;
 }
 
 /** Checks files with every server and linter that applies. Problems come sorted, each once. */
@@ -35,8 +41,8 @@ export async function checkFiles(scope: Scope, paths: string[], options: CheckOp
     }
     if (routes.length === 0) unrouted.push(notChecked([path], "unserved", noServerFor(scope, path)));
   }
-  const checks = [...byService].map(([service, files]) => checkOn(scope, service, files, options));
-  return tidy(mergeFindings([...unrouted, ...(await Promise.all(checks))]), options);
+  const checked = await visitEach(scope, byService, (service, files) => checkOn(scope, service, files, options));
+  return tidy(mergeFindings([...unrouted, ...checked]), options);
 }
 
 /** A missing add-on costs nothing that the user counted on, unless no other server takes the file. */
@@ -57,14 +63,14 @@ export async function checkOn(
   scope: Scope,
   service: Service,
   paths: string[],
-  request: CheckRequest,
+  request: CheckOptions,
   retries = 1,
 ): Promise<Findings> {
   const { workspace, call } = scope;
   service.use(call);
   try {
     const [findings, manifestProblems = []] = await Promise.all([
-      paths.length > 0 ? workspace.checkers.check(service, call, paths, request) : mergeFindings([]),
+      paths.length > 0 ? workspace.checkers.check(service, call, paths, request, request.isReport) : mergeFindings([]),
       service.parts.checker?.manifestProblems?.(call, paths),
     ]);
     return { problems: findings.problems.concat(manifestProblems), unchecked: findings.unchecked };

@@ -1,4 +1,5 @@
 import { groupBy } from "#lsp-client/collections.ts";
+import { isInside } from "#lsp-client/files/paths.ts";
 import type { Findings, Problem } from "#lsp-client/protocol/problem.ts";
 import type { Service } from "#lsp-client/servers/service.ts";
 import type { CodeIndex } from "../index/code-index.ts";
@@ -10,6 +11,8 @@ class Batch {
   readonly results = new Map<string, Problem[]>();
   readonly changed = new Set<string>();
   isVoid = false;
+  /** Whether a file came or went. */
+  hasNewLayout = false;
   reachVersion = -1;
 }
 
@@ -23,13 +26,12 @@ export class KeptResults {
   constructor(service: Service, code: CodeIndex) {
     this.#service = service;
     this.#graph = graphOf(code, service);
-    service.onChanges((changes) => {
-      const isTraceable =
-        !service.disk.hasLinkedFolders &&
-        changes.every(({ path, type }) => type === "changed" && code.tracesImports(path));
+    service.watch((changes) => {
+      const isTraceable = !service.disk.hasLinkedFolders && changes.every(({ path }) => code.tracesImports(path));
       for (const batch of [this.#kept, ...this.#underWay]) {
         if (isTraceable) for (const { path } of changes) batch.changed.add(path);
-        else batch.isVoid = true;
+        batch.isVoid ||= !isTraceable;
+        batch.hasNewLayout ||= changes.some(({ type }) => type !== "changed");
       }
     });
   }
@@ -66,15 +68,25 @@ export class KeptResults {
   }
 
   #dropAffected(batch: Batch): Batch {
-    const graph = this.#graph;
     const { results, changed } = batch;
     if (results.size > 0 && (batch.isVoid || changed.size > 0)) {
-      const affected = batch.isVoid || graph.reachVersion !== batch.reachVersion ? "all" : graph.affectedBy(changed);
+      const affected = this.#affected(batch);
       if (affected === "all") results.clear();
-      else for (const path of [...changed, ...affected]) results.delete(path);
+      else for (const path of affected) results.delete(path);
+      batch.reachVersion = this.#graph.reachVersion;
     }
     changed.clear();
     batch.isVoid = false;
+    batch.hasNewLayout = false;
     return batch;
+  }
+
+  #affected({ changed, isVoid, hasNewLayout, reachVersion }: Batch): string[] | "all" {
+    const isOwn = (path: string) => isInside(this.#service.root, path);
+    const isRelinked = () => hasNewLayout || this.#graph.reachVersion !== reachVersion;
+    if (isVoid || ([...changed].some(isOwn) && isRelinked())) return "all";
+    const dependents = this.#graph.affectedBy(changed);
+    // However another project is rewired, that leaves this one alone unless it imports what changed.
+    return dependents === "all" || (dependents.some(isOwn) && isRelinked()) ? "all" : [...changed, ...dependents];
   }
 }

@@ -3,6 +3,7 @@ import { isInside } from "#lsp-client/files/paths.ts";
 import { type Findings, failedWith, mergeFindings, notChecked } from "#lsp-client/protocol/problem.ts";
 import type { Route } from "#lsp-client/servers/router.ts";
 import type { Service } from "#lsp-client/servers/service.ts";
+import { visitEach } from "../visit.ts";
 import type { Scope } from "../workspace.ts";
 import { type CheckOptions, checkOn, tidy } from "./check.ts";
 import { leavesUnchecked } from "./pull.ts";
@@ -31,11 +32,12 @@ export async function checkProjects(scope: Scope, options: CheckOptions = {}): P
     if (!isProject) scope.call.notes.add(`${paths.length} file(s) outside any project were not checked: ${missing}`);
     return isProject ? [{ ...notChecked(paths, "missing", missing), paths }] : [];
   });
-  const checks = [...groupBy(projects, ([route]) => route.service)].flatMap(([service, entries]) => {
-    const routed = entries.flatMap(([, paths]) => paths);
-    return service ? [checkProject(scope, service, routed, options)] : [];
-  });
-  const results = [...missing, ...(await Promise.all(checks))];
+  const byService = new Map<Service, string[]>();
+  for (const [{ service }, paths] of projects) {
+    if (service) byService.set(service, [...(byService.get(service) ?? []), ...paths]);
+  }
+  const checked = await visitEach(scope, byService, (service, routed) => checkProject(scope, service, routed, options));
+  const results = [...missing, ...checked];
   return { ...tidy(mergeFindings(results), options), paths: [...new Set(results.flatMap((result) => result.paths))] };
 }
 
@@ -46,14 +48,13 @@ async function checkProject(
   options: CheckOptions,
 ): Promise<Findings & { paths: string[] }> {
   const { call, router } = scope;
-  service.use(call);
   try {
     const { paths, problems = [] } = (await service.parts.projects?.files?.(call, routed, (path) =>
       router.checkers(path).some((route) => route.service === service),
     )) ?? {
       paths: routed.filter((path) => !service.disk.isIgnored(path)),
     };
-    const findings = await checkOn(scope, service, paths, { ...options, isWholeProject: true });
+    const findings = await checkOn(scope, service, paths, { ...options, isWholeProject: true, isReport: true });
     const excluded = new Set(findings.unchecked.filter(({ why }) => why === "excluded").map(({ path }) => path));
     return {
       paths: paths.filter((path) => service.handles(path) && !excluded.has(path)),

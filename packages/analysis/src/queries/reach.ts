@@ -1,12 +1,12 @@
 import { extname } from "node:path";
 import type { ServerConfig } from "#lsp-client/config/types.ts";
 import { isFailure } from "#lsp-client/errors.ts";
-import { isInside } from "#lsp-client/files/paths.ts";
+import { isDependency, isInside } from "#lsp-client/files/paths.ts";
 import type { Place, Span } from "#lsp-client/protocol/places.ts";
 import { covers, startOf } from "#lsp-client/protocol/places.ts";
 import type { Client } from "#lsp-client/servers/client.ts";
 import type { Server } from "#lsp-client/servers/server.ts";
-import type { Scope } from "../workspace.ts";
+import type { Scope, Workspace } from "../workspace.ts";
 import { definitionsAt } from "./ask.ts";
 import { noteBrokenImports } from "./broken-imports.ts";
 import { type Mention, resolveMentions } from "./mentions.ts";
@@ -38,6 +38,7 @@ export async function askEverywhere<Reply>(
   const { call, workspace } = scope;
   const { code } = workspace;
   const server = workspace.serverOf(client);
+  call.footprint.words.add(at.name);
   const search = new Search(scope, at, question);
   const suspects = otherProjects(scope, server, at);
   const strays = search.withoutHits(await search.ask(client, at));
@@ -57,13 +58,17 @@ export async function askEverywhere<Reply>(
     search.withoutHits(declaredIn.flatMap((path) => hiddenUsers?.of(call, path, at.name) ?? [])),
     at.name,
   );
+  const mayUse = userTest(workspace, declaredIn);
   for (const [{ server: other, missing = "" }, paths] of [
-    ...suspects,
+    ...suspects.map(([route, paths]): Suspects => [route, paths.filter(mayUse)]),
     [{ server }, [...new Set([...strays, ...hidden])]] as Suspects,
   ]) {
     if (search.withoutHits(paths).length === 0) continue;
     try {
-      if (other) await search.examine(server, await other.client(call), paths, declarations);
+      if (other)
+        await workspace.visit(other, call, async () =>
+          search.examine(server, await other.client(call), paths, declarations),
+        );
       else {
         const importers = new Set(code.imports.dependents(declaredIn));
         const users = paths.filter((path) => importers.has(path) || !code.tracesImports(path));
@@ -81,6 +86,17 @@ export async function askEverywhere<Reply>(
     await noteBrokenImports(scope, client, server.sources.mentioning(importers, at.name), at.name, declaredIn);
   }
   return search.replies;
+}
+
+/** Tells which files can reach a declaration at all, so that no server is started for a project that cannot. */
+function userTest({ root, code }: Workspace, declaredIn: string[]): (path: string) => boolean {
+  let users: Set<string> | undefined;
+  return (path) => {
+    const isTraced = (file: string) => !isDependency(root, file) && code.tracesImports(file);
+    if (!isTraced(path) || !declaredIn.every(isTraced) || code.imports.unbounded(declaredIn).length > 0) return true;
+    users ??= new Set([...declaredIn, ...code.imports.dependents(declaredIn)]);
+    return users.has(path);
+  };
 }
 
 /** The replies to one question, as they come in from one server after another. */

@@ -21,7 +21,7 @@ export const diagnostics: Action<Checked> = {
 async function run(context: Context): Promise<Checked> {
   const { call, params } = context;
   const file = required(params, "file", 'a path, a folder, a glob or "*"');
-  const options = { hints: params.query === "all" };
+  const options = { hints: params.query === "all", isReport: true };
   if (file === "*") {
     const { paths, ...findings } = await checkProjects(context, options);
     if (paths.length + findings.problems.length + findings.unchecked.length === 0)

@@ -43,6 +43,7 @@ async function prepare(context: Context, from: string, to: string): Promise<Prep
   const bare = new EditPlan(workspace.root);
   bare.move(from, to);
   const moved = bare.files.map((file) => file.from ?? file.path);
+  for (const path of moved) call.footprint.leaving.add(path);
   const importers = workspace.dependents(context.router, moved, 1);
   const related = [...moved, ...importers];
   const servers = serversOf(context, related);

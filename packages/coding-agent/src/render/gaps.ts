@@ -6,7 +6,7 @@ export function describeGap(gap: Gap): string {
   const files = "paths" in gap ? listSome(gap.paths) : "";
   switch (gap.kind) {
     case "restless":
-      return "Files kept changing during the call, so this may be out of date. Call again.";
+      return `${files || "Files"} kept changing during the call, so this may be out of date. Call again.`;
     case "server":
     case "name relied on":
       return gap.cause;

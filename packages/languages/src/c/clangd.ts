@@ -10,7 +10,6 @@ import { ancestors, isInside } from "#lsp-client/files/paths.ts";
 import type { ServerAdapter } from "#lsp-client/servers/adapter.ts";
 import type { Client } from "#lsp-client/servers/client.ts";
 import type { Launch, LaunchRequest, Unavailable } from "#lsp-client/servers/launch.ts";
-import { variables } from "#lsp-client/servers/launch.ts";
 import type { Projects } from "#lsp-client/servers/parts.ts";
 import type { Sync } from "#lsp-client/servers/sync.ts";
 import type { ClangProject } from "./check.ts";
@@ -21,7 +20,11 @@ export function clangd(code: CodeIndex): ServerAdapter {
   return {
     programs: ["clangd"],
     launch,
-    inputs: { manifests: [DATABASE, "compile_flags.txt", ".clangd"], alsoReads: HEADER },
+    inputs: {
+      manifests: [DATABASE, "compile_flags.txt", ".clangd"],
+      alsoReads: HEADER,
+      variables: /^(C?PATH|\w+_INCLUDE_PATH|CLANGD_\w+|SDKROOT|DEVELOPER_DIR|INCLUDE|CUDA_\w+)$/i,
+    },
     // In clangd 19, a change or a save while a file's first build is under way, and then a close, deadlocks all workers.
     traits: { reopens: true },
     attach(server) {
@@ -65,7 +68,7 @@ function launch({ asConfigured, lookup }: LaunchRequest): Launch | Unavailable {
     ...launch,
     root,
     args: [...launch.args, ...args.filter((arg) => !isSet(arg))],
-    toolchain: { database, ...variables(lookup, /^(CPATH|C(PLUS)?_INCLUDE_PATH)$/) },
+    toolchain: { database },
     polled,
   };
 }

@@ -9,7 +9,7 @@ import { statIfExists } from "#lsp-client/files/stamps.ts";
 import { toUri } from "#lsp-client/protocol/uri.ts";
 import type { ServerAdapter } from "#lsp-client/servers/adapter.ts";
 import type { Client } from "#lsp-client/servers/client.ts";
-import { layered, variables } from "#lsp-client/servers/launch.ts";
+import { layered } from "#lsp-client/servers/launch.ts";
 import type { Server } from "#lsp-client/servers/server.ts";
 import type { Sync } from "#lsp-client/servers/sync.ts";
 import { GoChecker } from "./checker.ts";
@@ -25,7 +25,11 @@ function rootOf(module: string, workspaceRoot: string): string {
 
 export const gopls = (code: CodeIndex): ServerAdapter => ({
   programs: ["gopls"],
-  inputs: { manifests: ["go.mod", "go.work", "go.sum", "modules.txt"], checkedManifests: ["go.mod", "go.work"] },
+  inputs: {
+    manifests: ["go.mod", "go.work", "go.sum", "modules.txt"],
+    checkedManifests: ["go.mod", "go.work"],
+    variables: /^(GO[A-Z0-9]+|CGO_\w+|CC|CXX|C?PATH|\w+_INCLUDE_PATH|PKG_CONFIG\w*|SDKROOT)$/,
+  },
   traits: { loadsOnRequest: true, pullsSettings: true },
   attach: (server) => ({
     sync: (client) => syncOf(server, client),
@@ -58,7 +62,6 @@ export const gopls = (code: CodeIndex): ServerAdapter => ({
       settings: { gopls: options },
       toolchain: {
         go,
-        ...variables(lookup, /^(GO(FLAGS|OS|ARCH|PATH|ROOT|WORK|TOOLCHAIN|EXPERIMENT|MODCACHE)|CGO_\w+)$/),
       },
     };
   },

@@ -3,8 +3,8 @@ import { existsSync, mkdirSync, renameSync, writeFileSync } from "node:fs";
 import { dirname, join, resolve, sep } from "node:path";
 import { type ParseError, parse as parseJsonc, printParseErrorCode } from "jsonc-parser/lib/esm/main.js";
 import { parse as parseToml, TomlError } from "smol-toml";
-import { cacheFolder } from "#lsp-client/config/folders.ts";
-import type { Environment } from "#lsp-client/config/types.ts";
+import type { Lookup } from "#lsp-client/config/types.ts";
+import { workspaceCache } from "#lsp-client/config/workspace-cache.ts";
 import { readSource } from "#lsp-client/files/text.ts";
 import { globMatcher } from "#lsp-client/protocol/capabilities.ts";
 import { type Problem, pointAt } from "#lsp-client/protocol/problem.ts";
@@ -114,7 +114,7 @@ export function fileRules(root: string, { settings }: PyrightConfig) {
  * Given any configuration file, basedpyright drops the editor's settings and checks far more strictly than pyright.
  * Such a project gets a copy of its configuration, outside the project, that names pyright's strictness.
  */
-export function standardConfigFile(root: string, config: PyrightConfig, env: Environment): string | undefined {
+export function standardConfigFile(root: string, config: PyrightConfig, lookup: Lookup): string | undefined {
   const { settings, isBased, hasBom } = config;
   if (!settings || ((isBased || settings.typeCheckingMode) && !hasBom)) return undefined;
   const source = join(root, "src");
@@ -128,7 +128,7 @@ export function standardConfigFile(root: string, config: PyrightConfig, env: Env
     executionEnvironments: [...environments, { root }],
   });
   const path = join(
-    cacheFolder(env),
+    workspaceCache(lookup),
     "pyright",
     createHash("sha256").update(text).digest("hex").slice(0, 16),
     "pyrightconfig.json",

@@ -5,7 +5,7 @@ import { untrustedReason } from "#lsp-client/config/executables.ts";
 import { VIRTUAL_ENVIRONMENTS } from "#lsp-client/config/tracked.ts";
 import { ancestors } from "#lsp-client/files/paths.ts";
 import type { Launch, LaunchRequest, Unavailable } from "#lsp-client/servers/launch.ts";
-import { layered, variables } from "#lsp-client/servers/launch.ts";
+import { layered } from "#lsp-client/servers/launch.ts";
 import { bundled, nodeProgram } from "../typescript/launch.ts";
 import { readPyrightConfig, standardConfigFile } from "./pyright-config.ts";
 
@@ -53,7 +53,7 @@ export function launchPyright(request: LaunchRequest, isBased: boolean): Launch 
   if ("missing" in program) return program;
   const root = rootOf(request);
   const python = interpreterOf(request, root);
-  const configFilePath = isBased ? standardConfigFile(root, readPyrightConfig(root), lookup.env) : undefined;
+  const configFilePath = isBased ? standardConfigFile(root, readPyrightConfig(root), lookup) : undefined;
   const analysis = layered(
     { typeCheckingMode: "standard", autoSearchPaths: true, baselineMode: "discard", configFilePath },
     (config.settings?.python as { analysis?: Record<string, unknown> } | undefined)?.analysis,
@@ -70,7 +70,6 @@ export function launchPyright(request: LaunchRequest, isBased: boolean): Launch 
     env: config.env,
     initOptions: config.initOptions,
     settings: layered(defaults, config.settings, { python: { analysis }, basedpyright: { analysis } }),
-    toolchain: variables(lookup, /^PYTHON(PATH|HOME)$/),
     programs: python ? [python] : [],
   };
 }

@@ -102,6 +102,7 @@ function adapter(code: CodeIndex, program: string, isBased: boolean): ServerAdap
       checkedManifests: ["pyrightconfig.json"],
       packageFolders: ["site-packages", "dist-packages"],
       alsoReads: /\.pth$/,
+      variables: /^(PYTHON(PATH|HOME|USERBASE|NOUSERSITE|SAFEPATH|PLATLIBDIR)|NODE_OPTIONS)$/,
     },
     traits: {
       pullsSettings: true,

@@ -98,7 +98,7 @@ export class CargoInputs {
   /** rust-analyzer runs build scripts and builds macros only when it starts, and cargo goes by modification times. */
   effectOf({ path, kind }: FileChange): Effect | undefined {
     const server = this.#server;
-    if (server.lastUsedAt === 0 && server.activeCalls === 0) return undefined;
+    if (server.lastUsedAt === 0 && !server.isHeld) return undefined;
     if (/[\\/]\.cargo[\\/]config(\.toml)?$/.test(path)) return "restart";
     const isCode = server.handles(path);
     // What its own build scripts write at each start must not start it again.
@@ -106,7 +106,7 @@ export class CargoInputs {
     // A script that writes beside its inputs would otherwise restart the check that runs it, for ever.
     const mayBeOutput = () => {
       const stats = statIfExists(path);
-      return server.activeCalls > 0 && (!stats || stats.ctimeMs - stats.mtimeMs < 1000);
+      return server.isHeld && (!stats || stats.ctimeMs - stats.mtimeMs < 1000);
     };
     const isBuiltFrom = (local: LocalPackage) => {
       if (server.running && (path === local.buildScript || (local.isMacro && isCode && isInside(local.folder, path))))

@@ -1,7 +1,8 @@
 import { dirname, join, resolve } from "node:path";
 import { parse } from "jsonc-parser/lib/esm/main.js";
 import type { Call } from "#lsp-client/call.ts";
-import { cacheFolder, folderKey } from "#lsp-client/config/folders.ts";
+import { folderKey } from "#lsp-client/config/folders.ts";
+import { workspaceCache } from "#lsp-client/config/workspace-cache.ts";
 import { SextantError } from "#lsp-client/errors.ts";
 import { isDependency } from "#lsp-client/files/paths.ts";
 import type { Problem } from "#lsp-client/protocol/problem.ts";
@@ -59,7 +60,7 @@ export async function listProject(server: Service, config: string): Promise<Proj
 /** The compiler's own verdict on a project. */
 export async function compileProject(server: Service, { env }: Call, config: string): Promise<Problem[]> {
   const key = folderKey(config + server.launch.toolchain?.version);
-  const buildInfo = join(cacheFolder(env), "typescript", `${key}.tsbuildinfo`);
+  const buildInfo = join(workspaceCache({ workspaceRoot: server.disk.root, env }), "typescript", `${key}.tsbuildinfo`);
   const args = ["-p", config, "--noEmit", "--incremental", "--tsBuildInfoFile", buildInfo];
   const { stdout, code, ending } = await compile(server, args);
   if (code !== 0 && !stdout.includes("error TS"))

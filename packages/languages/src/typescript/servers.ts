@@ -15,6 +15,7 @@ export const TYPESCRIPT_INPUTS: Inputs = {
   checkedManifests: ["tsconfig*.json", "jsconfig.json"],
   packageFolders: ["node_modules"],
   alsoReads: /\.json$/,
+  variables: /^(NODE_(OPTIONS|PATH)|TSS_\w+|GO(GC|MEMLIMIT|MAXPROCS))$/,
 };
 
 /** TypeScript 7's own server. */

@@ -11,7 +11,12 @@ import { TYPESCRIPT_INPUTS } from "../typescript/servers.ts";
 const SCRIPT = /\.([cm]?[jt]sx?|json)$/;
 
 /** A server of components reads the project's scripts through a TypeScript of its own. */
-export const COMPONENT_INPUTS: Inputs = { ...TYPESCRIPT_INPUTS, checkedManifests: [], alsoReads: SCRIPT };
+export const COMPONENT_INPUTS: Inputs = {
+  ...TYPESCRIPT_INPUTS,
+  checkedManifests: [],
+  alsoReads: SCRIPT,
+  variables: undefined,
+};
 
 /** Such a server searches only the components that a tsconfig.json includes, and stops a rename at an import. */
 export function componentProjects(server: Server, code: CodeIndex): Projects {

@@ -12,6 +12,8 @@ import type { Diagnostic, PublishDiagnosticsParams, WorkspaceEdit } from "vscode
 import {
   DidChangeConfigurationNotification,
   DidChangeWatchedFilesNotification,
+  DocumentDiagnosticRequest,
+  ExecuteCommandRequest,
   FileChangeType,
   InitializedNotification,
   InitializeRequest,
@@ -40,6 +42,8 @@ const ASK_AGAIN: number[] = [
   LSPErrorCodes.ContentModified,
   LSPErrorCodes.ServerCancelled,
 ];
+/** Adapters send commands for checks and to keep projects loaded. */
+const SERVE_A_CHECK: string[] = [DocumentDiagnosticRequest.method, ExecuteCommandRequest.method];
 const MAX_ASKS = 20;
 const CHANGE_TYPES = {
   created: FileChangeType.Created,
@@ -205,9 +209,17 @@ export class Client {
     );
   }
 
-  rawRequest(call: Call, method: string, params: unknown): Promise<unknown> {
+  async rawRequest(call: Call, method: string, params: unknown): Promise<unknown> {
+    // Whoever asks for a check knows better which of the files its answer rests on.
+    const footprint = SERVE_A_CHECK.includes(method) ? undefined : call.footprint;
+    footprint?.addMessage(params);
     const substitute = this.#options.substitutes?.find((each) => each.method === method);
-    if (substitute) return substitute.answer(this, call, params);
+    const result = await (substitute ? substitute.answer(this, call, params) : this.#send(call, method, params));
+    footprint?.addMessage(result);
+    return result;
+  }
+
+  #send(call: Call, method: string, params: unknown): Promise<unknown> {
     return this.shared(call, async () => {
       for (let asks = 1; ; asks++) {
         await this.ready(call);

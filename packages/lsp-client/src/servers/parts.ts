@@ -15,6 +15,8 @@ export interface Inputs {
   packageFolders?: string[];
   /** Other files that can alter its answers. */
   alsoReads?: RegExp;
+  /** All the environment variables that can alter its answers. Naming them lets more callers share its process. */
+  variables?: RegExp;
 }
 
 /** What a change on disk asks of a running program. */

@@ -12,7 +12,6 @@ import { signatureOf } from "../files/stamps.ts";
 import type { FileChange } from "../files/tree.ts";
 import type { Adapters } from "./adapters.ts";
 import type { Launch, LaunchRequest, Unavailable } from "./launch.ts";
-import { variables } from "./launch.ts";
 import type { Pool } from "./pool.ts";
 import { Server } from "./server.ts";
 import type { Service } from "./service.ts";
@@ -37,6 +36,8 @@ export interface Route {
 /** Decides which servers a file goes to, for one caller's environment. It starts none of them. */
 export class Router {
   config: Config;
+  /** Every service that it has handed out. */
+  readonly services = new Set<Service>();
   readonly #env: Environment;
   readonly #disk: Disk;
   readonly #pool: Pool;
@@ -187,9 +188,7 @@ export class Router {
     const asConfigured = (): Launch | Unavailable => {
       const { args, env, initOptions, settings, installHint } = config;
       const command = find(config.command);
-      // A server finds its compiler and packages through these, so callers who differ in them do not share one.
-      const toolchain = variables(lookup, /^(?!XDG_)(PATH|VIRTUAL_ENV|CONDA_PREFIX|\w+_(HOME|ROOT|PATH))$/);
-      if (command) return { command, args, root: projectRoot, env, initOptions, settings, toolchain };
+      if (command) return { command, args, root: projectRoot, env, initOptions, settings };
       const next = installHint ? `Install it with: ${installHint}` : "Install it, or correct its command in lsp.json.";
       return { missing: `${config.name} is not installed (${config.command} was not found). ${next}` };
     };
@@ -200,6 +199,7 @@ export class Router {
     const route = { config, projectRoot, isProject, notices };
     if ("missing" in launch) return { ...route, missing: launch.missing };
     const service = this.#pool.get(config, adapter, launch, this.#env);
+    this.services.add(service);
     return { ...route, service, ...(service instanceof Server && { server: service }) };
   }
 

@@ -30,17 +30,23 @@ interface Behaviour {
   attach?(server: Server): ServerParts;
 }
 
+/** Undefined if the server may start now; else what to wait for before asking again. */
+type MakeRoom = (server: Server, call: Call) => Promise<void> | undefined;
+
 /** One language server for one project, across the processes that come and go for it. */
 export class Server extends Service<ServerParts> {
   running: Client | undefined;
   readonly #behaviour: Behaviour;
+  readonly #makeRoom: MakeRoom;
+  #firstStart: { generation: number; time: number } | undefined;
   readonly #stopping = new Set<Promise<void>>();
   #crashes = 0;
   #lastCrash = "";
 
-  constructor(options: ServiceOptions, behaviour: Behaviour) {
+  constructor(options: ServiceOptions, behaviour: Behaviour, makeRoom: MakeRoom) {
     super(options);
     this.#behaviour = behaviour;
+    this.#makeRoom = makeRoom;
   }
 
   protected attach(): ServerParts {
@@ -62,7 +68,11 @@ export class Server extends Service<ServerParts> {
       );
     }
     call.throwIfOver(this.name);
-    this.running ??= this.#start();
+    while (!this.running) {
+      const crowded = this.#makeRoom(this, call);
+      if (crowded) await crowded;
+      else this.running = this.#start();
+    }
     const client = this.running;
     await client.ready(call);
     return client;
@@ -73,15 +83,29 @@ export class Server extends Service<ServerParts> {
     if (this.running?.sendFileEvents(all, relevant) === false) this.restart();
   }
 
-  override async stop(how = { gracefully: true }): Promise<void> {
+  override async suspend(how = { gracefully: true }): Promise<void> {
     const client = this.running;
-    void super.stop();
+    void super.suspend();
     const stopping = client?.stop(how);
     if (stopping) {
       this.#stopping.add(stopping);
       stopping.finally(() => this.#stopping.delete(stopping));
     }
+    await this.ended();
+  }
+
+  /** Settles once the processes that were told to end have done so. */
+  async ended(): Promise<void> {
     await Promise.all(this.#stopping);
+  }
+
+  get hasProcess(): boolean {
+    return !!this.running || this.#stopping.size > 0;
+  }
+
+  /** When it first read the disk, as far as its present answers and those that were kept go. */
+  get readingSince(): number | undefined {
+    return this.#firstStart?.generation === this.generation ? this.#firstStart.time : undefined;
   }
 
   forgetFailures(): void {
@@ -94,7 +118,8 @@ export class Server extends Service<ServerParts> {
   }
 
   #start(): Client {
-    const { parts } = this;
+    const { parts, generation } = this;
+    this.#firstStart = { generation, time: this.readingSince ?? Date.now() };
     return new Client(this, {
       traits: this.#behaviour.traits,
       sync: (client) => parts.sync?.(client),

@@ -25,7 +25,7 @@ export interface ServiceOptions extends Surroundings {
   config: ServerConfig;
   launch: Launch;
   inputs: Inputs | undefined;
-  /** The caller's. */
+  /** What its programs run with, before the launch's own variables. */
   env: Environment;
 }
 
@@ -48,11 +48,18 @@ export abstract class Service<OwnParts extends Parts = Parts> {
   changedAt = 0;
   /** The disk's version when one of the files that it reads last came or went. */
   layoutChangedAt = 0;
-  activeCalls = 0;
+  /** The disk's version at the last change to its configuration or its packages, which may alter any answer. */
+  reconfiguredAt = 0;
+  /** The disk's version at the last change in or above its project, where it may read files that no rule names. */
+  touchedAt = 0;
+  /** Rises when what it said so far no longer holds, whatever the disk says. */
+  generation = 0;
   lastUsedAt = 0;
   readonly #inputs: Inputs;
   readonly #env: Environment;
   readonly #users = new WeakSet<Call>();
+  readonly #holders = new Set<Call>();
+  readonly #watchers = new Set<(changes: FileChange[]) => void>();
   readonly #listeners = new Set<(changes: FileChange[]) => void>();
   #parts: OwnParts | undefined;
   #programs = new AbortController();
@@ -90,15 +97,25 @@ export abstract class Service<OwnParts extends Parts = Parts> {
     return this.disk.files({ key: this.config.fileTypes.join(), accepts: (name) => this.handles(name) });
   }
 
-  /** Makes the call depend on it: it is not stopped under the call, and its files' changes repeat the call. */
+  /** Makes the call depend on it, and keeps it from being suspended until the call ends or releases it. */
   use(call: Call): void {
-    if (this.#users.has(call)) return;
+    // Work that outlasts its call must not hold it for ever.
+    if (call.hasEnded) return;
+    this.#holders.add(call);
+    if (!this.#users.has(call)) call.onEnd(() => this.release(call));
     this.#users.add(call);
-    this.activeCalls++;
-    call.onEnd(() => {
-      this.activeCalls--;
-      this.lastUsedAt = Date.now();
-    });
+  }
+
+  release(call: Call): void {
+    if (this.#holders.delete(call)) this.lastUsedAt = Date.now();
+  }
+
+  get isHeld(): boolean {
+    return this.#holders.size > 0;
+  }
+
+  isHeldBy(call: Call): boolean {
+    return this.#holders.has(call);
   }
 
   isUsedBy(call: Call): boolean {
@@ -128,16 +145,27 @@ export abstract class Service<OwnParts extends Parts = Parts> {
     this.#listeners.add(listener);
   }
 
+  /** Tells of the changes that can alter the answers for the length of this generation, also while it is suspended. */
+  watch(watcher: (changes: FileChange[]) => void): void {
+    this.#watchers.add(watcher);
+  }
+
+  reads(change: FileChange): boolean {
+    return this.#effectOf(change) !== "none";
+  }
+
   onDiskChanges(changes: FileChange[]): void {
     const effects = changes.map((change) => this.#effectOf(change));
     const relevant = changes.filter((_, index) => effects[index] !== "none");
     if (relevant.length > 0) this.changedAt = this.disk.version;
     if (relevant.some(({ type }) => type !== "changed")) this.layoutChangedAt = this.disk.version;
+    if (relevant.length > 0 || changes.some(({ path }) => this.#isNear(path))) this.touchedAt = this.disk.version;
     if (effects.includes("restart")) {
+      this.reconfiguredAt = this.disk.version;
       this.restart();
       return;
     }
-    if (relevant.length > 0) for (const listener of this.#listeners) listener(relevant);
+    if (relevant.length > 0) for (const listener of [...this.#listeners, ...this.#watchers]) listener(relevant);
     this.update(changes, relevant);
   }
 
@@ -148,7 +176,14 @@ export abstract class Service<OwnParts extends Parts = Parts> {
     void this.stop({ gracefully: false });
   }
 
-  async stop(_how = { gracefully: true }): Promise<void> {
+  stop(how = { gracefully: true }): Promise<void> {
+    this.generation++;
+    this.#watchers.clear();
+    return this.suspend(how);
+  }
+
+  /** Ends its programs. What they said holds for as long as the disk allows. */
+  async suspend(_how = { gracefully: true }): Promise<void> {
     this.detach();
     this.#programs.abort();
     this.#programs = new AbortController();
@@ -157,6 +192,10 @@ export abstract class Service<OwnParts extends Parts = Parts> {
   protected detach(): void {
     this.#parts = undefined;
     this.#listeners.clear();
+  }
+
+  #isNear(path: string): boolean {
+    return isInside(this.root, path) || isInside(dirname(path), this.root);
   }
 
   /** Servers reload configuration and packages late and without a signal, so those changes restart them. */
@@ -174,9 +213,9 @@ export abstract class Service<OwnParts extends Parts = Parts> {
         : "none";
     }
     if (kind !== "file") return kind === "unlisted" ? "restart" : "none";
-    const isNear = isInside(this.root, path) || isInside(dirname(path), this.root);
     const name = basename(path);
-    if (matchesMarker(manifests, name) || (isNear && matchesMarker(this.config.rootMarkers, name))) return "restart";
+    if (matchesMarker(manifests, name) || (this.#isNear(path) && matchesMarker(this.config.rootMarkers, name)))
+      return "restart";
     return isRead ? "update" : "none";
   }
 }
