@@ -30,7 +30,7 @@ async function onWindows(source, use, { input = null, windowsPaths = false, env 
 test("Windows URIs name one file however the drive is spelt, and shares keep their host", async () => {
   const uris = ["file:///c%3A/My%20Code/a%23.ts", "file:///C:/My%20Code/a%23.ts", "file://host/share/a.ts"];
   const convert = ({ fromUri, toUri }, uris) => uris.map(fromUri).map((path) => [path, toUri(path)]);
-  expect(await onWindows("files/uri.ts", convert, { input: uris })).toEqual([
+  expect(await onWindows("protocol/uri.ts", convert, { input: uris })).toEqual([
     ["C:\\My Code\\a#.ts", uris[0]],
     ["C:\\My Code\\a#.ts", uris[0]],
     ["\\\\host\\share\\a.ts", uris[2]],

@@ -56,3 +56,13 @@ test("a new word rereads few files, and a repeated one only those that changed",
   await disk.sync();
   expect([find("name2_2"), reads]).toEqual([[path("2.ts"), path("3.ts")], 1]);
 });
+
+test("each of many quick writes to one file is seen, although Bun merges their events", async () => {
+  const { disk, write, path } = await indexed({ a: "" });
+  const sources = new Sources(disk);
+  for (let round = 100; round < 300; round++) {
+    write("a", `word${round}`);
+    await disk.sync();
+    expect(sources.mentioning(disk.files(), `word${round}`)).toEqual([path("a")]);
+  }
+});

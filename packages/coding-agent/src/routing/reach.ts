@@ -5,7 +5,7 @@ import { findProject, findWorkspaceRoot, foldersAround, holdsGit, isSharedFolder
 import type { Environment } from "#lsp-client/config/types.ts";
 import { Boundary } from "#lsp-client/edits/boundary.ts";
 import { ancestors, canonical, isInside } from "#lsp-client/files/paths.ts";
-import { statIfExists } from "#lsp-client/files/stamps.ts";
+import { signatureOf, statIfExists } from "#lsp-client/files/stamps.ts";
 
 const KEPT_LIBRARY_FILES = 1000;
 
@@ -39,6 +39,8 @@ export class Reach {
   readonly #isUnbounded: boolean;
   /** Read once, so that the other worktrees stay in reach after the caller's own is removed. */
   readonly #repository: string | undefined;
+  /** The other worktrees of the caller's repository that were found so far, each with the signature of its `.git`. */
+  readonly #worktrees = new Map<string, string>();
   readonly #libraryFiles = new Set<string>();
   /** Whether the caller stands in the home folder or the like, which holds no project of its own. */
   readonly hasNoProject: boolean;
@@ -65,6 +67,11 @@ export class Reach {
     if (hasProject && isInside(from.root, path)) return this.#within(from.root, path);
     // What a link inside the workspace leads to is watched and read as a part of that workspace.
     if (hasProject && isInside(from.root, given)) return { root: from.root };
+    for (const [top, signature] of this.#worktrees) {
+      if (from.root !== this.root || !isInside(top, path)) continue;
+      if (signatureOf(join(top, ".git")) === signature) return this.#within(top, path);
+      this.#worktrees.delete(top);
+    }
     return this.#elsewhere(canonical(path), from, hasProject);
   }
 
@@ -89,7 +96,6 @@ export class Reach {
   #elsewhere(path: string, from: Standpoint, hasProject: boolean): Holder {
     const around = foldersAround(path, this.#env);
     const aboveLibraries = aboveLibraryFolder(path);
-    const isInstalled = aboveLibraries !== undefined || isInToolchain(path);
     const clientFolders = from.clientRoots.map((folder) => findWorkspaceRoot(folder, this.#env));
     const ownFolders = [
       ...(this.hasNoProject ? [] : [this.root]),
@@ -98,7 +104,7 @@ export class Reach {
     ];
 
     const own = around.findLast((folder) => ownFolders.includes(folder) || this.#isWorktreeOf(ownFolders, folder));
-    if (!own && isInstalled && hasProject) return { root: from.root };
+    if (!own && hasProject && (aboveLibraries !== undefined || isInToolchain(path))) return { root: from.root };
     const project = own ?? findProject(aboveLibraries ?? path, this.#env) ?? findProject(path, this.#env);
     const isReached = !!own || this.#isUnbounded || this.#isBelowStart(path, around);
     const isUsed = hasProject && this.#isUsedBy(from, path, project, around);
@@ -115,7 +121,10 @@ export class Reach {
   /** Whether `folder` is a worktree of a repository that lies in one of `folders`. */
   #isWorktreeOf(folders: string[], folder: string): boolean {
     if (!holdsGit(folder)) return false;
-    if (this.#repository && repositoryOf(folder)?.commonFolder === this.#repository) return true;
+    if (this.#repository && repositoryOf(folder)?.commonFolder === this.#repository) {
+      this.#worktrees.set(folder, signatureOf(join(folder, ".git")));
+      return true;
+    }
     return worktreesOf(folder).some((worktree) => folders.some((own) => isInside(own, worktree)));
   }
 

@@ -1,4 +1,4 @@
-import { readFileSync } from "node:fs";
+import { closeSync, constants, openSync, readFileSync, readSync } from "node:fs";
 import { LIMITS } from "../limits.ts";
 import type { Disk } from "./disk.ts";
 import { statIfExists } from "./stamps.ts";
@@ -6,6 +6,7 @@ import { readSource, type SourceText } from "./text.ts";
 import { WordSearch } from "./word-search.ts";
 
 const CACHED_BYTES = 12 * 1024 * 1024;
+const SCRATCH_BYTES = 256 * 1024;
 const IDENTIFIER_PART = "[\\p{ID_Continue}$]";
 
 /** Matches `text` literally and, at each end where it is an identifier, not inside a longer one. */
@@ -30,6 +31,25 @@ export function readForSearch(path: string, maxBytes: number = LIMITS.sourceByte
   }
 }
 
+/** Like `readForSearch`, but into `scratch` where the file fits, so that a search of every file leaves little garbage. */
+function readInto(scratch: Buffer, path: string): Buffer | undefined {
+  let file: number | undefined;
+  try {
+    // Opening a named pipe would otherwise wait for a writer.
+    file = openSync(path, constants.O_RDONLY | constants.O_NONBLOCK);
+    for (let length = 0; length < scratch.length; ) {
+      const count = readSync(file, scratch, length, scratch.length - length, length);
+      if (count === 0) return scratch.subarray(0, length);
+      length += count;
+    }
+  } catch {
+    return undefined;
+  } finally {
+    if (file !== undefined) closeSync(file);
+  }
+  return readForSearch(path);
+}
+
 /** The texts of recently used files, and which files hold a word. Both are forgotten as the disk changes. */
 export class Sources {
   readonly #disk: Disk;
@@ -39,7 +59,8 @@ export class Sources {
 
   constructor(disk: Disk) {
     this.#disk = disk;
-    this.#search = new WordSearch(disk, (path) => this.#texts.get(path)?.bytes ?? readForSearch(path));
+    const scratch = Buffer.allocUnsafe(SCRATCH_BYTES);
+    this.#search = new WordSearch(disk, (path) => this.#texts.get(path)?.bytes ?? readInto(scratch, path));
     disk.subscribe((changes) => {
       this.#search.onDiskChanges(changes);
       for (const { path, kind } of changes) {

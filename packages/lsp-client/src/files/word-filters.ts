@@ -21,17 +21,22 @@ export class WordFilters {
   /** Each file's place in the chunks. A length of 0 means that it has no filter. */
   #starts: number[] = [];
   #lengths: number[] = [];
-  /** Scratch space for `hashesOf`: the hash last seen in each slot, and the text that it was seen in. */
+  /** Scratch space for `#hashWords`: the hash last seen in each slot, and the text that it was seen in. */
   readonly #recent = new Int32Array(2 * RECENT_SLOTS);
   #texts = 0;
+  #hashes = new Int32Array(RECENT_SLOTS);
 
   has(file: number): boolean {
     return !!this.#lengths[file];
   }
 
-  /** The hashes of the words in a text, with few repeats. */
-  hashesOf(bytes: Uint8Array): number[] {
-    const hashes: number[] = [];
+  hashesOf(text: string): number[] {
+    return [...this.#hashWords(Buffer.from(text))];
+  }
+
+  /** The hashes of the words in a text, with few repeats. They last until the next call. */
+  #hashWords(bytes: Uint8Array): Int32Array {
+    let count = 0;
     const [recent, text] = [this.#recent, ++this.#texts];
     for (let at = 0; at < bytes.length; ) {
       let byte = bytes[at++] as number;
@@ -49,14 +54,19 @@ export class WordFilters {
       if (recent[slot] === hash && recent[slot + 1] === text) continue;
       recent[slot] = hash;
       recent[slot + 1] = text;
-      hashes.push(hash);
+      if (count === this.#hashes.length) {
+        const longer = new Int32Array(2 * count);
+        longer.set(this.#hashes);
+        this.#hashes = longer;
+      }
+      this.#hashes[count++] = hash;
     }
-    return hashes;
+    return this.#hashes.subarray(0, count);
   }
 
   add(file: number, bytes: Uint8Array): void {
     if (this.#end + MAX_FILTER_BYTES > MAX_CHUNKS * CHUNK_BYTES) return;
-    const hashes = this.hashesOf(bytes);
+    const hashes = this.#hashWords(bytes);
     const bitsPerWord = this.#chunks.length > MAX_CHUNKS / 2 ? 6 : 12;
     const length = Math.min(MAX_FILTER_BYTES, 4 + Math.ceil((hashes.length * bitsPerWord) / 8));
     if (this.#end + length > this.#chunks.length * CHUNK_BYTES) {

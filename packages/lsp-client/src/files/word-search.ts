@@ -29,6 +29,7 @@ export class WordSearch {
   /** What each recent query found, by file number. The least recently used comes first. */
   readonly #results = new Map<string, Uint8Array>();
 
+  /** What `read` gives need last only until it is called again. */
   constructor(disk: Disk, read: (path: string) => Buffer | undefined) {
     this.#disk = disk;
     this.#read = read;
@@ -38,7 +39,7 @@ export class WordSearch {
     const paths: string[] = Array.isArray(given) ? given : [...given];
     const numbers = this.#numbersOf(paths);
     const results = this.#resultsOf(query.key);
-    const hashes = query.wholeWords ? this.#filters.hashesOf(Buffer.from(query.wholeWords)) : [];
+    const hashes = query.wholeWords ? this.#filters.hashesOf(query.wholeWords) : [];
     const found: string[] = [];
     for (let index = 0; index < paths.length; index++) {
       const file = numbers[index] as number;
