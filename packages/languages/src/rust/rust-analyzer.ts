@@ -15,6 +15,7 @@ import type { Server } from "#lsp-client/servers/server.ts";
 import type { Sync } from "#lsp-client/servers/sync.ts";
 import { CargoChecker } from "./cargo.ts";
 import { CargoInputs, dropFingerprints, parseManifest, scratchOf } from "./cargo-inputs.ts";
+import { loadingOf } from "./loading.ts";
 import { isInSeveralCrates } from "./rename.ts";
 
 /** The Cargo workspace that a crate belongs to, else the crate. */
@@ -110,12 +111,8 @@ function projectsOf(server: Server, code: CodeIndex): Projects {
 function syncOf(server: Server, client: Client, inputs: CargoInputs): Sync {
   const generators = inputs.packages.filter(({ buildScript, isMacro }) => buildScript || isMacro);
   dropFingerprints(join(scratchOf(server), "analyzer"), generators);
-  let status: { quiescent?: boolean; health?: string; message?: string } = {};
   return {
-    onNotification(method, params) {
-      if (method === "experimental/serverStatus") status = params as typeof status;
-    },
-    isReady: () => status.quiescent === true,
+    ...loadingOf(server, client),
     // It reads a changed file in the background, so a request can overtake the event. Sent text cannot be overtaken.
     catchUp(changes) {
       for (const { path, type } of changes) {
@@ -130,12 +127,6 @@ function syncOf(server: Server, client: Client, inputs: CargoInputs): Sync {
         client.documents.pin(path, type === "deleted" ? "" : undefined);
       }
       return true;
-    },
-    async settleIndex(call) {
-      const isBlind = status.health === "error" || /failed to (read|load|run)|no-deps/i.test(status.message ?? "");
-      if (!isBlind) return;
-      const reason = status.message?.split("\n").slice(0, 3).join(" ").slice(0, 300);
-      call.gaps.add({ kind: "server", cause: `rust-analyzer could not load the whole project: ${reason}` });
     },
   };
 }

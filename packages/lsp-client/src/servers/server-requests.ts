@@ -12,10 +12,12 @@ import type { Capabilities } from "../protocol/capabilities.ts";
 import { faultIn } from "../protocol/replies.ts";
 import { toUri } from "../protocol/uri.ts";
 import type { Service } from "./service.ts";
+import type { Sync } from "./sync.ts";
 
 interface Asked {
   service: Service;
   capabilities: Capabilities;
+  sync: Sync;
   onApplyEdit: ((edit: WorkspaceEdit) => void) | undefined;
 }
 
@@ -27,7 +29,7 @@ export function answerServer(client: Asked, method: string, params: unknown): un
   switch (method) {
     case "workspace/configuration":
       return (params as ConfigurationParams).items.map(({ section }) =>
-        settingAt(service.launch.settings ?? {}, section),
+        settingAt(client.sync.settings?.() ?? service.launch.settings ?? {}, section),
       );
     case "client/registerCapability":
       for (const registration of (params as RegistrationParams).registrations) {

@@ -28,6 +28,8 @@ export type EarlyRequest = <Params, Result>(
 /** Keeps one server process true to the disk, and knows when it is ready. */
 export interface Sync {
   onNotification?(method: string, params: unknown): void;
+  /** Answers its requests for settings, where those of the launch must change while it runs. */
+  settings?(): Record<string, unknown> | undefined;
   /** Whether requests would now be answered from the whole project. */
   isReady?(): boolean;
   /** For a server whose only sign of having loaded is the answer to a request. */
