@@ -1,6 +1,6 @@
 import { describe, expect, test } from "bun:test";
 import { symlinkSync } from "node:fs";
-import { join, resolve } from "node:path";
+import { installedPackage, npmPackage } from "../support/needs.ts";
 import { refactoring, TYPESCRIPTS, testIn } from "../support/refactoring.ts";
 import { range, scripted } from "../support/scripted-server.ts";
 
@@ -104,18 +104,20 @@ describe("the project's formatter formats", () => {
     await p.refuses(format("a.ts"), /prettier, which was not found/);
   });
 
-  const prettier = join(process.env.SEXTANT_TEST_MODULES ?? "node_modules", ".bin/prettier");
-  testIn("TypeScript 7", prettier)("Prettier, which refuses a file that it cannot parse", async () => {
-    const p = await refactoring("TypeScript 7", {
-      ".prettierrc": '{ "semi": false }',
-      "node_modules/.bin/.keep": "",
-      "a.ts": "export const x  = 1;\n",
-      "b.ts": "export const = ;\n",
-    });
-    symlinkSync(resolve(prettier), p.path("node_modules/.bin/prettier"));
-    await p.applies(format("a.ts"), () => expect(p.read("a.ts")).toBe("export const x = 1\n"));
-    await p.refuses(format("b.ts"), /prettier could not format/);
-  });
+  testIn("TypeScript 7", npmPackage(".bin/prettier"))(
+    "Prettier, which refuses a file that it cannot parse",
+    async () => {
+      const p = await refactoring("TypeScript 7", {
+        ".prettierrc": '{ "semi": false }',
+        "node_modules/.bin/.keep": "",
+        "a.ts": "export const x  = 1;\n",
+        "b.ts": "export const = ;\n",
+      });
+      symlinkSync(installedPackage(".bin/prettier"), p.path("node_modules/.bin/prettier"));
+      await p.applies(format("a.ts"), () => expect(p.read("a.ts")).toBe("export const x = 1\n"));
+      await p.refuses(format("b.ts"), /prettier could not format/);
+    },
+  );
 
   testIn("TypeScript 7", "biome")("Biome", async () => {
     const p = await refactoring("TypeScript 7", {

@@ -4,7 +4,7 @@ import { delimiter } from "node:path";
 import which from "which";
 import { CONFORMANCE } from "../support/conformance.ts";
 import { linkModules, places } from "../support/installed.ts";
-import { project, testWith } from "../support/project.ts";
+import { npmPackage, project, testWith } from "../support/project.ts";
 
 const DECLARATION = { file: "lib.ts", line: 1, symbol: "tally" };
 
@@ -21,29 +21,32 @@ for (const [name, program, extension] of [
   };
   const users = [`App.${extension}`, `deep/Other.${extension}`, "lib.ts", "main.ts"];
 
-  testWith(program)(`references and renames in a .ts file reach .${extension} callers`, async () => {
-    const made = await project(files);
-    linkModules(made, modules);
-    const found = await made.call({ action: "references", ...DECLARATION });
-    expect(found.certainty, found.text).toBe("complete");
-    expect(found.locations.map(({ file }) => file).sort()).toEqual(
-      [...users, ...users.filter((file) => file !== "lib.ts")].sort(),
-    );
+  testWith(program, ...modules.map(npmPackage))(
+    `references and renames in a .ts file reach .${extension} callers`,
+    async () => {
+      const made = await project(files);
+      linkModules(made, modules);
+      const found = await made.call({ action: "references", ...DECLARATION });
+      expect(found.certainty, found.text).toBe("complete");
+      expect(found.locations.map(({ file }) => file).sort()).toEqual(
+        [...users, ...users.filter((file) => file !== "lib.ts")].sort(),
+      );
 
-    for (const [at, from, to] of [
-      [DECLARATION, "tally", "reckon"],
-      [{ file: users[0], line: 4, symbol: "reckon" }, "reckon", "sum"],
-    ]) {
-      const renamed = await made.call({ action: "rename", ...at, new_name: to });
-      expect(renamed, `${from}: ${renamed.text}`).toMatchObject({ applied: true, certainty: "complete" });
-      for (const file of users) expect(made.read(file)).toBe(files[file].replaceAll("tally", to));
-    }
+      for (const [at, from, to] of [
+        [DECLARATION, "tally", "reckon"],
+        [{ file: users[0], line: 4, symbol: "reckon" }, "reckon", "sum"],
+      ]) {
+        const renamed = await made.call({ action: "rename", ...at, new_name: to });
+        expect(renamed, `${from}: ${renamed.text}`).toMatchObject({ applied: true, certainty: "complete" });
+        for (const file of users) expect(made.read(file)).toBe(files[file].replaceAll("tally", to));
+      }
 
-    const everything = () => made.call({ action: "diagnostics", file: "*" });
-    expect((await everything()).text).toStartWith("OK");
-    made.write("lib.ts", "export function sum(): void {}\n");
-    expect(places((await everything()).diagnostics)).toEqual([`${users[0]}:4`, `${users[1]}:4`]);
-  });
+      const everything = () => made.call({ action: "diagnostics", file: "*" });
+      expect((await everything()).text).toStartWith("OK");
+      made.write("lib.ts", "export function sum(): void {}\n");
+      expect(places((await everything()).diagnostics)).toEqual([`${users[0]}:4`, `${users[1]}:4`]);
+    },
+  );
 
   test(`without its server, .${extension} callers make references partial and stop a rename`, async () => {
     const PATH = process.env.PATH.split(delimiter)
@@ -57,7 +60,7 @@ for (const [name, program, extension] of [
   });
 }
 
-testWith("svelteserver")("a fresh clone's svelte.config.js is not run", async () => {
+testWith("svelteserver", npmPackage("svelte"))("a fresh clone's svelte.config.js is not run", async () => {
   const config =
     'import { writeFileSync } from "node:fs";\nwriteFileSync(new URL("ran", import.meta.url), "");\nexport default {};\n';
   const made = await project({ ...CONFORMANCE.svelte.files, "svelte.config.js": config });

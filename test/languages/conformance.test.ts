@@ -2,14 +2,14 @@ import { expect } from "bun:test";
 import { CATALOGUE } from "#lsp-client/config/catalogue.ts";
 import { CONFORMANCE } from "../support/conformance.ts";
 import { linkModules, places } from "../support/installed.ts";
-import { project, testWith } from "../support/project.ts";
+import { npmPackage, project, testWith } from "../support/project.ts";
 
 const fileOf = (place) => place.split(":")[0];
 
 for (const [name, fixture] of Object.entries(CONFORMANCE)) {
   const { needs = [CATALOGUE.get(name).command], symbol = "tally", references, renames = references } = fixture;
 
-  testWith(...needs)(`${name} conforms`, async () => {
+  testWith(...needs, ...(fixture.modules ?? []).map(npmPackage))(`${name} conforms`, async () => {
     const made = await project({}, fixture.layout);
     for (const [path, text] of Object.entries(fixture.files)) {
       made.write(path, typeof text === "function" ? text(made.root) : text);

@@ -1,7 +1,7 @@
 import { expect, test } from "bun:test";
 import { chmodSync } from "node:fs";
 import { linkModules, places } from "../support/installed.ts";
-import { project, testWith } from "../support/project.ts";
+import { npmPackage, project, testWith } from "../support/project.ts";
 
 const sourcesOf = ({ diagnostics }) => diagnostics.map(({ source }) => source.toLowerCase()).sort();
 
@@ -31,13 +31,17 @@ const BROKEN = {
 };
 
 for (const [program, files] of Object.entries(BROKEN)) {
-  testWith(program)(`a broken configuration of ${program} is never a clean answer`, async () => {
-    const made = await project(files);
-    linkModules(made, ["eslint"]);
-    const { certainty, text } = await made.call({ action: "diagnostics", file: Object.keys(files)[1] });
-    expect(certainty, text).toBe("partial");
-    expect(text).toMatch(/ruff|biome|ESLint/);
-  });
+  const modules = program.includes("eslint") ? ["eslint"] : [];
+  testWith(program, ...modules.map(npmPackage))(
+    `a broken configuration of ${program} is never a clean answer`,
+    async () => {
+      const made = await project(files);
+      linkModules(made, modules);
+      const { certainty, text } = await made.call({ action: "diagnostics", file: Object.keys(files)[1] });
+      expect(certainty, text).toBe("partial");
+      expect(text).toMatch(/ruff|biome|ESLint/);
+    },
+  );
 }
 
 testWith("biome")(

@@ -1,11 +1,12 @@
 import { mkdirSync, realpathSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
+import { installedPackage } from "./needs.ts";
 
-/** Gives a scratch project these npm packages, from those that .ci/install-servers installed. */
+/** Gives a scratch project these npm packages, which the test must name with `testWith(npmPackage(name))`. */
 export function linkModules(made, names, into = ".") {
   mkdirSync(made.path(join(into, "node_modules")), { recursive: true });
   for (const name of names) {
-    const installed = realpathSync(join(process.env.SEXTANT_TEST_MODULES, name));
+    const installed = realpathSync(installedPackage(name));
     symlinkSync(installed, made.path(join(into, "node_modules", name)));
   }
 }

@@ -1,9 +1,10 @@
-import { onTestFinished, test } from "bun:test";
+import { onTestFinished } from "bun:test";
 import { execFileSync } from "node:child_process";
 import { mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join, resolve } from "node:path";
-import which from "which";
+
+export { npmPackage, testWith } from "./needs.ts";
 
 export const repository = resolve(import.meta.dir, "../..");
 
@@ -52,16 +53,4 @@ export async function project(files = {}, { tool: options = {}, ...layout } = {}
     return { ...details, text: content[0].text };
   };
   return { ...made, tool, call };
-}
-
-/** `test`, for one that needs these programs: without them it is skipped by name, and fails in CI. */
-export function testWith(...programs) {
-  const missing = programs.filter((program) => !which.sync(program, { nothrow: true }));
-  if (missing.length === 0) return test;
-  const reason = `needs ${missing.join(", ")}`;
-  if (!process.env.CI) return (name, body) => test.skip(`${name} (${reason})`, body);
-  return (name) =>
-    test(name, () => {
-      throw new Error(reason);
-    });
 }
