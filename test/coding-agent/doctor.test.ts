@@ -14,7 +14,7 @@ function withPrograms(made, scripts = {}) {
   return { env: { ...process.env, PATH, XDG_CACHE_HOME: made.path(".home"), SEXTANT_DAEMON: "0" } };
 }
 
-test("a missing server and one that cannot start come with their reason and their cure", async () => {
+testWith("cargo")("a missing server and one that cannot start come with their reason and their cure", async () => {
   const made = cliProject({
     "a.ts": "export {};\n",
     "crate/Cargo.toml": '[package]\nname = "a"\nversion = "0.1.0"\n',
