@@ -3,7 +3,7 @@ import { chmodSync, cpSync, existsSync, mkdirSync, symlinkSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { findExecutable, untrustedReason } from "#lsp-client/config/executables.ts";
 import { cliProject } from "../support/cli.ts";
-import { folder, repository } from "../support/project.ts";
+import { folder, repository, testWith } from "../support/project.ts";
 
 /** The docs' custom server, committed to a repository. */
 function example() {
@@ -79,7 +79,7 @@ test.each(["command", "args", "env", "initOptions", "initializationOptions", "se
   },
 );
 
-test("a tracked server is skipped until trusted, and again after it changes", async () => {
+testWith("go")("a tracked server is skipped until trusted, and again after it changes", async () => {
   const made = cliProject({ "sub/go.mod": "module a\n", "sub/a.go": "package a\n" });
   program(made, "sub/node_modules/.bin/gopls");
   made.git("add", "-f", ".");
