@@ -13,7 +13,7 @@ import { run } from "./run.ts";
 
 export const PEER = "oh-my-pi";
 export const PEER_VERSION = "18.2.3";
-const CLI = join(repository, "dist/cli.js");
+const DIST = join(repository, "dist");
 const TIMEOUT = { timeout: 120 };
 
 export const build = () => run("npm", ["run", "build"], { cwd: repository });
@@ -48,8 +48,8 @@ async function driven([program, ...flags], args, cwd, env) {
 }
 
 /** The built library on Node, as a user runs it. `wrapper` is a command to run Node under. */
-export function library(copy, { wrapper = [] } = {}) {
-  return driven([...wrapper, "node"], ["sextant", join(repository, "dist/index.js")], copy.root, environment(copy));
+export function library(copy, { wrapper = [], dist = DIST } = {}) {
+  return driven([...wrapper, "node"], ["sextant", join(dist, "index.js")], copy.root, environment(copy));
 }
 
 export async function peer(copy) {
@@ -64,9 +64,9 @@ export async function peer(copy) {
 }
 
 /** Timed at the official client, so the protocol and the daemon are in the figure. */
-export async function mcp(copy) {
+export async function mcp(copy, { dist = DIST } = {}) {
   const client = new Client({ name: "bench", version: "1" });
-  const server = { command: "node", args: [CLI, "mcp"], cwd: copy.root, env: environment(copy) };
+  const server = { command: "node", args: [join(dist, "cli.js"), "mcp"], cwd: copy.root, env: environment(copy) };
   await client.connect(new StdioClientTransport(server));
   return {
     call: (params) =>
@@ -75,7 +75,7 @@ export async function mcp(copy) {
         const { content, isError } = await client.callTool(request, { timeout: TIMEOUT.timeout * 1000 });
         return { text: content[0].text, success: !isError };
       }),
-    close: () => client.close().then(cli(copy).close),
+    close: () => client.close().then(cli(copy, { dist }).close),
   };
 }
 
@@ -86,11 +86,11 @@ function flagsOf({ action, file, apply, ...named }) {
 }
 
 /** Whole processes, from spawn to exit. `hook` plays Claude Code after an `Edit`. */
-export function cli(copy) {
+export function cli(copy, { dist = DIST } = {}) {
   const options = { cwd: copy.root, env: environment(copy), accept: [0, 1, 2, 3] };
   const sextant = (args, input = "") =>
     timed(async () => {
-      const { stdout, stderr, code } = await run("node", [CLI, ...args], { ...options, input });
+      const { stdout, stderr, code } = await run("node", [join(dist, "cli.js"), ...args], { ...options, input });
       return { text: stdout + stderr, success: code !== 2 };
     });
   return {

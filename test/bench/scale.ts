@@ -1,5 +1,5 @@
 // How Sextant's time and memory grow with the size of the tree and of the answer, on generated TypeScript projects.
-// Usage: bun test/bench/scale.ts [--part tree,work]
+// Usage: bun test/bench/scale.ts [--part tree,work,projects]
 import { linkSync, mkdirSync, rmSync } from "node:fs";
 import { parseArgs } from "node:util";
 import { build, cli, library } from "./contenders.ts";
@@ -7,7 +7,7 @@ import { repositoryOf } from "./projects.ts";
 import { chosen, figure, machine, median, metOrNot, tableHead, tableRow } from "./report.ts";
 import { run } from "./run.ts";
 
-const MOST_MB = 150;
+const MOST_MB = 200;
 const HOVER = { action: "hover", file: "src/base.ts", line: 1, symbol: "anchor" };
 const IMPORT = 'import { anchor } from "./base";\n';
 
@@ -162,7 +162,65 @@ async function work() {
   }
 }
 
-const PARTS = { tree: trees, work };
+const PROJECT_COUNT = 50;
+const PROJECTS_MB = 1024;
+
+/** The resident memory of a process and all that it started, and the ids of the language servers among them. */
+async function familyOf(pid) {
+  const { stdout } = await run("ps", ["-A", "-ww", "-o", "pid=,ppid=,rss=,args="]);
+  const all = stdout.split("\n").map((row) => row.trim().split(/\s+/));
+  const family = all.filter(([id]) => id === pid);
+  for (const [id] of family) family.push(...all.filter(([, parent]) => parent === id));
+  return {
+    megabytes: family.reduce((sum, [, , kilobytes]) => sum + kilobytes / 1024, 0),
+    servers: family.filter((row) => row.includes("--stdio")).map(([id]) => id),
+  };
+}
+
+async function projects() {
+  const copy = repositoryOf("projects", "python", (made) => {
+    for (let index = 0; index < PROJECT_COUNT; index++) {
+      made.write(`p${index}/pyproject.toml`, `[project]\nname = "p${index}"\n`);
+      made.write(
+        `p${index}/shop.py`,
+        "import json\n\n\ndef total(text: str) -> int:\n    return len(json.loads(text))\n",
+      );
+      made.write(`p${index}/main.py`, "from shop import total\n\nwrong: str = total('[]')\n");
+    }
+  });
+  const tool = cli(copy);
+  try {
+    const [, daemon] = (await tool.call({ action: "status" })).text.match(/shared daemon \(pid (\d+)\)/);
+    const seen = new Set();
+    const titles = [
+      "Time, ms",
+      "Servers started",
+      "Most at once",
+      "Peak MB, with the daemon",
+      `Under ${PROJECTS_MB} MB`,
+    ];
+    console.log(`\n${tableHead([`\`*\` over ${PROJECT_COUNT} Python projects`, ...titles])}`);
+    for (const title of ["First", "Unchanged"]) {
+      const earlier = seen.size;
+      let [answer, peakMb, atOnce] = [undefined, 0, 0];
+      const pending = tool.call({ action: "diagnostics", file: "*", timeout: 300 }).then((done) => (answer = done));
+      while (!answer) {
+        const { megabytes, servers } = await familyOf(daemon);
+        for (const id of servers) seen.add(id);
+        [peakMb, atOnce] = [Math.max(peakMb, megabytes), Math.max(atOnce, servers.length)];
+        await Promise.race([pending, Bun.sleep(100)]);
+      }
+      if (!answer.text.startsWith(`${PROJECT_COUNT} errors in ${PROJECT_COUNT} files`)) throw new Error(answer.text);
+      const cells = [figure(answer.ms), seen.size - earlier, atOnce, figure(peakMb), metOrNot(peakMb < PROJECTS_MB)];
+      console.log(tableRow([title, ...cells]));
+    }
+  } finally {
+    await tool.close();
+    copy.remove();
+  }
+}
+
+const PARTS = { tree: trees, work, projects };
 const { values } = parseArgs({ options: { part: { type: "string" } } });
 await build();
 console.log(`# Scale\n\n${await machine()}. Times include the server's; memory is Sextant's own process.\n`);

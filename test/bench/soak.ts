@@ -121,7 +121,7 @@ export async function soak({ clients = 8, calls = 20_000, seed = 1, callsPerKill
 }
 
 /** What a run got wrong, in words. Growth is measured from the middle of the run, when all is warm. */
-export function faultsOf({ wrong, unexplained, hangs, damaged, left, sameDaemon, unused, samples, outcomes }) {
+export function faultsOf({ wrong, unexplained, hangs, damaged, left, sameDaemon, unused, samples, outcomes, reasons }) {
   const [middle, last] = [samples[SAMPLES / 2 - 1], samples.at(-1)];
   const isMostlyComplete = outcomes.complete > 2 * (outcomes.partial + outcomes.failed);
   const hasGrown = middle.calls >= WARM_UP_CALLS && last.megabytes > middle.megabytes * 1.15;
@@ -129,6 +129,9 @@ export function faultsOf({ wrong, unexplained, hangs, damaged, left, sameDaemon,
   return [
     ...wrong.map((fault) => `wrong but marked complete: ${JSON.stringify(fault)}`),
     ...unexplained.map((fault) => `failed for no reason: ${JSON.stringify(fault)}`),
+    ...Object.entries(reasons).flatMap(([reason, count]) =>
+      reason.includes("kept changing") ? `${count} times ${reason}` : [],
+    ),
     ...hangs.map((fault) => `no answer in time: ${JSON.stringify(fault)}`),
     ...damaged.map((fault) => `damaged: ${JSON.stringify(fault)}`),
     ...left.map((pid) => `process ${pid} was left running`),

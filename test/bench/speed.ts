@@ -1,5 +1,7 @@
 // Times Sextant, oh-my-pi and a bare client in turn, on the same servers and projects, and prints each project's tables when it is done.
 // Usage: bun test/bench/speed.ts [--project rxjs,rich] [--row start,edit] [--contender library,mcp,cli,hook,peer]
+// With --baseline DIST, each way in is also timed on that other build of Sextant, in the same run.
+import { resolve } from "node:path";
 import { parseArgs } from "node:util";
 import { build, cli, library, mcp, PEER, PEER_VERSION, peer, timed } from "./contenders.ts";
 import { floor } from "./floor.ts";
@@ -16,12 +18,15 @@ const budgetOf = ({ isCold, hasChecker }) => (isCold ? 2500 : hasChecker ? 1000 
 /** For these languages the peer's `*` runs a checker that keeps nothing, so it takes as long whatever came before. */
 const runsFromScratch = ({ name, copy }, row) => name === "peer" && row.warmsUpAs === "*" && isScripting(copy.language);
 
-function hook(copy, trial) {
-  const { hook: afterEdit, close } = cli(copy);
+function hook(copy, { trial, dist }) {
+  const { hook: afterEdit, close } = cli(copy, { dist });
   return { call: ({ file }) => afterEdit(file, trial.before), close };
 }
 
-const CONTENDERS = { floor, library, mcp, cli, hook, peer };
+const WAYS_IN = { library, mcp, cli, hook };
+const CONTENDERS = { floor, ...WAYS_IN, peer };
+/** A row may take this multiple of the baseline's time, plus this many ms. */
+const BASELINE_LIMIT = [1.1, 10];
 
 async function sampleOnce(trial, row, sample, truth) {
   const { scope, ...params } = await row.prepare(trial, sample);
@@ -68,11 +73,12 @@ async function measure(trial, row, truth) {
   return { ...last, ms: last.fault ? undefined : median(times) };
 }
 
-async function runContender(name, start, copy, rows, cells) {
+async function runContender({ name, start, dist }, copy, rows, cells) {
+  const column = dist ? `${name} before` : name;
   const trial = { name, copy, subject: SUBJECTS[copy.name], warm: new Set(), baseline: await verdict(copy) };
   trial.restart = async () => {
     await trial.tool?.close();
-    trial.tool = await start(copy, trial);
+    trial.tool = await start(copy, { trial, dist });
   };
   let slowCheck: object | undefined;
   try {
@@ -82,9 +88,9 @@ async function runContender(name, start, copy, rows, cells) {
       if (!trial.tool && !row.isCold) await trial.restart();
       const cell = (runsFromScratch(trial, row) && slowCheck) || (await measure(trial, row, truth?.details));
       if (runsFromScratch(trial, row) && cell.ms > 3000) slowCheck = { ...cell, isReused: true };
-      cells.get(row)[name] = cell;
+      cells.get(row)[column] = cell;
       console.error(
-        `${Math.round(process.uptime())} s: ${copy.name}, ${name}, ${row.id}: ${cell.fault ?? `${figure(cell.ms)} ms`}`,
+        `${Math.round(process.uptime())} s: ${copy.name}, ${column}, ${row.id}: ${cell.fault ?? `${figure(cell.ms)} ms`}`,
       );
     }
   } finally {
@@ -129,6 +135,14 @@ function tables(project, cells, emptyNodeMs) {
       ...(cell.hook ? [["The hook after an edit", "", "", ...via("hook")]] : []),
     ];
   });
+  const sinceBaseline = rows.flatMap(({ row, cell, times }) =>
+    Object.keys(WAYS_IN)
+      .filter((name) => cell[`${name} before`])
+      .map((name) => {
+        const comparison = against(times[name], times[`${name} before`], BASELINE_LIMIT);
+        return [row.title, name, timeOf(cell[`${name} before`]), timeOf(cell[name]), comparison];
+      }),
+  );
   const faults = rows.flatMap(({ row, cell }) =>
     Object.entries(cell)
       .filter(([, { fault }]) => fault)
@@ -138,6 +152,7 @@ function tables(project, cells, emptyNodeMs) {
     `## ${version}\n`,
     table(["Work", "Sextant", PEER, "Floor", `Against ${PEER}`, "Against the floor"], contenders),
     interfaces.length > 0 && table(["Work", "MCP", "Against the floor", "CLI", "Against the floor"], interfaces),
+    sinceBaseline.length > 0 && table(["Work", "Way in", "Baseline", "Now", "Against the baseline"], sinceBaseline),
     faults.join(""),
   ]
     .filter(Boolean)
@@ -151,7 +166,7 @@ async function emptyNode() {
 }
 
 const text = { type: "string" } as const;
-const { values } = parseArgs({ options: { project: text, row: text, contender: text } });
+const { values } = parseArgs({ options: { project: text, row: text, contender: text, baseline: text } });
 const projects = chosen(values.project, Object.keys(SUBJECTS));
 const rowIds = chosen(
   values.row,
@@ -174,12 +189,14 @@ for (const project of projects) {
   const cells = new Map(rows.map((row) => [row, {}]));
   for (const [name, start] of Object.entries(CONTENDERS)) {
     if (!names.includes(name) || (isBrief && ["mcp", "cli", "hook"].includes(name))) continue;
-    const copy = await workingCopy(project);
-    await runContender(name, start, copy, rows, cells).catch((error) => {
-      console.log(`${project}: ${name} stopped early. ${error.message}\n`);
-      process.exitCode = 1;
-    });
-    copy.remove();
+    for (const dist of values.baseline && name in WAYS_IN ? [resolve(values.baseline), undefined] : [undefined]) {
+      const copy = await workingCopy(project);
+      await runContender({ name, start, dist }, copy, rows, cells).catch((error) => {
+        console.log(`${project}: ${name} stopped early. ${error.message}\n`);
+        process.exitCode = 1;
+      });
+      copy.remove();
+    }
   }
   console.log(tables(project, cells, emptyNodeMs));
 }
