@@ -55,6 +55,10 @@ const SERVERS = {
     options: { checkOnSave: false, cachePriming: { enable: false } },
     loaded: (method, { quiescent }) => method === "experimental/serverStatus" && quiescent,
   }),
+  java: (root) => ({
+    command: ["jdtls", "-data", join(root, "../jdtls")],
+    loaded: (method, { type }) => method === "language/status" && type === "ServiceReady",
+  }),
   // With no index on disk it shares nothing with another clangd; it knows the files that it has parsed.
   c: () => ({ command: ["clangd", "--background-index=false", "--limit-references=0"], parsesOpenFiles: true }),
 };

@@ -9,7 +9,7 @@ import { run } from "./run.ts";
 
 export const CACHE = process.env.SEXTANT_BENCH_CACHE ?? join(homedir(), ".cache/sextant-bench");
 
-export const EXTENSIONS = { typescript: ".ts", python: ".py", go: ".go", rust: ".rs", c: ".c" };
+export const EXTENSIONS = { typescript: ".ts", python: ".py", go: ".go", rust: ".rs", c: ".c", java: ".java" };
 
 const TYPESCRIPT_7 = "typescript@7.1.2";
 const TYPESCRIPT_5 = "typescript@5.9.3";

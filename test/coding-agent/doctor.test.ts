@@ -24,7 +24,7 @@ testWith("cargo")("a missing server and one that cannot start come with their re
   });
   const options = withPrograms(made, { "rust-analyzer": "echo \"error: Unknown binary 'rust-analyzer'\" >&2; exit 1" });
   const cures = /Unknown binary.*rustup component add rust-analyzer/s;
-  expect((await made.json(["symbols", "crate/src/lib.rs"], options)).text).toMatch(cures);
+  expect((await made.json(["hover", "crate/src/lib.rs", "--line", "1"], options)).text).toMatch(cures);
   expect((await made.json(["symbols", "odin/a.odin"], options)).text).toContain("brew install ols");
   expect((await made.json(["status"], options)).text).toContain("brew install ols");
 

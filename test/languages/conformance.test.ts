@@ -29,7 +29,7 @@ for (const [name, fixture] of Object.entries(CONFORMANCE)) {
     }
 
     // An open file is asked about once its first push is past, which some servers never repeat unprompted.
-    if (fixture.use) await made.call({ action: "symbols", file: at.file });
+    if (fixture.use) await made.call({ action: "request", query: "textDocument/documentSymbol", file: at.file });
 
     const { write, text, at: place, message } = fixture.break;
     const problems = async () => (await complete({ action: "diagnostics", file: fileOf(place) })).diagnostics;

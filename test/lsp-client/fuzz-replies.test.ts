@@ -85,6 +85,8 @@ for (const name of Object.keys(casesFor(""))) {
   test(`damaged replies to ${name}`, async () => {
     const p = await scripted("plain", { "a.toy": TEXT });
     const [params, sound] = casesFor(p.uri("a.toy"))[name];
+    // A server is asked to search only where there are too many files to outline.
+    if (params.file === "*") for (let index = 0; index < 60; index++) p.write(`more/${index}.toy`, TEXT);
     let round = 0;
     async function callWith(replies) {
       // A new text each time, so that no earlier answer can serve.

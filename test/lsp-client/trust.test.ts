@@ -83,7 +83,7 @@ testWith("go")("a tracked server is skipped until trusted, and again after it ch
   const made = cliProject({ "sub/go.mod": "module a\n", "sub/a.go": "package a\n" });
   program(made, "sub/node_modules/.bin/gopls");
   made.git("add", "-f", ".");
-  const ask = async () => (await made.json(["symbols", "sub/a.go", "--no-daemon"])).text;
+  const ask = async () => (await made.json(["hover", "sub/a.go", "--line", "1", "--no-daemon"])).text;
   expect(await ask()).toMatch(/Skipped sub\/node_modules\/.bin\/gopls.*sextant trust/);
   expect(existsSync(made.path("ran"))).toBe(false);
 

@@ -2,8 +2,9 @@ import { closest } from "#lsp-client/closest.ts";
 import { SextantError } from "#lsp-client/errors.ts";
 import { LIMITS, megabytes } from "#lsp-client/limits.ts";
 import type { Action } from "./action.ts";
+import { parameters } from "./manifest.ts";
 import { mayWrite } from "./may-write.ts";
-import { type Params, paramsSchema } from "./schema.ts";
+import type { Params } from "./schema.ts";
 
 const TIMEOUT = { usual: 20, least: 5, most: 300 };
 const TEXT_CHARS = 4096;
@@ -36,11 +37,10 @@ export function parseCall(input: unknown, actions: readonly Action[]): { action:
   const params: Record<string, unknown> = {};
   for (const [key, given] of Object.entries(input)) {
     if (given === null || given === undefined || given === "") continue;
-    if (!Object.hasOwn(paramsSchema.properties, key))
-      throw unknown("parameter", key, Object.keys(paramsSchema.properties));
+    if (!Object.hasOwn(parameters.properties, key)) throw unknown("parameter", key, Object.keys(parameters.properties));
     // A code action is chosen by its number, which models send as one.
     const value = key === "query" && typeof given === "number" ? `${given}` : given;
-    const expected = EXPECTED[paramsSchema.properties[key as keyof Params].type];
+    const expected = EXPECTED[parameters.properties[key as keyof Params].type];
     if (!expected.fits(value))
       throw invalid(
         `${key} must be ${expected.name}, not ${typeof value === "number" ? value : `a value of type ${typeof value}`}.`,

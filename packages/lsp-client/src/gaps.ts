@@ -16,6 +16,10 @@ export type Gap =
   | { kind: "unsearched"; paths: string[]; cause: string }
   /** A project's folder, or a server by its name, whose symbols were not searched. */
   | { kind: "symbols unsearched"; where: string; cause: string }
+  /** Files with syntax errors, whose declarations no server listed. */
+  | { kind: "unparsed"; paths: string[]; cause: string }
+  /** Types that a type extends, in which a member could not be looked for. */
+  | { kind: "unknown bases"; names: string[]; cause: string }
   | { kind: "symbols cut"; server: string; count: number }
   /** Files that use a symbol through the `built` copy of its package. */
   | { kind: "through build"; paths: string[]; built: string }

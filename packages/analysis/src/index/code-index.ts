@@ -10,6 +10,7 @@ import type { SourceLanguage } from "../syntax/source-language.ts";
 import { FactsCache } from "./facts-cache.ts";
 import { type DraftTexts, Family } from "./family.ts";
 import { ImportGraphs } from "./import-graphs.ts";
+import { NameIndex } from "./name-index.ts";
 
 const CACHED_LINKS_CHARACTERS = 2_000_000;
 const CACHED_OUTLINE_CHARACTERS = 8_000_000;
@@ -23,6 +24,7 @@ interface Reader {
 export class CodeIndex {
   readonly grammars = new Grammars();
   readonly imports: ImportGraphs;
+  readonly names: NameIndex;
   readonly #disk: Disk;
   readonly #sources: Sources;
   readonly #readers: Reader[];
@@ -41,6 +43,12 @@ export class CodeIndex {
             outline: (path, text) => this.outline(path, text),
           })
         : [],
+    );
+    this.names = new NameIndex(
+      disk,
+      sources,
+      () => this.files(),
+      (path) => this.outline(path),
     );
     this.imports = new ImportGraphs(disk, this.#families, (path, text) => this.links(path, text));
   }

@@ -7,14 +7,15 @@ import type {
 } from "vscode-languageserver-protocol";
 import { DocumentSymbolRequest, WorkspaceSymbolRequest } from "vscode-languageserver-protocol";
 import type { Call } from "#lsp-client/call.ts";
-import { uniqueBy } from "#lsp-client/collections.ts";
-import { isFailure, SextantError } from "#lsp-client/errors.ts";
+import { groupBy, pipelined, uniqueBy } from "#lsp-client/collections.ts";
+import { isFailure } from "#lsp-client/errors.ts";
 import { isBuildOutput, isDependency } from "#lsp-client/files/paths.ts";
 import type { Span } from "#lsp-client/protocol/places.ts";
 import { comparePositions, contains, spanKey } from "#lsp-client/protocol/places.ts";
 import { pointAt } from "#lsp-client/protocol/problem.ts";
 import { fromUri } from "#lsp-client/protocol/uri.ts";
 import type { Client } from "#lsp-client/servers/client.ts";
+import type { Route } from "#lsp-client/servers/router.ts";
 import type { Server } from "#lsp-client/servers/server.ts";
 import type { Scope } from "../workspace.ts";
 import { clientFor } from "./navigator.ts";
@@ -30,7 +31,7 @@ export interface OutlineSymbol {
   children: OutlineSymbol[];
 }
 
-export interface FoundSymbol extends Span {
+export interface ServerSymbol extends Span {
   name: string;
   kind: SymbolKind;
   container?: string | undefined;
@@ -79,50 +80,54 @@ function nest(sorted: OutlineSymbol[]): OutlineSymbol[] {
   return top;
 }
 
-/**
- * Asks the server of every project in the workspace; linters are never asked. With `exact`, only symbols of that very
- * name matter, so a server none of whose files holds it is not started.
- */
-export async function searchSymbols(
-  { workspace: { sources }, call, router }: Scope,
-  query: string,
-  { exact = false } = {},
-): Promise<FoundSymbol[]> {
-  const samples = new Map<Server, string>();
+/** Documents and data have servers too, but a key or a heading is no declaration of the workspace. */
+export function codeRouteOf({ router, call }: Scope, path: string): Route | undefined {
   const routes = router
-    .current(call, () => [...router.census().keys()])
+    .current(call, () => router.routes(path))
     .filter(({ config }) => !config.isLinter && !config.secondary);
-  for (const route of routes) {
-    const isWanted = (path: string) =>
-      !exact || !!route.server?.running || sources.mentioning([path], query).length > 0;
-    const files = router.census().get(route) ?? [];
-    // The sample is opened, which brings it into the search.
-    const sample =
-      files.find((path) => !isBuildOutput(route.projectRoot, path) && isWanted(path)) ?? files.find(isWanted);
-    if (sample && route.server) samples.set(route.server, samples.get(route.server) ?? sample);
-    else if (sample && route.isProject)
-      call.gaps.add({ kind: "symbols unsearched", where: route.projectRoot, cause: route.missing ?? "" });
-  }
-  if (routes.length === 0)
-    throw new SextantError("unsupported", "No known project or source file is in this workspace.");
-  const found = await Promise.all([...samples].map(([server, sample]) => searchOn(server, call, query, sample, exact)));
-  return uniqueBy(found.flat(), (symbol) => `${spanKey(symbol)}:${symbol.name}`);
+  return routes.find(({ server }) => server) ?? routes[0];
+}
+
+/**
+ * Asks the servers of `paths` for the workspace's symbols. With `exact`, only those of that very name matter.
+ * `unsearched` are the paths whose server has no such search.
+ */
+export async function searchOnServers(
+  scope: Scope,
+  query: string,
+  paths: string[],
+  { exact }: { exact: boolean },
+): Promise<{ symbols: ServerSymbol[]; unsearched: string[] }> {
+  const replies = await pipelined([...groupBy(paths, (path) => codeRouteOf(scope, path))], async ([route, files]) => {
+    if (route?.server)
+      return { files, symbols: await searchOn(route.server, scope.call, query, files[0] as string, exact) };
+    if (route?.isProject)
+      scope.call.gaps.add({ kind: "symbols unsearched", where: route.projectRoot, cause: route.missing ?? "" });
+    return { files, symbols: [] };
+  });
+  return {
+    symbols: uniqueBy(
+      replies.flatMap(({ symbols = [] }) => symbols),
+      (symbol) => `${spanKey(symbol)}:${symbol.name}`,
+    ),
+    unsearched: replies.flatMap(({ files, symbols }) => (symbols ? [] : files)),
+  };
 }
 
 // Servers cut their list at about this length without saying so.
 const CUT_AT = [100, 128, 256];
 
+/** Undefined where the server has no search. `sample` is opened, which makes it load the project. */
 async function searchOn(
   server: Server,
   call: Call,
   query: string,
   sample: string,
   exact: boolean,
-): Promise<FoundSymbol[]> {
+): Promise<ServerSymbol[] | undefined> {
   try {
     const client = await server.client(call);
-    if (!client.capabilities.supports("workspace/symbol"))
-      throw new SextantError("unsupported", "it has no workspace symbols.");
+    if (!client.capabilities.supports("workspace/symbol")) return undefined;
     if (client.documents.paths.length === 0) client.documents.open(call, sample);
     const strays = await loadAll(client, call);
     await openStrays(

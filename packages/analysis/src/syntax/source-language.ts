@@ -2,6 +2,9 @@ import type { Syntax } from "./facts.ts";
 import type { Grammars } from "./grammars.ts";
 import type { ModuleSystem } from "./modules.ts";
 
+/** Which of several inherited members wins: the one that is fewest steps away, or the one from the base named last. */
+export type MemberOrder = "shallowest" | "last base first";
+
 /** The part of a language that reads its files. It needs no server. */
 export interface SourceLanguage {
   name: string;
@@ -10,4 +13,8 @@ export interface SourceLanguage {
   syntax(grammars: Grammars): Syntax;
   /** Without it, any file of the language may depend on any other. */
   modules?: ModuleSystem;
+  /** Without it, earlier bases win, and a type comes before all that it extends. */
+  memberOrder?: MemberOrder;
+  /** Whether a name that one file defines can be declared again, without a body, in any other. */
+  hasPrototypes?: boolean;
 }

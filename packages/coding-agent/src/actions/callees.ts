@@ -1,10 +1,9 @@
-import { clientFor } from "#analysis/queries/navigator.ts";
+import { calleesOf } from "#analysis/queries/calls.ts";
 import type { Action, Context } from "../action.ts";
 import { invalid } from "../params.ts";
 import type { Locations } from "../render/locations.ts";
 import { renderLocations } from "../render/locations.ts";
 import { resolveTarget } from "../target/target.ts";
-import { callSites, PREPARE } from "./calls.ts";
 import { withLines } from "./located.ts";
 
 export const callees: Action<Locations> = {
@@ -18,7 +17,7 @@ export const callees: Action<Locations> = {
 
 async function run(context: Context): Promise<Locations> {
   const target = await resolveTarget(context);
-  const sites = await callSites(context, await clientFor(context, target.path, PREPARE), target, "outgoing");
+  const sites = await calleesOf(context, target);
   if (!sites) throw invalid(`${target.name} is not a function or a method, so it calls nothing. Name one that is.`);
   return { noun: "outgoing call", subject: target.name, locations: withLines(context, sites) };
 }

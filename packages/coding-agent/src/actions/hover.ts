@@ -1,14 +1,14 @@
-import { HoverRequest } from "vscode-languageserver-protocol";
-import { paramsAt } from "#analysis/queries/ask.ts";
-import { clientFor } from "#analysis/queries/navigator.ts";
+import { hoverOf } from "#analysis/queries/navigation.ts";
 import type { Context } from "../action.ts";
 import { type Action, EXAMPLE_PLACE } from "../action.ts";
+import { refuseToQuote } from "../quote.ts";
 import { toRows } from "../render/budget.ts";
 import type { Rendered } from "../render/view.ts";
 import { resolveTarget } from "../target/target.ts";
 
 interface HoverText {
-  subject: string /** Markdown. */;
+  subject: string;
+  /** Markdown. */
   text: string;
 }
 
@@ -23,13 +23,9 @@ export const hover: Action<HoverText> = {
 
 async function run(context: Context): Promise<HoverText> {
   const target = await resolveTarget(context);
-  const client = await clientFor(context, target.path, "textDocument/hover");
-  const reply = await client.request(context.call, HoverRequest.type, paramsAt(client, context.call, target));
-  const parts = [reply?.contents ?? []].flat().map((part) => {
-    if (typeof part === "string") return part;
-    return "language" in part || part.kind === "plaintext" ? `\`\`\`\n${part.value}\n\`\`\`` : part.value;
-  });
-  return { subject: target.name, text: parts.join("\n") };
+  const { text, paths } = await hoverOf(context, target);
+  for (const path of paths) refuseToQuote(path);
+  return { subject: target.name, text };
 }
 
 const ENTITIES: Record<string, string> = { nbsp: " ", lt: "<", gt: ">", amp: "&", quot: '"' };

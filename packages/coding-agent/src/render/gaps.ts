@@ -20,6 +20,10 @@ export function describeGap(gap: Gap): string {
       return `${files} may use it too, and could not be searched: ${gap.cause}`;
     case "symbols unsearched":
       return `${gap.where} was not searched: ${gap.cause}`;
+    case "unparsed":
+      return `${files} has syntax errors, so declarations may be missing, and its server could not be asked: ${gap.cause}`;
+    case "unknown bases":
+      return `The member may be inherited from ${listSome(gap.names)}, which only a server can find: ${gap.cause}`;
     case "symbols cut":
       return `${gap.server} stops at ${gap.count} symbols. Use a longer query.`;
     case "through build":

@@ -1,13 +1,9 @@
-import type { FoundSymbol, OutlineSymbol } from "#analysis/queries/symbols.ts";
+import type { OutlinedFile } from "#analysis/queries/declared.ts";
+import type { FoundSymbol } from "#analysis/queries/search-symbols.ts";
+import type { Declaration } from "#analysis/syntax/facts.ts";
 import type { SymbolDetail } from "../result.ts";
-import { kindName } from "../target/outline.ts";
 import { clip, plural, type Row } from "./budget.ts";
 import { pointOf, type Rendered, shown, type View } from "./view.ts";
-
-export interface Outline {
-  path: string;
-  symbols: OutlineSymbol[];
-}
 
 export interface Matches {
   query: string;
@@ -16,22 +12,32 @@ export interface Matches {
 
 const SHOWN_SYMBOLS = 200;
 
-export function renderOutline({ path, symbols }: Outline, view: View): Rendered {
-  const detail = ({ name, kind, range, selection, children }: OutlineSymbol): SymbolDetail => ({
-    ...pointOf(view, { path, range: selection }),
-    name,
-    kind: kindName(kind),
-    endLine: range.end.line + 1,
-    ...(children.length > 0 && { children: children.map(detail) }),
-  });
+export function renderOutline(file: OutlinedFile, view: View): Rendered {
+  const { path, source, declarations } = file;
+  const detail = (declaration: Declaration): SymbolDetail => {
+    const { name, kind, role, at, whole, owner, bases, members } = declaration;
+    const start = source.document.positionAt(at.start);
+    // Two blocks of one type differ in what they implement.
+    const implemented = role === "block" && bases?.[0] ? `${bases[0].name} for ` : "";
+    return {
+      ...pointOf(view, { path, range: { start, end: start } }),
+      name: implemented + name,
+      kind,
+      endLine: source.document.positionAt(Math.max(at.start, whole.end - 1)).line + 1,
+      ...(owner?.length && { container: owner.join(".") }),
+      ...(members.length > 0 && { children: members.map(detail) }),
+    };
+  };
   const rowsOf = (all: SymbolDetail[], indent: string): Row[] =>
-    all.flatMap(({ name, kind, line, endLine, children = [] }) => [
-      { text: `${indent}${kind} ${clip(name)} ${line}${endLine > line ? `-${endLine}` : ""}` },
+    all.flatMap(({ name, kind, line, endLine, container, children = [] }) => [
+      {
+        text: `${indent}${kind} ${container ? `${container}.` : ""}${clip(name)} ${line}${endLine > line ? `-${endLine}` : ""}`,
+      },
       ...rowsOf(children, `${indent}  `),
     ]);
-  const details = { symbols: symbols.map(detail) };
+  const details = { symbols: declarations.map(detail) };
   return {
-    head: `${symbols.length > 0 ? "Symbols" : "No symbols"} in ${shown(view, path)}`,
+    head: `${declarations.length > 0 ? "Symbols" : "No symbols"} in ${shown(view, path)}`,
     rows: rowsOf(details.symbols, ""),
     details,
   };
@@ -43,7 +49,7 @@ export function renderSymbols({ query, symbols: found }: Matches, view: View): R
     return {
       ...pointOf(view, symbol),
       name,
-      kind: kindName(kind),
+      kind,
       endLine: range.end.line + 1,
       ...(container && { container }),
     };

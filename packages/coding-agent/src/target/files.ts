@@ -43,6 +43,12 @@ export function namedFile(context: Context): { path: string; source: SourceText 
   throw statIfExists(path) ? invalid(`${path} is not a file. Name one source file.`) : missingFile(context, path);
 }
 
+/** The file that the call names, or undefined where it is about the whole workspace. */
+export function optionalFile(context: Context): string | undefined {
+  const { file = "*" } = context.params;
+  return file === "*" ? undefined : namedFile(context).path;
+}
+
 /** The files of a folder or a glob; undefined for a single file. A literal path wins over its reading as a glob. */
 export async function matchingFiles(context: Context, file: string): Promise<string[] | undefined> {
   const path = absolutePath(context, file);

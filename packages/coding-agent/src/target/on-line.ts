@@ -28,7 +28,13 @@ export function lineAt(path: string, source: SourceText, line: number): string {
 }
 
 /** The 0-based column of a symbol on a 1-based line; without a symbol, of the first character that is not blank. */
-export function columnOn(path: string, source: SourceText, line: number, selector: string | undefined): number {
+export function columnOn(
+  path: string,
+  source: SourceText,
+  line: number,
+  selector: string | undefined,
+  quote: (line: number) => string,
+): number {
   const content = lineAt(path, source, line);
   if (selector === undefined) return Math.max(0, content.search(/\S/));
   const { text, nth = 1 } = parseSelector(selector);
@@ -36,7 +42,7 @@ export function columnOn(path: string, source: SourceText, line: number, selecto
   const column = columns[nth - 1];
   // `Cart.total` means the same with a line as without one.
   if (column !== undefined) return column + (QUALIFIER.exec(text)?.[0].length ?? 0);
-  const shown = `\n  ${line}: ${clip(content)}`;
+  const shown = `\n  ${line}: ${clip(quote(line - 1))}`;
   const quoted = JSON.stringify(clip(text));
   if (columns.length > 0)
     throw invalid(

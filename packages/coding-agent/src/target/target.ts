@@ -1,16 +1,18 @@
+import type { Target } from "#analysis/queries/navigation.ts";
+import { isSecret } from "#lsp-client/files/secrets.ts";
 import type { Context } from "../action.ts";
 import { invalid } from "../params.ts";
-import { declarationOf, type Target } from "./by-name.ts";
-import { namedFile } from "./files.ts";
+import { quoter } from "../quote.ts";
+import { targetNamed } from "./by-name.ts";
+import { namedFile, optionalFile } from "./files.ts";
 import { columnOn, nameAt, parseSelector } from "./on-line.ts";
 
 /** These would act on whatever starts the line, which is seldom what was meant. */
 const NEED_SYMBOL = ["definition", "references", "rename"];
 
-/** The place that `file`, `line` and `symbol` name. */
-export async function resolveTarget(context: Context): Promise<Target> {
-  const { action, file, line, symbol } = context.params;
-  const hasFile = file !== undefined && file !== "*";
+/** The place that `file`, `line` and `symbol` name. With `followsImports`, a name that `file` imports means its declaration. */
+export async function resolveTarget(context: Context, { followsImports = false } = {}): Promise<Target> {
+  const { action, line, symbol } = context.params;
   if (line === undefined) {
     if (symbol === undefined)
       throw invalid(
@@ -18,13 +20,18 @@ export async function resolveTarget(context: Context): Promise<Target> {
       );
     if (parseSelector(symbol).nth !== undefined)
       throw invalid(`${symbol} picks a match on one line, so it needs file and line.`);
-    return declarationOf(context, symbol.trim(), hasFile ? namedFile(context).path : undefined);
+    return targetNamed(context, symbol.trim(), { path: optionalFile(context), followsImports });
   }
   const { path, source } = namedFile(context);
-  const character = columnOn(path, source, line, symbol);
+  const quote = quoter(context.workspace.sources, path);
+  const character = columnOn(path, source, line, symbol, quote);
   const content = source.line(line - 1);
-  if (symbol === undefined && NEED_SYMBOL.includes(action)) {
-    throw invalid(`${action} needs symbol with line: the name to act on.\n  ${line}: ${content.trim().slice(0, 200)}`);
+  if (symbol === undefined && (NEED_SYMBOL.includes(action) || isSecret(path))) {
+    throw invalid(
+      `${action} needs symbol with line: the name to act on.\n  ${line}: ${quote(line - 1)
+        .trim()
+        .slice(0, 200)}`,
+    );
   }
   return { path, position: { line: line - 1, character }, name: nameAt(content, character) };
 }

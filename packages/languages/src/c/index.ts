@@ -9,4 +9,5 @@ export const c: Language = {
   syntax: cSyntax,
   modules: includeModules,
   adapters: (code) => [clangd(code)],
+  hasPrototypes: true,
 };

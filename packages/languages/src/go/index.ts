@@ -12,4 +12,5 @@ export const go: Language = {
   modules: goModules,
   adapters: (code) => [gopls(code)],
   refactor: { rename: renameKeepingInterfaces, moveFile: packageMoveEdits },
+  memberOrder: "shallowest",
 };

@@ -5,4 +5,5 @@ export const ruby: Language = {
   name: "Ruby",
   fileTypes: [".rb", ".rake", ".gemspec", ".ru", "Gemfile", "Rakefile"],
   syntax: rubySyntax,
+  memberOrder: "last base first",
 };

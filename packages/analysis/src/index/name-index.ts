@@ -1,0 +1,162 @@
+import { setImmediate } from "node:timers/promises";
+import type { Range } from "vscode-languageserver-protocol";
+import type { Call } from "#lsp-client/call.ts";
+import type { Disk } from "#lsp-client/files/disk.ts";
+import { readForSearch, type Sources } from "#lsp-client/files/sources.ts";
+import { documentOf } from "#lsp-client/files/text.ts";
+import type { Declaration, Outline } from "../syntax/facts.ts";
+import { mayHold, trigramFilter, trigramsOf } from "./trigrams.ts";
+
+const KEPT_DECLARATIONS = 250_000;
+const SLICE_MS = 20;
+
+/** A declaration as a search lists it. */
+export interface Listed {
+  name: string;
+  kind: string;
+  /** What holds it, with dots between the names. */
+  container: string;
+  /** From its name to its end. */
+  range: Range;
+}
+
+/** What a search needs of a file's outline. Unlike the outline, it does not keep the file's text alive. */
+export interface FileNames {
+  path: string;
+  listed: Listed[];
+  /** The types whose members it declares in blocks. */
+  blocks: string[];
+  isClean: boolean;
+  hasMacros: boolean;
+}
+
+interface Entry {
+  path: string;
+  filter?: string;
+  names?: FileNames;
+}
+
+/** Finds the files that may declare a name. A file is parsed only if it holds one, and once until it changes. */
+export class NameIndex {
+  readonly #sources: Sources;
+  readonly #files: () => string[];
+  readonly #outline: (path: string) => Outline | undefined;
+  #entries = new Map<string, Entry>();
+  #listing: string[] = [];
+  #declarations = 0;
+
+  /** `files` gives the same array until a file comes or goes. */
+  constructor(disk: Disk, sources: Sources, files: () => string[], outline: (path: string) => Outline | undefined) {
+    this.#sources = sources;
+    this.#files = files;
+    this.#outline = outline;
+    disk.subscribe((changes) => {
+      for (const { path, kind } of changes) {
+        const stale = kind === "unlisted" ? this.#entries.values() : [this.#entries.get(path)];
+        for (const entry of stale) if (entry) this.#forget(entry);
+      }
+    });
+  }
+
+  /** The files with a parser that hold a name as a word, sorted. */
+  holding(name: string): string[] {
+    return this.#sources.mentioning(this.#files(), longestWord(name));
+  }
+
+  /** The files with a parser that may hold `text` anywhere and in any case, sorted. A few of them do not. */
+  async mayHoldPart(call: Call, text: string): Promise<string[]> {
+    const trigrams = trigramsOf(text);
+    const pause = pacer(call);
+    const found: string[] = [];
+    for (const entry of this.#current().values()) {
+      if (entry.filter === undefined) {
+        await pause();
+        entry.filter = trigramFilter(readForSearch(entry.path) ?? Buffer.alloc(0));
+      }
+      if (mayHold(entry.filter, trigrams)) found.push(entry.path);
+    }
+    return found;
+  }
+
+  /** The names that `paths` declare. With `part`, a file that lacks that text is not parsed for them. */
+  async namesIn(call: Call, paths: string[], part?: string): Promise<FileNames[]> {
+    const pause = pacer(call);
+    const entries = this.#current();
+    const found: FileNames[] = [];
+    for (const path of paths) {
+      const entry = entries.get(path);
+      if (
+        entry &&
+        !entry.names &&
+        (part === undefined || this.#sources.mentioning([path], part, { loosely: true }).length > 0)
+      ) {
+        await pause();
+        this.#read(entry);
+      }
+      if (entry?.names) found.push(entry.names);
+    }
+    return found;
+  }
+
+  #read(entry: Entry): void {
+    const { path } = entry;
+    const outline = this.#outline(path);
+    const text = outline && this.#sources.read(path)?.text;
+    if (!outline || text === undefined) return;
+    if (this.#declarations > KEPT_DECLARATIONS) {
+      for (const other of this.#entries.values()) other.names = undefined;
+      this.#declarations = 0;
+    }
+    const { declarations, isClean, macros = [] } = outline;
+    // A copy's strings are no slices of the text.
+    entry.names = structuredClone({ path, ...listOf(declarations, text), isClean, hasMacros: macros.length > 0 });
+    this.#declarations += entry.names.listed.length;
+  }
+
+  #current(): Map<string, Entry> {
+    const listing = this.#files();
+    if (listing !== this.#listing) {
+      this.#entries = new Map(listing.map((path) => [path, this.#entries.get(path) ?? { path }]));
+      this.#listing = listing;
+    }
+    return this.#entries;
+  }
+
+  #forget(entry: Entry): void {
+    this.#declarations -= entry.names?.listed.length ?? 0;
+    entry.names = undefined;
+    entry.filter = undefined;
+  }
+}
+
+export function listOf(declarations: Declaration[], text: string): Pick<FileNames, "listed" | "blocks"> {
+  const document = documentOf(text);
+  const listed: Listed[] = [];
+  const blocks: string[] = [];
+  const visit = ({ name, kind, role, at, whole, owner = [], members }: Declaration, outer: string[]) => {
+    const containers = [...outer, ...owner];
+    const range = { start: document.positionAt(at.start), end: document.positionAt(Math.max(whole.end, at.end)) };
+    if (role === "block") blocks.push(name);
+    else listed.push({ name, kind, container: containers.join("."), range });
+    for (const member of members) visit(member, [...containers, name]);
+  };
+  for (const declaration of declarations) visit(declaration, []);
+  return { listed, blocks };
+}
+
+/** Await it between steps of long work. It lets other calls run now and then, and ends the work at the deadline. */
+function pacer(call: Call): () => Promise<void> {
+  let started = performance.now();
+  return async () => {
+    if (performance.now() - started < SLICE_MS) return;
+    await setImmediate();
+    call.throwIfOver("the workspace's files to be read");
+    started = performance.now();
+  };
+}
+
+/** The part of a name that is written the same way everywhere: `operator` of `operator ==`. */
+export function longestWord(name: string): string {
+  const words: string[] = name.match(/[\p{ID_Continue}$]+/gu) ?? [name];
+  return words.reduce((longest, word) => (word.length > longest.length ? word : longest));
+}

@@ -1,0 +1,61 @@
+/** One part of a qualified name. */
+export interface Segment {
+  name: string;
+  /** As it was written. A name such as `operator()` is its own segment, parentheses and all. */
+  written: string;
+  /** What stood in parentheses after the name: a part of the declaration's signature, or nothing for a function. */
+  hint?: string;
+}
+
+const SEPARATOR = /^(::|[.\\]|\/(?=[\p{ID_Continue}$@]))/u;
+const QUOTED = /^(?:\[(["'`])((?:\\.|(?!\1).)*)\1\]|(["'`])((?:\\.|(?!\3).)*)\3)/s;
+const CLOSERS: Record<string, string> = { "(": ")", "[": "]" };
+
+/** Reads `Cart.total`, `Version::parse`, `Headers["content-type"]`, `List.[Symbol.iterator]` or `Version(Debug).fmt`. */
+export function parseSegments(selector: string): Segment[] {
+  const segments: Segment[] = [];
+  for (let rest = selector; rest !== ""; rest = rest.replace(SEPARATOR, "")) {
+    const quoted = QUOTED.exec(rest);
+    const nameEnd = quoted?.[0].length ?? endOfName(rest);
+    const end = rest[nameEnd] === "(" ? endOfBrackets(rest, nameEnd) : nameEnd;
+    const name = quoted ? (quoted[2] ?? quoted[4] ?? "").replace(/\\(.)/gs, "$1") : rest.slice(0, nameEnd);
+    const hint = end > nameEnd ? rest.slice(nameEnd + 1, end).replace(/\)$/, "") : undefined;
+    if (end > 0) segments.push({ name, written: rest.slice(0, end), hint: hint?.replace(/\s+/g, " ").trim() });
+    rest = rest.slice(end);
+  }
+  return segments;
+}
+
+function endOfName(text: string): number {
+  let end = text[0] === "[" ? endOfBrackets(text, 0) : 0;
+  while (end < text.length && !"([".includes(text.charAt(end)) && !SEPARATOR.test(text.slice(end, end + 3))) end++;
+  // `operator[]` is one name.
+  return text.startsWith("[]", end) ? end + 2 : end;
+}
+
+/** The offset after the bracket that closes the one at `start`, or the text's end. */
+function endOfBrackets(text: string, start: number): number {
+  const opener = text.charAt(start);
+  let depth = 0;
+  for (let index = start; index < text.length; index++) {
+    if (text[index] === opener) depth++;
+    else if (text[index] === CLOSERS[opener] && --depth === 0) return index + 1;
+  }
+  return text.length;
+}
+
+export function isNamed({ name, written }: Segment, declared: string): boolean {
+  return declared === name || declared === written;
+}
+
+/** A name as `parseSegments` reads it back. */
+export function spell(name: string): string {
+  const isPlain = /^[^\s.:/\\()[\]"'`]+$/.test(name);
+  return isPlain ? name : `"${name.replace(/["\\]/g, "\\$&")}"`;
+}
+
+/** The parts of a module's or a namespace's name, which may itself hold separators. */
+export function splitName(name: string): string[] {
+  const parts = name.split(/::|[./\\]/).filter(Boolean);
+  return parts.length > 0 ? parts : [name];
+}

@@ -1,0 +1,94 @@
+import { HoverRequest } from "vscode-languageserver-protocol";
+import { listSome } from "#lsp-client/collections.ts";
+import { isInside } from "#lsp-client/files/paths.ts";
+import type { Place, Span } from "#lsp-client/protocol/places.ts";
+import { covers } from "#lsp-client/protocol/places.ts";
+import type { Client } from "#lsp-client/servers/client.ts";
+import type { Scope } from "../workspace.ts";
+import type { Relation } from "./ask.ts";
+import { locate, paramsAt } from "./ask.ts";
+import type { Declared } from "./declared.ts";
+import type { Mention } from "./mentions.ts";
+import { tryDefinitionsAt } from "./mentions.ts";
+import { clientFor } from "./navigator.ts";
+import type { Question } from "./reach.ts";
+import { askEverywhere } from "./reach.ts";
+
+/** A place to act on. Found by name, it can stand for several declarations. */
+export interface Target extends Mention {
+  /** The other declarations of the same symbol: overloads, a stub, a prototype, a type that shares a value's name. */
+  twins?: Place[];
+  /** The declarations that its name selected, with the one at this place first. */
+  declared?: Declared[];
+}
+
+/** Where a symbol or its type is defined. */
+export async function related(
+  scope: Scope,
+  target: Target,
+  relation: "definition" | "typeDefinition",
+): Promise<Span[]> {
+  const { path, position, declared } = target;
+  const found = await locate(await clientFor(scope, path, `textDocument/${relation}`), scope.call, relation, target);
+  // From a function's body, some servers go to its prototype. Whoever names the function wants both.
+  const isFunction = relation === "definition" && declared?.[0]?.declaration.role === "callable";
+  const isShown = found.some((span) => span.path === path && span.range.start.line === position.line);
+  return isFunction && !isShown ? [{ path, range: { start: position, end: position } }, ...found] : found;
+}
+
+/** A symbol's type and documentation as Markdown, and the files that they may quote. */
+export async function hoverOf(scope: Scope, target: Target): Promise<{ text: string; paths: string[] }> {
+  const { call } = scope;
+  const client = await clientFor(scope, target.path, "textDocument/hover");
+  const reply = await client.request(call, HoverRequest.type, paramsAt(client, call, target));
+  const parts = [reply?.contents ?? []].flat().map((part) => {
+    if (typeof part === "string") return part;
+    return "language" in part || part.kind === "plaintext" ? `\`\`\`\n${part.value}\n\`\`\`` : part.value;
+  });
+  const text = parts.join("\n");
+  const definitions =
+    text && client.capabilities.supports("textDocument/definition", target.path)
+      ? await tryDefinitionsAt(client, call, target)
+      : [];
+  return { text, paths: [target.path, ...definitions.map(({ path }) => path)] };
+}
+
+/** Asks about a target, and about each of its twins that the server takes for another symbol. */
+export async function askOfTarget<Reply>(
+  scope: Scope,
+  client: Client,
+  target: Target,
+  question: Question<Reply>,
+): Promise<Reply[]> {
+  const { call } = scope;
+  const replies = await askEverywhere(scope, client, target, question);
+  for (const twin of target.twins ?? []) {
+    if (!covers(replies.flatMap(question.spansOf), twin))
+      replies.push(...(await askEverywhere(scope, client, { ...twin, name: target.name }, question)));
+  }
+  const server = client.service;
+  const { projects } = server.parts;
+  if (projects?.outsideBuild) {
+    const found = new Set(replies.flatMap(question.spansOf).map(({ path }) => path));
+    const others = server.sources.mentioning(
+      server.files.filter((path) => !found.has(path) && isInside(server.root, path)),
+      target.name,
+    );
+    const outside = others.length > 0 ? await projects.outsideBuild(call, others) : [];
+    if (outside.length > 0)
+      call.notes.add(
+        `The name is also in ${listSome(outside)}, which this build leaves out and the server does not search.`,
+      );
+  }
+  return replies;
+}
+
+export async function searchEverywhere(scope: Scope, target: Target, relation: Relation): Promise<Span[]> {
+  const { call } = scope;
+  const replies = await askOfTarget(scope, await clientFor(scope, target.path, `textDocument/${relation}`), target, {
+    ask: (asked, at) => locate(asked, call, relation, at),
+    spansOf: (spans) => spans,
+    seeksOverrides: relation === "implementation",
+  });
+  return replies.flat();
+}

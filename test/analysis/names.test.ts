@@ -1,0 +1,326 @@
+import { describe, expect, test } from "bun:test";
+import fc from "fast-check";
+import { mayHold, trigramFilter, trigramsOf } from "#analysis/index/trigrams.ts";
+import { parseSegments, spell } from "#analysis/queries/names/selector.ts";
+import { createLspTool } from "#coding-agent/index.ts";
+import { project, testWith } from "../support/project.ts";
+import { filesOf, SHOPS, TSCONFIG } from "../support/shop.ts";
+
+const CARGO = '[package]\nname = "kit"\nversion = "0.1.0"\nedition = "2021"\n';
+
+/** Each selector's source must be the lines that are marked with its word, and no server may start for that. */
+async function expectSources(files, selectors) {
+  const { call } = await project(files);
+  for (const [symbol, mark] of Object.entries(selectors)) {
+    const { source = [], certainty, text } = await call({ action: "source", symbol });
+    const marks = source.flatMap((part) => part.text.match(/(?<=<)[A-Z]+\d*(?=!>)/g) ?? []);
+    expect([symbol, certainty, marks.join()], text).toEqual([symbol, "complete", mark]);
+  }
+  expect((await call({ action: "status" })).servers.filter(({ pid }) => pid)).toEqual([]);
+}
+
+describe("a name finds its declaration without a server", () => {
+  test("TypeScript and JavaScript", () =>
+    expectSources(
+      {
+        "tsconfig.json": TSCONFIG,
+        "src/kit/base.ts": `export class Base {
+  mount() {} // <MOUNT!>
+  [Symbol.iterator]() {} // <ITERATOR!>
+  #secret = 1; // <SECRET!>
+}
+export type Props = {
+  "content-type": string; // <TYPE!>
+  "a.b": 1; // <DOTTED!>
+};
+function tally() {} // <TALLY!>
+export { tally as count };
+export namespace Deep.Inner {
+  export const leaf = 1; // <LEAF!>
+}
+`,
+        "src/kit/site.ts": 'import { Base as Root } from "./base";\nexport default class Site extends Root {}\n',
+        "src/kit/index.ts":
+          'export * from "./base";\nexport * from "./loop";\nexport * as parts from "./base";\nexport { default as Web } from "./site";\n',
+        "src/kit/loop.ts": 'export * from "./index";\n',
+        "lib/words.js":
+          "exports.greet = function () {}; // <GREET!>\nfunction wave() {} // <WAVE!>\nexports.wave = wave;\n",
+        "lib/door.js": 'const { greet, wave } = require("./words");\ngreet(wave);\n',
+        "src/App.vue": '<script setup lang="ts">\nfunction toggle() {} // <TOGGLE!>\n</script>\n',
+      },
+      {
+        "Site.mount": "MOUNT",
+        "kit.Web.mount": "MOUNT",
+        "Web.mount()": "MOUNT",
+        "kit.Base.mount": "MOUNT",
+        "kit.parts.Base.mount": "MOUNT",
+        "src/kit/base.ts::Base.mount": "MOUNT",
+        "Base.[Symbol.iterator]": "ITERATOR",
+        "Base.#secret": "SECRET",
+        'Props["content-type"]': "TYPE",
+        "Props.content-type": "TYPE",
+        "Props.'a.b'": "DOTTED",
+        "a.b": "DOTTED",
+        count: "TALLY",
+        "kit.count": "TALLY",
+        "Deep.Inner.leaf": "LEAF",
+        greet: "GREET",
+        wave: "WAVE",
+        toggle: "TOGGLE",
+      },
+    ));
+
+  test("Python, in the order of its method resolution", () =>
+    expectSources(
+      {
+        "pyproject.toml": "",
+        "web/__init__.py": "from .site import Site as Site, Site as Portal\nfrom .parts import *\n",
+        "web/parts.py": `class Root:
+    __slots__ = (
+        "size",  # <SIZE!>
+    )
+    def run(self): ...  # <ROOT!>
+class Left(Root): ...
+class Right(Root):
+    def run(self): ...  # <RIGHT!>
+`,
+        "web/site.py": `from . import parts
+import web.parts as p
+class Site(parts.Left, p.Right):
+    def serve(self): ...  # <SERVE!>
+def größe(): ...  # <SIZE2!>
+`,
+        "web/site.pyi": "def größe() -> None: ...  # <STUB!>\n",
+      },
+      {
+        "Site.run": "RIGHT",
+        "Left.run": "ROOT",
+        "web.Portal.serve": "SERVE",
+        "web.Right.size": "SIZE",
+        größe: "SIZE2,STUB",
+      },
+    ));
+
+  test("Go, where the shallowest embedded field wins", () =>
+    expectSources(
+      {
+        "go.mod": "module example.test/kit\n",
+        "a.go":
+          "package kit\n\ntype Deep struct{}\ntype Middle struct{ Deep }\ntype Near struct{}\ntype Outer struct {\n\tMiddle\n\t*Near\n}\n",
+        "b.go": "package kit\n\nfunc (Deep) Run() {} // <DEEP!>\n\n\nfunc (n *Near) Run() {} // <NEAR!>\n",
+      },
+      { "Outer.Run": "NEAR", "Middle.Run": "DEEP", "kit.Deep.Run": "DEEP" },
+    ));
+
+  test("Rust", () =>
+    expectSources(
+      {
+        "Cargo.toml": CARGO,
+        "src/lib.rs": "mod pair;\nmod show;\npub use pair::Pair;\n",
+        "src/pair.rs": `pub struct Pair {
+    pub len: u8, // <FIELD!>
+}
+impl Pair {
+    pub fn len(&self) {} // <METHOD!>
+}
+`,
+        "src/show.rs": `use crate::pair::Pair;
+trait Loud {
+    fn show(&self);
+    fn shout(&self) {} // <SHOUT!>
+}
+trait Quiet { fn show(&self); }
+impl Loud for Pair {
+    fn show(&self) {} // <LOUD!>
+}
+impl Quiet for Pair {
+    fn show(&self) {} // <QUIET!>
+}
+`,
+      },
+      {
+        "Pair::len()": "METHOD",
+        "Pair(struct).len": "FIELD",
+        "Pair(Loud)::show": "LOUD",
+        "kit::Pair::len()": "METHOD",
+        "Pair::shout": "SHOUT",
+      },
+    ));
+
+  test("Java and C", () =>
+    expectSources(
+      {
+        "src/shop/Crate.java": `package shop;
+public class Crate extends Box { // <CRATE!>
+    Crate() {} // <NEW!>
+    int weigh() { return 1; } // <ONE!>
+    int weigh(int n) { return n; } // <TWO!>
+}
+`,
+        "src/shop/Box.java": "package shop;\nclass Box {\n    void open() {} // <OPEN!>\n}\n",
+        "include/sum.h": "int add(int a); // <PROTOTYPE!>\n",
+        "c/sum.c": "int add(int a) { return a; } // <BODY!>\n",
+      },
+      {
+        Crate: "CRATE,NEW,ONE,TWO",
+        "Crate.Crate": "NEW",
+        "shop.Crate.weigh": "ONE,TWO",
+        "Crate.weigh(int n)": "TWO",
+        "Crate.open": "OPEN",
+        add: "BODY,PROTOTYPE",
+      },
+    ));
+});
+
+test("each selector that an ambiguous name lists finds the declaration beside it", async () => {
+  const { call } = await project({
+    "Cargo.toml": CARGO,
+    "src/lib.rs":
+      "pub struct V {\n    from: u8,\n}\nimpl From<u8> for V {\n    fn from(n: u8) -> V { todo!() }\n}\nimpl<'a> From<&'a str> for V {\n    fn from(s: &'a str) -> V { todo!() }\n}\n",
+    "a/x.ts": "export function from() {}\n\n\nexport class x {\n  from() {}\n}\n",
+    "b/x.ts": "export function from() {}\n",
+    "x.js": "export function from() {}\n",
+  });
+  const { text } = await call({ action: "source", symbol: "from" });
+  const listed = [...text.matchAll(/^ {2}file: "(.*?)", line: (\d+), .*? {2}\((.*)\)$/gm)];
+  expect(listed).toHaveLength(7);
+  for (const [, file, line, symbol] of listed)
+    expect((await call({ action: "source", symbol })).source, symbol).toMatchObject([{ file, line: Number(line) }]);
+});
+
+test("the package around the caller's folder wins, and the answer says so", async () => {
+  const { call, path, onClose } = await project({
+    "a/package.json": "{}",
+    "a/src/x.ts": "export function tally() {}\n",
+    "b/package.json": "{}",
+    "b/y.ts": "export function tally() {}\n",
+  });
+  expect((await call({ action: "source", symbol: "tally" })).text).toContain("names 2 symbols");
+  const inside = createLspTool({ cwd: path("a/src") });
+  onClose(() => inside.close());
+  const { details } = await inside.execute({ action: "source", symbol: "tally" });
+  expect(details).toMatchObject({ source: [{ file: "x.ts" }], notes: [expect.stringContaining("../../b/y.ts")] });
+  expect((await inside.execute({ action: "source", symbol: "y.tally" })).details.source).toMatchObject([
+    { file: "../../b/y.ts" },
+  ]);
+});
+
+test("names follow the disk, and a misspelt one gets a suggestion", async () => {
+  const { call, write, remove } = await project({ "a.py": "def alpha(): ...\n", "b.py": "\ufeffq = 1\r\n" });
+  const where = async (symbol) => (await call({ action: "source", symbol })).source?.[0].file;
+  const matches = async () =>
+    (await call({ action: "symbols", file: "*", query: "LPH" })).symbols.map(({ file }) => file);
+  expect([await where("alpha"), await where("q"), await matches()]).toEqual(["a.py", "b.py", ["a.py"]]);
+  write("a.py", "");
+  write("b.py", "def alpha(): ...\n");
+  expect([await where("alpha"), await matches()]).toEqual(["b.py", ["b.py"]]);
+  remove("b.py");
+  write("new/c.py", "def alpha(): ...\n");
+  expect([await where("alpha"), await matches()]).toEqual(["new/c.py", ["new/c.py"]]);
+  expect((await call({ action: "source", symbol: "alpah" })).text).toContain("Did you mean alpha?");
+});
+
+test("outlines have the language's own kinds and need no server", async () => {
+  const { call } = await project({
+    "lsp.json": '{ "enabled": false }',
+    "a.ts": 'import { x } from "./b";\nexport type Id = string;\n',
+    "a.rs": "pub trait Show {}\nimpl Show for u8 {}\n",
+    "broken.py": "def whole(): ...\ndef half(:\n",
+  });
+  expect((await call({ action: "symbols", file: "a.ts" })).text).toBe("Symbols in a.ts\ntype Id 2");
+  expect((await call({ action: "symbols", file: "a.rs" })).text).toBe(
+    "Symbols in a.rs\ntrait Show 1\nimpl Show for u8 2",
+  );
+  expect((await call({ action: "symbols", file: "broken.py" })).text).toMatch(
+    /^Partial: broken.py has syntax errors.*function whole/s,
+  );
+});
+
+describe("a server tells what no parser can", () => {
+  test("a file with a syntax error, and a local", async () => {
+    const { call } = await project({
+      "tsconfig.json": TSCONFIG,
+      "src/a.ts": 'import { tally } from "./b";\nexport function whole() {\n  return tally();\n}\nconst half = ;\n',
+      "src/b.ts": "export function tally() {\n  const sums = [\n    1,\n  ];\n  return sums;\n}\n",
+    });
+    expect((await call({ action: "source", symbol: "whole" })).source).toMatchObject([{ line: 2, endLine: 4 }]);
+    expect((await call({ action: "source", symbol: "tally" })).source).toMatchObject([{ file: "src/b.ts" }]);
+    for (const place of [{ symbol: "tally.sums" }, { file: "src/b.ts", line: 5, symbol: "sums" }])
+      expect((await call({ action: "source", ...place })).source).toMatchObject([{ line: 2, endLine: 4 }]);
+  });
+
+  test("a member that a library's class gives, and a parameter", async () => {
+    const { call } = await project({
+      "a.py":
+        "from collections import UserDict\nclass Late:\n    def copy(self): ...\nclass Bag(UserDict, Late):\n    def add(self, item):\n        return item\n",
+    });
+    expect((await call({ action: "definition", symbol: "Bag.copy" })).locations[0].file).toContain("collections");
+    expect((await call({ action: "references", symbol: "Bag.add.item" })).locations).toHaveLength(2);
+  });
+
+  SHOPS.Rust.test("what a macro makes", async () => {
+    const { call } = await project({
+      "Cargo.toml": CARGO,
+      "src/lib.rs": `macro_rules! make {
+    ($name:ident, $field:ident) => { pub struct $name { pub $field: u8 } };
+}
+make!(Meter, length);
+pub fn read(meter: Meter) -> u8 { meter.length }
+`,
+    });
+    for (const symbol of ["Meter", "Meter.length"])
+      expect(
+        (await call({ action: "references", symbol })).locations.map(({ line }) => line),
+        symbol,
+      ).toEqual([4, 5]);
+    expect((await call({ action: "symbols", file: "*", query: "mete" })).symbols).toMatchObject([
+      { name: "Meter", line: 4 },
+    ]);
+  });
+
+  testWith("lua-language-server")("a language without a parser", async () => {
+    const { call } = await project({ "a.lua": "local M = {}\nfunction M.tally(n)\n  return n\nend\nreturn M\n" });
+    expect((await call({ action: "source", symbol: "M.tally" })).source).toMatchObject([{ line: 2, endLine: 4 }]);
+    expect(filesOf((await call({ action: "symbols", file: "*", query: "tall" })).symbols)).toEqual(["a.lua"]);
+  });
+});
+
+test("a rename through an alias is refused, since it would rename another name", async () => {
+  const { call } = await project({ "a.ts": "function tally() {}\nexport { tally as count };\n" });
+  const { applied, text } = await call({ action: "rename", symbol: "count", new_name: "sum" });
+  expect([applied, text]).toEqual([false, expect.stringContaining("count is another name for tally")]);
+});
+
+test("no answer quotes a secret file", async () => {
+  const { call } = await project({
+    "tsconfig.json": '{ "files": [".env.ts", "a.ts"] }',
+    ".env.ts": 'export const KEY = "hunter2";\n',
+    "a.ts": 'import { KEY } from "./.env";\nexport const size = KEY.length;\n',
+  });
+  const places = [
+    { symbol: "KEY" },
+    { file: "a.ts", line: 2, symbol: "KEY" },
+    { file: ".env.ts", line: 1 },
+    { file: ".env.ts", line: 1, symbol: "nope" },
+  ];
+  for (const action of ["definition", "references", "source", "hover", "callers"]) {
+    for (const place of places) expect(JSON.stringify(await call({ action, ...place }))).not.toContain("hunter2");
+  }
+  expect(filesOf((await call({ action: "references", symbol: "KEY" })).locations)).toEqual([".env.ts", "a.ts"]);
+});
+
+test("a file's filter never rules out a text that it holds", () => {
+  const text = fc.string({ unit: fc.constantFrom(..."abAB_1$é😀 .\n"), maxLength: 30 });
+  const property = fc.property(text, text, text, (before, part, after) =>
+    mayHold(trigramFilter(Buffer.from(before + part + after)), trigramsOf(part.toUpperCase())),
+  );
+  fc.assert(property, { seed: 1, numRuns: 500 });
+});
+
+test("any name can be spelt as a selector", () => {
+  const name = fc.string({ unit: fc.constantFrom(..."ab.:/\\()[]\"'` #"), minLength: 1, maxLength: 8 });
+  const property = fc.property(fc.array(name, { minLength: 1, maxLength: 3 }), (names) => {
+    expect(parseSegments(names.map(spell).join(".")).map((segment) => segment.name)).toEqual(names);
+  });
+  fc.assert(property, { seed: 1, numRuns: 500 });
+});
