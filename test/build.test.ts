@@ -22,7 +22,7 @@ test("a call or a hook on a warm daemon loads no core, and the core loads a libr
 
   const inProcess = () => loadedBy(project, ["status", "--no-daemon"]);
   expect(await inProcess()).toContain("core.js");
-  expect(await inProcess()).not.toContainAnyValues(["yaml.js", "fast-glob.js", "web-tree-sitter.js"]);
+  expect(await inProcess()).not.toContainAnyValues(["yaml.js", "fast-glob.js", "editorconfig.js"]);
   project.write("lsp.yaml", "servers:\n  gopls:\n    disabled: true\n");
   expect(await inProcess()).toContain("yaml.js");
 });

@@ -9,7 +9,8 @@ const BUNDLES: Record<string, string[]> = {
   library: ["index.ts"],
   "pi-extension": ["hosts/pi.ts"],
   mcp: ["cli/mcp.ts"],
-  core: ["session.ts", "daemon/idle.ts", "cli/doctor.ts", "cli/install.ts", "cli/trust.ts", "hosts/setup.ts"],
+  setup: ["hosts/setup.ts"],
+  core: ["session.ts", "daemon/idle.ts", "cli/doctor.ts", "cli/install.ts", "cli/trust.ts"],
 };
 
 export interface Bundle {

@@ -31,7 +31,8 @@ export class Grammar {
 
   #load(): { language: Language; parser: Parser } {
     if (!this.#loaded) {
-      const language = Language.loadSync(new WebAssembly.Module(readFileSync(this.#wasmFile)));
+      const bytes = readFileSync(createRequire(import.meta.url).resolve(this.#wasmFile));
+      const language = Language.loadSync(new WebAssembly.Module(bytes));
       this.#loaded = { language, parser: new Parser().setLanguage(language) };
     }
     return this.#loaded;
@@ -56,7 +57,7 @@ export class Grammars {
 
   /** `file` is a package's file, or what an import of a `.wasm` file gives. */
   fromFile(file: string): Grammar {
-    const grammar = this.#grammars.get(file) ?? new Grammar(createRequire(import.meta.url).resolve(file));
+    const grammar = this.#grammars.get(file) ?? new Grammar(file);
     this.#grammars.set(file, grammar);
     return grammar;
   }
