@@ -35,8 +35,9 @@ interface Site {
 export async function offersAt(context: Context): Promise<{ offers: Offer[]; place: string }> {
   const site = await siteOf(context);
   const servers = serversFor(context, site.path, { linters: true });
-  const offers = (await Promise.all(servers.map((server) => offersOf(context, server, site)))).flat();
-  if (!servers.some((server) => server.running?.capabilities.supports("textDocument/codeAction"))) {
+  const asked = servers.filter((server) => !server.parts.workarounds?.declines?.("textDocument/codeAction", site.path));
+  const offers = (await Promise.all(asked.map((server) => offersOf(context, server, site)))).flat();
+  if (!asked.some((server) => server.running?.capabilities.supports("textDocument/codeAction"))) {
     throw new SextantError("unsupported", `${servers.map(({ name }) => name).join(" and ")} offers no code actions.`);
   }
   const rank = ({ action }: Offer) => (action.kind?.startsWith("quickfix") ? (action.isPreferred ? 0 : 1) : 2);

@@ -38,9 +38,8 @@ function run(context: Context): Promise<Change | Unchanged> {
 
 /** From the formatter that the project sets up, else the file's server, else one that is installed. */
 async function editsFor(context: Context, path: string, source: SourceText): Promise<TextEdit[]> {
-  const { call, workspace } = context;
   const onCommandLine = async (anyInstalled: boolean) => {
-    const newText = await formatWithOwnTool(call, workspace.root, path, source.text, { anyInstalled });
+    const newText = await formatWithOwnTool(context, path, source.text, { anyInstalled });
     return newText === undefined ? undefined : [{ range: rangeOf(source, 0), newText }];
   };
   const own = await onCommandLine(false);

@@ -15,7 +15,7 @@ const TIMEOUT_MS = 60_000;
 const FEATURES = ["definition", "references", "rename"] as const;
 
 interface Examination {
-  state: "ok" | "not installed" | "failed";
+  state: "ok" | "not installed" | "not allowed" | "failed";
   works: string[];
   reason?: string | undefined;
 }
@@ -69,13 +69,13 @@ async function survey(workspace: Workspace, show: (message: string) => void) {
   for (const same of new Set([...census.keys()].map(identity))) {
     const routes = [...census.keys()].filter((route) => identity(route) === same);
     const paths = routes.flatMap((route) => census.get(route) ?? []);
-    const { service: server, config, projectRoot, missing } = routes[0] as Route;
+    const { service: server, config, projectRoot, missing, isWithheld } = routes[0] as Route;
     show(`Starting ${config.name}`);
     const examination: Examination = server
       ? await workspace
           .run(options, (scope) => examine(scope, server, paths))
           .catch((error) => ({ state: "failed", works: [], reason: messageOf(error) }))
-      : { state: "not installed", works: [], reason: missing };
+      : { state: isWithheld ? "not allowed" : "not installed", works: [], reason: missing };
     await server?.stop();
     rows.push({
       name: config.name,

@@ -45,6 +45,8 @@ export class Feedback {
     const startedAt = Date.now();
     const agent = this.#agent(event?.agent);
     try {
+      // Choosing a file's server can take a parser.
+      await this.#workspace.code.grammars.ready();
       switch (event?.type) {
         case "before":
           await (event.files ? this.#beforeWrite(agent, event.files, caller) : this.#beforeCommand(agent, caller));

@@ -7,14 +7,17 @@ import { describeGap } from "./gaps.ts";
 import { shorten, type View } from "./view.ts";
 
 /** The call's own notes, and whatever did not take effect for the servers that it looked at. */
-function notesOf(scope: Scope | undefined, view: View): string[] {
+/** `said` is what the answer says already, as its gaps or its failure. */
+function notesOf(scope: Scope | undefined, view: View, said: string[]): string[] {
   if (!scope) return [];
   const { workspace, call, router } = scope;
   const routes = [...router.takenBy(call)];
   const names = new Set([...routes.map(({ config }) => config), ...workspace.servicesOf(call)].map(({ name }) => name));
   const notices = router.config.notices.filter(({ servers }) => !servers || servers.some((name) => names.has(name)));
   const all = [...call.notes, ...notices.map(({ message }) => message), ...routes.flatMap((route) => route.notices)];
-  return [...new Set(all)].map((note) => shorten(view, note));
+  return [...new Set(all)]
+    .map((note) => shorten(view, note))
+    .filter((note) => !said.some((text) => text.includes(note)));
 }
 
 function bounded(lines: string[], most: number): string[] {
@@ -25,7 +28,7 @@ function bounded(lines: string[], most: number): string[] {
 export function renderAnswer<Answer>(action: Action<Answer>, answer: Answer, context: Context, view: View): ToolResult {
   const { call, params } = context;
   const gaps = [...call.gaps].map((gap) => shorten(view, describeGap(gap)));
-  const notes = notesOf(context, view);
+  const notes = notesOf(context, view, gaps);
   const { details, ...listing } = action.render(answer, { ...view, isComplete: gaps.length === 0 });
   const partial = gaps.length > 0 ? `Partial: ${bounded(gaps, BUDGET / 3).join("\n")}` : "";
   const noted = bounded(
@@ -57,7 +60,7 @@ export function renderFailure(
   // Nothing can be promised of a raw request that reached its server.
   const isWrite = writes === "by default" || (mayWrite(writes, input) && !(typeof writes === "object" && scope));
   const message = shorten(view, cause);
-  const notes = notesOf(scope, view).map((note) => `Note: ${note}`);
+  const notes = notesOf(scope, view, [message]).map((note) => `Note: ${note}`);
   const say = (lead: string) => bounded([lead + message, ...notes], BUDGET).join("\n");
   if (isLoading && !isWrite) {
     return {

@@ -6,6 +6,7 @@ import { whileOpen } from "#analysis/diagnostics/pull.ts";
 import { versionedPush } from "#analysis/diagnostics/push.ts";
 import type { CodeIndex } from "#analysis/index/code-index.ts";
 import { pipelined } from "#lsp-client/collections.ts";
+import { cacheFolder, folderKey } from "#lsp-client/config/folders.ts";
 import { ancestors, isInside } from "#lsp-client/files/paths.ts";
 import type { ServerAdapter } from "#lsp-client/servers/adapter.ts";
 import type { Client } from "#lsp-client/servers/client.ts";
@@ -14,7 +15,7 @@ import type { Projects } from "#lsp-client/servers/parts.ts";
 import type { Sync } from "#lsp-client/servers/sync.ts";
 import type { ClangProject } from "./check.ts";
 import { AT_ONCE, ClangCheck, KeptParses } from "./check.ts";
-import { DATABASE, Database, databaseIn, databaseNamedIn, HEADER } from "./database.ts";
+import { copyDatabase, DATABASE, Database, databaseIn, databaseNamedIn, HEADER } from "./database.ts";
 
 export function clangd(code: CodeIndex): ServerAdapter {
   return {
@@ -60,7 +61,9 @@ function launch({ asConfigured, lookup }: LaunchRequest): Launch | Unavailable {
     "--use-dirty-headers",
     "--log=error",
   ];
-  if (database) args.push(`--compile-commands-dir=${dirname(database)}`);
+  // It writes its index beside the database, so it is given a copy of that outside the project.
+  const copy = database && join(cacheFolder(lookup.env), "clangd", folderKey(root), DATABASE);
+  if (copy) args.push(`--compile-commands-dir=${dirname(copy)}`);
   const isSet = (arg: string) => launch.args.some((own) => own.split("=")[0] === arg.split("=")[0]);
   const named = folders.flatMap((folder) => databaseNamedIn(folder) ?? []);
   const polled = [...named, ...(database ? [database] : folders.map((folder) => join(folder, "build", DATABASE)))];
@@ -68,13 +71,14 @@ function launch({ asConfigured, lookup }: LaunchRequest): Launch | Unavailable {
     ...launch,
     root,
     args: [...launch.args, ...args.filter((arg) => !isSet(arg))],
-    toolchain: { database },
+    toolchain: { database, copy },
     polled,
   };
 }
 
 function syncOf({ server, code, database }: ClangProject, client: Client): Sync {
   const { documents } = client;
+  copyDatabase(server);
   const unindexed = new Set<string>();
   let hasIndexed = false;
   database.watchIncludeFolders();

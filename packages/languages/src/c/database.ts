@@ -1,4 +1,4 @@
-import { existsSync } from "node:fs";
+import { copyFileSync, existsSync, mkdirSync, renameSync } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
 import glob from "fast-glob";
 import { parseAllDocuments } from "yaml";
@@ -126,4 +126,13 @@ export class Database {
   #read(): Content | undefined {
     return this.#content.once(() => readDatabase(this.#path));
   }
+}
+
+/** Brings clangd's copy up to date before it starts. Another process may be reading it. */
+export function copyDatabase({ launch }: Server): void {
+  const { database, copy } = launch.toolchain ?? {};
+  if (!database || !copy || !existsSync(database)) return;
+  mkdirSync(dirname(copy), { recursive: true, mode: 0o700 });
+  copyFileSync(database, `${copy}.${process.pid}`);
+  renameSync(`${copy}.${process.pid}`, copy);
 }

@@ -8,5 +8,5 @@ export const java: Language = {
   fileTypes: [".java"],
   syntax: javaSyntax,
   modules: javaModules,
-  adapters: () => [jdtls],
+  adapters: (code) => [jdtls(code)],
 };

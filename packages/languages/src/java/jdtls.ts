@@ -5,24 +5,47 @@ import { ExecuteCommandRequest } from "vscode-languageserver-protocol";
 import { onServer } from "#analysis/diagnostics/on-server.ts";
 import { checkOpened } from "#analysis/diagnostics/pull.ts";
 import { pushedProblems } from "#analysis/diagnostics/push.ts";
+import type { CodeIndex } from "#analysis/index/code-index.ts";
 import type { Call } from "#lsp-client/call.ts";
 import { uniqueBy } from "#lsp-client/collections.ts";
 import { cacheFolder, folderKey } from "#lsp-client/config/folders.ts";
 import { findProjectRoot } from "#lsp-client/config/roots.ts";
+import type { CodeRule } from "#lsp-client/config/types.ts";
 import { isRunning } from "#lsp-client/edits/lock.ts";
 import { ancestors } from "#lsp-client/files/paths.ts";
-import { readSource } from "#lsp-client/files/text.ts";
-import type { Findings } from "#lsp-client/protocol/problem.ts";
+import type { Findings, Problem } from "#lsp-client/protocol/problem.ts";
 import { notChecked } from "#lsp-client/protocol/problem.ts";
 import { toUri } from "#lsp-client/protocol/uri.ts";
 import type { ServerAdapter } from "#lsp-client/servers/adapter.ts";
 import type { Client } from "#lsp-client/servers/client.ts";
-import { layered, variables } from "#lsp-client/servers/launch.ts";
+import type { Launch, LaunchRequest, Unavailable } from "#lsp-client/servers/launch.ts";
+import { layered, reportWithheld, variables } from "#lsp-client/servers/launch.ts";
 import { pinChanges } from "#lsp-client/servers/pinning.ts";
 import type { Sync } from "#lsp-client/servers/sync.ts";
 
+/** An import runs the build, with its wrapper and plugins. An Eclipse project can name annotation processors. */
+const BUILDS: CodeRule = {
+  files: ["pom.xml", "*.gradle", "*.gradle.kts", ".factorypath", "org.eclipse.buildship.core.prefs"],
+  evidence: [
+    "target/maven-status",
+    "target/*.jar",
+    "target/classes/**/*.class",
+    "build/classes",
+    "build/libs",
+    ".gradle/*/executionHistory",
+  ],
+  action: "builds it with Maven or Gradle",
+};
+
+const NO_IMPORT = { java: { import: { maven: { enabled: false }, gradle: { enabled: false }, exclusions: ["**"] } } };
+const WITHOUT_BUILD =
+  "Java was analysed without its build, so dependencies and generated code are missing, and only syntax errors are reported.";
+
+/** The bit that JDT's `IProblem` sets in the code of a syntax error. */
+const SYNTAX_ERROR = 0x40000000;
+
 /** With no build file it guesses one source folder, often wrongly. Each file's package says where its own is. */
-function sourcePathsIn(root: string): string[] {
+function sourcePathsIn(root: string, code: CodeIndex): string[] {
   const files = fastGlob.sync("**/*.java", {
     cwd: root,
     ignore: ["**/node_modules"],
@@ -30,9 +53,9 @@ function sourcePathsIn(root: string): string[] {
     suppressErrors: true,
   });
   const folders = uniqueBy(files, posix.dirname).map((file) => {
-    const name = /^\s*package\s+([^\s;]+)/m.exec(readSource(join(root, file))?.text ?? "")?.[1] ?? "";
-    const [folder, tail] = [`/${posix.dirname(file)}`, `/${name.replaceAll(".", "/")}`];
-    return posix.join(".", name && folder.endsWith(tail) ? folder.slice(0, -tail.length) : folder);
+    const names = code.outline(join(root, file))?.namespace ?? [];
+    const [folder, tail] = [`/${posix.dirname(file)}`, `/${names.join("/")}`];
+    return posix.join(".", names.length > 0 && folder.endsWith(tail) ? folder.slice(0, -tail.length) : folder);
   });
   return [...new Set(folders)].sort();
 }
@@ -46,39 +69,50 @@ function clearData(data: string): void {
   for (const name of [basename(data), ...abandoned]) rmSync(join(parent, name), { recursive: true, force: true });
 }
 
-export const jdtls: ServerAdapter = {
-  programs: ["jdtls"],
-  inputs: { manifests: [".classpath", "gradle.properties"] },
-  attach: (server) => ({ sync, checker: { check: onServer(server, diagnose) } }),
+export function jdtls(code: CodeIndex): ServerAdapter {
+  return {
+    programs: ["jdtls"],
+    inputs: { manifests: [".classpath", "gradle.properties"] },
+    attach: (server) => ({ sync, checker: { check: onServer(server, diagnose) } }),
+    launch: (request) => launch(request, code),
+  };
+}
 
-  launch({ config, lookup, asConfigured }) {
-    const launch = asConfigured();
-    if ("missing" in launch) return launch;
-    // The modules of one build need one server.
-    const folders = [...ancestors(lookup.projectRoot, lookup.workspaceRoot)];
-    const build = folders.findLast((folder) => findProjectRoot(folder, config.rootMarkers, folder));
-    const root = build ?? launch.root;
-    const project = build ? {} : { sourcePaths: sourcePathsIn(root) };
-    // Its own default is named after the folder's base name, which projects share.
-    const cache = join(cacheFolder(lookup.env), "jdtls");
-    const data = launch.args.includes("-data") ? undefined : join(cache, "data", `${process.pid}-${folderKey(root)}`);
-    const properties = [
-      "java.import.generatesMetadataFilesAtProjectRoot=false",
-      `jdt.core.sharedIndexLocation=${join(cache, "index")}`,
-    ];
-    const options = config.customCommand ? [] : properties.map((property) => `--jvm-arg=-D${property}`);
-    // A build of its own would write class files where the user's build does.
-    const settings = layered({ java: { autobuild: { enabled: false }, project } }, launch.settings);
-    return {
-      ...launch,
-      root,
-      args: [...launch.args, ...options, ...(data ? ["-data", data] : [])],
-      initOptions: layered({ settings }, launch.initOptions),
-      settings,
-      toolchain: { ...variables(lookup, /^JAVA_HOME$/), data },
-    };
-  },
-};
+function launch({ config, lookup, ownCode, asConfigured }: LaunchRequest, code: CodeIndex): Launch | Unavailable {
+  const launch = asConfigured();
+  if ("missing" in launch) return launch;
+  // The modules of one build need one server.
+  const folders = [...ancestors(lookup.projectRoot, lookup.workspaceRoot)];
+  const build = folders.findLast((folder) => findProjectRoot(folder, config.rootMarkers, folder));
+  const root = build ?? launch.root;
+  const reason = ownCode.withheldBy(BUILDS, root);
+  const project = build && !reason ? {} : { sourcePaths: sourcePathsIn(root, code) };
+  // Its own default is named after the folder's base name, which projects share.
+  const cache = join(cacheFolder(lookup.env), "jdtls");
+  const data = launch.args.includes("-data") ? undefined : join(cache, "data", `${process.pid}-${folderKey(root)}`);
+  const properties = [
+    "java.import.generatesMetadataFilesAtProjectRoot=false",
+    `jdt.core.sharedIndexLocation=${join(cache, "index")}`,
+  ];
+  const options = config.customCommand ? [] : properties.map((property) => `--jvm-arg=-D${property}`);
+  // A build of its own would write class files where the user's build does.
+  const settings = layered(
+    { java: { autobuild: { enabled: false }, project } },
+    launch.settings,
+    reason ? NO_IMPORT : undefined,
+  );
+  // jdtls 1.57 makes no project for a file in the `src` of a build, so it is started on a name outside that.
+  const trigger = reason ? { settings, triggerFiles: [toUri(join(root, "None.java"))] } : undefined;
+  return {
+    ...launch,
+    root,
+    args: [...launch.args, ...options, ...(data ? ["-data", data] : [])],
+    initOptions: layered({ settings }, launch.initOptions, trigger),
+    settings,
+    toolchain: { ...variables(lookup, /^JAVA_HOME$/), data },
+    withheld: reason && `${WITHOUT_BUILD} ${reason}`,
+  };
+}
 
 function sync(client: Client): Sync {
   const { data } = client.service.launch.toolchain ?? {};
@@ -96,6 +130,7 @@ function sync(client: Client): Sync {
       isReady ||= type === "ServiceReady";
     },
     isReady: () => isReady,
+    settleIndex: async (call) => reportWithheld(client.service, call),
     // It works through file events on a thread of its own.
     catchUp: (changes) => pinChanges(client, changes),
   };
@@ -103,11 +138,14 @@ function sync(client: Client): Sync {
 
 /** Its own pushes have no version. This command pushes a file's result before it replies. */
 function diagnose(client: Client, call: Call, paths: string[]): Promise<Findings> {
+  reportWithheld(client.service, call);
+  // Without the build's dependencies, any other error may be false.
+  const isSure = ({ code }: Problem) => !client.service.launch.withheld || (Number(code) & SYNTAX_ERROR) !== 0;
   const check = async (path: string) => {
     client.pushes.delete(path);
     const command = { command: "java.project.refreshDiagnostics", arguments: [toUri(path), "thisFile", false] };
     await client.request(call, ExecuteCommandRequest.type, command);
-    if (client.pushes.has(path)) return pushedProblems(client, path);
+    if (client.pushes.has(path)) return pushedProblems(client, path).filter(isSure);
     return notChecked([path], "excluded", "jdtls does not check it. Put it in a source folder of the project.");
   };
   return checkOpened(client, call, paths, check, 1);

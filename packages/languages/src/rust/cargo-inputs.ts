@@ -1,36 +1,17 @@
 import { existsSync, rmSync } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
 import glob from "fast-glob";
-import { parse } from "smol-toml";
 import { Cached, CachedByKey } from "#lsp-client/cached.ts";
-import { canonical, isInside } from "#lsp-client/files/paths.ts";
+import { isInside } from "#lsp-client/files/paths.ts";
 import { statIfExists } from "#lsp-client/files/stamps.ts";
 import { readSource } from "#lsp-client/files/text.ts";
 import type { FileChange } from "#lsp-client/files/tree.ts";
 import type { Effect } from "#lsp-client/servers/parts.ts";
 import type { Server } from "#lsp-client/servers/server.ts";
+import { type LocalPackage, MANIFEST, manifestIn, manifestsFrom, packageOf } from "./cargo-manifests.ts";
 
-export interface Manifest {
-  package?: { name?: string; build?: string | boolean };
-  lib?: { "proc-macro"?: boolean };
-  workspace?: { exclude?: string[] };
-}
-
-/** A package whose source is a folder, as against a registry. */
-interface LocalPackage {
-  name: string;
-  folder: string;
-  buildScript: string | undefined;
-  isMacro: boolean;
-}
-
-export function parseManifest(text: string): Manifest {
-  try {
-    return parse(text);
-  } catch {
-    // Cargo itself reports what is wrong with it.
-    return {};
-  }
+export function cargoOf(server: Server): string {
+  return server.launch.toolchain?.cargo ?? "cargo";
 }
 
 export function scratchOf(server: Server): string {
@@ -43,7 +24,7 @@ export function inTarget(target: string, pattern: string): string[] {
 }
 
 /** Cargo names a package's folders in a target folder `name-hash`. */
-function packageOf(folder: string): string {
+function packageNameOf(folder: string): string {
   return basename(folder).replace(/-\w+$/, "");
 }
 
@@ -51,31 +32,21 @@ function packageOf(folder: string): string {
 export function dropFingerprints(target: string, packages: LocalPackage[]): void {
   const names = new Set(packages.map(({ name }) => name));
   for (const folder of inTarget(target, ".fingerprint/*"))
-    if (names.has(packageOf(folder))) rmSync(folder, { recursive: true, force: true });
+    if (names.has(packageNameOf(folder))) rmSync(folder, { recursive: true, force: true });
 }
 
 /** The workspace's packages and all that they take by path, whose folders are watched from here on. */
 function findLocalPackages(server: Server): LocalPackage[] {
   const { root, disk } = server;
-  const own = disk.filesUnder(root).filter((path) => basename(path) === "Cargo.toml");
+  const own = disk.filesUnder(root).filter((path) => basename(path) === MANIFEST);
   const isVendored = (folder: string) => existsSync(join(folder, ".cargo-checksum.json"));
-  const folders = new Set([root, ...own.map(dirname).filter((folder) => !isVendored(folder))]);
-  const packages: LocalPackage[] = [];
-  for (const folder of folders) {
-    disk.adopt(folder, { always: true });
-    const text = readSource(join(folder, "Cargo.toml"))?.text ?? "";
-    // Dependencies, patches and members name their folders alike.
-    for (const [, , named = ""] of text.matchAll(/(?:\bpath\s*=\s*|(?=["']\.\.\/))(["'])(.+?)\1/g)) {
-      const other = canonical(resolve(folder, named));
-      if (existsSync(join(other, "Cargo.toml"))) folders.add(other);
-      else if (!isInside(disk.root, other)) disk.poll(join(other, "Cargo.toml"));
-    }
-    const { package: { name, build } = {}, lib } = parseManifest(text);
-    const script = resolve(folder, typeof build === "string" ? build : "build.rs");
-    const buildScript = build !== false && existsSync(script) ? script : undefined;
-    if (name) packages.push({ name, folder, buildScript, isMacro: !!lib?.["proc-macro"] });
-  }
-  return packages;
+  const starts = [root, ...own.map(dirname).filter((folder) => !isVendored(folder))];
+  return [...manifestsFrom(starts, manifestIn)].flatMap(([folder, manifest]) => {
+    const path = join(folder, MANIFEST);
+    if (folder === root || existsSync(path)) disk.adopt(folder, { always: true });
+    else if (!isInside(disk.root, folder)) disk.poll(path);
+    return (manifest && packageOf(manifest, folder, existsSync)) ?? [];
+  });
 }
 
 /** What a Cargo workspace's build reads. */
@@ -130,7 +101,7 @@ export class CargoInputs {
     );
     return this.#declared.get(folder, version, () =>
       outputs
-        .filter((output) => packageOf(dirname(output)) === name)
+        .filter((output) => packageNameOf(dirname(output)) === name)
         .flatMap((output) => readSource(output)?.text.match(/(?<=^cargo::?rerun-if-changed=).+/gm) ?? [])
         .map((path) => resolve(folder, path)),
     );

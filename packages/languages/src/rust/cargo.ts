@@ -1,8 +1,10 @@
 import { existsSync, mkdirSync, rmSync } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
 import glob from "fast-glob";
-import { checkEach } from "#analysis/diagnostics/pull.ts";
+import { onServer } from "#analysis/diagnostics/on-server.ts";
+import { checkEach, pullOpened } from "#analysis/diagnostics/pull.ts";
 import { layShadow } from "#analysis/diagnostics/shadow.ts";
+import type { CodeIndex } from "#analysis/index/code-index.ts";
 import { Cached } from "#lsp-client/cached.ts";
 import type { Call } from "#lsp-client/call.ts";
 import { groupBy } from "#lsp-client/collections.ts";
@@ -10,14 +12,15 @@ import { SextantError } from "#lsp-client/errors.ts";
 import { isInside } from "#lsp-client/files/paths.ts";
 import { statIfExists, TICK_MS } from "#lsp-client/files/stamps.ts";
 import { readSource } from "#lsp-client/files/text.ts";
-import { type Findings, mergeFindings, notChecked, type Problem, pointAt } from "#lsp-client/protocol/problem.ts";
+import { type Findings, mergeFindings, notChecked, type Problem } from "#lsp-client/protocol/problem.ts";
+import { reportWithheld } from "#lsp-client/servers/launch.ts";
 import type { Checker, CheckRequest, Overlay } from "#lsp-client/servers/parts.ts";
 import type { Server } from "#lsp-client/servers/server.ts";
 import type { CargoInputs } from "./cargo-inputs.ts";
 import { dropFingerprints, inTarget, scratchOf } from "./cargo-inputs.ts";
+import { LockedCargo } from "./cargo-lock.ts";
 import {
   CARGO_LINE,
-  CARGO_METADATA,
   type CargoLine,
   dependenciesIn,
   jsonLines,
@@ -25,9 +28,14 @@ import {
   type RustMessage,
   toRustProblem,
 } from "./cargo-output.ts";
+import type { Target } from "./cargo-targets.ts";
+import { targetsOf } from "./cargo-targets.ts";
 
 // After a syntax error, a missing module or an unresolved import, rustc does not check types.
 const STOPS_EARLY = [undefined, "E0432", "E0583", "E0584", "E0758", "E0761", "E0765", "E0766"];
+
+// Of rust-analyzer's own errors, those that code missing from a build script or a macro does not cause.
+const SURE_WITHOUT_BUILDING: Problem["code"][] = ["syntax-error", "E0107", "E0308"];
 
 interface Verdict {
   problems: Problem[];
@@ -42,6 +50,8 @@ export class CargoChecker implements Checker {
   readonly checksEverything = true;
   readonly #server: Server;
   readonly #inputs: CargoInputs;
+  readonly #code: CodeIndex;
+  readonly #cargo: LockedCargo;
   readonly #verdict = new Cached<Promise<Verdict>>();
   readonly #targets = new Cached<Promise<Target[] | Problem>>();
   #queue: Promise<unknown> = Promise.resolve();
@@ -49,7 +59,9 @@ export class CargoChecker implements Checker {
   #timesHold = false;
   #lastRunAt = 0;
 
-  constructor(server: Server, inputs: CargoInputs) {
+  constructor(server: Server, inputs: CargoInputs, code: CodeIndex) {
+    this.#code = code;
+    this.#cargo = new LockedCargo(server);
     this.#server = server;
     this.#inputs = inputs;
     server.onChanges((changes) => {
@@ -62,20 +74,35 @@ export class CargoChecker implements Checker {
     return STOPS_EARLY.includes(code);
   }
 
-  async check(call: Call, paths: string[], { overlay }: CheckRequest): Promise<Findings> {
+  async check(call: Call, paths: string[], request: CheckRequest): Promise<Findings> {
+    const { overlay } = request;
     const server = this.#server;
     if (!existsSync(join(server.root, "Cargo.toml"))) {
       const checkOne = (path: string) =>
         call.wait(
-          this.#inTurn(() => checkLoose(server, path, overlay)),
+          this.#inTurn(() => checkLoose(server, this.#code, path, overlay)),
           "rustc",
         );
       return checkEach(paths, checkOne, 1);
     }
+    if (server.launch.withheld) return this.#checkWithoutBuilding(call, paths, request);
     call.progress("Running cargo check");
     const run = () => this.#inTurn(() => this.#run(overlay));
     const verdict = overlay?.size ? run() : this.#verdict.get(server.disk.version, run);
-    return findingsFor(server, paths, await call.wait(verdict, "cargo check", "loading"), overlay);
+    return findingsFor(server, this.#code, paths, await call.wait(verdict, "cargo check", "loading"), overlay);
+  }
+
+  async #checkWithoutBuilding(call: Call, paths: string[], request: CheckRequest): Promise<Findings> {
+    const server = this.#server;
+    const targets = await call.wait(this.#listTargets(), "cargo metadata");
+    if (!Array.isArray(targets)) return findingsFor(server, this.#code, paths, brokenManifest(targets), undefined);
+    reportWithheld(server, call);
+    const { problems, unchecked } = await onServer(server, pullOpened)(call, paths, request);
+    return { problems: problems.filter(({ code }) => SURE_WITHOUT_BUILDING.includes(code)), unchecked };
+  }
+
+  #listTargets(): Promise<Target[] | Problem> {
+    return this.#targets.get(this.#server.layoutChangedAt, () => targetsOf(this.#server));
   }
 
   /** Runs share a target folder, so each waits for the last, however that one ends. */
@@ -88,28 +115,33 @@ export class CargoChecker implements Checker {
   async #run(overlay: Overlay | undefined): Promise<Verdict> {
     const server = this.#server;
     const { packages } = this.#inputs;
-    const targets = await this.#targets.get(server.layoutChangedAt, () => targetsOf(server, cargoOf(server)));
-    if (!Array.isArray(targets))
-      return { problems: [targets], checked: new Set(), obstacle: { reason: `${targets.path} is broken.` } };
+    const targets = await this.#listTargets();
+    if (!Array.isArray(targets)) return brokenManifest(targets);
     if (!this.#timesHold || overlay?.size) dropFingerprints(join(scratchOf(server), "check"), packages);
     this.#timesHold = !overlay?.size;
-    return cargoCheck(server, this.#inputs, targets, overlay).finally(() => {
+    return cargoCheck(server, this.#cargo, this.#inputs, targets, overlay).finally(() => {
       this.#lastRunAt = Date.now();
     });
   }
 }
 
-function cargoOf({ launch }: Server): string {
-  return launch.toolchain?.cargo ?? "cargo";
+function brokenManifest(problem: Problem): Verdict {
+  return { problems: [problem], checked: new Set(), obstacle: { reason: `${problem.path} is broken.` } };
 }
 
-function findingsFor(server: Server, paths: string[], verdict: Verdict, overlay: Overlay | undefined): Findings {
+function findingsFor(
+  server: Server,
+  code: CodeIndex,
+  paths: string[],
+  verdict: Verdict,
+  overlay: Overlay | undefined,
+): Findings {
   const { problems, checked, obstacle } = verdict;
   const wanted = new Set(paths);
   const own = problems.filter(({ path }) => wanted.has(path) || !server.handles(path));
   const broken = new Set(own.filter(({ severity }) => severity === "error").map(({ path }) => path));
   const rest = paths.filter((path) => !checked.has(path) && !broken.has(path) && server.handles(path));
-  const reached = obstacle?.crates && rest.length > 0 ? modulesOf(server, obstacle.crates, overlay) : undefined;
+  const reached = obstacle?.crates && rest.length > 0 ? modulesOf(server, code, obstacle.crates, overlay) : undefined;
   const isHidden = (path: string) => !!obstacle && (reached?.has(path) ?? true);
   return mergeFindings([
     { problems: own, unchecked: [] },
@@ -123,16 +155,23 @@ function findingsFor(server: Server, paths: string[], verdict: Verdict, overlay:
 }
 
 /** The files that these crates may compile, going by the names of modules. It can give too many. */
-function modulesOf(server: Server, crates: string[], overlay: Overlay | undefined): Set<string> {
+function modulesOf(server: Server, code: CodeIndex, crates: string[], overlay: Overlay | undefined): Set<string> {
   const nameOf = (path: string) => (basename(path) === "mod.rs" ? basename(dirname(path)) : basename(path, ".rs"));
   const byName = groupBy(new Set([...server.files, ...(overlay?.keys() ?? [])]), nameOf);
   const found = new Set(crates);
   for (const file of found) {
     const text = overlay?.get(file) ?? server.sources.read(file)?.text ?? "";
-    for (const [, module, path = ""] of text.matchAll(/\bmod\s+(?:r#)?(\p{ID_Continue}+)\s*;|"([^"\n]+\.rs)"/gu)) {
-      for (const named of byName.get(module ?? nameOf(path)) ?? [])
-        if (!module || isInside(dirname(file), named)) found.add(named);
-    }
+    const { imports = [], isClean = false } = code.links(file, text) ?? {};
+    const isBelow = (path: string) => isInside(dirname(file), path);
+    const modules = imports
+      .filter(({ kind }) => kind === "mod")
+      .flatMap(({ specifier }) => byName.get(specifier) ?? []);
+    // A string names the file of a `#[path]` or an `include!`, also where `concat!` joins it to a folder.
+    const strings = code.outline(file, text)?.regions.filter(({ kind }) => kind === "string") ?? [];
+    const included = strings
+      .map(({ start, end }) => text.slice(start, end).split('"')[1] ?? "")
+      .flatMap((path) => (path.endsWith(".rs") && byName.get(nameOf(path))) || []);
+    for (const path of [...(isClean ? modules : server.files).filter(isBelow), ...included]) found.add(path);
   }
   return found;
 }
@@ -152,6 +191,7 @@ function viewOf(server: Server, overlay: Overlay | undefined) {
 
 async function cargoCheck(
   server: Server,
+  cargo: LockedCargo,
   inputs: CargoInputs,
   targets: Target[],
   overlay: Overlay | undefined,
@@ -169,7 +209,8 @@ async function cargoCheck(
     "--target-dir",
     target,
   ];
-  const { stdout, stderr, code, ending } = await server.run(cargoOf(server), args, { cwd }).finally(remove);
+  const env = { CARGO_BUILD_BUILD_DIR: target };
+  const { stdout, stderr, code, ending } = await cargo.run(args, { cwd, env }).finally(remove);
 
   const lines = jsonLines<CargoLine>(stdout, CARGO_LINE);
   const own = lines.filter((line) => line.target && locate(line.target.src_path));
@@ -223,43 +264,15 @@ async function cargoCheck(
   return { problems, checked, obstacle: { reason, crates: [...stopped, ...unfinished] } };
 }
 
-interface Target {
-  src_path: string;
-  kind: string[];
-  test: boolean;
-}
-
-/** The targets of the workspace's packages, or what is wrong with its manifests. */
-async function targetsOf(server: Server, cargo: string): Promise<Target[] | Problem> {
-  const { stdout, stderr, code, ending } = await server.run(cargo, [
-    "metadata",
-    "--no-deps",
-    "--offline",
-    "--format-version",
-    "1",
-  ]);
-  const [metadata] = jsonLines<{ packages?: { targets?: Target[] }[] }>(stdout, CARGO_METADATA);
-  if (code === 0 && metadata?.packages) return metadata.packages.flatMap(({ targets = [] }) => targets);
-  const located = /--> (.+):(\d+):(\d+)/.exec(stderr) ?? [...stderr.matchAll(/`([^`]*Cargo\.toml)`/g)].at(-1);
-  if (code !== 101 || !stderr.includes("error")) throw new SextantError("server", `cargo metadata failed ${ending}`);
-  const message =
-    stderr
-      .split(/\n\s*-->/)[0]
-      ?.replace(/^error: /, "")
-      .replace(/\s*\n\s*/g, " ")
-      .trim() ?? "";
-  return {
-    path: resolve(server.root, located?.[1] ?? "Cargo.toml"),
-    range: pointAt(located?.[2], located?.[3]),
-    severity: "error",
-    message,
-    source: "cargo",
-  };
-}
-
-async function checkLoose(server: Server, path: string, overlay: Overlay | undefined): Promise<Problem[]> {
+async function checkLoose(
+  server: Server,
+  index: CodeIndex,
+  path: string,
+  overlay: Overlay | undefined,
+): Promise<Problem[]> {
   const { shadow, cwd, locate, remove } = viewOf(server, overlay);
-  const kind = /\bfn\s+main\s*\(/.test(overlay?.get(path) ?? server.sources.read(path)?.text ?? "") ? "bin" : "lib";
+  const declarations = index.outline(path, overlay?.get(path))?.declarations ?? [];
+  const kind = declarations.some(({ name, role }) => name === "main" && role === "callable") ? "bin" : "lib";
   mkdirSync(scratchOf(server), { recursive: true });
   const args = [
     "--edition=2021",

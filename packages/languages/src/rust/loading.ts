@@ -1,6 +1,6 @@
 import { DidChangeConfigurationNotification } from "vscode-languageserver-protocol";
 import type { Client } from "#lsp-client/servers/client.ts";
-import { layered } from "#lsp-client/servers/launch.ts";
+import { layered, reportWithheld } from "#lsp-client/servers/launch.ts";
 import type { Server } from "#lsp-client/servers/server.ts";
 import type { Sync } from "#lsp-client/servers/sync.ts";
 import { selfContainedLibrary } from "./standard-library.ts";
@@ -34,6 +34,7 @@ export function loadingOf(server: Server, client: Client): Sync {
     },
     isReady: () => status.quiescent === true && !libraryFailed(),
     async settleIndex(call) {
+      reportWithheld(server, call);
       const isBlind = status.health === "error" || /failed to (read|load|run)|no-deps/i.test(status.message ?? "");
       if (!isBlind) return;
       const reason = status.message?.split("\n").slice(0, 3).join(" ").slice(0, 300);

@@ -1,38 +1,33 @@
-import { dirname, join, resolve } from "node:path";
+import { dirname, join } from "node:path";
 import type { TextDocumentPositionParams } from "vscode-languageserver-protocol";
 import { RequestType } from "vscode-languageserver-protocol";
 import type { CodeIndex } from "#analysis/index/code-index.ts";
 import { pipelined } from "#lsp-client/collections.ts";
 import { cacheFolder, folderKey } from "#lsp-client/config/folders.ts";
-import { ancestors, isInside } from "#lsp-client/files/paths.ts";
-import { readSource } from "#lsp-client/files/text.ts";
+import { isInside } from "#lsp-client/files/paths.ts";
 import { toUri } from "#lsp-client/protocol/uri.ts";
 import type { ServerAdapter } from "#lsp-client/servers/adapter.ts";
 import type { Client } from "#lsp-client/servers/client.ts";
-import { layered, variables } from "#lsp-client/servers/launch.ts";
+import type { Launch, LaunchRequest, Unavailable } from "#lsp-client/servers/launch.ts";
+import { layered, notStarted, variables } from "#lsp-client/servers/launch.ts";
 import type { Projects } from "#lsp-client/servers/parts.ts";
 import type { Server } from "#lsp-client/servers/server.ts";
 import type { Sync } from "#lsp-client/servers/sync.ts";
 import { CargoChecker } from "./cargo.ts";
-import { CargoInputs, dropFingerprints, parseManifest, scratchOf } from "./cargo-inputs.ts";
+import { CargoInputs, dropFingerprints, scratchOf } from "./cargo-inputs.ts";
+import { cargoRootOf } from "./cargo-manifests.ts";
+import { restrictionOf } from "./cargo-own-code.ts";
 import { loadingOf } from "./loading.ts";
 import { isInSeveralCrates } from "./rename.ts";
 
-/** The Cargo workspace that a crate belongs to, else the crate. */
-function rootOf(crate: string, workspaceRoot: string): string {
-  for (const folder of ancestors(crate, workspaceRoot)) {
-    const text = readSource(join(folder, "Cargo.toml"))?.text ?? "";
-    if (!/^\s*\[workspace[\].]/m.test(text)) continue;
-    const excluded = [parseManifest(text).workspace?.exclude ?? []].flat();
-    return excluded.some((path) => isInside(resolve(folder, String(path)), crate)) ? crate : folder;
-  }
-  return crate;
-}
+const WITHOUT_BUILDING =
+  "Rust was analysed without building it, so most errors are missed, and all that build scripts and macro crates generate.";
 
 const PARENT_MODULE = new RequestType<TextDocumentPositionParams, unknown[] | null, void>("experimental/parentModule");
 
 export const rustAnalyzer = (code: CodeIndex): ServerAdapter => ({
   programs: ["rust-analyzer"],
+  launch,
   inputs: {
     manifests: ["Cargo.toml", "Cargo.lock", "rust-toolchain", "rust-toolchain.toml"],
     checkedManifests: ["Cargo.toml"],
@@ -43,7 +38,7 @@ export const rustAnalyzer = (code: CodeIndex): ServerAdapter => ({
     const inputs = new CargoInputs(server);
     return {
       sync: (client) => syncOf(server, client, inputs),
-      checker: new CargoChecker(server, inputs),
+      checker: new CargoChecker(server, inputs, code),
       projects: projectsOf(server, code),
       effectOf: (change) => inputs.effectOf(change),
       workarounds: {
@@ -51,42 +46,56 @@ export const rustAnalyzer = (code: CodeIndex): ServerAdapter => ({
       },
     };
   },
-
-  launch({ asConfigured, config, lookup, find }) {
-    const found = asConfigured();
-    const [cargo, rustc] = [find("cargo"), find("rustc")];
-    if (!cargo || !rustc)
-      return "missing" in found
-        ? found
-        : { missing: "Rust needs cargo and rustc, which were not found. Install them from https://rustup.rs." };
-    const root = rootOf(lookup.projectRoot, lookup.workspaceRoot);
-    // A target folder of our own, so that no check waits for the user's build or holds it up.
-    const scratch = join(cacheFolder(lookup.env), "cargo", folderKey(root));
-    const options = layered(config.initOptions, config.settings?.["rust-analyzer"] as Record<string, unknown>, {
-      checkOnSave: false,
-      cachePriming: { enable: false },
-      cargo: { targetDir: join(scratch, "analyzer") },
-      files: { watcher: "client" },
-      workspace: { symbol: { search: { kind: "all_symbols", limit: 100_000 } } },
-    });
-    return {
-      // Diagnostics need cargo alone. Navigation then fails to start the server, and says how to install it.
-      command: "missing" in found ? join(dirname(cargo), config.command) : found.command,
-      args: config.args,
-      root,
-      env: { CARGO_NET_OFFLINE: "true", RUSTUP_AUTO_INSTALL: "0", CARGO_TERM_COLOR: "never", ...config.env },
-      initOptions: options,
-      settings: { "rust-analyzer": options },
-      toolchain: {
-        cargo,
-        rustc,
-        scratch,
-        ...variables(lookup, /^(RUSTFLAGS|RUSTUP_TOOLCHAIN|RUST_SRC_PATH|CARGO_BUILD_TARGET)$/),
-      },
-      programs: [cargo, rustc],
-    };
-  },
 });
+
+function launch({ asConfigured, config, lookup, ownCode, find }: LaunchRequest): Launch | Unavailable {
+  const found = asConfigured();
+  const [cargo, rustc] = [find("cargo"), find("rustc")];
+  if (!cargo || !rustc)
+    return "missing" in found
+      ? found
+      : { missing: "Rust needs cargo and rustc, which were not found. Install them from https://rustup.rs." };
+  const root = cargoRootOf(lookup.projectRoot, lookup.workspaceRoot);
+  const restriction = restrictionOf(root, rustc, lookup, ownCode);
+  if (restriction && !restriction.env) return notStarted(config.name, restriction.reason);
+  // A target folder of our own, so that no check waits for the user's build or holds it up.
+  const scratch = join(cacheFolder(lookup.env), "cargo", folderKey(root));
+  const wanted = layered(config.initOptions, config.settings?.["rust-analyzer"] as Record<string, unknown>, {
+    checkOnSave: false,
+    cachePriming: { enable: false },
+    cargo: { targetDir: join(scratch, "analyzer") },
+    files: { watcher: "client" },
+    workspace: { symbol: { search: { kind: "all_symbols", limit: 100_000 } } },
+  });
+  const options = layered(
+    wanted,
+    restriction && { cargo: { buildScripts: { enable: false } }, procMacro: { enable: false } },
+  );
+  return {
+    // Diagnostics need cargo alone. Navigation then fails to start the server, and says how to install it.
+    command: "missing" in found ? join(dirname(cargo), config.command) : found.command,
+    args: config.args,
+    root,
+    env: {
+      CARGO_NET_OFFLINE: "true",
+      RUSTUP_AUTO_INSTALL: "0",
+      CARGO_TERM_COLOR: "never",
+      CARGO_BUILD_BUILD_DIR: join(scratch, "analyzer"),
+      ...config.env,
+      ...restriction?.env,
+    },
+    initOptions: options,
+    settings: { "rust-analyzer": options },
+    toolchain: {
+      cargo,
+      rustc,
+      scratch,
+      ...variables(lookup, /^(RUSTFLAGS|RUSTUP_TOOLCHAIN|RUST_SRC_PATH|CARGO_BUILD_TARGET)$/),
+    },
+    programs: [cargo, rustc],
+    withheld: restriction && `${WITHOUT_BUILDING} ${restriction.reason}`,
+  };
+}
 
 function projectsOf(server: Server, code: CodeIndex): Projects {
   return {

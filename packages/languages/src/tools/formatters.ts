@@ -1,13 +1,15 @@
 import { existsSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { parse } from "jsonc-parser/lib/esm/main.js";
-import type { Call } from "#lsp-client/call.ts";
+import type { Scope } from "#analysis/workspace.ts";
 import { findExecutable } from "#lsp-client/config/executables.ts";
+import type { OwnCode, Withheld } from "#lsp-client/config/own-code.ts";
 import { SextantError } from "#lsp-client/errors.ts";
 import { ancestors } from "#lsp-client/files/paths.ts";
 import { readSource } from "#lsp-client/files/text.ts";
 import { runProgram } from "#lsp-client/servers/process.ts";
 import { configuresRuff } from "../python/ruff.ts";
+import { PRETTIER_FILES, withheldPrettierAt } from "./prettier.ts";
 
 /** A program that formats its standard input. */
 interface Formatter {
@@ -15,12 +17,9 @@ interface Formatter {
   files: RegExp;
   isConfiguredIn(folder: string): boolean;
   args(path: string): string[];
+  /** The project's code that it would run for a file in `folder`, and may not. */
+  withheld?(folder: string, ownCode: OwnCode): Withheld | undefined;
 }
-
-const PRETTIER_FILES = [
-  ...["", ".json", ".json5", ".yaml", ".yml", ".toml"].map((extension) => `.prettierrc${extension}`),
-  ...["js", "cjs", "mjs", "ts", "cts", "mts"].flatMap((type) => [`.prettierrc.${type}`, `prettier.config.${type}`]),
-];
 
 const textIn = (folder: string, name: string) => readSource(join(folder, name))?.text;
 const jsonIn = (folder: string, name: string) => parse(textIn(folder, name) ?? "");
@@ -36,6 +35,7 @@ const FORMATTERS: Formatter[] = [
       return isNamed || PRETTIER_FILES.some((name) => existsSync(join(folder, name)));
     },
     args: (path) => ["--stdin-filepath", path],
+    withheld: withheldPrettierAt,
   },
   {
     command: "biome",
@@ -65,15 +65,16 @@ const FORMATTERS: Formatter[] = [
  * With `anyInstalled`, for a language whose server does not format, the first that is installed serves.
  */
 export async function formatWithOwnTool(
-  call: Call,
-  workspaceRoot: string,
+  { call, router, workspace: { root: workspaceRoot } }: Scope,
   path: string,
   text: string,
   { anyInstalled = false } = {},
 ): Promise<string | undefined> {
   const able = FORMATTERS.filter(({ files }) => files.test(path));
   const lookup = { projectRoot: dirname(path), workspaceRoot, env: call.env };
-  const run = async ({ command, args }: Formatter, program: string, cwd: string) => {
+  const run = async ({ command, args, withheld }: Formatter, program: string, cwd: string) => {
+    const reason = withheld?.(dirname(path), router.ownCode);
+    if (reason) throw new SextantError("unsupported", `${command} was not run. ${reason}`);
     const finished = runProgram({ command: program, args: args(path), cwd, env: call.env }, call.signal, text);
     const { code, stdout, ending } = await call.wait(finished, command);
     // One that prints nothing must not empty the file.

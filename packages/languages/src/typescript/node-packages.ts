@@ -1,6 +1,7 @@
 import { existsSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { untrustedReason } from "#lsp-client/config/executables.ts";
+import type { Build } from "#lsp-client/config/types.ts";
 import { ancestors, canonical } from "#lsp-client/files/paths.ts";
 import type { LaunchRequest } from "#lsp-client/servers/launch.ts";
 
@@ -31,3 +32,9 @@ export function typescriptLibrary(serverPackage: string, request: LaunchRequest)
 export function needsTypescript({ config }: LaunchRequest): { missing: string } {
   return { missing: `${config.name} needs TypeScript 6 or older beside it. Install both with: ${config.installHint}` };
 }
+
+/** A package manager leaves packages in `node_modules`; tools and servers leave only names that start with a dot. */
+export const NODE_INSTALL: Build = {
+  evidence: ["node_modules/*", ".yarn/install-state.gz"],
+  action: "installs its dependencies",
+};

@@ -7,10 +7,17 @@ import { toUri } from "#lsp-client/protocol/uri.ts";
 import type { ServerAdapter } from "#lsp-client/servers/adapter.ts";
 import type { Client } from "#lsp-client/servers/client.ts";
 import type { Launch, LaunchRequest, Unavailable } from "#lsp-client/servers/launch.ts";
-import { layered } from "#lsp-client/servers/launch.ts";
+import { layered, notStarted } from "#lsp-client/servers/launch.ts";
 import type { Sync } from "#lsp-client/servers/sync.ts";
 import { needsTypescript, packageBehind, typescriptLibrary } from "../typescript/node-packages.ts";
-import { COMPONENT_INPUTS, componentProjects, unsavedScripts } from "./components.ts";
+import {
+  COMPONENT_FILES,
+  COMPONENT_INPUTS,
+  componentProjects,
+  decliningWithoutPrettier,
+  unsavedScripts,
+  withoutPrettier,
+} from "./components.ts";
 
 function launch(request: LaunchRequest): Launch | Unavailable {
   const launch = request.asConfigured();
@@ -18,7 +25,12 @@ function launch(request: LaunchRequest): Launch | Unavailable {
   const server = packageBehind(launch.command, "@astrojs/language-server", request);
   const tsdk = typescriptLibrary(server ?? launch.root, request);
   if (!tsdk) return needsTypescript(request);
-  return { ...launch, initOptions: layered({ typescript: { tsdk } }, launch.initOptions) };
+  // It loads the installed integrations. As of 2.17 it does not load astro.config.mjs.
+  const { ownCode, config } = request;
+  const withheld = ownCode.withheldPackages(ownCode.find(launch.root, COMPONENT_FILES));
+  if (withheld) return notStarted(config.name, withheld);
+  const initOptions = layered({ typescript: { tsdk } }, launch.initOptions);
+  return withoutPrettier(request, { ...launch, initOptions }, "formatting");
 }
 
 function sync(client: Client): Sync {
@@ -39,6 +51,7 @@ export function astro(code: CodeIndex): ServerAdapter {
     traits: { loadsOnRequest: true },
     attach: (server) => ({
       sync,
+      workarounds: decliningWithoutPrettier(server, /formatting/i),
       projects: componentProjects(server, code),
       // It answers a pull although it does not offer one.
       checker: { check: onServer(server, pullOpened) },

@@ -4,8 +4,10 @@ import type { SymbolRename } from "#analysis/language.ts";
 import { askRename } from "#analysis/queries/ask.ts";
 import type { Call } from "#lsp-client/call.ts";
 import type { Client } from "#lsp-client/servers/client.ts";
+import type { Launch, LaunchRequest } from "#lsp-client/servers/launch.ts";
 import type { Inputs, Overlay, Projects } from "#lsp-client/servers/parts.ts";
-import type { Server } from "#lsp-client/servers/server.ts";
+import type { Server, Workarounds } from "#lsp-client/servers/server.ts";
+import { withheldPrettierUnder } from "../tools/prettier.ts";
 import { TYPESCRIPT_INPUTS } from "../typescript/servers.ts";
 
 const SCRIPT = /\.([cm]?[jt]sx?|json)$/;
@@ -47,4 +49,19 @@ export function unsavedScripts(
     shown = [...overlay].filter(([path]) => !client.service.handles(path) && SCRIPT.test(path));
     for (const [path, text] of shown) send(path, text);
   };
+}
+
+/** A server loads a component's compiler from the `node_modules` around the component. */
+export const COMPONENT_FILES = ["*.astro", "*.svelte", "*.vue"];
+
+/** For a server that loads Prettier's configuration itself. Where that is code which may not run, it is not asked. */
+export function withoutPrettier({ lookup, ownCode, notices }: LaunchRequest, launch: Launch, features: string): Launch {
+  const withheld = withheldPrettierUnder(lookup.projectRoot, ownCode);
+  if (!withheld) return launch;
+  notices.push(`Components get no ${features}. ${withheld}`);
+  return { ...launch, toolchain: { ...launch.toolchain, prettier: "withheld" } };
+}
+
+export function decliningWithoutPrettier({ launch }: Server, methods: RegExp): Workarounds {
+  return { declines: (method) => launch.toolchain?.prettier === "withheld" && methods.test(method) };
 }

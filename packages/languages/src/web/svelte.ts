@@ -1,22 +1,50 @@
 import { NotificationType } from "vscode-languageserver-protocol";
+import { byTheProtocol } from "#analysis/diagnostics/on-server.ts";
 import type { CodeIndex } from "#analysis/index/code-index.ts";
 import { toUri } from "#lsp-client/protocol/uri.ts";
 import type { ServerAdapter } from "#lsp-client/servers/adapter.ts";
 import type { Client } from "#lsp-client/servers/client.ts";
 import type { Launch, LaunchRequest, Unavailable } from "#lsp-client/servers/launch.ts";
-import { layered } from "#lsp-client/servers/launch.ts";
+import { layered, reportWithheld } from "#lsp-client/servers/launch.ts";
+import type { Checker } from "#lsp-client/servers/parts.ts";
+import type { Server } from "#lsp-client/servers/server.ts";
 import type { Sync } from "#lsp-client/servers/sync.ts";
-import { packageFrom } from "../typescript/node-packages.ts";
-import { COMPONENT_INPUTS, componentProjects, unsavedScripts } from "./components.ts";
+import { NODE_INSTALL, packageFrom } from "../typescript/node-packages.ts";
+import {
+  COMPONENT_FILES,
+  COMPONENT_INPUTS,
+  componentProjects,
+  decliningWithoutPrettier,
+  unsavedScripts,
+  withoutPrettier,
+} from "./components.ts";
 
+const CONFIG_FILES = ["svelte.config.*", "vite.config.*"];
 const SCRIPT_CHANGED = new NotificationType<{ uri: string; changes?: { text: string }[] }>("$/onDidChangeTsOrJsFile");
 
 function launch(request: LaunchRequest): Launch | Unavailable {
   const launch = request.asConfigured();
   if ("missing" in launch) return launch;
-  // Trusted, it runs svelte.config.js and the project's compiler: code that only `npm install` has consented to.
-  const compiler = packageFrom(request.lookup.projectRoot, "svelte", request);
-  return { ...launch, initOptions: layered({ isTrusted: !!compiler }, launch.initOptions) };
+  const { ownCode } = request;
+  const { root } = launch;
+  const reason =
+    ownCode.withheld(ownCode.find(root, CONFIG_FILES), NODE_INSTALL, root) ??
+    ownCode.withheldPackages(ownCode.find(root, [...COMPONENT_FILES, "tsconfig.json", "jsconfig.json"]));
+  // Trusted, it runs the configuration and the project's compiler, which need the project's packages.
+  const isTrusted = !reason && (!!packageFrom(root, "svelte", request) || ownCode.isTrusted);
+  const initOptions = layered({ isTrusted }, launch.initOptions);
+  const withheld = reason && `Svelte's compiler did not check the components. ${reason}`;
+  return withoutPrettier(request, { ...launch, initOptions, withheld }, "formatting or code actions");
+}
+
+function checkerOf(server: Server): Checker {
+  const checker = byTheProtocol(server);
+  return {
+    check(call, paths, request) {
+      reportWithheld(server, call);
+      return checker.check(call, paths, request);
+    },
+  };
 }
 
 function sync(client: Client): Sync {
@@ -34,6 +62,11 @@ export function svelte(code: CodeIndex): ServerAdapter {
     launch,
     inputs: COMPONENT_INPUTS,
     traits: { loadsOnRequest: true },
-    attach: (server) => ({ sync, projects: componentProjects(server, code) }),
+    attach: (server) => ({
+      sync,
+      checker: checkerOf(server),
+      projects: componentProjects(server, code),
+      workarounds: decliningWithoutPrettier(server, /formatting|codeAction|completion/i),
+    }),
   };
 }

@@ -14,12 +14,13 @@ import type { Problem } from "#lsp-client/protocol/problem.ts";
 import type { ServerAdapter } from "#lsp-client/servers/adapter.ts";
 import type { Client } from "#lsp-client/servers/client.ts";
 import type { Launch, LaunchRequest, Unavailable } from "#lsp-client/servers/launch.ts";
-import { layered } from "#lsp-client/servers/launch.ts";
+import { layered, reportWithheld } from "#lsp-client/servers/launch.ts";
 import type { Sync } from "#lsp-client/servers/sync.ts";
 import { launchWrapper } from "../typescript/launch.ts";
 import { needsTypescript, packageBehind, packageFrom, typescriptLibrary } from "../typescript/node-packages.ts";
 import { NO_INPUTS } from "../typescript/projects.ts";
 import { typescriptLanguageServer } from "../typescript/servers.ts";
+import { withheldVuePlugins } from "./vue-plugins.ts";
 
 const SERVER = "@vue/language-server";
 const PLUGIN = "@vue/typescript-plugin";
@@ -50,9 +51,16 @@ function pluginOf(request: LaunchRequest): { server: string; library: string } |
   return server && library ? { server, library } : undefined;
 }
 
+function withheldTypes({ lookup, ownCode }: LaunchRequest): string | undefined {
+  const withheld = withheldVuePlugins(lookup.workspaceRoot, ownCode);
+  return withheld && `Components have no types, and imports of them are not resolved. ${withheld}`;
+}
+
 function launchWithPlugin(request: LaunchRequest): Launch | Unavailable | undefined {
   const found = pluginOf(request);
   if (!found) return undefined;
+  const missing = withheldTypes(request);
+  if (missing) return { missing, isWithheld: true, givesWay: true };
   const initOptions = layered(request.config.initOptions, {
     plugins: [{ name: PLUGIN, location: found.server, languages: ["vue"] }],
   });
@@ -107,12 +115,19 @@ export const vueLanguageServer: ServerAdapter = {
     if (!server || "missing" in launch) return launch;
     const library = typescriptLibrary(server, request);
     if (!library) return needsTypescript(request);
-    const toolchain = { ...launch.toolchain, plugin: pluginOf(request)?.server };
-    return { ...launch, args: [...launch.args, `--tsdk=${library}`], toolchain };
+    const plugin = pluginOf(request)?.server;
+    const withheld = plugin && withheldTypes(request);
+    return {
+      ...launch,
+      args: [...launch.args, `--tsdk=${library}`],
+      toolchain: { ...launch.toolchain, plugin },
+      withheld,
+    };
   },
 
   attach(server) {
     const check = onServer(server, (client, call, paths) => {
+      reportWithheld(server, call);
       if (!server.launch.toolchain?.plugin) {
         const cause = `Types in components were not checked. That needs "vue" in package.json, and ${SERVER} 3 from npm.`;
         call.gaps.add({ kind: "server", cause });

@@ -1,10 +1,11 @@
-import { basename, dirname, join, relative, sep } from "node:path";
+import { basename, dirname, join, posix, relative, sep } from "node:path";
 import glob from "fast-glob";
 import picomatch from "picomatch";
-import { groupBy, isMap } from "../collections.ts";
+import { groupBy } from "../collections.ts";
 import { ancestors, isInside } from "../files/paths.ts";
-import { signatureOf } from "../files/stamps.ts";
+import { signatureOf, statIfExists } from "../files/stamps.ts";
 import type { FileChange } from "../files/tree.ts";
+import { hasKey } from "./data.ts";
 import { hasUntrackedTrace, tracesIn } from "./evidence.ts";
 import { untrustedReason } from "./executables.ts";
 import { parseFile } from "./syntax.ts";
@@ -12,23 +13,28 @@ import { packageFoldersAround, trackedFiles, worktreeAround } from "./tracked.ts
 import { readGrants, sharingTrust } from "./trust-record.ts";
 import type { Build, CodeRule, Environment } from "./types.ts";
 
-/** Code of a project that may not run yet. */
-export interface Withheld {
-  files: string[];
-  /** Names the code, and says how to allow it. It follows a sentence on what is missing. */
-  reason: string;
-}
+/** Why some of a project's code may not run yet, and how to allow it. It follows a sentence on what is missing. */
+export type Withheld = string;
 
 const NAMED_FILES = 3;
 
-/** Whether parsed data has one of these keys at any depth, with a value that is not empty. */
-export function hasKey(value: unknown, keys: string[]): boolean {
-  if (Array.isArray(value)) return value.some((item) => hasKey(item, keys));
-  const isSet = (inner: unknown) => !!inner && !(Array.isArray(inner) && inner.length === 0);
-  return (
-    isMap(value) &&
-    Object.entries(value).some(([key, inner]) => (keys.includes(key) && isSet(inner)) || hasKey(inner, keys))
+/** A pattern fits the end of a path. The file system may ignore case. */
+function matcherOf(patterns: string[], root: string): (path: string) => boolean {
+  const options = { dot: true, nocase: true };
+  const fitsName = picomatch(
+    patterns.map((pattern) => posix.basename(pattern)),
+    options,
   );
+  const fitsPath = picomatch(
+    patterns.map((pattern) => `**/${pattern}`),
+    options,
+  );
+  return (path) => fitsName(basename(path)) && fitsPath(relative(root, path).replaceAll(sep, "/"));
+}
+
+function fileSignature(path: string): string {
+  const stats = statIfExists(path);
+  return stats && !stats.isDirectory() ? signatureOf(path, stats) : "";
 }
 
 /**
@@ -43,11 +49,14 @@ export class OwnCode {
   readonly #indexedFiles: () => string[];
   readonly #tracked = new Map<string, string[]>();
   readonly #packageReasons = new Map<string, string | undefined>();
-  readonly #searches = new Map<string, { matches(path: string): boolean; found: string[] }>();
+  readonly #matchers = new Map<string, (path: string) => boolean>();
+  readonly #found = new Map<string, string[]>();
   readonly #signatures = new Map<string, string>();
   readonly #data = new Map<string, unknown>();
   /** Each tells whether the user may since have built a project whose code was withheld. */
   readonly #awaited = new Map<string, () => boolean>();
+  #isTrusted: boolean | undefined;
+  #hasSearchedTooEarly = false;
 
   constructor(workspaceRoot: string, env: Environment, indexedFiles: () => string[]) {
     this.#root = workspaceRoot;
@@ -55,9 +64,16 @@ export class OwnCode {
     this.#indexedFiles = indexedFiles;
   }
 
+  /** Whether the user has run `sextant trust` in the workspace, or in another worktree of its repository. */
+  get isTrusted(): boolean {
+    this.#isTrusted ??= readGrants(this.#root, this.#env).length > 0;
+    return this.#isTrusted;
+  }
+
   isOutdated(): boolean {
     return (
-      [...this.#signatures].some(([path, signature]) => signatureOf(path) !== signature) ||
+      this.#hasSearchedTooEarly ||
+      [...this.#signatures].some(([path, signature]) => fileSignature(path) !== signature) ||
       [...this.#awaited.values()].some((hasChanged) => hasChanged())
     );
   }
@@ -65,11 +81,18 @@ export class OwnCode {
   /** Whether this change may add code to a project, or take it away. */
   dependsOn({ path, type }: FileChange): boolean {
     if (this.#signatures.has(path)) return true;
-    return type !== "changed" && [...this.#searches.values()].some(({ matches }) => matches(path));
+    return type !== "changed" && [...this.#matchers.values()].some((matches) => matches(path));
+  }
+
+  /** Makes the decisions depend on which files match these patterns. Returns the test. */
+  watch(patterns: string[]): (path: string) => boolean {
+    const matches = this.#matchers.get(patterns.join()) ?? matcherOf(patterns, this.#root);
+    this.#matchers.set(patterns.join(), matches);
+    return matches;
   }
 
   exists(path: string): boolean {
-    const signature = this.#signatures.get(path) ?? signatureOf(path);
+    const signature = this.#signatures.get(path) ?? fileSignature(path);
     this.#signatures.set(path, signature);
     return signature !== "";
   }
@@ -92,6 +115,8 @@ export class OwnCode {
 
   /** What `patterns` match in `folder` and the folders above it, nearest first. */
   above(folder: string, patterns: string[]): string[] {
+    if (!isInside(this.#root, folder)) return [];
+    this.watch(patterns);
     return [...ancestors(folder, this.#root)].flatMap((cwd) =>
       glob.sync(patterns, { cwd, dot: true, deep: 3, suppressErrors: true }).map((name) => join(cwd, name)),
     );
@@ -100,27 +125,37 @@ export class OwnCode {
   /** Applies a program's rule to the project in `folder`. */
   withheldBy(rule: CodeRule, folder: string): Withheld | undefined {
     const withKeys = Object.entries(rule.keys ?? {}).flatMap(([pattern, keys]) =>
-      this.find(folder, [pattern]).filter((path) => this.mayHaveKey(path, keys)),
+      this.find(folder, [pattern]).filter((path) => this.#mayHaveKey(path, keys)),
     );
     return this.withheld([...this.find(folder, rule.files ?? []), ...withKeys], rule, folder);
   }
 
   /** A file that does not parse here may do so for the program that reads it. */
-  mayHaveKey(path: string, keys: string[]): boolean {
+  #mayHaveKey(path: string, keys: string[]): boolean {
     const data = this.data(path);
     return data === undefined || hasKey(data, keys);
   }
 
   /** Undefined if these files, which a program would run for the project in `folder`, may all run. */
   withheld(files: string[], build: Build, folder: string): Withheld | undefined {
-    const withheld = this.#unbuilt(files, build, folder) ?? this.#untrustedPackages(files, build, folder);
-    for (const file of withheld?.files ?? []) this.withheldFiles.add(file);
-    return withheld;
+    const loadsPackages = build.evidence.some((pattern) => pattern.startsWith("node_modules/"));
+    return this.#unbuilt(files, build, folder) ?? (loadsPackages ? this.withheldPackages(files) : undefined);
   }
 
-  /** Whether the user has trusted the workspace or built the project, or it is no clone's. */
+  /** What git tracks in a `node_modules` that these files load from. Installing beside it is no consent to it. */
+  withheldPackages(files: string[]): Withheld | undefined {
+    const folders = [...new Set(files.map(dirname))];
+    for (const packages of new Set(folders.flatMap((folder) => packageFoldersAround(folder, this.#root)))) {
+      if (!this.#packageReasons.has(packages))
+        this.#packageReasons.set(packages, untrustedReason(packages, { workspaceRoot: this.#root, env: this.#env }));
+      const reason = this.#packageReasons.get(packages);
+      if (reason) return reason;
+    }
+    return undefined;
+  }
+
   #unbuilt(files: string[], build: Build, folder: string): Withheld | undefined {
-    if (files.length === 0 || readGrants(this.#root, this.#env).length > 0) return undefined;
+    if (files.length === 0 || this.isTrusted) return undefined;
     // Code outside the workspace runs because the project names it.
     const ownerOf = (file: string) => (isInside(this.#root, file) ? dirname(file) : folder);
     const byClone = groupBy(files, (file) => this.#cloneAround(ownerOf(file)));
@@ -130,26 +165,11 @@ export class OwnCode {
       return this.#isBuilt(clone, places, build) ? [] : own;
     });
     if (refused.length === 0) return undefined;
+    for (const file of refused) this.withheldFiles.add(file);
     const more = refused.length > NAMED_FILES ? ` and ${refused.length - NAMED_FILES} more` : "";
     const ways = [...(build.action ? [build.action] : []), "runs `sextant trust` in the workspace"].join(", or ");
     const names = `${refused.slice(0, NAMED_FILES).join(", ")}${more}`;
-    return {
-      files: refused,
-      reason: `The project's own code (${names}) may not run yet. To allow it, the user ${ways}.`,
-    };
-  }
-
-  /** Installing dependencies is no consent to what git tracks among them. */
-  #untrustedPackages(files: string[], build: Build, folder: string): Withheld | undefined {
-    if (!build.evidence.some((pattern) => pattern.startsWith("node_modules/"))) return undefined;
-    const loadingFrom = new Set([folder, ...files.map(dirname)]);
-    for (const packages of new Set([...loadingFrom].flatMap((from) => packageFoldersAround(from, this.#root)))) {
-      if (!this.#packageReasons.has(packages))
-        this.#packageReasons.set(packages, untrustedReason(packages, { workspaceRoot: this.#root, env: this.#env }));
-      const reason = this.#packageReasons.get(packages);
-      if (reason) return { files, reason };
-    }
-    return undefined;
+    return `The project's own code (${names}) may not run yet. To allow it, the user ${ways}.`;
   }
 
   /** The repository that holds `folder`. A submodule is a part of the one above it. */
@@ -195,23 +215,13 @@ export class OwnCode {
   }
 
   #search(patterns: string[]): string[] {
-    const known = this.#searches.get(patterns.join());
-    if (known) return known.found;
-    const options = { dot: true, nocase: true };
-    const fitsName = picomatch(
-      patterns.map((pattern) => pattern.slice(pattern.lastIndexOf("/") + 1)),
-      options,
-    );
-    const fitsPath = picomatch(
-      patterns.map((pattern) => `**/${pattern}`),
-      options,
-    );
-    const matches = (path: string) =>
-      fitsName(basename(path)) && fitsPath(relative(this.#root, path).replaceAll(sep, "/"));
-    const found = [
-      ...new Set([...this.#indexedFiles().filter(matches), ...this.#trackedIn(this.#root).filter(matches)]),
-    ];
-    this.#searches.set(patterns.join(), { matches, found });
+    const known = this.#found.get(patterns.join());
+    if (known) return known;
+    const matches = this.watch(patterns);
+    const indexed = this.#indexedFiles();
+    this.#hasSearchedTooEarly ||= indexed.length === 0;
+    const found = [...new Set([...indexed.filter(matches), ...this.#trackedIn(this.#root).filter(matches)])];
+    this.#found.set(patterns.join(), found);
     return found;
   }
 }

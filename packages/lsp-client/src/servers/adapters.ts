@@ -36,12 +36,16 @@ export class Adapters {
    * A runner such as `npx`, `uv run` or `node` names the program among its arguments. A script that names none stands
    * for the program of the default entry that it overrides.
    */
-  #choose(config: ServerConfig): Adapter {
+  programOf(config: ServerConfig): string {
     const words = [config.command, ...config.args.filter((arg) => !arg.startsWith("-"))];
     const isKnown = (name: string) =>
       this.#all.some(({ programs }) => programs.includes(name)) ||
       [...CATALOGUE.values()].some(({ command }) => command === name);
-    const program = words.map(programName).find(isKnown) ?? CATALOGUE.get(config.name)?.command ?? "";
+    return words.map(programName).find(isKnown) ?? CATALOGUE.get(config.name)?.command ?? "";
+  }
+
+  #choose(config: ServerConfig): Adapter {
+    const program = this.programOf(config);
     const fitting = this.#all.find(({ programs, fits }) => programs.includes(program) && (fits?.(config) ?? true));
     return fitting ?? BY_THE_PROTOCOL;
   }

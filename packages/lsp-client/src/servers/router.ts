@@ -1,9 +1,11 @@
 import { basename, dirname } from "node:path";
 import type { Call } from "../call.ts";
 import { append } from "../collections.ts";
+import { codeRuleOf } from "../config/catalogue.ts";
 import { findExecutable } from "../config/executables.ts";
 import { handlesFile } from "../config/file-types.ts";
 import { loadConfig } from "../config/load.ts";
+import { OwnCode } from "../config/own-code.ts";
 import { findProjectRoot, matchesMarker } from "../config/roots.ts";
 import type { Config, Environment, Lookup, ServerConfig } from "../config/types.ts";
 import type { Disk } from "../files/disk.ts";
@@ -12,12 +14,13 @@ import { signatureOf } from "../files/stamps.ts";
 import type { FileChange } from "../files/tree.ts";
 import type { Adapters } from "./adapters.ts";
 import type { Launch, LaunchRequest, Unavailable } from "./launch.ts";
+import { notStarted } from "./launch.ts";
 import type { Pool } from "./pool.ts";
 import { Server } from "./server.ts";
 import type { Service } from "./service.ts";
 
 /** A server that applies to a file, whether or not it is installed. */
-export interface Route {
+export interface Route extends Partial<Unavailable> {
   config: ServerConfig;
   /** The nearest folder with one of its markers, else the workspace. */
   projectRoot: string;
@@ -27,8 +30,6 @@ export interface Route {
   service?: Service;
   /** The service, if it is a language server. */
   server?: Server;
-  /** Why there is no service, and what to do. */
-  missing?: string;
   /** What was passed over for want of trust. */
   notices: string[];
 }
@@ -36,6 +37,7 @@ export interface Route {
 /** Decides which servers a file goes to, for one caller's environment. It starts none of them. */
 export class Router {
   config: Config;
+  ownCode: OwnCode;
   /** Every service that it has handed out. */
   readonly services = new Set<Service>();
   readonly #env: Environment;
@@ -58,9 +60,10 @@ export class Router {
     this.#adapters = adapters;
     this.config = loadConfig(disk.root, env);
     this.#configStamp = this.#stampConfig();
+    this.ownCode = this.#newOwnCode();
   }
 
-  /** Picks up a changed configuration or trust record. */
+  /** Picks up a changed configuration or trust record, and a build that lets the project's own code run. */
   refresh({ force = false } = {}): void {
     if (force || this.#configStamp !== this.#stampConfig()) {
       this.config = loadConfig(this.#disk.root, this.#env);
@@ -68,7 +71,7 @@ export class Router {
       this.#byType.clear();
       this.#wholeNames = undefined;
       this.#forgetRoutes();
-    }
+    } else if (this.ownCode.isOutdated()) this.#forgetRoutes();
   }
 
   /** The routes that `pick` gives, after looking again for their missing servers. The call hears their notices. */
@@ -100,7 +103,7 @@ export class Router {
     ]);
     const mayReroute = ({ path, kind }: FileChange) =>
       kind === "unlisted" || isDependency(this.#disk.root, path) || matchesMarker(markers, basename(path));
-    if (changes.some(mayReroute)) this.#forgetRoutes();
+    if (changes.some((change) => mayReroute(change) || this.ownCode.dependsOn(change))) this.#forgetRoutes();
   }
 
   /** The servers of a file in order of preference, one of each group of rivals. */
@@ -170,15 +173,19 @@ export class Router {
       if (!this.#byProject.has(key))
         this.#byProject.set(key, this.#resolve(config, marked ?? this.#disk.root, !!marked));
       const route = this.#byProject.get(key);
+      const earlier = chosen.get(group);
       // A rival that the project itself asks for is not replaced by another when it is missing.
-      if (route && (!chosen.has(group) || (route.service && !chosen.get(group)?.config.requiresMarker)))
-        chosen.set(group, route);
+      const mayReplace = route?.service && (!earlier?.config.requiresMarker || earlier.givesWay);
+      if (!route || (earlier && !mayReplace)) continue;
+      if (earlier?.isWithheld) route.notices = [...new Set([...earlier.notices, ...route.notices])];
+      chosen.set(group, route);
     }
     return [...chosen.values()];
   }
 
   #resolve(config: ServerConfig, projectRoot: string, isProject: boolean): Route | undefined {
     const lookup: Lookup = { projectRoot, workspaceRoot: this.#disk.root, env: { ...this.#env, ...config.env } };
+    const { ownCode } = this;
     const notices: string[] = [];
     const find = (command: string) => {
       const found = findExecutable(command, lookup);
@@ -188,16 +195,21 @@ export class Router {
     const asConfigured = (): Launch | Unavailable => {
       const { args, env, initOptions, settings, installHint } = config;
       const command = find(config.command);
+      const rule = codeRuleOf(this.#adapters.programOf(config));
+      const withheld = rule && ownCode.withheldBy(rule, projectRoot);
+      if (command && withheld) return notStarted(config.name, withheld);
       if (command) return { command, args, root: projectRoot, env, initOptions, settings };
       const next = installHint ? `Install it with: ${installHint}` : "Install it, or correct its command in lsp.json.";
       return { missing: `${config.name} is not installed (${config.command} was not found). ${next}` };
     };
     const adapter = this.#adapters.for(config);
-    const request: LaunchRequest = { config, lookup, notices, find, asConfigured };
+    const request: LaunchRequest = { config, lookup, notices, ownCode, find, asConfigured };
     const launch = adapter.launch ? adapter.launch(request) : asConfigured();
     if (!launch) return undefined;
     const route = { config, projectRoot, isProject, notices };
-    if ("missing" in launch) return { ...route, missing: launch.missing };
+    const withheld = "missing" in launch ? launch.isWithheld && launch.missing : launch.withheld;
+    if (withheld) notices.push(withheld);
+    if ("missing" in launch) return { ...route, ...launch };
     const service = this.#pool.get(config, adapter, launch, this.#env);
     this.services.add(service);
     return { ...route, service, ...(service instanceof Server && { server: service }) };
@@ -207,6 +219,11 @@ export class Router {
     this.#byFolder.clear();
     this.#byProject.clear();
     this.#censuses.clear();
+    this.ownCode = this.#newOwnCode();
+  }
+
+  #newOwnCode(): OwnCode {
+    return new OwnCode(this.#disk.root, this.#env, () => this.#disk.files());
   }
 
   #stampConfig(): string {

@@ -133,8 +133,9 @@ export abstract class Service<OwnParts extends Parts = Parts> {
   }
 
   /** Runs a program in its environment. The program outlasts the call that asked, but not a restart. */
-  async run(command: string, args: string[], { cwd = this.root, input = "" } = {}): Promise<Finished> {
-    const finished = await runProgram(this.command(command, args, cwd), this.#programs.signal, input);
+  async run(command: string, args: string[], { cwd = this.root, input = "", env = {} } = {}): Promise<Finished> {
+    const program = this.command(command, args, cwd);
+    const finished = await runProgram({ ...program, env: { ...program.env, ...env } }, this.#programs.signal, input);
     const { code, stdout, stderr } = finished;
     this.trace.write("program", { server: this.name, command, args, cwd, code, stdout, stderr });
     return finished;
