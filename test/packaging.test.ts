@@ -53,6 +53,29 @@ async function expectMainJob(program) {
   expect((await sextant("status")).stdout).toContain("shared daemon");
 }
 
+/** One file for each way in which a parser gets into an install. */
+const PARSED = {
+  "a.ts": "export type Tally = number;\n",
+  "a.vue": "<script setup>\nfunction Tally() {}\n</script>\n",
+  "a.py": "class Tally: ...\n",
+  "a.c": "struct Tally { int new; };\n",
+};
+
+async function expectParsers(program) {
+  const project = cliProject({ ...PARSED, ".editorconfig": "[*]\nindent_style = tab\n" }, { program });
+  for (const file of Object.keys(PARSED)) {
+    const { certainty, text } = await project.json(["symbols", file], { env });
+    expect({ certainty, text }).toEqual({ certainty: "complete", text: expect.stringContaining("Tally") });
+  }
+  const { servers } = await project.json(["status"], { env });
+  expect(servers.filter(({ pid }) => pid)).toEqual([]);
+
+  project.write("b.ts", "export function f() {\nreturn 1;\n}\n");
+  await project.json(["format", "b.ts"], { env });
+  expect(project.read("b.ts")).toContain("\n\treturn 1;");
+  expect((await project.json(["status"], { env })).servers.filter(({ pid }) => pid)).toHaveLength(1);
+}
+
 const CONSUMER = `
 import { createLspTool, type LspParams, type ToolResult } from "sextant-lsp";
 
@@ -82,13 +105,17 @@ for (const [source, locate] of Object.entries(SOURCES)) {
     const prefix = folder({}, { git: false });
     await install(prefix.root, "--global", "--prefix", prefix.root, await locate());
     await expectMainJob(prefix.path("bin/sextant"));
+    await expectParsers(prefix.path("bin/sextant"));
   }, 300_000);
 
   test(`installed as a dependency from a ${source}, its CLI, library and types work`, async () => {
     const consumer = folder({ "package.json": "{}" });
     await install(consumer.root, await locate());
     await expectMainJob(consumer.path("node_modules/.bin/sextant"));
+    await expectParsers(consumer.path("node_modules/.bin/sextant"));
     await expectLibrary(consumer);
+    const { packages } = JSON.parse(consumer.read("package-lock.json"));
+    expect(Object.keys(packages).filter((name) => packages[name].hasInstallScript)).toEqual([]);
   }, 300_000);
 }
 
@@ -100,7 +127,7 @@ test("the README's demo runs", async () => {
 
 test("the bundled libraries' licences are shipped", () => {
   const notices = readFileSync(join(dirname(built()), "THIRD-PARTY-NOTICES.txt"), "utf8");
-  for (const name of ["commander", "vscode-jsonrpc", "@modelcontextprotocol/server", "yaml"]) {
+  for (const name of ["commander", "vscode-jsonrpc", "@modelcontextprotocol/server", "yaml", "tree-sitter-c"]) {
     expect(notices).toContain(`\n${name} `);
   }
 });
