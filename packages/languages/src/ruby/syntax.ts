@@ -2,14 +2,28 @@ import type { Node } from "web-tree-sitter";
 import type { Declared } from "#analysis/syntax/declarations.ts";
 import type { Syntax } from "#analysis/syntax/facts.ts";
 import type { Grammars } from "#analysis/syntax/grammars.ts";
-import { trimmedExtentOf } from "#analysis/syntax/nodes.ts";
+import { captured, trimmedExtentOf } from "#analysis/syntax/nodes.ts";
 import { querySyntax } from "#analysis/syntax/query-syntax.ts";
 import outlineQuery from "./outline.scm" with { type: "text" };
 
 const WITH_BODY = ["module", "class", "method", "singleton_method"];
 const VISIBILITIES = ["public", "protected", "private"];
 
+const isLabel = (node: Node) => node.type === "identifier" && VISIBILITIES.includes(node.text);
+
 export function rubySyntax(grammars: Grammars): Syntax {
+  const labels = new WeakMap<Declared, Node[]>();
+
+  /** By `private def`, or by the last bare `private` above it. */
+  function isPrivate({ declaration: { kind, at }, match, parent }: Declared): boolean {
+    if (!parent || (kind !== "method" && kind !== "attribute")) return false;
+    const modifier = captured(match, "_modifier")?.text ?? "";
+    if (VISIBILITIES.includes(modifier)) return modifier === "private";
+    const found = labels.get(parent) ?? parent.node.childForFieldName("body")?.namedChildren.filter(isLabel) ?? [];
+    labels.set(parent, found);
+    return found.findLast(({ startIndex }) => startIndex < at.start)?.text === "private";
+  }
+
   return querySyntax({
     grammar: grammars.get("ruby"),
     outlineQuery,
@@ -29,16 +43,4 @@ export function rubySyntax(grammars: Grammars): Syntax {
     },
     isExported: (declared) => declared.declaration.kind !== "variable" && !isPrivate(declared),
   });
-}
-
-/** By `private def`, or by the last bare `private` above it. */
-function isPrivate({ declaration: { kind }, node }: Declared): boolean {
-  if (kind !== "method" && kind !== "attribute") return false;
-  const { parent } = node;
-  const call = parent?.type === "argument_list" ? parent.parent : undefined;
-  const modifier = call?.childForFieldName("method")?.text ?? "";
-  if (VISIBILITIES.includes(modifier)) return modifier === "private";
-  const isLabel = (sibling: Node) =>
-    sibling.startIndex < node.startIndex && sibling.type === "identifier" && VISIBILITIES.includes(sibling.text);
-  return (call?.parent ?? parent)?.namedChildren.findLast(isLabel)?.text === "private";
 }
