@@ -63,6 +63,12 @@ test("only the files that could name a file are parsed, and an edit parses that 
   expect(graph.reachVersion).toBeGreaterThan(reachVersion);
 });
 
+test("for an index file, only those files beside it are parsed that name a folder by dots", async () => {
+  const { dependents, parsed } = await indexed({ ...CHAIN, "deep/up.ts": 'import "../";', "here.ts": 'import ".";' });
+  expect(dependents("index.ts", 1)).toEqual(["deep/up.ts", "here.ts"]);
+  expect(parsed()).toEqual(["deep/up.ts", "here.ts"]);
+});
+
 test("a file is linked to its importers before it is created and after it is deleted", async () => {
   const { dependents, save } = await indexed(CHAIN);
   expect(dependents("elsewhere/index.tsx")).toEqual(["apart.ts"]);

@@ -6,7 +6,7 @@ import { readForSearch } from "#lsp-client/files/sources.ts";
 import type { Links } from "../syntax/facts.ts";
 import type { ImportAddress, ModuleSystem } from "../syntax/modules.ts";
 import type { Family } from "./family.ts";
-import { ALL_WORDS, filterOf, hashOf, holderOf, type WordFilter, wordsIn } from "./word-filter.ts";
+import { ALL_WORDS, DOTS, filterOf, hashOf, holderOf, type WordFilter, wordsIn } from "./word-filter.ts";
 
 /** A larger file is generated, and parsing it would stall every call. Its words stand in for its imports. */
 const PARSED_BYTES = 2 * 1024 * 1024;
@@ -28,6 +28,7 @@ export interface FileLinks {
 export class LinkTable {
   readonly #family: Family;
   readonly #readLinks: LinkReader;
+  readonly #mayNameOwnFolder: (words: WordFilter) => boolean;
   readonly #onUnheardChange: (path: string) => void;
   readonly #unparsed = new Map<string, { words: WordFilter; checksum: number }>();
   readonly #parsed = new Map<string, FileLinks>();
@@ -43,6 +44,7 @@ export class LinkTable {
   constructor(family: Family, readLinks: LinkReader, onUnheardChange: (path: string) => void) {
     this.#family = family;
     this.#readLinks = readLinks;
+    this.#mayNameOwnFolder = holderOf(family.system.quotes ? DOTS : "");
     this.#onUnheardChange = onUnheardChange;
   }
 
@@ -105,7 +107,10 @@ export class LinkTable {
   importersOf({ key, spelling, within }: ImportAddress): string[] {
     this.#parseHolders(spelling);
     if (within && this.#unparsed.size > 0 && !this.#searched.has(within)) {
-      for (const path of pathsUnder(this.#family.files(), within)) this.get(path);
+      for (const path of pathsUnder(this.#family.files(), within)) {
+        const noted = this.#unparsed.get(path);
+        if (noted && this.#mayNameOwnFolder(noted.words)) this.parse(path);
+      }
       this.#searched.add(within);
     }
     return [...(this.#importers.get(hashOf(key)) ?? []), ...this.#doubtfulHolders(spelling, within)];
@@ -134,7 +139,7 @@ export class LinkTable {
     const holds = holderOf(spelling);
     const found: string[] = [];
     for (const [path, words] of this.#doubtful)
-      if (holds(words) || (within && isInside(within, path))) found.push(path);
+      if (holds(words) || (within && isInside(within, path) && this.#mayNameOwnFolder(words))) found.push(path);
     return found;
   }
 

@@ -7,9 +7,14 @@ export type WordFilter = string;
 /** Claims every word. */
 export const ALL_WORDS: WordFilter = "\xff";
 
+/** The word that stands for a quoted path that ends in `.` or `..`, and so names a folder without spelling it. */
+export const DOTS = "_dots_";
+
 const BYTES_A_WORD = 2;
 const PROBES = 7;
 const NEWLINE = 10;
+const DOT = 46;
+const SLASH = 47;
 const BACKSLASH = 92;
 
 /** A byte's lower case if it is part of a word, else 0. */
@@ -46,8 +51,10 @@ export function wordsIn(bytes: Uint8Array, quotes = ""): Set<number> {
   for (let index = 0; index < bytes.length; index++) {
     if (quotes) while (index < bytes.length && !isQuote[bytes[index] as number]) index++;
     while (index < bytes.length && bytes[index] !== NEWLINE) {
-      if (!LETTERS[bytes[index] as number]) index++;
-      else {
+      if (!LETTERS[bytes[index] as number]) {
+        if (isQuote[bytes[index] as number] && endsInDots(bytes, index)) words.add(hashOf(DOTS));
+        index++;
+      } else {
         // In a notebook's JSON, `\tname` is a tab and `name`.
         if (bytes[index - 1] === BACKSLASH) addWordAt(index + 1);
         index = addWordAt(index);
@@ -55,6 +62,11 @@ export function wordsIn(bytes: Uint8Array, quotes = ""): Set<number> {
     }
   }
   return words;
+}
+
+function endsInDots(bytes: Uint8Array, end: number): boolean {
+  const last = bytes[end - 1] === SLASH ? end - 2 : end - 1;
+  return bytes[last] === DOT && !LETTERS[bytes[last - 1] ?? 0];
 }
 
 function bitOf(word: number, probe: number, bits: number): number {
