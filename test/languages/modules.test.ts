@@ -220,7 +220,7 @@ testWith("cargo")("Rust: renamed dependencies, and files that lie outside their 
     "apart/Cargo.toml": crate("apart"),
     "apart/src/lib.rs": "",
   });
-  await expectNoneMissed(made, rust, 9);
+  await expectNoneMissed(made, rust, 25);
   const { dependents, modulePath, resolutions } = await ask(made);
   expect(dependents("base/src/money.rs")).not.toContain("apart/src/lib.rs");
   expect(dependents("app/src/main.rs")).toEqual([]);

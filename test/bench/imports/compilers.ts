@@ -66,7 +66,7 @@ export async function c(root, { flags = [] } = {}) {
   return { edges: edges.filter(([, header]) => fs.existsSync(header)) };
 }
 
-/** Each target's root depends on the files in its dep-info, and on those of the libraries that it links. */
+/** rustc compiles a target whole: each file of its dep-info depends on the others, and on the libraries it links. */
 export async function rust(root, { scratch }) {
   const cargo = (...args) =>
     run("cargo", [...args, "--offline"], { cwd: root, env: { ...process.env, CARGO_TARGET_DIR: scratch } });
@@ -86,9 +86,9 @@ export async function rust(root, { scratch }) {
     const used = targets.filter(
       (other) => other === one || (linked.includes(other.id) && other.target.kind.includes("lib")),
     );
-    return used.flatMap(({ files }) => files.map((file) => [one.target.src_path, file]));
+    return used.flatMap(({ files }) => files.flatMap((file) => one.files.map((own) => [own, file])));
   });
-  return { edges: edges.filter(([, file]) => file.endsWith(".rs")) };
+  return { edges: edges.filter((edge) => edge.every((file) => file.endsWith(".rs"))) };
 }
 
 /** A class file also names types that its source only gets from other classes, so any number of steps may be needed. */

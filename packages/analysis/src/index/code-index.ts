@@ -50,7 +50,10 @@ export class CodeIndex {
       () => this.files(),
       (path) => this.outline(path),
     );
-    this.imports = new ImportGraphs(disk, this.#families, (path, text) => this.links(path, text));
+    // The graph keeps its own summary of each file, and would only flush the cache.
+    this.imports = new ImportGraphs(disk, this.#families, (path, text) =>
+      this.#factsOf(path, text, (syntax) => syntax.links(text, path)),
+    );
   }
 
   /** Whether the import graph knows what files of this type depend on. */
@@ -69,12 +72,16 @@ export class CodeIndex {
 
   /** Of the disk's text, or of unsaved `text`. Undefined for a file that cannot be read, or has no parser. */
   links(path: string, text?: string): Links | undefined {
-    return this.#factsOf(path, text, this.#links, (syntax, source) => syntax.links(source, path));
+    return this.#factsOf(path, text, (syntax, source) =>
+      this.#links.get(path, source, () => syntax.links(source, path)),
+    );
   }
 
   /** Of the disk's text, or of unsaved `text`. Undefined for a file that cannot be read, or has no parser. */
   outline(path: string, text?: string): Outline | undefined {
-    return this.#factsOf(path, text, this.#outlines, (syntax, source) => syntax.outline(source, path));
+    return this.#factsOf(path, text, (syntax, source) =>
+      this.#outlines.get(path, source, () => syntax.outline(source, path)),
+    );
   }
 
   /** Undefined where the file has no outline. */
@@ -114,14 +121,13 @@ export class CodeIndex {
   #factsOf<Facts>(
     path: string,
     text: string | undefined,
-    cache: FactsCache<Facts>,
     parse: (syntax: Syntax, source: string) => Facts,
   ): Facts | undefined {
     const syntax = this.#readerOf(path)?.syntax;
     const source = syntax && (text ?? this.#read(path));
     if (!syntax || source === undefined) return undefined;
     try {
-      return cache.get(path, source, () => parse(syntax, source));
+      return parse(syntax, source);
     } catch (error) {
       // Generated code can be nested deeper than the stack.
       if (error instanceof RangeError) return undefined;

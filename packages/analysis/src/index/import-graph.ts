@@ -7,6 +7,7 @@ import { hasSameKeys, type LinkReader, LinkTable } from "./link-table.ts";
 
 /** When more files than this change at once, as by a checkout, their parsing waits until it is needed. */
 const BURST_FILES = 100;
+const LONG_LIST = 16;
 const MOST_READ_AHEAD = 10_000;
 
 /** Which files of one family may depend on which. Built on first use, then kept current. It errs towards too many. */
@@ -66,17 +67,21 @@ export class ImportGraph {
     this.#refresh();
     const { modules } = this.#family;
     const seen = new Set(paths);
-    const usedKeys = new Set<string>();
+    // Many files can have one address, and its long list of importers is gone through only once.
+    const sharedKeys = new Set<string>();
     const found: string[] = [];
     let frontier = [...seen];
     for (let step = 0; step < depth && frontier.length > 0; step++) {
       const reached: string[] = [];
-      for (const address of frontier.flatMap((path) => modules.addressesOf(path))) {
-        if (usedKeys.has(address.key)) continue;
-        usedKeys.add(address.key);
-        for (const file of "members" in address ? address.members() : this.#table.importersOf(address)) {
-          if (!seen.has(file)) reached.push(file);
-          seen.add(file);
+      for (const path of frontier) {
+        for (const address of modules.addressesOf(path)) {
+          if (sharedKeys.has(address.key)) continue;
+          const files = "members" in address ? address.members() : this.#table.importersOf(address);
+          if (files.length > LONG_LIST) sharedKeys.add(address.key);
+          for (const file of files) {
+            if (!seen.has(file)) reached.push(file);
+            seen.add(file);
+          }
         }
       }
       // Sorted, so that the order does not depend on which files earlier questions had parsed.

@@ -104,7 +104,7 @@ export class LinkTable {
     this.#doubtful.delete(path);
   }
 
-  importersOf({ key, spelling, within }: ImportAddress): string[] {
+  importersOf({ key, spelling, within }: ImportAddress): readonly string[] {
     this.#parseHolders(spelling);
     if (within && this.#unparsed.size > 0 && !this.#searched.has(within)) {
       for (const path of pathsUnder(this.#family.files(), within)) {
@@ -113,7 +113,8 @@ export class LinkTable {
       }
       this.#searched.add(within);
     }
-    return [...(this.#importers.get(hashOf(key)) ?? []), ...this.#doubtfulHolders(spelling, within)];
+    const importers = this.#importers.get(hashOf(key)) ?? [];
+    return this.#doubtful.size > 0 ? importers.concat(this.#doubtfulHolders(spelling, within)) : importers;
   }
 
   /** Whether any import has this name among its parts. */
@@ -135,7 +136,6 @@ export class LinkTable {
   }
 
   #doubtfulHolders(spelling: string, within?: string): string[] {
-    if (this.#doubtful.size === 0) return [];
     const holds = holderOf(spelling);
     const found: string[] = [];
     for (const [path, words] of this.#doubtful)

@@ -126,6 +126,7 @@ class ScriptModules implements Modules {
   }
 
   #specifiersOf(place: string): string[] {
+    if (this.#mappings.size === 0) return [];
     const mappings = [...ancestors(dirname(place))].flatMap((folder) => this.#mappings.get(folder) ?? []);
     return mappings.flatMap((mapping) => specifierFor(mapping, place) ?? []);
   }
