@@ -127,7 +127,18 @@ test("a file that stops being global raises the reach, even if it was never pars
   expect(graph.reachVersion).toBeGreaterThan(reachVersion);
 });
 
-test("so does one that is first parsed between its edit and the news of it", async () => {
+test("after one edit of an unparsed file, the others are parsed ahead, so that their edits are judged exactly", async () => {
+  const { graph, save, path, disk, parsed } = await indexed(CHAIN);
+  expect(graph.isRelinkedSince(path("leaf.ts"), disk.version)).toBe(false);
+  const { version } = disk;
+  await save("leaf.ts", "export const leaf = 2;");
+  expect(graph.isRelinkedSince(path("leaf.ts"), version)).toBe(true);
+  for (const seen = new Set(); seen.size < 4; await Bun.sleep(1)) for (const file of parsed()) seen.add(file);
+  await save("app.ts", 'import "./middle"; // More.');
+  expect(graph.isRelinkedSince(path("app.ts"), version)).toBe(false);
+});
+
+test("a file that is first parsed between its edit and the news of it raises the reach", async () => {
   const { graph, write, path, disk } = await indexed({ "shared.ts": "const shared = 1;" });
   const { reachVersion } = graph;
   write("shared.ts", "export const shared = 1;");

@@ -40,6 +40,7 @@ export class CodeIndex {
       system
         ? new Family(disk, system, members, {
             text: (path) => this.#read(path),
+            links: (path, text) => this.links(path, text),
             outline: (path, text) => this.outline(path, text),
           })
         : [],

@@ -2,7 +2,7 @@ import { basename } from "node:path";
 import { handlesFile } from "#lsp-client/config/file-types.ts";
 import type { Disk } from "#lsp-client/files/disk.ts";
 import { statIfExists } from "#lsp-client/files/stamps.ts";
-import type { Outline } from "../syntax/facts.ts";
+import type { Links, Outline } from "../syntax/facts.ts";
 import type { ModuleSystem, Modules, ProjectFiles } from "../syntax/modules.ts";
 import type { SourceLanguage } from "../syntax/source-language.ts";
 
@@ -11,6 +11,7 @@ export type DraftTexts = ReadonlyMap<string, string | null>;
 
 interface Reader {
   text(path: string): string | undefined;
+  links(path: string, text?: string): Links | undefined;
   outline(path: string, text?: string): Outline | undefined;
 }
 
@@ -77,6 +78,7 @@ export class Family {
       files: () => (files ??= withDraft(this.files(), draft, (name) => this.has(name))),
       isFile: (path) => (draft.has(path) ? draft.get(path) !== null : disk.isFile(path)),
       text,
+      links: (path) => (draft.get(path) === null ? undefined : this.#reader.links(path, text(path))),
       outline: (path) => (draft.get(path) === null ? undefined : this.#reader.outline(path, text(path))),
     });
   }
@@ -97,6 +99,7 @@ export class Family {
       files: () => this.files(),
       isFile: (path) => !!statIfExists(path)?.isFile(),
       text: this.#reader.text,
+      links: this.#reader.links,
       outline: this.#reader.outline,
     };
   }

@@ -24,7 +24,8 @@ export class ImportGraph {
   #relinks = 0;
   #globalEdits = 0;
   #followedAt = "";
-  #hasQueuedAll = false;
+  /** The files that were edited before they were ever parsed, so that their earlier imports are not known. */
+  readonly #editedUnparsed = new Set<string>();
 
   constructor(disk: Disk, family: Family, readLinks: LinkReader) {
     this.#disk = disk;
@@ -53,6 +54,8 @@ export class ImportGraph {
   /** Whether a file's imports may differ from what they were at that version of the disk. */
   isRelinkedSince(path: string, version: number): boolean {
     this.#refresh();
+    // One edit is followed by others, and the answer for those can be exact.
+    if (this.#editedUnparsed.delete(path) && this.#files.length <= MOST_READ_AHEAD) this.readAhead(this.#files);
     return (this.#relinkedAt.get(path) ?? this.#builtAt ?? 0) > version;
   }
 
@@ -168,7 +171,7 @@ export class ImportGraph {
 
   #relink(path: string): void {
     const last = this.#table.peek(path);
-    if (!last && this.#table.has(path)) this.#readAllAhead();
+    if (!last && this.#table.has(path)) this.#editedUnparsed.add(path);
     const now = this.#table.parse(path);
     const areImportsKnown = now.state === "module" || now.state === "global";
     if (!last || last.state !== now.state || !areImportsKnown || !hasSameKeys(last, now)) this.#noteRelinked(path);
@@ -178,12 +181,6 @@ export class ImportGraph {
   #noteRelinked(path: string): void {
     this.#relinks++;
     this.#relinkedAt.set(path, this.#disk.version);
-  }
-
-  /** One edit is followed by others, and each costs less if the file's earlier imports are known. */
-  #readAllAhead(): void {
-    if (!this.#hasQueuedAll && this.#files.length <= MOST_READ_AHEAD) this.#ahead.add(this.#files);
-    this.#hasQueuedAll = true;
   }
 }
 

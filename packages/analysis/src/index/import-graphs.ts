@@ -22,7 +22,7 @@ export class ImportGraphs {
       open?.graph ??
       new ImportGraph(
         disk,
-        new Family(disk, NO_MODULES, [], { text: () => undefined, outline: () => undefined }),
+        new Family(disk, NO_MODULES, [], { text: () => undefined, links: () => undefined, outline: () => undefined }),
         readLinks,
       );
   }

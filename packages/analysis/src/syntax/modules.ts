@@ -1,4 +1,4 @@
-import type { Import, Outline } from "./facts.ts";
+import type { Import, Links, Outline } from "./facts.ts";
 
 /**
  * Where an import leads: to existing files with the likeliest first, out of the workspace's own code (`external`), or
@@ -39,6 +39,7 @@ export interface ProjectFiles {
   files(): string[];
   isFile(path: string): boolean;
   text(path: string): string | undefined;
+  links(path: string): Links | undefined;
   outline(path: string): Outline | undefined;
 }
 

@@ -3,10 +3,12 @@ import type { Import } from "#analysis/syntax/facts.ts";
 import { endingOf, endingsOf, partsBelow, perListing } from "#analysis/syntax/module-paths.ts";
 import type { Address, ModuleSystem, Modules, ProjectFiles, Resolution } from "#analysis/syntax/modules.ts";
 import { append } from "#lsp-client/collections.ts";
+import { pathsUnder } from "#lsp-client/files/listings.ts";
 import { ancestors } from "#lsp-client/files/paths.ts";
 import { type Crate, Crates } from "./modules-crates.ts";
 
 const FOLDER_FILES = ["mod.rs", "lib.rs", "main.rs"];
+const MAY_NAME_FILE = /\bpath\s*=|\binclude\s*!/;
 const TARGET_FOLDERS = ["bin", "tests", "examples", "benches"];
 
 /**
@@ -84,7 +86,21 @@ class RustModules implements Modules {
       ...[...users].map((crate) => ({ key: `crate ${crate.folders[0]}`, members: membersOf(crate) })),
       ...(crates.length === 0 ? [{ key: "without a manifest", members: membersOf(undefined) }] : []),
       ...endingsOf(path).map((key) => ({ key, spelling: basename(path) })),
+      { key: `taken in by ${path}`, members: () => this.#takenInBy(path) },
     ];
+  }
+
+  /** A file that is named by its path becomes part of the crate, with its submodules, which lie beside it. */
+  #takenInBy(path: string): string[] {
+    if (!MAY_NAME_FILE.test(this.#project.text(path) ?? "")) return [];
+    const resolutions = this.#project
+      .links(path)
+      ?.imports.filter(namesFile)
+      .map((named) => this.resolve(named, path));
+    const files = resolutions?.flatMap((found) => (Array.isArray(found) ? found : [])) ?? [];
+    return files
+      .filter((file) => file.endsWith(".rs"))
+      .flatMap((file) => pathsUnder(this.#project.files(), dirname(file)));
   }
 
   /** The folder in which a file's `mod x;` is looked for. */
