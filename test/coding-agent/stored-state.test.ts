@@ -25,6 +25,15 @@ function restored(sample) {
   return {
     top,
     read: (name) => top.read(`workspace/${name}`),
+    async hook(event) {
+      const input = JSON.stringify({
+        session_id: "a",
+        hook_event_name: event,
+        tool_name: "Edit",
+        tool_input: { file_path: "a.txt" },
+      });
+      return (await run("node", [values.cli, "hook", "claude"], { cwd: workspace, env, input })).stdout;
+    },
     async sextant(...args) {
       const { stdout, stderr } = await run("node", [values.cli, ...args], { cwd: workspace, env });
       return stdout + stderr;
@@ -44,6 +53,12 @@ test("a stored change that was half written is taken back", async () => {
   const { sextant, read } = restored("half written");
   expect(await sextant("status")).toContain("was taken back");
   expect([read("a.txt"), read("b.txt")]).toEqual(["old a\n", "old b\n"]);
+});
+
+test("a hook takes a half-written change back only when the agent hears of it", async () => {
+  const { hook, read } = restored("half written");
+  expect([await hook("PreToolUse"), read("a.txt")]).toEqual(["", "fresh a\n"]);
+  expect([await hook("PostToolUse"), read("a.txt")]).toEqual([expect.stringContaining("was taken back"), "old a\n"]);
 });
 
 test("a stored change that was written in full stays, and can be undone", async () => {

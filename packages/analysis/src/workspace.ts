@@ -50,6 +50,8 @@ export class Workspace {
   readonly journal: Journal;
   readonly searchMemory = new SearchMemory();
   readonly trace = new Trace();
+  /** The last change, if it can have mended no error, and the disk's version just after it. */
+  lastChange: { id: string; version: number } | undefined;
   readonly #languages: Language[];
   readonly #adapters: Adapters;
   readonly #pool: Pool;
@@ -110,7 +112,6 @@ export class Workspace {
     call.onEnd(tracing.close);
     if (tracing.problem) call.notes.add(tracing.problem);
     try {
-      for (const note of await this.journal.recover()) call.notes.add(note);
       return await work({ workspace: this, call, router });
     } finally {
       call.end();

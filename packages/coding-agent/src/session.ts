@@ -49,7 +49,13 @@ export class Session {
       const timeoutMs = timeoutMsOf(params, caller.maxTimeout);
       return await this.#workspace.begin({ ...caller, ...options, timeoutMs }, async (scope) => {
         context = { ...scope, caller, params, listings: this.#listings };
-        return renderAnswer(action, await run(action, context), context, view);
+        const recover = async () => {
+          for (const note of await this.#workspace.journal.recover()) scope.call.notes.add(note);
+        };
+        await recover();
+        // A write may find another process's interrupted change while it waits for its turn.
+        const answer = await run(action, context).finally(() => action.writes && recover());
+        return renderAnswer(action, answer, context, view);
       });
     } catch (error) {
       const message = this.#workspace.trace.explain(error);

@@ -35,6 +35,14 @@ export type Gap =
   | { kind: "fixes missing"; cause: string }
   /** Files that were not checked for the errors that a change adds. */
   | { kind: "unassessed"; paths: string[]; cause: string }
+  /** Files whose checker cannot be shown a change that is not on disk. */
+  | { kind: "unshown"; paths: string[] }
+  /** Notebooks that a server wanted to edit, at positions that could not be placed in a cell. */
+  | { kind: "notebooks unedited"; paths: string[] }
+  /** Files in which another program undid or replaced a change before the call ended. */
+  | { kind: "overwritten"; paths: string[] }
+  /** A change stays despite `cause`, because others' edits to these files rule out taking all of it back. */
+  | { kind: "kept"; paths: string[]; cause: string }
   | { kind: "distant importers"; paths: string[] }
   /** Older errors, as `path:line`, past which a checker does not look. */
   | { kind: "hidden by error"; places: string[] }

@@ -1,7 +1,7 @@
 import { mkdirSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { ancestors, entriesOf } from "#lsp-client/files/paths.ts";
-import type { Overlay } from "#lsp-client/servers/parts.ts";
+import { NO_FILE, type Overlay } from "#lsp-client/servers/parts.ts";
 
 /**
  * For checkers that read only the disk: makes `shadow` a view of the whole file system, made of symlinks, in which
@@ -18,5 +18,5 @@ export function layShadow(shadow: string, overlay: Overlay, workingFolder: strin
       if (!folders.has(path) && !overlay.has(path)) symlinkSync(path, join(shadow, path));
     }
   }
-  for (const [path, text] of overlay) writeFileSync(join(shadow, path), text, { flag: "wx" });
+  for (const [path, text] of overlay) if (text !== NO_FILE) writeFileSync(join(shadow, path), text, { flag: "wx" });
 }

@@ -1,16 +1,17 @@
-import type { CodeAction } from "vscode-languageserver-protocol";
-import { CodeActionResolveRequest, ExecuteCommandRequest } from "vscode-languageserver-protocol";
-import { EditPlan } from "#lsp-client/edits/plan.ts";
+import { nearest } from "#analysis/changes/assess.ts";
+import { checkChange } from "#analysis/changes/check-change.ts";
+import { type Offer, offersAt, planCodeAction, type Site } from "#analysis/changes/code-actions.ts";
+import { refusal } from "#analysis/changes/verdict.ts";
 import type { Action, Context } from "../action.ts";
-import { checkUnsaved, nearest, needsDisk } from "../checks/added-errors.ts";
-import { verifyOnDisk } from "../checks/verdict.ts";
 import { plural } from "../render/budget.ts";
 import type { Change, Unchanged } from "../render/changes.ts";
 import { renderChange } from "../render/changes.ts";
 import type { Rendered } from "../render/view.ts";
 import type { CodeActionDetail } from "../result.ts";
-import { type Offer, offersAt } from "./code-action-offers.ts";
-import { collectingEdits, type Prepared, refusal, write } from "./write.ts";
+import { absolutePath, namedFile } from "../target/files.ts";
+import { lineAt } from "../target/on-line.ts";
+import { resolveTarget } from "../target/target.ts";
+import { intentOf, type Prepared, write } from "./write.ts";
 
 const KEPT_LISTINGS = 200;
 
@@ -24,7 +25,7 @@ export const codeActions: Action<Change | Unchanged | Listing> = {
   name: "code_actions",
   summary: "List or apply fixes",
   examples: ["src/cart.ts --line 12", "src/cart.ts --line 12 --query 0 --apply"],
-  takes: ["file", "line", "symbol", "query", "apply"],
+  takes: ["file", "line", "symbol", "query", "new_name", "apply"],
   writes: "when chosen",
   run,
   render: (answer, view) => (answer.kind === "listing" ? renderListing(answer) : renderChange(answer, view)),
@@ -33,8 +34,9 @@ export const codeActions: Action<Change | Unchanged | Listing> = {
 function run(context: Context): Promise<Change | Unchanged | Listing> {
   const { params, listings, caller } = context;
   return write<Unchanged | Listing>(context, async () => {
-    const { offers, place } = await offersAt(context);
-    const key = `${caller.id}:${place}`;
+    const site = await siteOf(context);
+    const offers = await offersAt(context, site);
+    const key = `${caller.id}:${site.path}:${site.line}`;
     const remember = (listing: string[]) => {
       listings.delete(key);
       listings.set(key, listing);
@@ -64,7 +66,23 @@ function run(context: Context): Promise<Change | Unchanged | Listing> {
   });
 }
 
-function isOfKind({ kind, title }: CodeAction, query: string): boolean {
+async function siteOf(context: Context): Promise<Site> {
+  const { params, workspace } = context;
+  if (params.symbol !== undefined) {
+    const { path, position, name } = await resolveTarget(context);
+    const range = { start: position, end: { ...position, character: position.character + name.length } };
+    return { path, range, line: position.line, text: workspace.sources.read(path)?.line(position.line) };
+  }
+  const { path, source } = namedFile(context);
+  if (params.line === undefined) {
+    return { path, range: { start: { line: 0, character: 0 }, end: source.document.positionAt(source.text.length) } };
+  }
+  const [line, text] = [params.line - 1, lineAt(path, source, params.line)];
+  const start = { line, character: Math.max(0, text.search(/\S/)) };
+  return { path, range: { start, end: { line, character: text.length } }, line, text };
+}
+
+function isOfKind({ kind, title }: Offer["action"], query: string): boolean {
   return !!kind?.toLowerCase().startsWith(query) || title.toLowerCase().includes(query);
 }
 
@@ -84,32 +102,16 @@ function titled(query: string, offers: Offer[]): Offer[] {
   return exact.length > 0 ? exact : fitting;
 }
 
-async function prepare(context: Context, { client, action: offered }: Offer): Promise<Prepared | Unchanged> {
-  const { call, workspace } = context;
-  const mayResolve =
-    !offered.edit &&
-    client.capabilities.options<{ resolveProvider: boolean }>("textDocument/codeAction")?.resolveProvider;
-  const action = (mayResolve && (await client.request(call, CodeActionResolveRequest.type, offered))) || offered;
-  const plan = new EditPlan(workspace.root);
-  if (action.edit) plan.add(action.edit);
-  const { command } = action;
-  // Some commands are meant for an editor, such as starting a rename of what was extracted.
-  const commands = client.capabilities.options<{ commands: string[] }>("workspace/executeCommand")?.commands;
-  const known = command && (await workspace.serverOf(client).parts.workarounds?.commandEdit?.(client, call, command));
-  if (known) plan.add(known);
-  else if (command && (commands?.includes(command.command) || !action.edit)) {
-    await collectingEdits(client, call, plan, () =>
-      client.request(call, ExecuteCommandRequest.type, { command: command.command, arguments: command.arguments }),
-    );
-  }
-  if (plan.isEmpty) return { kind: "unchanged", reason: `"${action.title}" changes no file.` };
-
-  const change: Prepared = { kind: "change", label: `"${action.title}"`, plan, problems: [] };
-  const edited = plan.files.map(({ path, from }) => from ?? path);
-  const paths = [...edited, ...nearest(context, workspace.dependents(context.router, edited))];
-  const request = { plan, paths, isOptional: true };
-  if (!needsDisk(context, request)) return { ...change, problems: (await checkUnsaved(context, request)).added };
-  return { ...change, verify: await verifyOnDisk(context, change, request, ({ added }) => added) };
+async function prepare(context: Context, offer: Offer): Promise<Prepared | Unchanged> {
+  const { workspace, router, params } = context;
+  const label = `"${offer.action.title}"`;
+  const plan = await planCodeAction(context, offer, params.new_name && absolutePath(context, params.new_name));
+  if (plan.isEmpty) return { kind: "unchanged", reason: `${label} changes no file.` };
+  const { files, texts } = plan;
+  const edited = files.map(({ path, from }) => from ?? path);
+  const paths = nearest(context, workspace.dependents(router, edited));
+  const checked = await checkChange(context, { ...intentOf(context), isForced: true }, { files, texts, paths });
+  return { kind: "change", label, plan, ...checked };
 }
 
 function renderListing({ actions, wasAskedToApply }: Listing): Rendered {

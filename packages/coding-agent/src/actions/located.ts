@@ -1,6 +1,5 @@
 import { signatureLines } from "#analysis/queries/source.ts";
 import { groupBy, uniqueBy } from "#lsp-client/collections.ts";
-import type { SourceText } from "#lsp-client/files/text.ts";
 import type { Span } from "#lsp-client/protocol/places.ts";
 import { comparePositions, spanKey } from "#lsp-client/protocol/places.ts";
 import type { Context } from "../action.ts";
@@ -18,17 +17,6 @@ export function withLines<Found extends Span>({ workspace }: Context, spans: Fou
     const quote = quoter(workspace.sources, path);
     return inFile.map((span) => ({ ...span, line: quote(span.range.start.line) }));
   });
-}
-
-/** The last line of a statement that starts at `first`, by its brackets. */
-export function lineOfClosing(source: SourceText, first: number, brackets: RegExp, most: number): number {
-  let depth = 0;
-  for (let line = first; line < Math.min(first + most, source.document.lineCount); line++) {
-    const code = source.line(line).replace(/"(\\.|[^"\\])*"|'(\\.|[^'\\])*'|(\/\/|#) .*/g, "");
-    for (const [bracket] of code.matchAll(brackets)) depth += "([{".includes(bracket) ? 1 : -1;
-    if (depth <= 0) return line;
-  }
-  return first;
 }
 
 /** Joins the lines of a signature whose parameters run over several. Any other location is not worth parsing its file. */

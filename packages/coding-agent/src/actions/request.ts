@@ -1,3 +1,4 @@
+import { collectingEdits } from "#analysis/changes/server-edits.ts";
 import { serversFor } from "#analysis/queries/navigator.ts";
 import { EditPlan } from "#lsp-client/edits/plan.ts";
 import { isFailure, messageOf, SextantError } from "#lsp-client/errors.ts";
@@ -8,7 +9,7 @@ import { renderChange } from "../render/changes.ts";
 import type { Rendered } from "../render/view.ts";
 import { namedFile } from "../target/files.ts";
 import { resolveTarget } from "../target/target.ts";
-import { collectingEdits, write } from "./write.ts";
+import { write } from "./write.ts";
 
 const OURS = /^(initialized?|shutdown|exit|\$\/.*|(textDocument|notebookDocument)\/(did|willSave).*|workspace\/did.*)$/;
 const ECHOED_CHARS = 400;

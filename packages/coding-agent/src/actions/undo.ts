@@ -1,14 +1,7 @@
+import { undoChange } from "#analysis/changes/undo.ts";
 import type { Action, Context } from "../action.ts";
-import { plural } from "../render/budget.ts";
-import type { Rendered, View } from "../render/view.ts";
-import { shorten, shown } from "../render/view.ts";
-import { journalToWrite } from "./write.ts";
-
-interface Undone {
-  id: string;
-  label: string;
-  paths: string[];
-}
+import { renderUndone, type Undone } from "../render/changes.ts";
+import { intentOf, journalToWrite } from "./write.ts";
 
 export const undo: Action<Undone> = {
   name: "undo",
@@ -17,21 +10,12 @@ export const undo: Action<Undone> = {
   takes: ["query"],
   writes: "always",
   run,
-  render,
+  render: renderUndone,
 };
 
-async function run(context: Context): Promise<Undone> {
+function run(context: Context): Promise<Undone> {
   const { call, caller, params } = context;
-  const { id, label, files } = await journalToWrite(context).undo({
-    id: params.query?.trim(),
-    caller: caller.id,
-    signal: call.signal,
-  });
-  return { id, label, paths: files };
-}
-
-function render({ id, label, paths }: Undone, view: View): Rendered {
-  const files = paths.map((path) => ({ file: shown(view, path), kind: "edit" as const, edits: 0 }));
-  const head = `Undid ${id} (${shorten(view, label)}): ${plural(paths.length, "file")} restored.`;
-  return { head, details: { applied: true, changeId: id, files } };
+  const { timeoutMs } = intentOf(context);
+  const wanted = { id: params.query?.trim(), caller: caller.id, signal: call.signal, timeoutMs };
+  return undoChange(context, journalToWrite(context), wanted);
 }

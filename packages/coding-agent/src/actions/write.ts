@@ -1,24 +1,31 @@
-import type { Call } from "#lsp-client/call.ts";
+import type { Checked, Intent } from "#analysis/changes/check-change.ts";
+import { FORCE, refusal } from "#analysis/changes/verdict.ts";
+import { DiskWatch } from "#analysis/changes/watch.ts";
 import type { Journal } from "#lsp-client/edits/journal.ts";
-import type { EditPlan } from "#lsp-client/edits/plan.ts";
-import { isFailure, SextantError } from "#lsp-client/errors.ts";
-import type { Client } from "#lsp-client/servers/client.ts";
+import { isFailure, messageOf } from "#lsp-client/errors.ts";
 import type { Context } from "../action.ts";
+import { timeoutMsOf } from "../params.ts";
 import type { Change } from "../render/changes.ts";
+import { describeGaps } from "../render/gaps.ts";
 import type { Caller } from "../types.ts";
 
 const MAX_COMMITS = 3;
 
-export interface Prepared extends Change {
-  /** Checks that need the disk. Throwing restores everything. */
-  verify?: () => Promise<void>;
+export interface Prepared extends Change, Pick<Checked, "verify"> {
+  /** False if it cannot have removed an error, so that an undo straight after it needs no check. */
+  mayMend?: boolean;
   afterwards?: () => void;
 }
 
-export const FORCE = "Pass force: true to apply it anyway.";
+export function intentOf({ params, caller }: Context): Intent {
+  const timeoutMs = timeoutMsOf(params, caller.maxTimeout);
+  return { isPreview: params.apply === false, isForced: !!params.force, timeoutMs };
+}
 
-export function refusal(message: string): SextantError {
-  return new SextantError("refused", message);
+/** Refuses a change whose search left gaps, unless it is forced. `sought` is a plural, such as "uses". */
+export function refuseIfIncomplete({ call, params }: Context, sought: string): void {
+  if (call.gaps.size > 0 && !params.force)
+    throw refusal(`Some ${sought} may be missed. ${describeGaps(call.gaps)} ${FORCE}`);
 }
 
 export function refuseIfReadOnly({ readOnly }: Caller): void {
@@ -44,27 +51,23 @@ export async function write<Other extends { kind: string } = never>(
   context: Context,
   prepare: () => Promise<Prepared | NoInfer<Other>>,
 ): Promise<Change | Other> {
-  const { workspace, call, caller, params } = context;
-  const prepareOnDisk = async () => {
+  const { workspace, call, params } = context;
+  const watch = new DiskWatch(workspace, call);
+  const prepareAfresh = async () => {
+    watch.restart();
     const prepared = await prepare();
-    // A write that raised no event leaves a server with old text. Reading the file again tells it, and repeats this.
-    if (isChange(prepared)) for (const path of prepared.plan.texts.keys()) workspace.sources.reread(path);
+    if (isChange(prepared)) call.footprint.addFiles(prepared.plan.texts.keys());
     return prepared;
   };
   for (let attempt = 1; ; attempt++) {
-    const prepared = await workspace.settled(call, prepareOnDisk, { forWrite: true });
-    if (!isChange(prepared) || params.apply === false) return prepared;
-    const { verify, afterwards, ...answer } = prepared;
-    call.throwIfOver("the change to be checked");
+    const prepared = await workspace.settled(call, prepareAfresh, { forWrite: true });
+    if (!isChange(prepared)) return prepared;
     try {
-      const { id } = await journalToWrite(context).commit(answer.plan, {
-        label: answer.label,
-        caller: caller.id,
-        signal: call.signal,
-        verify,
-      });
-      afterwards?.();
-      return { ...answer, id };
+      // Whoever worked out the edits read these files at some moment since the watch began.
+      watch.requireUnchanged(
+        prepared.plan.files.flatMap(({ path, from, before }) => (before === undefined ? [] : (from ?? path))),
+      );
+      return params.apply === false ? prepared : await commit(context, prepared, watch);
     } catch (error) {
       if (!isFailure(error, "stale") || attempt === MAX_COMMITS) throw error;
       call.gaps.clear();
@@ -72,25 +75,35 @@ export async function write<Other extends { kind: string } = never>(
   }
 }
 
-/** Stages the edits that a server sends while `run` is under way, so that they land with the rest or not at all. */
-export function collectingEdits<T>(client: Client, call: Call, plan: EditPlan, run: () => Promise<T>): Promise<T> {
-  return client.withOverlay(call, plan.texts, async () => {
-    let failure: { error: unknown } | undefined;
-    client.onApplyEdit = (edit) => {
-      try {
-        plan.add(edit);
-        client.documents.show(new Map([...plan.texts].filter(([path]) => client.service.handles(path))));
-      } catch (error) {
-        failure ??= { error };
-        throw error;
-      }
-    };
-    try {
-      const result = await run();
-      if (failure) throw failure.error;
-      return result;
-    } finally {
-      client.onApplyEdit = undefined;
-    }
+async function commit(context: Context, prepared: Prepared, watch: DiskWatch): Promise<Change> {
+  const { call, caller } = context;
+  const { verify, afterwards, mayMend = true, ...change } = prepared;
+  let { problems = [] } = change;
+  call.throwIfOver("the change to be checked");
+  const { id, overwritten, keptDespite } = await journalToWrite(context).commit(change.plan, {
+    label: change.label,
+    caller: caller.id,
+    signal: call.signal,
+    verify:
+      verify &&
+      (async () => {
+        problems = await verify();
+      }),
   });
+  afterwards?.();
+  if (overwritten.length > 0) call.gaps.add({ kind: "overwritten", paths: overwritten });
+  if (keptDespite) {
+    const cause = messageOf(keptDespite.error).replace(`\n${FORCE}`, "");
+    call.gaps.add({ kind: "kept", paths: keptDespite.blocked, cause });
+  }
+  if (!mayMend) await noteLastChange(context, id, change, watch);
+  return { ...change, id, problems, isOverwritten: overwritten.length > 0 };
+}
+
+async function noteLastChange({ workspace }: Context, id: string, { plan }: Change, watch: DiskWatch): Promise<void> {
+  // The change is made, so a failure here must not pass for its own. The next call meets that failure again.
+  const [synced] = await Promise.allSettled([workspace.sync()]);
+  const own = new Set(plan.files.flatMap(({ path, from }) => [path, from]));
+  const isAlone = synced.status === "fulfilled" && [...watch.changed].every((path) => own.has(path));
+  workspace.lastChange = isAlone ? { id, version: workspace.disk.version } : undefined;
 }

@@ -1,14 +1,16 @@
+import { assess } from "#analysis/changes/assess.ts";
+import { THE_DISK } from "#analysis/changes/draft.ts";
 import { checkFiles } from "#analysis/diagnostics/check.ts";
 import type { Scope, Workspace } from "#analysis/workspace.ts";
 import { uniqueBy } from "#lsp-client/collections.ts";
 import { messageOf } from "#lsp-client/errors.ts";
 import type { Findings, Problem } from "#lsp-client/protocol/problem.ts";
 import { mergeFindings } from "#lsp-client/protocol/problem.ts";
+import { quoter } from "../quote.ts";
 import { describeGap } from "../render/gaps.ts";
 import type { Caller } from "../types.ts";
-import { compare } from "./compare.ts";
 import { LastResult } from "./last-result.ts";
-import { combined, onDisk, type Writes } from "./writes.ts";
+import { combined, draftWithout, onDisk, type Writes } from "./writes.ts";
 
 /** About how long a batch takes. After each, what is known can be reported, and other calls get their turn. */
 const BATCH_MS = 1000;
@@ -34,6 +36,19 @@ export interface Subject {
   /** Whether the writes are only presumed to be the agent's. */
   isPresumed: boolean;
   last: LastResult | undefined;
+}
+
+/**
+ * Which of the disk's `problems` would be gone without `writes`. The baseline is the disk with the written files put
+ * back, so old problems and other agents' are on both sides.
+ */
+async function introduced(scope: Scope, writes: Writes, problems: Problem[], last?: LastResult) {
+  const { added, doubtful, unjudged } = await assess(scope, draftWithout(writes), THE_DISK, {
+    withWarnings: true,
+    alsoBefore: [...writes].flatMap(([path, { after }]) => (after === null ? [] : path)),
+    known: { after: { problems, unchecked: [] }, before: (paths) => last?.before(writes, paths) },
+  });
+  return { added: new Set([...added, ...unjudged]), doubtful: new Set([...doubtful, ...unjudged]) };
 }
 
 /** Finds what some writes broke, nearest files first. It outlasts the event that began it. */
@@ -92,26 +107,24 @@ export class Check {
     const files = this.#remaining ?? this.#affected(scope, writes);
     const { now, paths, size } = await this.#checkSome(scope, files);
     const problems = now.problems.filter(({ severity }) => severity === "error" || severity === "warning");
-    let { introduced, doubtful } = await compare(scope, writes, problems, last);
-    if (introduced.length > 0 && unrepaired.size > 0) {
+    const { added, doubtful } = await introduced(scope, writes, problems, last);
+    if (added.size > 0 && unrepaired.size > 0) {
       // An error can hide others. Those that come back when the agent repairs its own are not new.
-      const suspect = new Set(introduced.map(({ path }) => path));
-      const sinceSound = await compare(
+      const suspect = new Set([...added].map(({ path }) => path));
+      const sinceSound = await introduced(
         scope,
         onDisk(combined(unrepaired, writes)),
         problems.filter(({ path }) => suspect.has(path)),
       );
-      const confirmed = new Set(sinceSound.introduced);
-      introduced = introduced.filter((problem) => confirmed.has(problem));
-      doubtful = new Set([...doubtful].filter((problem) => sinceSound.doubtful.has(problem)));
+      for (const problem of added) if (!sinceSound.added.has(problem)) added.delete(problem);
+      for (const problem of doubtful) if (!sinceSound.doubtful.has(problem)) doubtful.delete(problem);
     }
-    const isNew = new Set(introduced);
     const findings = problems
-      .filter((problem) => isNew.has(problem) || this.#withoutBaseline.has(problem.path))
+      .filter((problem) => added.has(problem) || this.#withoutBaseline.has(problem.path))
       .map((problem) => ({
         problem,
-        line: this.#workspace.sources.read(problem.path)?.line(problem.range.start.line) ?? "",
-        mayBeOlder: isPresumed || !isNew.has(problem) || doubtful.has(problem),
+        line: quoter(this.#workspace.sources, problem.path)(problem.range.start.line),
+        mayBeOlder: isPresumed || !added.has(problem) || doubtful.has(problem),
       }));
 
     return () => {

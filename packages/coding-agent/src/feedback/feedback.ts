@@ -1,13 +1,16 @@
 import { dirname, resolve } from "node:path";
+import { textOf } from "#analysis/changes/draft.ts";
 import type { Workspace } from "#analysis/workspace.ts";
 import { homeFolder } from "#lsp-client/config/folders.ts";
 import { messageOf } from "#lsp-client/errors.ts";
 import { canonical, isDependency } from "#lsp-client/files/paths.ts";
+import { shorten } from "../render/view.ts";
 import type { Caller, FeedbackEvent, WrittenFile } from "../types.ts";
 import { Agent } from "./agent.ts";
 import { History } from "./history.ts";
 import { couldNotCheck } from "./report.ts";
-import { isSameText, type Text, textOf } from "./writes.ts";
+import type { Text } from "./writes.ts";
+import { isSameText } from "./writes.ts";
 
 const KEPT_AGENTS = 32;
 /** Each written file is open in its server while the baseline is taken. */
@@ -42,6 +45,18 @@ export class Feedback {
 
   /** Never rejects. */
   async handle(event: FeedbackEvent, caller: Caller): Promise<string | undefined> {
+    const report = await this.#report(event, caller);
+    // Recovery may write to the project, so it runs only where the agent hears of it, and after the agent's own
+    // writes have been told apart.
+    const isHeard = event?.type === "turn-end" || (event?.type === "after" && !event.defer);
+    const notes = isHeard ? await this.#workspace.journal.recover() : [];
+    const view = { cwd: caller.cwd, root: this.#workspace.root };
+    return (
+      [...notes.map((note) => `Sextant: ${shorten(view, note)}`), ...(report ? [report] : [])].join("\n") || undefined
+    );
+  }
+
+  async #report(event: FeedbackEvent, caller: Caller): Promise<string | undefined> {
     const startedAt = Date.now();
     const agent = this.#agent(event?.agent);
     try {

@@ -1,11 +1,12 @@
 import { join, relative, sep } from "node:path";
+import { textOf } from "#analysis/changes/draft.ts";
 import type { Workspace } from "#analysis/workspace.ts";
 import { runGit } from "#lsp-client/config/git.ts";
 import type { Environment } from "#lsp-client/config/types.ts";
 import { canonical, isDependency } from "#lsp-client/files/paths.ts";
 import { SourceText } from "#lsp-client/files/text.ts";
 import type { FileChange } from "#lsp-client/files/tree.ts";
-import { type Text, textOf } from "./writes.ts";
+import type { Text } from "./writes.ts";
 
 /** The bound on texts kept in memory, for the workspace and again for each watch. */
 const KEPT_CHARACTERS = 16 * 1024 * 1024;

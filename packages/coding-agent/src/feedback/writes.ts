@@ -1,21 +1,11 @@
-import { extname } from "node:path";
+import { type Draft, linesOf, textOf } from "#analysis/changes/draft.ts";
 import { mergeLines } from "#lsp-client/edits/merge.ts";
-import { readForSearch } from "#lsp-client/files/sources.ts";
-import { SourceText } from "#lsp-client/files/text.ts";
-import type { Edited } from "../checks/problems.ts";
 
 /** A file's text: null where there is no file, undefined where it is not known. */
 export type Text = string | null | undefined;
 
 /** What an agent did to each file. */
 export type Writes = ReadonlyMap<string, { before: Text; after: string | null }>;
-
-export function textOf(path: string, maxBytes?: number): string | null {
-  const bytes = readForSearch(path, maxBytes);
-  return bytes ? new SourceText(bytes).text : null;
-}
-
-const linesOf = (text: string) => text.split(/\r?\n/);
 
 /** Hosts and git hand back a file's text with other line ends. */
 export function isSameText(one: Text, other: Text): boolean {
@@ -48,29 +38,7 @@ export function onDisk(writes: Writes): Writes {
   return new Map(entries.filter(([, { before, after }]) => !isSameText(before, after)));
 }
 
-function isAlike(lines: Set<string>, others: Set<string>): boolean {
-  return [...lines].filter((line) => others.has(line)).length * 2 > Math.max(lines.size, others.size);
-}
-
-/** Each file that is there now, with a new one traced to the deleted file that it resembles. */
-export function editedFiles(writes: Writes): Map<string, Edited> {
-  const deleted = new Map(
-    [...writes].flatMap(([path, { before, after }]) => (before && after === null ? [[path, before]] : [])),
-  );
-  const byText = new Map([...deleted].map(([path, text]) => [text, path]));
-  const candidates = [...deleted].map(([path, text]) => ({ path, lines: new Set(linesOf(text)) }));
-  const originOf = (path: string, text: string) => {
-    const lines = new Set(linesOf(text));
-    return (
-      byText.get(text) ??
-      candidates.find((old) => extname(old.path) === extname(path) && isAlike(old.lines, lines))?.path
-    );
-  };
-  const files = new Map<string, Edited>();
-  for (const [path, { before, after }] of writes) {
-    if (after === null) continue;
-    const from = before === null ? originOf(path, after) : undefined;
-    files.set(path, { from, before: (from ? deleted.get(from) : before) ?? undefined, after });
-  }
-  return files;
+/** The workspace without these writes, as far as their earlier texts are known. */
+export function draftWithout(writes: Writes): Draft {
+  return new Map([...writes].flatMap(([path, { before }]) => (before === undefined ? [] : [[path, before]])));
 }

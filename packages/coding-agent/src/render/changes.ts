@@ -1,8 +1,8 @@
 import { basename, dirname, sep } from "node:path";
-import { groupBy } from "#lsp-client/collections.ts";
+import { groupBy, listSome } from "#lsp-client/collections.ts";
 import type { EditPlan } from "#lsp-client/edits/plan.ts";
 import type { Problem } from "#lsp-client/protocol/problem.ts";
-import type { FileDetail } from "../result.ts";
+import type { DiagnosticDetail, FileDetail } from "../result.ts";
 import { BUDGET, plural, type Row, toRows } from "./budget.ts";
 import { diagnosticDetail, diagnosticRow } from "./diagnostics.ts";
 import type { Located } from "./locations.ts";
@@ -16,6 +16,8 @@ export interface Change {
   plan: EditPlan;
   /** Set once it is written. */
   id?: string;
+  /** Whether another program undid or replaced some of it before the call ended. */
+  isOverwritten?: boolean;
   /** Errors that it adds or uncovers, and that did not stop it. */
   problems?: Problem[];
   leftovers?: Located[];
@@ -28,12 +30,25 @@ export interface Unchanged {
   reason: string;
 }
 
+export interface Undone {
+  id: string;
+  label: string;
+  files: string[];
+  /** The errors that taking it back caused. */
+  problems: Problem[];
+}
+
 const SHOWN = 8;
 const PER_ROW = 30;
 
 function some(heading: string, lines: string[]): string[] {
   if (lines.length === 0) return [];
   return [heading, ...lines.slice(0, SHOWN), ...(lines.length > SHOWN ? [`and ${lines.length - SHOWN} more`] : [])];
+}
+
+function errorLines(view: View, diagnostics: DiagnosticDetail[], verb: string): string[] {
+  const rows = diagnostics.map((each) => diagnosticRow(view, each).text);
+  return some(`${plural(diagnostics.length, "error")} ${verb}:`, rows);
 }
 
 function describe({ file, from, kind, edits }: FileDetail): string {
@@ -68,10 +83,7 @@ export function renderChange(change: Change | Unchanged, view: View): Rendered {
   const edits = files.reduce((sum, file) => sum + file.edits, 0);
   const what = `${shorten(view, change.label)}: ${plural(edits, "edit")}, ${plural(files.length, "file")}`;
   const remarks = [
-    ...some(
-      `${plural(diagnostics.length, "error")} ${id ? "appeared" : "would appear"}:`,
-      diagnostics.map((each) => diagnosticRow(view, each).text),
-    ),
+    ...errorLines(view, diagnostics, id ? "appeared" : "would appear"),
     ...some("The old name is left in:", [
       ...new Set(leftovers.map(({ file, line, text }) => `${file}:${line}: ${text}`)),
     ]),
@@ -80,16 +92,28 @@ export function renderChange(change: Change | Unchanged, view: View): Rendered {
   const details = { applied: !!id, files, diagnostics, leftovers, result };
   if (id)
     return {
-      head: `Applied ${what}. Undo id: ${id}`,
+      head: `${change.isOverwritten ? "Written, then overwritten:" : "Applied"} ${what}. Undo id: ${id}`,
       rows: fileRows(files),
       tail: remarks,
       details: { ...details, changeId: id },
     };
   const diff = plan.diff();
+  const secrets = plan.secretFiles.map((path) => shown(view, path));
+  if (secrets.length > 0) remarks.push(`The diff leaves out ${listSome(secrets)}, which may hold secrets.`);
   // The diff comes last and keeps its final newline, so that the text as it stands is a patch.
   return {
     head: [`Preview of ${what}. Nothing was written.`, ...remarks].join("\n"),
     rows: diff.length > BUDGET ? toRows(diff) : diff.split("\n").map((text) => ({ text })),
     details: { ...details, diff },
+  };
+}
+
+export function renderUndone({ id, label, files: paths, problems }: Undone, view: View): Rendered {
+  const files = paths.map((path) => ({ file: shown(view, path), kind: "edit" as const, edits: 0 }));
+  const diagnostics = problems.map((problem) => diagnosticDetail(view, problem));
+  return {
+    head: `Undid ${id} (${shorten(view, label)}): ${plural(paths.length, "file")} restored.`,
+    tail: errorLines(view, diagnostics, "appeared"),
+    details: { applied: true, changeId: id, files, diagnostics },
   };
 }

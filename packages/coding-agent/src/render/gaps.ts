@@ -40,6 +40,14 @@ export function describeGap(gap: Gap): string {
       return `Fixes for diagnostics may be missing: ${gap.cause}`;
     case "unassessed":
       return `${files} could not be checked for new errors: ${gap.cause}`;
+    case "unshown":
+      return `${files} can be checked for new errors only on disk, which is done when the change is applied.`;
+    case "notebooks unedited":
+      return `The server's edits to ${files} were left out, because it does not say which cells they are for. Edit those by hand.`;
+    case "overwritten":
+      return `Another program, such as git stash or a checkout, overwrote ${files} during the call. Look at git status, then undo the rest or make the change again.`;
+    case "kept":
+      return `The whole change stays, because someone else has since edited what it wrote in ${files}. It would have been taken back: ${gap.cause}`;
     case "distant importers":
       return `${gap.paths.length} more distant importers were not checked for new errors. Run diagnostics on *.`;
     case "hidden by error":

@@ -38,6 +38,7 @@ export function clangd(code: CodeIndex): ServerAdapter {
         projects: projectsOf(project),
         checker: {
           check: onServer(server, diagnose),
+          drafts: "new files",
           hidesCode: ({ code }) => /^(expected|pp_file_not_found|fatal_too_many_errors)/.test(code ?? ""),
         },
         effectOf: ({ path, type }) =>

@@ -15,6 +15,7 @@ import type { Server } from "#lsp-client/servers/server.ts";
 import { mayBeConstrained } from "./inputs.ts";
 
 export class GoChecker implements Checker {
+  readonly drafts = "new and removed files";
   readonly check: Checker["check"];
   readonly #server: Server;
   readonly #code: CodeIndex;

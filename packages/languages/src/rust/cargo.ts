@@ -48,6 +48,7 @@ interface Verdict {
 /** rust-analyzer's own diagnostics miss unresolved types, trait bounds, moves, borrows and lifetimes. */
 export class CargoChecker implements Checker {
   readonly checksEverything = true;
+  readonly drafts = "whole tree";
   readonly #server: Server;
   readonly #inputs: CargoInputs;
   readonly #code: CodeIndex;

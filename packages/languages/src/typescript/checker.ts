@@ -1,3 +1,4 @@
+import { existsSync } from "node:fs";
 import type { Diagnose } from "#analysis/diagnostics/on-server.ts";
 import { onServer } from "#analysis/diagnostics/on-server.ts";
 import { checkEach, openIfUnknown, whileOpen } from "#analysis/diagnostics/pull.ts";
@@ -23,7 +24,7 @@ export function typescriptChecker(
   code: CodeIndex,
   layouts: Layouts,
   askFile: AskFile,
-): Required<Omit<Checker, "checksEverything">> {
+): Required<Omit<Checker, "checksEverything" | "drafts">> {
   const diagnose: Diagnose = async (client, call, paths, { hints = false }) => {
     const { documents } = client;
     const layout = paths.length > 1 ? await layouts.of(call, layouts.configsOf(paths)) : undefined;
@@ -62,7 +63,7 @@ export function typescriptChecker(
     async manifestProblems(call, paths) {
       const { projects, owners } = await layouts.of(call, layouts.configsOf(paths));
       const leftOut = paths.filter((path) => {
-        const config = !owners.has(path) && server.handles(path) && layouts.nearestConfig(path);
+        const config = !owners.has(path) && server.handles(path) && existsSync(path) && layouts.nearestConfig(path);
         return config && !layouts.hasOutdatedFiles(config);
       });
       if (leftOut.length > 0)

@@ -7,7 +7,7 @@ import { typescriptChecker } from "./checker.ts";
 import { launchNative, launchWrapper } from "./launch.ts";
 import { Layouts } from "./layouts.ts";
 import { TypeScriptProjects } from "./projects.ts";
-import { refactoringEdit, syncWrapper, tsserverCommand, tsserverDiagnostics } from "./tsserver.ts";
+import { moveToFile, refactoringEdit, syncWrapper, tsserverCommand, tsserverDiagnostics } from "./tsserver.ts";
 import { acrossProjects } from "./tsserver-search.ts";
 
 export const TYPESCRIPT_INPUTS: Inputs = {
@@ -28,7 +28,8 @@ export function typescriptNative(code: CodeIndex): ServerAdapter {
     attach(server) {
       const layouts = new Layouts(server, code);
       return {
-        checker: typescriptChecker(server, code, layouts, pull),
+        // tsserver 5.9, in contrast, puts a file that is not on disk in no project.
+        checker: { ...typescriptChecker(server, code, layouts, pull), drafts: "new files" },
         projects: new TypeScriptProjects(server, code, layouts),
       };
     },
@@ -53,7 +54,7 @@ export function typescriptLanguageServer(code: CodeIndex) {
         checker: typescriptChecker(server, code, layouts, tsserverDiagnostics),
         projects: new TypeScriptProjects(server, code, layouts),
         sync: (client) => syncWrapper(client, code),
-        workarounds: { substitutes: acrossProjects(), commandEdit: refactoringEdit },
+        workarounds: { substitutes: acrossProjects(), commandEdit: refactoringEdit, moveToFile },
       };
     },
   } satisfies ServerAdapter;

@@ -141,3 +141,22 @@ export async function refactoringEdit(
     ]),
   };
 }
+
+/** "Move to a new file" chooses the file's name. From TypeScript 5.2, "Move to file" takes one. */
+export async function moveToFile(
+  client: Client,
+  call: Call,
+  command: Command,
+  targetFile: string,
+): Promise<WorkspaceEdit | undefined> {
+  const [request] = command.arguments ?? [];
+  if (request?.refactor !== "Move to a new file") return undefined;
+  const named = {
+    ...request,
+    refactor: "Move to file",
+    action: "Move to file",
+    interactiveRefactorArguments: { targetFile },
+  };
+  const edit = await refactoringEdit(client, call, { ...command, arguments: [named] });
+  return edit?.documentChanges?.length ? edit : undefined;
+}

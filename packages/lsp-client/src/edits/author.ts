@@ -1,10 +1,16 @@
 import type { TextEdit } from "vscode-languageserver-protocol";
 import { staleError } from "./transaction.ts";
 
+/** An open document's text, and the version under which that text was first sent. */
+export interface Shown {
+  text: string;
+  firstVersion: number;
+}
+
 /** The server that worked out an edit, as far as the texts that it had before it. */
 export interface Author {
-  /** An open document's text, and the version under which that text was first sent. */
-  shown(path: string): { text: string; firstVersion: number } | undefined;
+  /** Undefined for a file that the server reads from the disk. */
+  shown(path: string): Shown | undefined;
   /** Sends the server the file as it is on disk, so that it can be asked again. False if it takes no such file. */
   show(path: string): boolean;
 }

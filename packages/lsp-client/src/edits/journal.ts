@@ -8,8 +8,9 @@ import { codeOf, messageOf, SextantError } from "../errors.ts";
 import { digestAt, isListed, readEntry } from "./disk.ts";
 import { History, KEPT, ownerKey } from "./history.ts";
 import { Lock } from "./lock.ts";
-import type { EditPlan } from "./plan.ts";
+import type { EditPlan, PlannedFile } from "./plan.ts";
 import { type ChangeRecord, RecordFile } from "./record.ts";
+import { reversalOf } from "./reversal.ts";
 import { advance, complete, overwrittenFiles, staleError } from "./transaction.ts";
 import { type Ending, NAMED_FILES, Unfinished } from "./unfinished.ts";
 
@@ -91,21 +92,17 @@ export class Journal {
     });
   }
 
-  undo({ id, caller, signal }: UndoOptions): Promise<Undone> {
-    return this.#exclusively(signal, async () => {
-      this.#history.prune();
-      const item = this.#history.find(id, caller);
-      const file = item && RecordFile.open(item.path);
-      if (!file) throw new SextantError("input", nothingToUndo(id, caller));
-      const { record } = file;
-      try {
-        refuseIfEdited(record);
-        // From here, recovery completes the undo after a kill.
-        file.moveTo(this.#history.undoing);
-        this.#takeBack(file, item.path);
-      } finally {
-        file.close();
-      }
+  /** Says what `undo` would take back and how, or refuses as it would. */
+  planUndo(options: UndoOptions): Promise<{ id: string; files: PlannedFile[] }> {
+    return this.#withUndoable(options, ({ record }) => ({ id: record.id, files: reversalOf(record) }));
+  }
+
+  undo(options: UndoOptions): Promise<Undone> {
+    return this.#withUndoable(options, (file) => {
+      const { record, path } = file;
+      // From here, recovery completes the undo after a kill.
+      file.moveTo(this.#history.undoing);
+      this.#takeBack(file, path);
       return { id: record.id, label: record.label, files: filesOf(record) };
     });
   }
@@ -126,6 +123,21 @@ export class Journal {
       }
     }
     return this.#notes.splice(0);
+  }
+
+  #withUndoable<T>({ id, caller, signal }: UndoOptions, work: (file: RecordFile) => T): Promise<T> {
+    return this.#exclusively(signal, async () => {
+      this.#history.prune();
+      const item = this.#history.find(id, caller);
+      const file = item && RecordFile.open(item.path);
+      if (!file) throw new SextantError("input", nothingToUndo(id, caller));
+      try {
+        refuseIfEdited(file.record);
+        return work(file);
+      } finally {
+        file.close();
+      }
+    });
   }
 
   async #exclusively<T>(signal: AbortSignal | undefined, work: () => Promise<T>): Promise<T> {

@@ -3,12 +3,14 @@ import { isDeepStrictEqual } from "node:util";
 import type { CreateFile, DeleteFile, RenameFile, TextEdit, WorkspaceEdit } from "vscode-languageserver-protocol";
 import { codeOf, isFailure, messageOf, SextantError } from "../errors.ts";
 import { canonical } from "../files/paths.ts";
+import { isSecret } from "../files/secrets.ts";
+import type { Span } from "../protocol/places.ts";
 import { fromUri } from "../protocol/uri.ts";
 import { type Author, isNotebook, requireSameText } from "./author.ts";
 import { unifiedDiff } from "./diff.ts";
 import { type Change, type Difference, Stage } from "./stage.ts";
 import type { Content } from "./staged-tree.ts";
-import { applyReplacements, editKey, joinEdits, toReplacements } from "./text-edits.ts";
+import { applyReplacements, editKey, joinEdits, replacementsBetween, toReplacements } from "./text-edits.ts";
 
 export interface PlannedFile {
   /** Final, absolute and canonical. */
@@ -102,9 +104,37 @@ export class EditPlan {
     return texts;
   }
 
-  /** A unified diff for `git apply` at the workspace's root. */
+  /** All its edits to existing files as one list, with positions in the disk's texts and paths as in `texts`. */
+  get textEdits(): (Span & TextEdit)[] {
+    const byPath = new Map<string, Content>();
+    for (const [path, content] of this.#spellings) {
+      if (!content.origin || !content.isChanged) continue;
+      byPath.set(content.origin, content);
+      if (canonical(path) === content.origin) byPath.set(path, content);
+    }
+    return [...byPath].flatMap(([path, { source, text, replacements = replacementsBetween(source.text, text) }]) =>
+      replacements.map(({ start, end, text: newText }) => ({
+        path,
+        range: { start: source.document.positionAt(start), end: source.document.positionAt(end) },
+        newText,
+      })),
+    );
+  }
+
+  /** The files whose lines a diff would show, and must not. */
+  get secretFiles(): string[] {
+    return this.#stage
+      .differences()
+      .filter(showsSecret)
+      .map(({ path }) => path);
+  }
+
+  /** A unified diff for `git apply` at the workspace's root. It leaves out `secretFiles`. */
   diff(): string {
-    return unifiedDiff(this.#root, this.#stage.differences());
+    return unifiedDiff(
+      this.#root,
+      this.#stage.differences().filter((difference) => !showsSecret(difference)),
+    );
   }
 
   /** What a journal needs to carry the plan out. */
@@ -138,11 +168,17 @@ export class EditPlan {
   }
 }
 
+function showsSecret({ kind, path, node }: Difference): boolean {
+  const showsLines = kind !== "move" || !!node.content?.isChanged;
+  return showsLines && (isSecret(path) || isSecret(node.origin ?? path));
+}
+
 function flush(batch: Batch): void {
   for (const [content, byPath] of batch) {
     const { text } = content;
     try {
       const replacements = toReplacements(text, joinEdits([...byPath.values()], editKey));
+      content.replacements = content.isChanged ? undefined : replacements;
       content.text = applyReplacements(text, replacements);
       content.edits += replacements.filter((each) => each.text !== text.slice(each.start, each.end)).length;
     } catch (error) {

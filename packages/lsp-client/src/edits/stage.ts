@@ -57,7 +57,7 @@ export class Stage {
   create(path: string, { overwrite, ignoreIfExists }: CreateFileOptions): void {
     const place = this.#writable(path, true);
     if (!place.node) this.#add(place.path, { kind: "file", content: new Content() });
-    else if (overwrite) this.editable(path).text = "";
+    else if (overwrite) Object.assign(this.editable(path), { text: "", replacements: undefined });
     else if (!ignoreIfExists) throw refusal(`The edit creates ${path}, which already exists.`);
   }
 

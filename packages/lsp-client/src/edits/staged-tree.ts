@@ -3,6 +3,7 @@ import { basename, dirname, join, resolve } from "node:path";
 import { SextantError } from "../errors.ts";
 import { readSource, SourceText } from "../files/text.ts";
 import { type EntryKind, kindOf, statEntry } from "./disk.ts";
+import type { Replacement } from "./text-edits.ts";
 
 const MOST_LINKS = 40;
 
@@ -13,6 +14,8 @@ export class Content {
   readonly origin: string | undefined;
   text: string;
   edits = 0;
+  /** What led from the source to `text`, as long as one list of edits did. */
+  replacements: Replacement[] | undefined;
 
   constructor(source = new SourceText(Buffer.alloc(0)), origin?: string) {
     this.source = source;

@@ -1,3 +1,4 @@
+import { diffWordsWithSpace } from "diff";
 import type { Position, TextEdit } from "vscode-languageserver-protocol";
 import type { TextDocument } from "vscode-languageserver-textdocument";
 import { SextantError } from "../errors.ts";
@@ -10,6 +11,7 @@ export interface Replacement {
   text: string;
 }
 
+const DIFF_DEADLINE_MS = 200;
 const LINE_END = /\r\n|\r|\n/g;
 const LONE_SURROGATE = /\p{Surrogate}/u;
 
@@ -46,7 +48,7 @@ export function joinEdits<Edit>(lists: Edit[][], keyOf: (edit: Edit) => string):
       const key = keyOf(edit);
       const count = (counts.get(key) ?? 0) + 1;
       counts.set(key, count);
-      joined.set(`${count} ${key}`, edit);
+      if (!joined.has(`${count} ${key}`)) joined.set(`${count} ${key}`, edit);
     }
   }
   return [...joined.values()];
@@ -55,6 +57,23 @@ export function joinEdits<Edit>(lists: Edit[][], keyOf: (edit: Edit) => string):
 export function editKey(edit: TextEdit): string {
   const { start, end } = edit?.range ?? {};
   return JSON.stringify([start?.line, start?.character, end?.line, end?.character, edit?.newText]);
+}
+
+/** Replacements that lead from one text to another, word by word. */
+export function replacementsBetween(before: string, after: string): Replacement[] {
+  const parts = diffWordsWithSpace(before, after, { timeout: DIFF_DEADLINE_MS });
+  if (!parts) return [{ start: 0, end: before.length, text: after }];
+  const replacements: Replacement[] = [];
+  let end = 0;
+  for (const { added, removed, value } of parts) {
+    const start = end;
+    if (!added) end += value.length;
+    if (!added && !removed) continue;
+    const [last, text] = [replacements.at(-1), added ? value : ""];
+    if (last?.end === start) Object.assign(last, { end, text: last.text + text });
+    else replacements.push({ start, end, text });
+  }
+  return replacements;
 }
 
 /** `replacements` are sorted and do not overlap. */

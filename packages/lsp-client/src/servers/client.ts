@@ -30,7 +30,7 @@ import { fromUri, toUri } from "../protocol/uri.ts";
 import { ServerReader, ServerWriter } from "../protocol/wire.ts";
 import { Documents } from "./documents.ts";
 import { Gate } from "./gate.ts";
-import type { Overlay } from "./parts.ts";
+import { NO_FILE, type Overlay } from "./parts.ts";
 import { Program } from "./process.ts";
 import { answerServer } from "./server-requests.ts";
 import type { Service } from "./service.ts";
@@ -267,7 +267,9 @@ export class Client {
   }
 
   /** Runs `work` alone on the server, with these unsaved texts in place of the disk's. */
-  withOverlay<T>(call: Call, overlay: Overlay, work: () => Promise<T>): Promise<T> {
+  withOverlay<T>(call: Call, wanted: Overlay, work: () => Promise<T>): Promise<T> {
+    const { blankFile = "" } = this.#traits;
+    const overlay = new Map([...wanted].map(([path, text]) => [path, text === NO_FILE ? blankFile : text]));
     return this.#gate.pass(call, true, async () => {
       const own = new Map([...overlay].filter(([path]) => this.service.handles(path)));
       const outer = this.documents.show(own);

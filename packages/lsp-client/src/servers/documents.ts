@@ -7,6 +7,7 @@ import {
 } from "vscode-languageserver-protocol";
 import type { Call } from "../call.ts";
 import { languageIdOf } from "../config/file-types.ts";
+import type { Shown } from "../edits/author.ts";
 import { isFailure, SextantError } from "../errors.ts";
 import type { Capabilities } from "../protocol/capabilities.ts";
 import { toUri } from "../protocol/uri.ts";
@@ -31,6 +32,10 @@ interface OpenDocument {
   version: number;
   holders: Set<Call>;
   pinned: boolean;
+  /** The version under which `text` was first sent. */
+  firstVersion: number;
+  /** The last text that it held outside an overlay. */
+  saved?: Shown | undefined;
 }
 
 /** The documents that a server has open. Outside an overlay each holds the disk's text. */
@@ -58,6 +63,12 @@ export class Documents {
 
   text(path: string): string | undefined {
     return this.#open.get(path)?.text;
+  }
+
+  /** The text that requests outside any overlay are answered on, or the one that is in force now. */
+  shown(path: string, which: "saved" | "unsaved"): Shown | undefined {
+    const document = this.#open.get(path);
+    return which === "unsaved" && this.#overlay.has(path) ? document : document?.saved;
   }
 
   get paths(): string[] {
@@ -185,9 +196,12 @@ export class Documents {
     if (known && known.text !== text && this.#host.reopens) {
       this.#close(path);
       this.revision++;
-      return Object.assign(this.#set(path, text), { holders: known.holders, pinned: known.pinned });
+      const reopened = Object.assign(this.#set(path, text), { holders: known.holders, pinned: known.pinned });
+      if (!reopened.saved || reopened.saved.text === known.saved?.text) reopened.saved = known.saved;
+      return reopened;
     }
-    const document = known ?? { text, version: ++this.#lastVersion, holders: new Set<Call>(), pinned: false };
+    const version = known?.version ?? ++this.#lastVersion;
+    const document: OpenDocument = known ?? { text, version, firstVersion: version, holders: new Set(), pinned: false };
     this.#open.delete(path);
     this.#open.set(path, document);
     if (!known) {
@@ -199,7 +213,10 @@ export class Documents {
       known.text = text;
       this.revision++;
       this.resend(path);
+      known.firstVersion = known.version;
     }
+    if (!this.#overlay.has(path) && document.saved?.text !== text)
+      document.saved = { text, firstVersion: document.firstVersion };
     return document;
   }
 

@@ -5,6 +5,9 @@ import type { Findings, Problem } from "../protocol/problem.ts";
 /** Unsaved texts by path. */
 export type Overlay = ReadonlyMap<string, string>;
 
+/** In a check's overlay, the text of a file that is to be taken for deleted. A server is shown a blank file. */
+export const NO_FILE = "\0no file";
+
 /** What a program reads besides its own file types. */
 export interface Inputs {
   /** Base names, beside the root markers, whose change restarts it. */
@@ -37,6 +40,11 @@ export interface Checker {
   followsImports?: boolean;
   /** It goes through the whole project whatever it is asked, so more files cost nothing. */
   checksEverything?: boolean;
+  /**
+   * What it can be shown besides new texts of its own files: files that are not on disk, also blank files that count
+   * as removed, or any state of any file. By default, none of these.
+   */
+  drafts?: "new files" | "new and removed files" | "whole tree";
   /** What is wrong with the manifests of the projects that hold `paths`. */
   manifestProblems?(call: Call, paths: string[]): Promise<Problem[]>;
   /** Whether this error keeps other code of its file from being checked. */

@@ -17,6 +17,8 @@ export interface Workarounds {
   substitutes?: Substitute[];
   /** The edit that a code action's command stands for, where running it would write behind the transaction's back. */
   commandEdit?(client: Client, call: Call, command: Command): Promise<WorkspaceEdit | undefined>;
+  /** The edit of a command that moves code to a new file, made to use `file`. Undefined for any other command. */
+  moveToFile?(client: Client, call: Call, command: Command, file: string): Promise<WorkspaceEdit | undefined>;
 }
 
 export interface ServerParts extends Parts {

@@ -15,6 +15,8 @@ export interface Traits {
   eventsAfter?: { method: string; params: object };
   /** Methods whose cancellation does it harm. */
   neverCancel?: string[];
+  /** What stands in for a deleted file in an overlay, if an empty text would be an error. */
+  blankFile?: string;
   /** The client capabilities of its own extensions. */
   experimental?: object;
 }

@@ -1,17 +1,17 @@
 import { createHash } from "node:crypto";
 import type { CodeAction, Range } from "vscode-languageserver-protocol";
-import { CodeActionRequest } from "vscode-languageserver-protocol";
-import { checkOn } from "#analysis/diagnostics/check.ts";
-import { serversFor } from "#analysis/queries/navigator.ts";
+import { CodeActionRequest, CodeActionResolveRequest, ExecuteCommandRequest } from "vscode-languageserver-protocol";
 import { pipelined, uniqueBy } from "#lsp-client/collections.ts";
+import { EditPlan } from "#lsp-client/edits/plan.ts";
 import { SextantError } from "#lsp-client/errors.ts";
 import type { Problem } from "#lsp-client/protocol/problem.ts";
 import type { Client } from "#lsp-client/servers/client.ts";
 import type { Server } from "#lsp-client/servers/server.ts";
-import type { Context } from "../action.ts";
-import { namedFile } from "../target/files.ts";
-import { lineAt } from "../target/on-line.ts";
-import { resolveTarget } from "../target/target.ts";
+import { checkOn } from "../diagnostics/check.ts";
+import { serversFor } from "../queries/navigator.ts";
+import type { Scope } from "../workspace.ts";
+import { collectingEdits, reportNotebooks, stageEdit } from "./server-edits.ts";
+import { refusal } from "./verdict.ts";
 
 const MOST_FIXED = 20;
 
@@ -23,7 +23,7 @@ export interface Offer {
 }
 
 /** A symbol, a line, or a whole file. */
-interface Site {
+export interface Site {
   path: string;
   range: Range;
   line?: number;
@@ -31,44 +31,24 @@ interface Site {
   text?: string;
 }
 
-/** What every server of a file offers at the place that the call names, quick fixes first. */
-export async function offersAt(context: Context): Promise<{ offers: Offer[]; place: string }> {
-  const site = await siteOf(context);
-  const servers = serversFor(context, site.path, { linters: true });
+/** What every server of a file offers at a site, quick fixes first. */
+export async function offersAt(scope: Scope, site: Site): Promise<Offer[]> {
+  const servers = serversFor(scope, site.path, { linters: true });
   const asked = servers.filter((server) => !server.parts.workarounds?.declines?.("textDocument/codeAction", site.path));
-  const offers = (await Promise.all(asked.map((server) => offersOf(context, server, site)))).flat();
+  const offers = (await Promise.all(asked.map((server) => offersOf(scope, server, site)))).flat();
   if (!asked.some((server) => server.running?.capabilities.supports("textDocument/codeAction"))) {
     throw new SextantError("unsupported", `${servers.map(({ name }) => name).join(" and ")} offers no code actions.`);
   }
   const rank = ({ action }: Offer) => (action.kind?.startsWith("quickfix") ? (action.isPreferred ? 0 : 1) : 2);
-  return {
-    offers: uniqueBy(offers, (offer) => offer.identity).sort((a, b) => rank(a) - rank(b)),
-    place: `${site.path}:${site.line}`,
-  };
+  return uniqueBy(offers, (offer) => offer.identity).sort((a, b) => rank(a) - rank(b));
 }
 
-async function siteOf(context: Context): Promise<Site> {
-  const { params, workspace } = context;
-  if (params.symbol !== undefined) {
-    const { path, position, name } = await resolveTarget(context);
-    const range = { start: position, end: { ...position, character: position.character + name.length } };
-    return { path, range, line: position.line, text: workspace.sources.read(path)?.line(position.line) };
-  }
-  const { path, source } = namedFile(context);
-  if (params.line === undefined) {
-    return { path, range: { start: { line: 0, character: 0 }, end: source.document.positionAt(source.text.length) } };
-  }
-  const [line, text] = [params.line - 1, lineAt(path, source, params.line)];
-  const start = { line, character: Math.max(0, text.search(/\S/)) };
-  return { path, range: { start, end: { line, character: text.length } }, line, text };
-}
-
-async function offersOf(context: Context, server: Server, { path, range, line, text }: Site): Promise<Offer[]> {
-  const { call } = context;
+async function offersOf(scope: Scope, server: Server, { path, range, line, text }: Site): Promise<Offer[]> {
+  const { call } = scope;
   const client = await server.client(call);
   const textDocument = { uri: client.documents.open(call, path) };
   // Checked first, because some servers register their actions only after they have started.
-  const { problems, unchecked } = await checkOn(context, server, [path], { hints: true });
+  const { problems, unchecked } = await checkOn(scope, server, [path], { hints: true });
   if (!client.capabilities.supports("textDocument/codeAction")) return [];
   for (const { reason, why } of unchecked) {
     if (why === "failed") call.gaps.add({ kind: "fixes missing", cause: reason });
@@ -100,4 +80,35 @@ async function offersOf(context: Context, server: Server, { path, range, line, t
       );
       return { client, action, identity: `${createHash("sha256").update(traits).digest("base64")} ${action.title}` };
     });
+}
+
+/** Stages an action's edit and those of its command. `destination` is the file that an action which moves code must use. */
+export async function planCodeAction(scope: Scope, offer: Offer, destination?: string): Promise<EditPlan> {
+  const { call, workspace } = scope;
+  const { client, action: offered } = offer;
+  const mayResolve =
+    !offered.edit &&
+    client.capabilities.options<{ resolveProvider: boolean }>("textDocument/codeAction")?.resolveProvider;
+  const { edit, command, title } =
+    (mayResolve && (await client.request(call, CodeActionResolveRequest.type, offered))) || offered;
+  const { workarounds } = workspace.serverOf(client).parts;
+  const plan = new EditPlan(workspace.root);
+  if (destination) {
+    const moving = command && (await workarounds?.moveToFile?.(client, call, command, destination));
+    if (!moving) throw refusal(`"${title}" would ignore new_name. Apply it without, then use rename or rename_file.`);
+    stageEdit(client, call, plan, moving);
+  } else {
+    if (edit) stageEdit(client, call, plan, edit);
+    // Some commands are meant for an editor, such as starting a rename of what was extracted.
+    const commands = client.capabilities.options<{ commands: string[] }>("workspace/executeCommand")?.commands;
+    const known = command && (await workarounds?.commandEdit?.(client, call, command));
+    if (known) stageEdit(client, call, plan, known);
+    else if (command && (commands?.includes(command.command) || !edit)) {
+      await collectingEdits(client, call, plan, () =>
+        client.request(call, ExecuteCommandRequest.type, { command: command.command, arguments: command.arguments }),
+      );
+    }
+  }
+  reportNotebooks(call, plan.skippedNotebooks);
+  return plan;
 }

@@ -1,6 +1,4 @@
-import { checkFiles } from "#analysis/diagnostics/check.ts";
-import { locate } from "#analysis/queries/ask.ts";
-import { tryDefinitionsAt } from "#analysis/queries/mentions.ts";
+import type { Call } from "#lsp-client/call.ts";
 import { pipelined } from "#lsp-client/collections.ts";
 import { isFailure } from "#lsp-client/errors.ts";
 import { isDependency } from "#lsp-client/files/paths.ts";
@@ -11,8 +9,10 @@ import { covers, startOf } from "#lsp-client/protocol/places.ts";
 import type { Problem } from "#lsp-client/protocol/problem.ts";
 import type { Client } from "#lsp-client/servers/client.ts";
 import type { Overlay } from "#lsp-client/servers/parts.ts";
-import type { Context } from "../action.ts";
-import { errorsIn } from "./added-errors.ts";
+import { checkFiles } from "../diagnostics/check.ts";
+import { locate } from "../queries/ask.ts";
+import { tryDefinitionsAt } from "../queries/mentions.ts";
+import type { Scope } from "../workspace.ts";
 import type { RenameScope } from "./rename-scope.ts";
 import type { RenameSites } from "./rename-sites.ts";
 
@@ -28,7 +28,7 @@ export interface Rebinding {
 interface Rename {
   client: Client;
   newName: string;
-  scope: RenameScope;
+  reach: RenameScope;
   sites: RenameSites;
   overlay: Overlay;
 }
@@ -43,21 +43,23 @@ interface Suspect {
 }
 
 /** Compares what each occurrence of the new name refers to, before and after. */
-export async function findRebinding(context: Context, rename: Rename): Promise<Rebinding> {
-  const { call } = context;
-  const { client, newName, scope } = rename;
-  const checked = new Set(scope.checked);
+export async function findRebinding(scope: Scope, rename: Rename): Promise<Rebinding> {
+  const { call } = scope;
+  const { client, newName, reach } = rename;
+  const checked = new Set(reach.checked);
   const canResolve = (path: string) =>
     client.service.handles(path) && client.capabilities.supports("textDocument/definition");
-  const blind = scope.withNew.filter((path) => checked.has(path) && !canResolve(path));
+  const blind = reach.withNew.filter((path) => checked.has(path) && !canResolve(path));
   if (blind.length > 0) call.gaps.add({ kind: "clash unchecked", paths: blind, name: newName });
-  if (!scope.withNew.some(canResolve)) return { captures: [], repairs: false };
+  if (!reach.withNew.some(canResolve)) return { captures: [], repairs: false };
 
-  const suspects = await findSuspects(context, rename);
+  const suspects = await findSuspects(scope, rename);
   // An import of a name that does not exist resolves to itself, so only its error shows that it is unresolved.
   const paths = suspects.flatMap(({ old, other }) => (old ? [old, ...other] : [])).map(({ path }) => path);
-  const own = [...new Set(paths)].filter((path) => !isDependency(context.workspace.root, path));
-  const errors = errorsIn(await checkFiles(context, own, { linters: false }));
+  const own = [...new Set(paths)].filter((path) => !isDependency(scope.workspace.root, path));
+  const errors = (await checkFiles(scope, own, { linters: false })).problems.filter(
+    ({ severity }) => severity === "error",
+  );
   const unresolved = errors.filter(({ message }) => message.includes(newName));
   const isRepaired = ({ old, other }: Suspect) =>
     !!old && other.every((span) => span.path === old.path && covers(unresolved, startOf(span)));
@@ -68,8 +70,8 @@ export async function findRebinding(context: Context, rename: Rename): Promise<R
   };
 }
 
-async function findSuspects({ call, workspace }: Context, rename: Rename): Promise<Suspect[]> {
-  const { client, newName, scope, sites, overlay } = rename;
+async function findSuspects({ call, workspace }: Scope, rename: Rename): Promise<Suspect[]> {
+  const { client, newName, reach, sites, overlay } = rename;
   const documents = new Map<string, ReturnType<typeof documentOf>>();
   const documentAt = (path: string) => {
     const document = documents.get(path) ?? documentOf(overlay.get(path) ?? workspace.sources.read(path)?.text ?? "");
@@ -78,8 +80,8 @@ async function findSuspects({ call, workspace }: Context, rename: Rename): Promi
   };
   const isNamesake = ({ path, range }: Span) =>
     isDependency(workspace.root, path) || documentAt(path).getText(range) === newName;
-  const holdsNew = new Set(scope.withNew);
-  const places = scope.checked
+  const holdsNew = new Set(reach.withNew);
+  const places = reach.checked
     .filter((path) => (holdsNew.has(path) || overlay.has(path)) && client.service.handles(path))
     .flatMap((path) =>
       offsetsOfWord(documentAt(path).getText(), newName).map(
@@ -122,7 +124,7 @@ async function findSuspects({ call, workspace }: Context, rename: Rename): Promi
   return suspects;
 }
 
-async function referencesAfter(client: Client, call: Context["call"], { newName, sites }: Rename): Promise<Span[]> {
+async function referencesAfter(client: Client, call: Call, { newName, sites }: Rename): Promise<Span[]> {
   const sample = sites.sample(newName, (path) => client.service.handles(path));
   if (!sample || !client.capabilities.supports("textDocument/references")) return [];
   // Some servers fail on a name that is now declared twice, which the other checks see.

@@ -1,10 +1,10 @@
-import type { Workspace } from "#analysis/workspace.ts";
 import { groupBy } from "#lsp-client/collections.ts";
 import type { Replacement } from "#lsp-client/edits/text-edits.ts";
 import { toReplacements } from "#lsp-client/edits/text-edits.ts";
 import { documentOf } from "#lsp-client/files/text.ts";
 import type { Place, Span } from "#lsp-client/protocol/places.ts";
 import type { Overlay } from "#lsp-client/servers/parts.ts";
+import type { Workspace } from "../workspace.ts";
 
 type Document = ReturnType<typeof documentOf>;
 

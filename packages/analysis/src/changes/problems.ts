@@ -2,15 +2,9 @@ import { diffArrays } from "diff";
 import { groupBy } from "#lsp-client/collections.ts";
 import { wordPattern } from "#lsp-client/files/sources.ts";
 import type { Problem } from "#lsp-client/protocol/problem.ts";
+import type { Edited } from "./draft.ts";
 
 const DIFF_DEADLINE_MS = 500;
-
-export interface Edited {
-  /** Where the file was, if it moved. */
-  from?: string | undefined;
-  before?: string | undefined;
-  after?: string | undefined;
-}
 
 export interface Comparison {
   /** By each file's present path. */
@@ -29,11 +23,6 @@ function lineMap({ before, after }: Edited): (line: number) => number {
     if (!part.removed) next += part.count;
   }
   return (line) => moved[line] ?? line;
-}
-
-/** The problems of `after` that `before` did not have, wherever their lines went. */
-export function introducedProblems(before: Problem[], after: Problem[], comparison?: Comparison): Problem[] {
-  return compareProblems(before, after, comparison).introduced;
 }
 
 /** What is left of each side once every problem that stayed is paired with its old self. */
