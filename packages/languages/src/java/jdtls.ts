@@ -32,7 +32,7 @@ const BUILDS: CodeRule = {
     "target/classes/**/*.class",
     "build/classes",
     "build/libs",
-    ".gradle/*/executionHistory",
+    ".gradle/*/executionHistory/executionHistory.bin",
   ],
   action: "builds it with Maven or Gradle",
 };
@@ -95,9 +95,10 @@ function launch({ config, lookup, ownCode, asConfigured }: LaunchRequest, code: 
     `jdt.core.sharedIndexLocation=${join(cache, "index")}`,
   ];
   const options = config.customCommand ? [] : properties.map((property) => `--jvm-arg=-D${property}`);
+  const gradle = { arguments: ["--project-cache-dir", join(cache, "gradle", folderKey(root))] };
   // A build of its own would write class files where the user's build does.
   const settings = layered(
-    { java: { autobuild: { enabled: false }, project } },
+    { java: { autobuild: { enabled: false }, import: { gradle }, project } },
     launch.settings,
     reason ? NO_IMPORT : undefined,
   );
