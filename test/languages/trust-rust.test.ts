@@ -1,5 +1,6 @@
 import { expect, test } from "bun:test";
 import { execFileSync } from "node:child_process";
+import { createLspTool } from "#coding-agent/index.ts";
 import { restrictionOf } from "#languages/rust/cargo-own-code.ts";
 import { OwnCode } from "#lsp-client/config/own-code.ts";
 import { clone, MARKING_PROGRAM } from "../support/clone.ts";
@@ -67,6 +68,20 @@ withRust("a read leaves a missing or an outdated Cargo.lock as it is", async () 
       expect(made.changes()).toBe("");
     }
   }
+});
+
+withRust("two checkers that share a target folder each describe the disk", async () => {
+  const made = await clone(CRATE);
+  const other = createLspTool({ cwd: made.root, shared: false });
+  made.onClose(() => other.close());
+  const errorCount = async () => (await made.call({ action: "diagnostics", file: "*" })).errorCount;
+  made.write("src/lib.rs", `${CRATE["src/lib.rs"]}pub fn three() -> u8 { uno() }\n`);
+  expect(await errorCount()).toBe(1);
+  // The preview checks an unsaved text in which the call resolves.
+  const rename = { action: "rename", file: "src/lib.rs", line: 1, symbol: "one", new_name: "uno", apply: false };
+  await other.execute({ ...rename, timeout: 60 });
+  made.write("notes.txt", "");
+  expect(await errorCount()).toBe(1);
 });
 
 function restrictionIn({ root }, env = process.env) {

@@ -183,6 +183,19 @@ testWith(
   expect([made.hasRun(), made.changes()]).toEqual([false, ""]);
 });
 
+testWith("gopls")("a read does not update go.mod, whatever GOFLAGS says", async () => {
+  const made = await clone({
+    "go.mod": "module shop\n\ngo 1.21\n\nreplace example.com/part => ./part\n",
+    "a.go": 'package shop\n\nimport _ "example.com/part"\n',
+    "part/go.mod": "module example.com/part\n",
+    "part/part.go": "package part\n",
+  });
+  process.env.GOFLAGS = "-mod=mod";
+  made.onClose(() => delete process.env.GOFLAGS);
+  expect((await made.call({ action: "diagnostics", file: "a.go" })).success).toBe(true);
+  expect(made.changes()).toBe("");
+});
+
 testWith("clangd")("clangd keeps its index outside the project", async () => {
   const { files } = CONFORMANCE.clangd;
   const database = "build/compile_commands.json";

@@ -35,7 +35,7 @@ const SHIPPED = {
     made.git("-c", "protocol.file.allow=always", "submodule", "add", "-q", other.root, "_build");
   },
   "empty folders": (made) => mkdirSync(made.path("_build/dev/lib/shop"), { recursive: true }),
-  "files that a checkout has not listed yet": (made) => made.put({ ...BUILT, ".git/index.lock": "" }),
+  "files that a checkout has not listed yet": (made) => made.put({ ".git/index.lock": "", ...BUILT }),
   "a build beside a damaged index": (made) => made.put({ ...BUILT, ".git/index": "damaged" }),
   "another toolchain's installation": (made) => made.put({ "node_modules/a/index.js": "" }),
 };
@@ -44,6 +44,15 @@ test.each(Object.keys(SHIPPED))("this is no evidence of a build: %s", async (nam
   const made = await clone({ "mix.exs": "" });
   SHIPPED[name](made);
   expect(withheldIn(made.root)).toContain("sextant trust");
+});
+
+test("a build is noticed once git lets go of its index", async () => {
+  const made = await clone({ "mix.exs": "" });
+  made.put({ ".git/index.lock": "", ...BUILT });
+  const ownCode = new OwnCode(made.root, process.env, () => [made.path("mix.exs")]);
+  expect([!!ownCode.withheldBy(MIX, made.root), ownCode.isOutdated()]).toEqual([true, false]);
+  made.remove(".git/index.lock");
+  expect(ownCode.isOutdated()).toBe(true);
 });
 
 test("a build of the outer repository does not count for a clone inside it", async () => {

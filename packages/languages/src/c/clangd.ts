@@ -6,7 +6,8 @@ import { whileOpen } from "#analysis/diagnostics/pull.ts";
 import { versionedPush } from "#analysis/diagnostics/push.ts";
 import type { CodeIndex } from "#analysis/index/code-index.ts";
 import { pipelined } from "#lsp-client/collections.ts";
-import { cacheFolder, folderKey } from "#lsp-client/config/folders.ts";
+import { folderKey } from "#lsp-client/config/folders.ts";
+import { workspaceCache } from "#lsp-client/config/workspace-cache.ts";
 import { ancestors, isInside } from "#lsp-client/files/paths.ts";
 import type { ServerAdapter } from "#lsp-client/servers/adapter.ts";
 import type { Client } from "#lsp-client/servers/client.ts";
@@ -63,7 +64,7 @@ function launch({ asConfigured, lookup }: LaunchRequest): Launch | Unavailable {
     "--log=error",
   ];
   // It writes its index beside the database, so it is given a copy of that outside the project.
-  const copy = database && join(cacheFolder(lookup.env), "clangd", folderKey(root), DATABASE);
+  const copy = database && join(workspaceCache(lookup), "clangd", folderKey(root), DATABASE);
   if (copy) args.push(`--compile-commands-dir=${dirname(copy)}`);
   const isSet = (arg: string) => launch.args.some((own) => own.split("=")[0] === arg.split("=")[0]);
   const named = folders.flatMap((folder) => databaseNamedIn(folder) ?? []);

@@ -3,6 +3,7 @@ import { join, resolve } from "node:path";
 import { DocumentDiagnosticRequest } from "vscode-languageserver-protocol";
 import type { CodeIndex } from "#analysis/index/code-index.ts";
 import { pipelined } from "#lsp-client/collections.ts";
+import type { Environment } from "#lsp-client/config/types.ts";
 import { isFailure } from "#lsp-client/errors.ts";
 import { ancestors } from "#lsp-client/files/paths.ts";
 import { statIfExists } from "#lsp-client/files/stamps.ts";
@@ -57,7 +58,7 @@ export const gopls = (code: CodeIndex): ServerAdapter => ({
     return {
       ...launch,
       root,
-      env: { GOPROXY: "off", ...(isOutsideWork && { GOWORK: "off" }), ...launch.env },
+      env: { GOPROXY: "off", ...(isOutsideWork && { GOWORK: "off" }), ...launch.env, ...withoutUpdates(lookup.env) },
       initOptions: options,
       settings: { gopls: options },
       toolchain: {
@@ -66,6 +67,12 @@ export const gopls = (code: CodeIndex): ServerAdapter => ({
     };
   },
 });
+
+/** With `-mod=mod`, loading a package rewrites go.mod and go.sum. */
+function withoutUpdates({ GOFLAGS = "" }: Environment): Record<string, string> {
+  const flags = GOFLAGS.split(/\s+/).map((flag) => (/^--?mod=mod$/.test(flag) ? "-mod=readonly" : flag));
+  return GOFLAGS ? { GOFLAGS: flags.join(" ") } : {};
+}
 
 function syncOf(server: Server, client: Client): Sync {
   const unloaded = new Set<string>();

@@ -11,6 +11,7 @@ import { uniqueBy } from "#lsp-client/collections.ts";
 import { cacheFolder, folderKey } from "#lsp-client/config/folders.ts";
 import { findProjectRoot } from "#lsp-client/config/roots.ts";
 import type { CodeRule } from "#lsp-client/config/types.ts";
+import { workspaceCache } from "#lsp-client/config/workspace-cache.ts";
 import { isRunning } from "#lsp-client/edits/lock.ts";
 import { ancestors } from "#lsp-client/files/paths.ts";
 import type { Findings, Problem } from "#lsp-client/protocol/problem.ts";
@@ -18,8 +19,9 @@ import { notChecked } from "#lsp-client/protocol/problem.ts";
 import { toUri } from "#lsp-client/protocol/uri.ts";
 import type { ServerAdapter } from "#lsp-client/servers/adapter.ts";
 import type { Client } from "#lsp-client/servers/client.ts";
+import { environmentFor } from "#lsp-client/servers/environment.ts";
 import type { Launch, LaunchRequest, Unavailable } from "#lsp-client/servers/launch.ts";
-import { layered, reportWithheld, variables } from "#lsp-client/servers/launch.ts";
+import { layered, reportWithheld } from "#lsp-client/servers/launch.ts";
 import { pinChanges } from "#lsp-client/servers/pinning.ts";
 import type { Sync } from "#lsp-client/servers/sync.ts";
 
@@ -88,11 +90,15 @@ function launch({ config, lookup, ownCode, asConfigured }: LaunchRequest, code: 
   const reason = ownCode.withheldBy(BUILDS, root);
   const project = build && !reason ? {} : { sourcePaths: sourcePathsIn(root, code) };
   // Its own default is named after the folder's base name, which projects share.
-  const cache = join(cacheFolder(lookup.env), "jdtls");
-  const data = launch.args.includes("-data") ? undefined : join(cache, "data", `${process.pid}-${folderKey(root)}`);
+  const cache = join(workspaceCache(lookup), "jdtls");
+  // Servers for one root can run side by side: for callers whose environments differ, and before and after a build.
+  const instance = folderKey(JSON.stringify([root, reason, environmentFor(lookup.env, undefined).deciding]));
+  const data = launch.args.includes("-data") ? undefined : join(cache, "data", `${process.pid}-${instance}`);
   const properties = [
     "java.import.generatesMetadataFilesAtProjectRoot=false",
-    `jdt.core.sharedIndexLocation=${join(cache, "index")}`,
+    `jdt.core.sharedIndexLocation=${join(cacheFolder(lookup.env), "jdtls", "index")}`,
+    // On two cores, jdtls 1.57 can deadlock in Java's common pool.
+    "java.util.concurrent.ForkJoinPool.common.parallelism=4",
   ];
   const options = config.customCommand ? [] : properties.map((property) => `--jvm-arg=-D${property}`);
   const gradle = { arguments: ["--project-cache-dir", join(cache, "gradle", folderKey(root))] };
@@ -110,7 +116,7 @@ function launch({ config, lookup, ownCode, asConfigured }: LaunchRequest, code: 
     args: [...launch.args, ...options, ...(data ? ["-data", data] : [])],
     initOptions: layered({ settings }, launch.initOptions, trigger),
     settings,
-    toolchain: { ...variables(lookup, /^JAVA_HOME$/), data },
+    toolchain: { data },
     withheld: reason && `${WITHOUT_BUILD} ${reason}`,
   };
 }

@@ -30,6 +30,7 @@ import {
 } from "./cargo-output.ts";
 import type { Target } from "./cargo-targets.ts";
 import { targetsOf } from "./cargo-targets.ts";
+import { Turns } from "./cargo-turns.ts";
 
 // After a syntax error, a missing module or an unresolved import, rustc does not check types.
 const STOPS_EARLY = [undefined, "E0432", "E0583", "E0584", "E0758", "E0761", "E0765", "E0766"];
@@ -55,7 +56,7 @@ export class CargoChecker implements Checker {
   readonly #cargo: LockedCargo;
   readonly #verdict = new Cached<Promise<Verdict>>();
   readonly #targets = new Cached<Promise<Target[] | Problem>>();
-  #queue: Promise<unknown> = Promise.resolve();
+  readonly #turns: Turns;
   /** Cargo goes by modification times. False once a change may have slipped past them. */
   #timesHold = false;
   #lastRunAt = 0;
@@ -63,6 +64,7 @@ export class CargoChecker implements Checker {
   constructor(server: Server, inputs: CargoInputs, code: CodeIndex) {
     this.#code = code;
     this.#cargo = new LockedCargo(server);
+    this.#turns = new Turns(scratchOf(server));
     this.#server = server;
     this.#inputs = inputs;
     server.onChanges((changes) => {
@@ -81,14 +83,14 @@ export class CargoChecker implements Checker {
     if (!existsSync(join(server.root, "Cargo.toml"))) {
       const checkOne = (path: string) =>
         call.wait(
-          this.#inTurn(() => checkLoose(server, this.#code, path, overlay)),
+          this.#turns.take(() => checkLoose(server, this.#code, path, overlay)),
           "rustc",
         );
       return checkEach(paths, checkOne, 1);
     }
     if (server.launch.withheld) return this.#checkWithoutBuilding(call, paths, request);
     call.progress("Running cargo check");
-    const run = () => this.#inTurn(() => this.#run(overlay));
+    const run = () => this.#turns.take((wasUsedByOther) => this.#run(overlay, wasUsedByOther));
     const verdict = overlay?.size ? run() : this.#verdict.get(server.disk.version, run);
     return findingsFor(server, this.#code, paths, await call.wait(verdict, "cargo check", "loading"), overlay);
   }
@@ -106,14 +108,9 @@ export class CargoChecker implements Checker {
     return this.#targets.get(this.#server.layoutChangedAt, () => targetsOf(this.#server));
   }
 
-  /** Runs share a target folder, so each waits for the last, however that one ends. */
-  #inTurn<T>(work: () => Promise<T>): Promise<T> {
-    const result = this.#queue.then(work);
-    this.#queue = Promise.allSettled([result]);
-    return result;
-  }
-
-  async #run(overlay: Overlay | undefined): Promise<Verdict> {
+  async #run(overlay: Overlay | undefined, wasUsedByOther: boolean): Promise<Verdict> {
+    // The other may have checked unsaved texts, whose results cargo would take for the disk's.
+    if (wasUsedByOther) this.#timesHold = false;
     const server = this.#server;
     const { packages } = this.#inputs;
     const targets = await this.#listTargets();

@@ -3,13 +3,14 @@ import type { TextDocumentPositionParams } from "vscode-languageserver-protocol"
 import { RequestType } from "vscode-languageserver-protocol";
 import type { CodeIndex } from "#analysis/index/code-index.ts";
 import { pipelined } from "#lsp-client/collections.ts";
-import { cacheFolder, folderKey } from "#lsp-client/config/folders.ts";
+import { folderKey } from "#lsp-client/config/folders.ts";
+import { workspaceCache } from "#lsp-client/config/workspace-cache.ts";
 import { isInside } from "#lsp-client/files/paths.ts";
 import { toUri } from "#lsp-client/protocol/uri.ts";
 import type { ServerAdapter } from "#lsp-client/servers/adapter.ts";
 import type { Client } from "#lsp-client/servers/client.ts";
 import type { Launch, LaunchRequest, Unavailable } from "#lsp-client/servers/launch.ts";
-import { layered, notStarted, variables } from "#lsp-client/servers/launch.ts";
+import { layered, notStarted } from "#lsp-client/servers/launch.ts";
 import type { Projects } from "#lsp-client/servers/parts.ts";
 import type { Server } from "#lsp-client/servers/server.ts";
 import type { Sync } from "#lsp-client/servers/sync.ts";
@@ -59,7 +60,7 @@ function launch({ asConfigured, config, lookup, ownCode, find }: LaunchRequest):
   const restriction = restrictionOf(root, rustc, lookup, ownCode);
   if (restriction && !restriction.env) return notStarted(config.name, restriction.reason);
   // A target folder of our own, so that no check waits for the user's build or holds it up.
-  const scratch = join(cacheFolder(lookup.env), "cargo", folderKey(root));
+  const scratch = join(workspaceCache(lookup), "cargo", folderKey(root));
   const wanted = layered(config.initOptions, config.settings?.["rust-analyzer"] as Record<string, unknown>, {
     checkOnSave: false,
     cachePriming: { enable: false },
@@ -86,12 +87,7 @@ function launch({ asConfigured, config, lookup, ownCode, find }: LaunchRequest):
     },
     initOptions: options,
     settings: { "rust-analyzer": options },
-    toolchain: {
-      cargo,
-      rustc,
-      scratch,
-      ...variables(lookup, /^(RUSTFLAGS|RUSTUP_TOOLCHAIN|RUST_SRC_PATH|CARGO_BUILD_TARGET)$/),
-    },
+    toolchain: { cargo, rustc, scratch },
     programs: [cargo, rustc],
     withheld: restriction && `${WITHOUT_BUILDING} ${restriction.reason}`,
   };

@@ -191,7 +191,7 @@ export class OwnCode {
       sharingTrust(clone).flatMap((worktree) =>
         [...names].map((name) => {
           const folder = join(worktree, name);
-          return { worktree, folder, found: tracesIn(folder, build.evidence) };
+          return { worktree, folder, found: tracesIn(folder, build.evidence, worktree) };
         }),
       );
     const seen = traces();

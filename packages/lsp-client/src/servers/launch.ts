@@ -59,12 +59,3 @@ export function layered(...layers: (Record<string, unknown> | undefined)[]): Rec
   }
   return Object.fromEntries(merged);
 }
-
-/** The caller's variables whose names match, for `toolchain`. */
-export function variables(lookup: Lookup, names: RegExp): Record<string, string | undefined> {
-  return Object.fromEntries(
-    Object.entries(lookup.env)
-      .filter(([name]) => names.test(name))
-      .sort(),
-  );
-}
