@@ -69,6 +69,19 @@ test("for an index file, only those files beside it are parsed that name a folde
   expect(parsed()).toEqual(["deep/up.ts", "here.ts"]);
 });
 
+test("an installed package is watched if code imports it, and a mere mention of one parses nothing", async () => {
+  const { graph, disk, path, parsed } = await indexed({
+    "app.ts": 'import "@scope/used/deep";',
+    "prose.ts": 'export const text = "a spare part";',
+    "node_modules/@scope/used/deep.js": "",
+    "node_modules/spare/index.js": "",
+  });
+  graph.followUsedFolders(Date.now());
+  expect(disk.isIndexed(path("node_modules/@scope/used/deep.js"))).toBe(true);
+  expect(disk.isIndexed(path("node_modules/spare/index.js"))).toBe(false);
+  expect(parsed()).toEqual(["app.ts"]);
+});
+
 test("a file is linked to its importers before it is created and after it is deleted", async () => {
   const { dependents, save } = await indexed(CHAIN);
   expect(dependents("elsewhere/index.tsx")).toEqual(["apart.ts"]);

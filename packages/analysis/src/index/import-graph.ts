@@ -131,7 +131,9 @@ export class ImportGraph {
       this.#disk.follow(
         (folder) =>
           modules.readsFolder?.(folder, (owner) => this.consumers(owner).length > 0) ||
-          this.#table.isNamed(modules.nameOfFolder?.(folder) ?? basename(folder)),
+          this.#table.isNamed(modules.nameOfFolder?.(folder) ?? basename(folder), {
+            isInstalled: isDependency(this.#disk.root, folder),
+          }),
         since,
       );
     }

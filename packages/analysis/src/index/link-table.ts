@@ -105,7 +105,10 @@ export class LinkTable {
   }
 
   importersOf({ key, spelling, within }: ImportAddress): readonly string[] {
-    this.#parseHolders(spelling);
+    if (this.#unparsed.size > 0 && !this.#searched.has(spelling)) {
+      for (const path of this.#unparsedHolders(spelling)) this.parse(path);
+      this.#searched.add(spelling);
+    }
     if (within && this.#unparsed.size > 0 && !this.#searched.has(within)) {
       for (const path of pathsUnder(this.#family.files(), within)) {
         const noted = this.#unparsed.get(path);
@@ -118,21 +121,29 @@ export class LinkTable {
   }
 
   /** Whether any import has this name among its parts. */
-  isNamed(name: string): boolean {
+  isNamed(name: string, { isInstalled }: { isInstalled: boolean }): boolean {
     const part = hashOf(name);
-    this.#parseHolders(name, () => this.#keyParts.has(part));
-    return this.#keyParts.has(part) || this.#doubtfulHolders(name).some((path) => this.peek(path)?.state === "broken");
+    const { mayImportPackage } = this.#family.system;
+    // Many packages are named by common words, and reading a file again costs far less than parsing it.
+    const mayImport = (path: string) =>
+      !isInstalled || (mayImportPackage?.(readForSearch(path)?.toString() ?? "", name) ?? true);
+    const search = `${isInstalled ? "package" : "folder"}:${name}`;
+    if (!this.#keyParts.has(part) && !this.#searched.has(search)) {
+      for (const path of this.#unparsedHolders(name))
+        if (!this.#keyParts.has(part) && mayImport(path)) this.parse(path);
+      this.#searched.add(search);
+    }
+    return (
+      this.#keyParts.has(part) ||
+      this.#doubtfulHolders(name).some((path) => this.peek(path)?.state === "broken" && mayImport(path))
+    );
   }
 
-  #parseHolders(spelling: string, isEnough = () => false): void {
-    if (this.#unparsed.size === 0 || this.#searched.has(spelling) || isEnough()) return;
+  #unparsedHolders(spelling: string): string[] {
     const holds = holderOf(spelling);
-    for (const [path, { words }] of this.#unparsed) {
-      if (!holds(words)) continue;
-      this.parse(path);
-      if (isEnough()) return;
-    }
-    this.#searched.add(spelling);
+    const found: string[] = [];
+    for (const [path, { words }] of this.#unparsed) if (holds(words)) found.push(path);
+    return found;
   }
 
   #doubtfulHolders(spelling: string, within?: string): string[] {

@@ -20,6 +20,8 @@ export interface ModuleSystem {
   quotes?: string;
   /** Whether the text may hold an import whose target it does not spell. */
   mayImportAnything?(text: string): boolean;
+  /** False proves that the text does not import the installed package in a folder of this name. */
+  mayImportPackage?(text: string, name: string): boolean;
   /**
    * The keys under which a file looks for others, with `/` between their parts. They depend on no other file, so they
    * hold whatever is created, moved or configured later.

@@ -6,6 +6,8 @@ import { groupBy } from "#lsp-client/collections.ts";
 import { ancestors } from "#lsp-client/files/paths.ts";
 
 const INITS = ["__init__.py", "__init__.pyi"];
+/** A search for candidates. Only names, dots, commas and continued lines stand between a keyword and its package. */
+const UP_TO_PACKAGE = /(?:from|import)\b(?:[\w.,\t ]|\P{ASCII}|\\\r?\n)*/gu;
 const PROJECT_FILES = ["pyproject.toml", "setup.py", "setup.cfg", "pyrightconfig.json"];
 
 /**
@@ -13,6 +15,7 @@ const PROJECT_FILES = ["pyproject.toml", "setup.py", "setup.cfg", "pyrightconfig
  * `import a.b` to reach every file whose path ends in `a/b`, and reads no manifest.
  */
 export const pythonModules: ModuleSystem = {
+  mayImportPackage: (text, name) => !!text.match(UP_TO_PACKAGE)?.some((words) => words.includes(name)),
   keysOf: (imports, from) => imports.flatMap((imported) => keysOf(imported, from)),
   open: (project) => new PythonModules(project),
 };
