@@ -5,6 +5,7 @@ import type { Adapter } from "#lsp-client/servers/adapter.ts";
 import type { Client } from "#lsp-client/servers/client.ts";
 import type { Server } from "#lsp-client/servers/server.ts";
 import type { CodeIndex } from "./index/code-index.ts";
+import type { UseRules, UseSearch } from "./occurrences/rules.ts";
 import type { SourceLanguage } from "./syntax/source-language.ts";
 
 export interface SymbolRename {
@@ -38,6 +39,8 @@ export interface Language extends Partial<SourceLanguage> {
   /** For those of its servers and linters that need more than the protocol. */
   adapters?(code: CodeIndex): Adapter[];
   refactor?: Refactorings;
+  /** Called once for each search for a symbol that is declared in this language. */
+  uses?(search: UseSearch): UseRules;
 }
 
 export function hasSyntax(language: Language): language is Language & SourceLanguage {
