@@ -82,6 +82,14 @@ test("an installed package is watched if code imports it, and a mere mention of 
   expect(parsed()).toEqual(["app.ts"]);
 });
 
+test("a question about some importers parses no others, and hides none from the next", async () => {
+  const { graph, path, parsed, dependents } = await indexed({ ...CHAIN, "other.ts": 'import "./leaf";' });
+  const narrow = (paths) => paths.filter((file) => file !== path("middle.ts"));
+  expect(graph.importersAmong(path("leaf.ts"), narrow)).toEqual([path("other.ts")]);
+  expect(parsed()).toEqual(["other.ts"]);
+  expect(dependents("leaf.ts", 1)).toEqual(["middle.ts", "other.ts"]);
+});
+
 test("a file is linked to its importers before it is created and after it is deleted", async () => {
   const { dependents, save } = await indexed(CHAIN);
   expect(dependents("elsewhere/index.tsx")).toEqual(["apart.ts"]);

@@ -3,7 +3,7 @@ import type { Disk } from "#lsp-client/files/disk.ts";
 import { isDependency, isInside } from "#lsp-client/files/paths.ts";
 import type { Family } from "./family.ts";
 import { IdleQueue } from "./idle-queue.ts";
-import { hasSameKeys, type LinkReader, LinkTable } from "./link-table.ts";
+import { hasSameKeys, type LinkReader, LinkTable, type Narrow } from "./link-table.ts";
 
 /** When more files than this change at once, as by a checkout, their parsing waits until it is needed. */
 const BURST_FILES = 100;
@@ -92,6 +92,15 @@ export class ImportGraph {
       for (const file of frontier) found.push(file);
     }
     return found;
+  }
+
+  /** The direct importers of `path` that `narrow` keeps. It costs less than `dependents`, as no others are parsed. */
+  importersAmong(path: string, narrow: Narrow): string[] {
+    this.#refresh();
+    const importers = this.#family.modules
+      .addressesOf(path)
+      .flatMap((address) => ("members" in address ? address.members() : this.#table.importersOf(address, narrow)));
+    return narrow([...new Set(importers)].filter((importer) => importer !== path).sort());
   }
 
   /** The dependents of `paths`, or `all` if a change to them can reach files through a global declaration. */

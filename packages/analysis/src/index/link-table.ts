@@ -11,6 +11,11 @@ import { ALL_WORDS, DOTS, filterOf, hashOf, holderOf, type WordFilter, wordsIn }
 /** A larger file is generated, and parsing it would stall every call. Its words stand in for its imports. */
 const PARSED_BYTES = 2 * 1024 * 1024;
 
+const NONE: string[] = [];
+
+/** Keeps those of some files that a question is about. */
+export type Narrow = (paths: string[]) => string[];
+
 export type LinkReader = (path: string, text: string) => Links | undefined;
 
 /** All that is kept of one parsed file. */
@@ -37,8 +42,8 @@ export class LinkTable {
   readonly #importers = new Map<number, string[]>();
   /** The hash of each part of each key that was ever seen. */
   readonly #keyParts = new Set<number>();
-  /** The spellings and folders for which no unparsed file is a candidate any more. */
-  readonly #searched = new Set<string>();
+  /** For each spelling and folder that was searched for, the files that may be left to parse. */
+  readonly #candidates = new Map<string, string[]>();
 
   /** `onUnheardChange` is called for a file whose text differs at its parsing from what it was when it was noted. */
   constructor(family: Family, readLinks: LinkReader, onUnheardChange: (path: string) => void) {
@@ -67,7 +72,7 @@ export class LinkTable {
     this.delete(path);
     const bytes = readForSearch(path);
     this.#unparsed.set(path, { words: this.#wordsOf(bytes), checksum: checksumOf(bytes) });
-    if (this.#searched.size > 0) this.#searched.clear();
+    if (this.#candidates.size > 0) this.#candidates.clear();
   }
 
   parse(path: string): FileLinks {
@@ -104,18 +109,10 @@ export class LinkTable {
     this.#doubtful.delete(path);
   }
 
-  importersOf({ key, spelling, within }: ImportAddress): readonly string[] {
-    if (this.#unparsed.size > 0 && !this.#searched.has(spelling)) {
-      for (const path of this.#unparsedHolders(spelling)) this.parse(path);
-      this.#searched.add(spelling);
-    }
-    if (within && this.#unparsed.size > 0 && !this.#searched.has(within)) {
-      for (const path of pathsUnder(this.#family.files(), within)) {
-        const noted = this.#unparsed.get(path);
-        if (noted && this.#mayNameOwnFolder(noted.words)) this.parse(path);
-      }
-      this.#searched.add(within);
-    }
+  /** With `narrow`, importers that it drops may be missing, since they are not parsed. */
+  importersOf({ key, spelling, within }: ImportAddress, narrow?: Narrow): readonly string[] {
+    this.#parseCandidates(spelling, () => this.#unparsedHolders(spelling), narrow);
+    if (within) this.#parseCandidates(within, () => this.#unparsedWithin(within), narrow);
     const importers = this.#importers.get(hashOf(key)) ?? [];
     return this.#doubtful.size > 0 ? importers.concat(this.#doubtfulHolders(spelling, within)) : importers;
   }
@@ -128,15 +125,29 @@ export class LinkTable {
     const mayImport = (path: string) =>
       !isInstalled || (mayImportPackage?.(readForSearch(path)?.toString() ?? "", name) ?? true);
     const search = `${isInstalled ? "package" : "folder"}:${name}`;
-    if (!this.#keyParts.has(part) && !this.#searched.has(search)) {
+    if (!this.#keyParts.has(part) && !this.#candidates.has(search)) {
       for (const path of this.#unparsedHolders(name))
         if (!this.#keyParts.has(part) && mayImport(path)) this.parse(path);
-      this.#searched.add(search);
+      this.#candidates.set(search, NONE);
     }
     return (
       this.#keyParts.has(part) ||
       this.#doubtfulHolders(name).some((path) => this.peek(path)?.state === "broken" && mayImport(path))
     );
+  }
+
+  #parseCandidates(search: string, find: () => string[], narrow: Narrow | undefined): void {
+    if (this.#unparsed.size === 0) return;
+    const candidates = this.#candidates.get(search) ?? find();
+    for (const path of narrow ? narrow(candidates) : candidates) this.get(path);
+    this.#candidates.set(search, narrow ? candidates : NONE);
+  }
+
+  #unparsedWithin(folder: string): string[] {
+    return pathsUnder(this.#family.files(), folder).filter((path) => {
+      const noted = this.#unparsed.get(path);
+      return noted && this.#mayNameOwnFolder(noted.words);
+    });
   }
 
   #unparsedHolders(spelling: string): string[] {

@@ -80,10 +80,13 @@ export async function askEverywhere<Reply>(
     }
   }
   if (projects.importsMayFail) {
-    const importers = search
-      .withoutHits(code.imports.dependents(declaredIn, 1))
-      .filter((path) => isInside(server.root, path));
-    await noteBrokenImports(scope, client, server.sources.mentioning(importers, at.name), at.name, declaredIn);
+    const withoutAnswer = (paths: string[]) =>
+      server.sources.mentioning(
+        search.withoutHits(paths).filter((path) => isInside(server.root, path)),
+        at.name,
+      );
+    const importers = new Set(declaredIn.flatMap((path) => code.imports.of(path).importersAmong(path, withoutAnswer)));
+    await noteBrokenImports(scope, client, [...importers], at.name, declaredIn);
   }
   return search.replies;
 }
