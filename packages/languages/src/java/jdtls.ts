@@ -97,14 +97,15 @@ function launch({ config, lookup, ownCode, asConfigured }: LaunchRequest, code: 
   const properties = [
     "java.import.generatesMetadataFilesAtProjectRoot=false",
     `jdt.core.sharedIndexLocation=${join(cacheFolder(lookup.env), "jdtls", "index")}`,
+    // The Gradle builds that it starts inherit this, and so leave no `.gradle` in the project.
+    `org.gradle.projectcachedir=${join(cache, "gradle", folderKey(root))}`,
     // On two cores, jdtls 1.57 can deadlock in Java's common pool.
     "java.util.concurrent.ForkJoinPool.common.parallelism=4",
   ];
   const options = config.customCommand ? [] : properties.map((property) => `--jvm-arg=-D${property}`);
-  const gradle = { arguments: ["--project-cache-dir", join(cache, "gradle", folderKey(root))] };
   // A build of its own would write class files where the user's build does.
   const settings = layered(
-    { java: { autobuild: { enabled: false }, import: { gradle }, project } },
+    { java: { autobuild: { enabled: false }, project } },
     launch.settings,
     reason ? NO_IMPORT : undefined,
   );
