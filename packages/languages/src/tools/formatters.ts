@@ -4,6 +4,7 @@ import { parse } from "jsonc-parser/lib/esm/main.js";
 import type { Scope } from "#analysis/workspace.ts";
 import { findExecutable } from "#lsp-client/config/executables.ts";
 import type { OwnCode, Withheld } from "#lsp-client/config/own-code.ts";
+import { parseFile } from "#lsp-client/config/syntax.ts";
 import { SextantError } from "#lsp-client/errors.ts";
 import { ancestors } from "#lsp-client/files/paths.ts";
 import { readSource } from "#lsp-client/files/text.ts";
@@ -49,7 +50,10 @@ const FORMATTERS: Formatter[] = [
   {
     command: "black",
     files: /\.pyi?$/,
-    isConfiguredIn: (folder) => /^\s*\[tool\.black\]/m.test(textIn(folder, "pyproject.toml") ?? ""),
+    isConfiguredIn(folder) {
+      const project = parseFile(join(folder, "pyproject.toml"));
+      return "value" in project && !!(project.value as { tool?: { black?: unknown } }).tool?.black;
+    },
     args: (path) => ["--quiet", "--stdin-filename", path, "-"],
   },
   {

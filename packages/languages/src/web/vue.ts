@@ -2,10 +2,12 @@
 // which must also take the project's scripts: plain TypeScript cannot resolve an import of a component.
 
 import { dirname, join } from "node:path";
+import { parse } from "jsonc-parser/lib/esm/main.js";
 import { NotificationType } from "vscode-languageserver-protocol";
 import { onServer } from "#analysis/diagnostics/on-server.ts";
 import { pullOpened } from "#analysis/diagnostics/pull.ts";
 import type { CodeIndex } from "#analysis/index/code-index.ts";
+import { valuesOfKey } from "#lsp-client/config/data.ts";
 import { findProjectRoot } from "#lsp-client/config/roots.ts";
 import type { ServerConfig } from "#lsp-client/config/types.ts";
 import { ancestors } from "#lsp-client/files/paths.ts";
@@ -32,7 +34,8 @@ function usesVue({ lookup: { projectRoot, workspaceRoot } }: LaunchRequest): boo
   const manifest = [...ancestors(projectRoot, workspaceRoot)]
     .map((above) => readSource(join(above, "package.json")))
     .find(Boolean);
-  if (/"(vue|nuxt)"\s*:/.test(manifest?.text ?? "")) return true;
+  const content = parse(manifest?.text ?? "");
+  if (["vue", "nuxt"].some((name) => valuesOfKey(content, name).length > 0)) return true;
   return ["", "src"]
     .map((name) => join(projectRoot, name))
     .some((folder) => findProjectRoot(folder, ["*.vue"], folder));
