@@ -192,10 +192,9 @@ export class Workspace {
     await this.#followUsedFolders();
   }
 
-  /** Those who hear of a change may parse the file at once, so the parsers are readied first. */
   async #syncDisk(): Promise<void> {
-    await this.code.grammars.ready();
     await this.disk.sync();
+    await this.code.prepare();
   }
 
   async #followUsedFolders(): Promise<void> {

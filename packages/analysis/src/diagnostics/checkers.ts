@@ -44,9 +44,10 @@ export class Checkers {
     const askUnlessKept: Ask = (files) => {
       if (!mayKeep) return ask(files);
       if (!checker.followsImports) return this.#unlessSuspended(service, call, files, request, ask);
-      // One file is asked about afresh, if that starts no server.
-      if (paths.length === 1 && !request.isWholeProject && service.state.pid !== undefined) return ask(files);
       const memory = this.#memoryOf(service);
+      // One file is asked about afresh, unless a kept result can spare the start of a server.
+      const maySpareStart = !!memory.byFile && service.state.pid === undefined;
+      if (paths.length === 1 && !request.isWholeProject && !maySpareStart) return ask(files);
       memory.byFile ??= new KeptResults(service, this.#code);
       return memory.byFile.check(files, ask);
     };

@@ -25,6 +25,8 @@ export class CodeIndex {
   readonly grammars = new Grammars();
   readonly imports: ImportGraphs;
   readonly names: NameIndex;
+  readonly #grammarFileTypes: string[];
+  #hasGrammars = false;
   readonly #disk: Disk;
   readonly #sources: Sources;
   readonly #readers: Reader[];
@@ -36,6 +38,9 @@ export class CodeIndex {
     this.#disk = disk;
     this.#sources = sources;
     this.#readers = languages.map((language) => ({ language, syntax: language.syntax(this.grammars) }));
+    this.#grammarFileTypes = languages.flatMap(({ hasOwnParser, fileTypes, modules }) =>
+      hasOwnParser ? [] : [...fileTypes, ...(modules?.otherFileTypes ?? [])],
+    );
     this.#families = [...groupBy(languages, ({ modules }) => modules)].flatMap(([system, members]) =>
       system
         ? new Family(disk, system, members, {
@@ -55,6 +60,16 @@ export class CodeIndex {
     this.imports = new ImportGraphs(disk, this.#families, (path, text) =>
       this.#factsOf(path, text, (syntax) => syntax.links(text, path)),
     );
+  }
+
+  /** Readies the parsers for the workspace's files, and for these others. Reading a file needs no waiting after that. */
+  async prepare(others: string[] = []): Promise<void> {
+    if (this.#hasGrammars) return;
+    const needsGrammar = (path: string) => handlesFile({ fileTypes: this.#grammarFileTypes }, path);
+    const own = this.#disk.files({ key: "grammars", accepts: needsGrammar, ignored: true });
+    if (own.length === 0 && !others.some(needsGrammar)) return;
+    await this.grammars.ready();
+    this.#hasGrammars = true;
   }
 
   /** Whether the import graph knows what files of this type depend on. */

@@ -11,6 +11,8 @@ export interface SourceLanguage {
   /** Extensions with their dot, or exact base names. */
   fileTypes: string[];
   syntax(grammars: Grammars): Syntax;
+  /** Its syntax uses no grammar, so a workspace of such files alone never waits for tree-sitter to load. */
+  hasOwnParser?: boolean;
   /** Without it, any file of the language may depend on any other. */
   modules?: ModuleSystem;
   /** Without it, earlier bases win, and a type comes before all that it extends. */

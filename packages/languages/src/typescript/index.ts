@@ -10,6 +10,7 @@ export const typescript: Language = {
   name: "TypeScript",
   fileTypes: [".ts", ".mts", ".cts", ".tsx", ".js", ".mjs", ".cjs", ".jsx"],
   syntax: scriptSyntax,
+  hasOwnParser: true,
   modules: scriptModules,
   adapters: (code) => [typescriptNative(code), typescriptLanguageServer(code), deno, eslint],
   refactor: { rename: renameThroughExports },

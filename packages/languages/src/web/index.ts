@@ -10,6 +10,7 @@ export const web: Language = {
   name: "Vue, Svelte and Astro",
   fileTypes: [".vue", ".svelte", ".astro"],
   syntax: componentSyntax,
+  hasOwnParser: true,
   modules: scriptModules,
   adapters: (code) => [vueTypescript(code), vueLanguageServer, svelte(code), astro(code)],
   refactor: { rename: renameFollowingImports },

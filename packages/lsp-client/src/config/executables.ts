@@ -55,8 +55,9 @@ export function programState(part: string, workspaceRoot: string, env: Environme
 }
 
 /** Why the program at `path` may not run; undefined when the user installed it or has trusted it. */
-export function untrustedReason(path: string, { workspaceRoot, env }: Omit<Lookup, "projectRoot">): string | undefined {
-  for (const part of suppliedParts(path, workspaceRoot)) {
+export function untrustedReason(path: string, lookup: Omit<Lookup, "projectRoot">): string | undefined {
+  const { workspaceRoot, env, listTracked } = lookup;
+  for (const part of suppliedParts(path, workspaceRoot, listTracked)) {
     const state = programState(part, workspaceRoot, env);
     if (state === "trusted") continue;
     noteSkipped(path, workspaceRoot, env);

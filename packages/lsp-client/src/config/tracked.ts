@@ -1,8 +1,11 @@
 import { createHash } from "node:crypto";
 import { existsSync, lstatSync, readFileSync, readlinkSync } from "node:fs";
 import { basename, dirname, join, parse, relative, resolve, sep } from "node:path";
+import { CachedByKey } from "../cached.ts";
 import { ancestors, isInside } from "../files/paths.ts";
+import { signatureOf } from "../files/stamps.ts";
 import { runGit } from "./git.ts";
+import { gitFolderOf } from "./repository.ts";
 
 /** The folders in which a project keeps a Python environment. */
 export const VIRTUAL_ENVIRONMENTS = [".venv", "venv", ".env", "env", ".conda"] as const;
@@ -57,6 +60,18 @@ export function trackedFiles(path: string, workspaceRoot: string): string[] {
   return names ? names.flatMap((name) => (name ? [resolve(worktree, name)] : [])) : [path];
 }
 
+/** A `trackedFiles` that asks git once for each path and state of the index. Starting a server asks six times. */
+export function cachedTrackedFiles(): typeof trackedFiles {
+  const listings = new CachedByKey<string[]>();
+  return (path, workspaceRoot) => {
+    const worktree = worktreeAround(path, workspaceRoot);
+    const gitFolder = worktree && gitFolderOf(worktree);
+    const index = gitFolder && signatureOf(join(gitFolder, "index"));
+    const list = () => trackedFiles(path, workspaceRoot);
+    return index ? listings.get(path, index, list) : list();
+  };
+}
+
 export function isInstallation(folder: string): boolean {
   return (
     basename(folder) === "node_modules" || ["pyvenv.cfg", "conda-meta"].some((name) => existsSync(join(folder, name)))
@@ -78,7 +93,7 @@ export function packageFoldersAround(folder: string, workspaceRoot: string): str
 }
 
 /** What the repository supplies of the program at `path`: files, links and installations. Empty if it is the user's. */
-export function suppliedParts(path: string, workspaceRoot: string): string[] {
+export function suppliedParts(path: string, workspaceRoot: string, listTracked = trackedFiles): string[] {
   const own = hops(path).filter((hop) => hop !== workspaceRoot && isInside(workspaceRoot, hop));
   const parts = new Set(own.map((hop) => installationOf(hop, workspaceRoot)));
   for (const part of parts) {
@@ -87,7 +102,7 @@ export function suppliedParts(path: string, workspaceRoot: string): string[] {
   }
   // The user's own installation loads what git tracks in it: a plugin, a `.pth` file.
   const isSupplied = (part: string) =>
-    trackedFiles(part, workspaceRoot).some((file) => own.includes(file) || !INERT.test(file)) ||
+    listTracked(part, workspaceRoot).some((file) => own.includes(file) || !INERT.test(file)) ||
     own.some((hop) => isInNestedRepository(hop, part, workspaceRoot));
   return [...parts].filter(isSupplied);
 }

@@ -53,6 +53,8 @@ export interface Lookup {
   projectRoot: string;
   workspaceRoot: string;
   env: Environment;
+  /** Gives the tracked files at or under a path, in place of asking git each time. */
+  listTracked?: (path: string, workspaceRoot: string) => string[];
 }
 
 /** `notice` names a nearer program that was passed over for want of trust. */

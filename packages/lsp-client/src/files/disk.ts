@@ -1,5 +1,6 @@
 import { existsSync, type FSWatcher, watch } from "node:fs";
 import { basename, dirname, join } from "node:path";
+import { cachedTrackedFiles } from "../config/tracked.ts";
 import type { Environment } from "../config/types.ts";
 import { codeOf, SextantError } from "../errors.ts";
 import { EventBarrier, hasOrderedEvents } from "./barrier.ts";
@@ -22,6 +23,7 @@ export class Disk {
   version = 0;
   /** Rises when a file or folder comes or goes. */
   layoutVersion = 0;
+  readonly listTracked = cachedTrackedFiles();
   #tree: Tree | undefined;
   #watching = false;
   readonly #barrier = new EventBarrier();

@@ -184,7 +184,8 @@ export class Router {
   }
 
   #resolve(config: ServerConfig, projectRoot: string, isProject: boolean): Route | undefined {
-    const lookup: Lookup = { projectRoot, workspaceRoot: this.#disk.root, env: { ...this.#env, ...config.env } };
+    const { root: workspaceRoot, listTracked } = this.#disk;
+    const lookup: Lookup = { projectRoot, workspaceRoot, listTracked, env: { ...this.#env, ...config.env } };
     const { ownCode } = this;
     const notices: string[] = [];
     const find = (command: string) => {

@@ -124,7 +124,7 @@ export abstract class Service<OwnParts extends Parts = Parts> {
 
   command(command: string, args: string[], cwd = this.root): Command {
     // A program that was trusted when it was found may have changed since.
-    const lookup = { projectRoot: this.root, workspaceRoot: this.disk.root, env: this.#env };
+    const lookup = { workspaceRoot: this.disk.root, listTracked: this.disk.listTracked, env: this.#env };
     for (const program of [command, ...(this.launch.programs ?? [])]) {
       const reason = isInside(this.disk.root, program) && untrustedReason(program, lookup);
       if (reason) throw new SextantError("unsupported", reason);
