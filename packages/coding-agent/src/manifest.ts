@@ -11,6 +11,7 @@ export interface LspParams {
   new_name?: string | null;
   apply?: boolean | null;
   force?: boolean | null;
+  also?: string | null;
   page?: number | null;
   timeout?: number | null;
   payload?: string | null;
@@ -29,6 +30,7 @@ export const parameters = {
     new_name: {"type":"string","description":"New name or path"},
     apply: {"type":"boolean"},
     force: {"type":"boolean","description":"Override a rename's checks"},
+    also: {"type":"string","description":"Unconfirmed places to change too: none, uses, all, or a.py:13, docs/"},
     page: {"type":"integer","description":"Of a long answer"},
     timeout: {"type":"number","description":"Seconds, default 20"},
     payload: {"type":"string","description":"JSON params for request"},

@@ -77,6 +77,7 @@ function refuseIgnored({ name, takes, writes }: Action, params: Params): void {
 /** Whether a write that does not read this parameter still does what it asks. Some models send every default. */
 function isHarmless(key: keyof Params, value: unknown): boolean {
   if (key === "apply") return value === true;
+  if (key === "also") return value === "none";
   if (key === "file") return value === "*";
   // Where no check can be overridden, `force` changes nothing: the write is made or refused as without it.
   return ["action", "cwd", "timeout", "page", "force"].includes(key);

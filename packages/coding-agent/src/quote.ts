@@ -9,7 +9,7 @@ const WITHHELD = "(not shown: this file holds secrets)";
 export function quoter(sources: Sources, path: string): (line: number) => string {
   if (!isAbsolute(path)) return () => "";
   if (isSecret(path)) return () => WITHHELD;
-  const source = sources.read(path);
+  const source = sources.readIfText(path);
   return (line) => source?.line(line) ?? "";
 }
 

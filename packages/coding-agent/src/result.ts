@@ -12,6 +12,13 @@ export interface LocationDetail extends Point {
   name?: string;
 }
 
+/** A place that may use a symbol or a file, and that nothing confirms. */
+export interface PossibleDetail extends LocationDetail {
+  /** The sort of reason, such as `unresolved`, `string` or `convention`. */
+  kind: string;
+  reason: string;
+}
+
 export interface DiagnosticDetail extends Point {
   severity: "error" | "warning" | "info" | "hint";
   message: string;
@@ -73,7 +80,11 @@ export interface Details {
   /** For a write, the errors that it adds or uncovers. */
   diagnostics?: DiagnosticDetail[];
   locations?: LocationDetail[];
-  /** Where a renamed symbol's old name is left. */
+  /** The likeliest first. After a change, those that it left. */
+  possible?: PossibleDetail[];
+  /** Where comments, documents and prose hold the name. */
+  mentions?: Point[];
+  /** Where a change left the old name. */
   leftovers?: LocationDetail[];
   symbols?: SymbolDetail[];
   files?: FileDetail[];

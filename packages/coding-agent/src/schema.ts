@@ -13,6 +13,9 @@ export const paramsSchema = Type.Object({
   new_name: Type.Optional(Type.String({ description: "New name or path" })),
   apply: Type.Optional(Type.Boolean()),
   force: Type.Optional(Type.Boolean({ description: "Override a rename's checks" })),
+  also: Type.Optional(
+    Type.String({ description: "Unconfirmed places to change too: none, uses, all, or a.py:13, docs/" }),
+  ),
   page: Type.Optional(Type.Integer({ description: "Of a long answer" })),
   timeout: Type.Optional(Type.Number({ description: "Seconds, default 20" })),
   payload: Type.Optional(Type.String({ description: "JSON params for request" })),

@@ -11,7 +11,8 @@ import { ACTIONS } from "./actions.ts";
 import { Feedback } from "./feedback/feedback.ts";
 import { mayWrite, writesOf } from "./may-write.ts";
 import { invalid, parseCall, timeoutMsOf } from "./params.ts";
-import { renderAnswer, renderFailure } from "./render/result.ts";
+import { PossibleUsesRemain } from "./render/possible.ts";
+import { renderAnswer, renderFailure, renderPossibleUses } from "./render/result.ts";
 import type { ToolResult } from "./result.ts";
 import type { Caller, CallOptions, FeedbackEvent } from "./types.ts";
 
@@ -59,6 +60,7 @@ export class Session {
         return renderAnswer(action, answer, context, view);
       });
     } catch (error) {
+      if (error instanceof PossibleUsesRemain && context) return renderPossibleUses(context.params.action, error, view);
       const message = this.#workspace.trace.explain(error);
       const cause = { isLoading: isFailure(error, "loading"), scope: context, writes: writesOf(ACTIONS, input) };
       return renderFailure(input, message, cause, view);

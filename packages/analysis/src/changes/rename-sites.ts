@@ -1,7 +1,7 @@
 import { groupBy } from "#lsp-client/collections.ts";
 import type { Replacement } from "#lsp-client/edits/text-edits.ts";
 import { toReplacements } from "#lsp-client/edits/text-edits.ts";
-import { documentOf } from "#lsp-client/files/text.ts";
+import { documentOf, lineOf } from "#lsp-client/files/text.ts";
 import type { Place, Span } from "#lsp-client/protocol/places.ts";
 import type { Overlay } from "#lsp-client/servers/parts.ts";
 import type { Workspace } from "../workspace.ts";
@@ -54,6 +54,17 @@ export class RenameSites {
   /** The same, with the start of the old name for a place that the rename wrote. */
   originOf(place: Place): Place {
     return this.#trace(place).origin;
+  }
+
+  /** Where a place of the old text comes to be, and its new line. Undefined in a file that is not edited. */
+  toAfter({ path, position }: Place): { position: Place["position"]; line: string } | undefined {
+    const file = this.#files.get(path);
+    if (!file) return undefined;
+    const offset = file.before.offsetAt(position);
+    const index = lastAtOrBefore(file.oldStarts, offset);
+    const { end = 0, text = "" } = file.replacements[index] ?? {};
+    const moved = file.after.positionAt((file.newStarts[index] ?? 0) + (offset < end ? 0 : text.length + offset - end));
+    return { position: moved, line: lineOf(file.after, moved.line) };
   }
 
   /** One place of the new text where the rename wrote just the new name. */

@@ -18,6 +18,7 @@ export interface Reason {
     | "built name"
     | "convention"
     | "generated"
+    | "value"
     | "unasked"
     | "unread";
   detail?: string;

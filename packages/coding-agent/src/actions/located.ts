@@ -1,7 +1,10 @@
+import { RenameSites } from "#analysis/changes/rename-sites.ts";
 import { signatureLines } from "#analysis/queries/source.ts";
 import { groupBy, uniqueBy } from "#lsp-client/collections.ts";
+import type { EditPlan } from "#lsp-client/edits/plan.ts";
+import { isSecret } from "#lsp-client/files/secrets.ts";
 import type { Span } from "#lsp-client/protocol/places.ts";
-import { comparePositions, spanKey } from "#lsp-client/protocol/places.ts";
+import { comparePositions, spanKey, startOf } from "#lsp-client/protocol/places.ts";
 import type { Context } from "../action.ts";
 import { quoter } from "../quote.ts";
 import type { Located } from "../render/locations.ts";
@@ -16,6 +19,28 @@ export function withLines<Found extends Span>({ workspace }: Context, spans: Fou
   return [...groupBy(sorted, ({ path }) => path)].flatMap(([path, inFile]) => {
     const quote = quoter(workspace.sources, path);
     return inFile.map((span) => ({ ...span, line: quote(span.range.start.line) }));
+  });
+}
+
+/** With their source lines, in the order given. */
+export function quoted<Found extends Span>({ workspace }: Context, spans: Found[]): (Found & Located)[] {
+  const quoters = new Map<string, (line: number) => string>();
+  return spans.map((span) => {
+    const quote = quoters.get(span.path) ?? quoter(workspace.sources, span.path);
+    quoters.set(span.path, quote);
+    return { ...span, line: quote(span.range.start.line) };
+  });
+}
+
+/** Like `quoted`, for places that a change leaves: each with the position and the line that it has afterwards. */
+export function quotedAfter<Found extends Span>(context: Context, plan: EditPlan, spans: Found[]): (Found & Located)[] {
+  const texts = plan.texts;
+  const sites = new RenameSites(context.workspace, plan.textEdits, texts);
+  return quoted(context, spans).map((span) => {
+    const after = sites.toAfter(startOf(span));
+    if (!after) return span;
+    const line = isSecret(span.path) ? span.line : after.line;
+    return { ...span, range: { start: after.position, end: after.position }, line };
   });
 }
 

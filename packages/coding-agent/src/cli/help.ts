@@ -11,6 +11,7 @@ export const OPTIONS: Record<Exclude<keyof LspParams, "action" | "file">, Record
     "--no-apply": "print the change as a diff",
   },
   force: { "--force": "rename although a check fails" },
+  also: { "--also <places>": "unconfirmed places to change too: none, uses, all, or 'a.py:13, docs/'" },
   payload: { "--payload <json>": "the parameters of a raw request" },
   page: { "--page <n>": "another page of a long answer" },
   timeout: { "--timeout <seconds>": "from 5 to 300; 20 by default" },

@@ -7,6 +7,8 @@ import { BUDGET, plural, type Row, toRows } from "./budget.ts";
 import { diagnosticDetail, diagnosticRow } from "./diagnostics.ts";
 import type { Located } from "./locations.ts";
 import { locationDetail } from "./locations.ts";
+import type { QuotedPossible } from "./possible.ts";
+import { possibleDetail, possibleLines } from "./possible.ts";
 import { type Rendered, shorten, shown, type View } from "./view.ts";
 
 export interface Change {
@@ -20,6 +22,9 @@ export interface Change {
   isOverwritten?: boolean;
   /** Errors that it adds or uncovers, and that did not stop it. */
   problems?: Problem[];
+  /** The possible uses that it leaves, as they stand afterwards. */
+  possible?: QuotedPossible[];
+  /** Where it leaves the old name, as those lines stand afterwards. */
   leftovers?: Located[];
   /** What a raw request answered. */
   result?: unknown;
@@ -80,16 +85,20 @@ export function renderChange(change: Change | Unchanged, view: View): Rendered {
   }));
   const diagnostics = (change.problems ?? []).map((problem) => diagnosticDetail(view, problem));
   const leftovers = (change.leftovers ?? []).map((located) => locationDetail(view, located));
+  const possible = (change.possible ?? []).map((use) => possibleDetail(view, use));
+  const listed = new Set(possible.map(({ file, line }) => `${file}:${line}`));
+  const mentions = leftovers.filter(({ file, line }) => !listed.has(`${file}:${line}`));
   const edits = files.reduce((sum, file) => sum + file.edits, 0);
   const what = `${shorten(view, change.label)}: ${plural(edits, "edit")}, ${plural(files.length, "file")}`;
   const remarks = [
     ...errorLines(view, diagnostics, id ? "appeared" : "would appear"),
+    ...possibleLines(possible, BUDGET / 4, "unchanged possible use"),
     ...some("The old name is left in:", [
-      ...new Set(leftovers.map(({ file, line, text }) => `${file}:${line}: ${text}`)),
+      ...new Set(mentions.map(({ file, line, text }) => `${file}:${line}: ${text}`)),
     ]),
     ...(result === undefined || result === null ? [] : [`Result: ${JSON.stringify(result).slice(0, 1000)}`]),
   ];
-  const details = { applied: !!id, files, diagnostics, leftovers, result };
+  const details = { applied: !!id, files, diagnostics, possible, leftovers, result };
   if (id)
     return {
       head: `${change.isOverwritten ? "Written, then overwritten:" : "Applied"} ${what}. Undo id: ${id}`,

@@ -4,6 +4,8 @@ import { mayWrite, type Writes } from "../may-write.ts";
 import { failure, type ToolResult } from "../result.ts";
 import { BUDGET, fit } from "./budget.ts";
 import { describeGap } from "./gaps.ts";
+import type { PossibleUsesRemain } from "./possible.ts";
+import { possibleDetail, possibleLines } from "./possible.ts";
 import { shorten, type View } from "./view.ts";
 
 /** The call's own notes, and whatever did not take effect for the servers that it looked at. */
@@ -47,6 +49,14 @@ export function renderAnswer<Answer>(action: Action<Answer>, answer: Answer, con
     content: [{ type: "text", text }],
     details: { action: params.action, success: true, certainty, gaps, ...(notes.length > 0 && { notes }), ...details },
   };
+}
+
+/** The refusal of a change that has possible uses, with those as text and as data. */
+export function renderPossibleUses(action: string, refusal: PossibleUsesRemain, view: View): ToolResult {
+  const possible = refusal.possible.map((use) => possibleDetail(view, use));
+  const head = `Not applied: ${shorten(view, refusal.message)}`;
+  const result = failure(action, [head, ...possibleLines(possible, (BUDGET * 2) / 3), refusal.nextStep].join("\n"));
+  return { ...result, details: { ...result.details, applied: false, possible } };
 }
 
 export function renderFailure(

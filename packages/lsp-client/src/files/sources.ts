@@ -1,4 +1,5 @@
 import { closeSync, constants, openSync, readFileSync, readSync } from "node:fs";
+import { isFailure } from "../errors.ts";
 import { LIMITS } from "../limits.ts";
 import type { Disk } from "./disk.ts";
 import { statIfExists } from "./stamps.ts";
@@ -71,6 +72,17 @@ export class Sources {
 
   read(path: string): SourceText | undefined {
     return this.#texts.get(path) ?? this.#keep(path, readSource(path));
+  }
+
+  /** For a file that a search came upon. One that is too large, unreadable, binary or UTF-16 must not fail the search. */
+  readIfText(path: string): SourceText | undefined {
+    try {
+      const source = this.read(path);
+      return source?.bytes.includes(0) && !source.isUtf8 ? undefined : source;
+    } catch (error) {
+      if (isFailure(error, "limit", "input")) return undefined;
+      throw error;
+    }
   }
 
   /** Reads a file that a call names from the disk itself, which also catches a write that raised no event. */
