@@ -147,6 +147,34 @@ impl Quiet for Pair {
       },
     ));
 
+  test("Ruby, where a mixin comes before the superclass, and C++, C# and PHP", () =>
+    expectSources(
+      {
+        "a.rb":
+          "class Base\n  def valid?; end # <BASE!>\nend\nmodule Checked\n  def valid?; end # <MIXIN!>\nend\nclass Form < Base\n  include Checked\nend\n",
+        "shape.hpp":
+          "namespace geo {\nstruct Shape {\n  int area(); // <DECLARED!>\n  ~Shape() {} // <END!>\n  int operator()(int n) { return n; } // <CALL!>\n};\nstruct Box : Shape {};\n}\n",
+        "shape.cpp": '#include "shape.hpp"\nint geo::Shape::area() { return 1; } // <DEFINED!>\n',
+        "Shop.php":
+          "<?php\ninterface Opens { function open(); } // <CONTRACT!>\ntrait Logs { function log() {} } // <TRAIT!>\nclass Store {\n  function open() {} // <PARENT!>\n  function log() {}\n}\nclass Kiosk extends Store implements Opens { use Logs; }\n",
+        "Till.cs": "namespace Shop.Front;\nclass Till {\n  public int Sum { get; } // <SUM!>\n}\n",
+        "Cart.php":
+          "<?php\nnamespace App\\Model;\nclass Cart {\n  public $items; // <ITEMS!>\n  function add() {} // <ADD!>\n}\n",
+      },
+      {
+        "Form.valid?": "MIXIN",
+        "geo::Shape::area": "DEFINED,DECLARED",
+        "Box::area": "DEFINED,DECLARED",
+        "Shape::~Shape": "END",
+        "Shape::operator()": "CALL",
+        "Shop.Front.Till.Sum": "SUM",
+        "App\\Model\\Cart::add": "ADD",
+        "Kiosk::open": "PARENT",
+        "Kiosk::log": "TRAIT",
+        "Cart.items": "ITEMS",
+      },
+    ));
+
   test("Java and C", () =>
     expectSources(
       {
@@ -164,6 +192,7 @@ public class Crate extends Box { // <CRATE!>
       {
         Crate: "CRATE,NEW,ONE,TWO",
         "Crate.Crate": "NEW",
+        "shop.Crate.Crate": "NEW",
         "shop.Crate.weigh": "ONE,TWO",
         "Crate.weigh(int n)": "TWO",
         "Crate.open": "OPEN",
@@ -180,10 +209,11 @@ test("each selector that an ambiguous name lists finds the declaration beside it
     "a/x.ts": "export function from() {}\n\n\nexport class x {\n  from() {}\n}\n",
     "b/x.ts": "export function from() {}\n",
     "x.js": "export function from() {}\n",
+    "x.test.js": "test(() => {\n  function from() {}\n});\ntest(() => {\n  function from() {}\n});\n",
   });
   const { text } = await call({ action: "source", symbol: "from" });
   const listed = [...text.matchAll(/^ {2}file: "(.*?)", line: (\d+), .*? {2}\((.*)\)$/gm)];
-  expect(listed).toHaveLength(7);
+  expect(listed).toHaveLength(9);
   for (const [, file, line, symbol] of listed)
     expect((await call({ action: "source", symbol })).source, symbol).toMatchObject([{ file, line: Number(line) }]);
 });
@@ -249,6 +279,18 @@ describe("a server tells what no parser can", () => {
       expect((await call({ action: "source", ...place })).source).toMatchObject([{ line: 2, endLine: 4 }]);
   });
 
+  test("what an ignored folder declares, and a member of a type argument", async () => {
+    const { call } = await project({
+      ".gitignore": "gen\n",
+      "tsconfig.json": TSCONFIG,
+      "src/gen/api.ts": "export function fetchAll() {}\nexport declare const Data: new <A>() => A;\n",
+      "src/a.ts":
+        'import { Data, fetchAll } from "./gen/api";\nfetchAll();\nclass Edge extends Data<{ weight: 1 }> {}\n',
+    });
+    expect((await call({ action: "source", symbol: "fetchAll" })).source).toMatchObject([{ file: "src/gen/api.ts" }]);
+    expect((await call({ action: "source", symbol: "Edge.weight" })).source).toMatchObject([{ line: 3 }]);
+  });
+
   test("a member that a library's class gives, and a parameter", async () => {
     const { call } = await project({
       "a.py":
@@ -285,6 +327,18 @@ pub fn read(meter: Meter) -> u8 { meter.length }
   });
 });
 
+test("a rename by name takes a module and the declaration file beside it", async () => {
+  const { call, read } = await project({
+    "tsconfig.json": '{ "compilerOptions": { "allowJs": true, "noEmit": true }, "include": ["*"] }',
+    "sums.js": "export function tally() {}\n",
+    "sums.d.ts": "export declare function tally(): void;\n",
+    "use.ts": 'import { tally } from "./sums";\ntally();\n',
+  });
+  const { applied, text } = await call({ action: "rename", symbol: "tally", new_name: "count" });
+  expect(applied, text).toBe(true);
+  for (const file of ["sums.js", "sums.d.ts", "use.ts"]) expect(read(file)).not.toContain("tally");
+});
+
 test("a rename through an alias is refused, since it would rename another name", async () => {
   const { call } = await project({ "a.ts": "function tally() {}\nexport { tally as count };\n" });
   const { applied, text } = await call({ action: "rename", symbol: "count", new_name: "sum" });
@@ -306,6 +360,8 @@ test("no answer quotes a secret file", async () => {
   for (const action of ["definition", "references", "source", "hover", "callers"]) {
     for (const place of places) expect(JSON.stringify(await call({ action, ...place }))).not.toContain("hunter2");
   }
+  const raw = await call({ action: "request", query: "textDocument/hover", file: ".env.ts", line: 1, symbol: "KEY" });
+  expect(raw.text).toContain("holds secrets");
   expect(filesOf((await call({ action: "references", symbol: "KEY" })).locations)).toEqual([".env.ts", "a.ts"]);
 });
 

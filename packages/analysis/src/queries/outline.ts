@@ -22,6 +22,7 @@ export function parsedFile(
  */
 export async function outlinedFile(scope: Scope, path: string): Promise<OutlinedFile | undefined> {
   const parsed = parsedFile(scope.workspace, path);
+  scope.call.footprint.addFiles([path]);
   if (parsed?.isClean) return parsed;
   try {
     return await outlinedByServer(scope, path);

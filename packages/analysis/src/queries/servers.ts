@@ -3,6 +3,7 @@ import { isFailure } from "#lsp-client/errors.ts";
 import type { Route } from "#lsp-client/servers/router.ts";
 import type { Server } from "#lsp-client/servers/server.ts";
 import type { Service } from "#lsp-client/servers/service.ts";
+import { visitEach } from "../visit.ts";
 import type { Scope } from "../workspace.ts";
 import { serversFor } from "./navigator.ts";
 
@@ -52,15 +53,13 @@ export function serverCapabilities(scope: Scope, path: string | undefined): Prom
   const chosen = path
     ? serversFor(scope, path, { linters: true })
     : [...new Set(routesOf(scope, path).flatMap(({ server }) => server ?? []))];
-  return Promise.all(
-    chosen.map(async (server) => {
-      const { capabilities } = (await start(scope, server, chosen.length > 1)) ?? {};
-      return {
-        ...reportOf(server),
-        ...(capabilities && { methods: capabilities.methods, capabilities: capabilities.declared }),
-      };
-    }),
-  );
+  return visitEach(scope, new Set(chosen).entries(), async (server) => {
+    const { capabilities } = (await start(scope, server, chosen.length > 1)) ?? {};
+    return {
+      ...reportOf(server),
+      ...(capabilities && { methods: capabilities.methods, capabilities: capabilities.declared }),
+    };
+  });
 }
 
 /** Reads the configuration again, and restarts the servers of a file or all that ran. */
@@ -75,5 +74,5 @@ export async function restartServers(scope: Scope, path: string | undefined): Pr
   const wanted = path
     ? stopped
     : routesOf(scope, path).flatMap(({ server }) => (server && wereRunning.has(keyOf(server)) ? server : []));
-  await Promise.all([...new Set(wanted)].map((server) => start(scope, server, !path)));
+  await visitEach(scope, new Set(wanted).entries(), (server) => start(scope, server, !path));
 }

@@ -7,7 +7,7 @@ import type {
 } from "vscode-languageserver-protocol";
 import { DocumentSymbolRequest, WorkspaceSymbolRequest } from "vscode-languageserver-protocol";
 import type { Call } from "#lsp-client/call.ts";
-import { groupBy, pipelined, uniqueBy } from "#lsp-client/collections.ts";
+import { append, uniqueBy } from "#lsp-client/collections.ts";
 import { isFailure } from "#lsp-client/errors.ts";
 import { isBuildOutput, isDependency } from "#lsp-client/files/paths.ts";
 import type { Span } from "#lsp-client/protocol/places.ts";
@@ -15,8 +15,8 @@ import { comparePositions, contains, spanKey } from "#lsp-client/protocol/places
 import { pointAt } from "#lsp-client/protocol/problem.ts";
 import { fromUri } from "#lsp-client/protocol/uri.ts";
 import type { Client } from "#lsp-client/servers/client.ts";
-import type { Route } from "#lsp-client/servers/router.ts";
 import type { Server } from "#lsp-client/servers/server.ts";
+import { visitEach } from "../visit.ts";
 import type { Scope } from "../workspace.ts";
 import { clientFor } from "./navigator.ts";
 import { loadAll, openStrays } from "./strays.ts";
@@ -80,12 +80,20 @@ function nest(sorted: OutlineSymbol[]): OutlineSymbol[] {
   return top;
 }
 
-/** Documents and data have servers too, but a key or a heading is no declaration of the workspace. */
-export function codeRouteOf({ router, call }: Scope, path: string): Route | undefined {
-  const routes = router
-    .current(call, () => router.routes(path))
-    .filter(({ config }) => !config.isLinter && !config.secondary);
-  return routes.find(({ server }) => server) ?? routes[0];
+/** Groups files by the server that knows their declarations. A project whose server is missing is a gap. */
+export function byServer({ router, call }: Scope, paths: string[]): Map<Server, string[]> {
+  const groups = new Map<Server, string[]>();
+  for (const path of paths) {
+    // Documents and data have servers too, but a key or a heading is no declaration of the workspace.
+    const routes = router
+      .current(call, () => router.routes(path))
+      .filter(({ config }) => !config.isLinter && !config.secondary);
+    const route = routes.find(({ server }) => server) ?? routes[0];
+    if (route?.server) append(groups, route.server, path);
+    else if (route?.isProject)
+      call.gaps.add({ kind: "symbols unsearched", where: route.projectRoot, cause: route.missing ?? "" });
+  }
+  return groups;
 }
 
 /**
@@ -98,13 +106,10 @@ export async function searchOnServers(
   paths: string[],
   { exact }: { exact: boolean },
 ): Promise<{ symbols: ServerSymbol[]; unsearched: string[] }> {
-  const replies = await pipelined([...groupBy(paths, (path) => codeRouteOf(scope, path))], async ([route, files]) => {
-    if (route?.server)
-      return { files, symbols: await searchOn(route.server, scope.call, query, files[0] as string, exact) };
-    if (route?.isProject)
-      scope.call.gaps.add({ kind: "symbols unsearched", where: route.projectRoot, cause: route.missing ?? "" });
-    return { files, symbols: [] };
-  });
+  const replies = await visitEach(scope, byServer(scope, paths), async (server, files) => ({
+    files,
+    symbols: await searchOn(server, scope.call, query, files[0] as string, exact),
+  }));
   return {
     symbols: uniqueBy(
       replies.flatMap(({ symbols = [] }) => symbols),

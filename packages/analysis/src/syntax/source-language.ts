@@ -19,4 +19,6 @@ export interface SourceLanguage {
   memberOrder?: MemberOrder;
   /** Whether a name that one file defines can be declared again, without a body, in any other. */
   hasPrototypes?: boolean;
+  /** Whether overloads share one body, so that two bodies under one name are two functions. */
+  hasOneBodyPerFunction?: boolean;
 }

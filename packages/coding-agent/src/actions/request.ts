@@ -4,10 +4,11 @@ import { EditPlan } from "#lsp-client/edits/plan.ts";
 import { isFailure, messageOf, SextantError } from "#lsp-client/errors.ts";
 import type { Action, Context } from "../action.ts";
 import { invalid, required } from "../params.ts";
+import { refuseToQuote } from "../quote.ts";
 import type { Change } from "../render/changes.ts";
 import { renderChange } from "../render/changes.ts";
 import type { Rendered } from "../render/view.ts";
-import { namedFile } from "../target/files.ts";
+import { optionalFile } from "../target/files.ts";
 import { resolveTarget } from "../target/target.ts";
 import { write } from "./write.ts";
 
@@ -51,7 +52,8 @@ function run(context: Context): Promise<Change | Reply> {
   if (isWrite && params.line !== undefined && (params.file ?? "*") === "*")
     throw invalid("request would ignore line without file. Pass file too, or leave line out.");
   return write<Reply>(context, async () => {
-    const path = params.file !== undefined && params.file !== "*" ? namedFile(context).path : undefined;
+    const path = optionalFile(context);
+    if (path) refuseToQuote(path);
     const server = path ? serversFor(context, path, { linters: true })[0] : firstServer(context);
     if (!server) throw new SextantError("unsupported", "No server is installed for the files here. See status.");
     const client = await server.client(call);

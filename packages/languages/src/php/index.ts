@@ -5,4 +5,5 @@ export const php: Language = {
   name: "PHP",
   fileTypes: [".php", ".phtml"],
   syntax: phpSyntax,
+  memberOrder: "last base first",
 };

@@ -14,4 +14,5 @@ export const typescript: Language = {
   modules: scriptModules,
   adapters: (code) => [typescriptNative(code), typescriptLanguageServer(code), deno, eslint],
   refactor: { rename: renameThroughExports },
+  hasOneBodyPerFunction: true,
 };

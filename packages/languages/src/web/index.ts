@@ -14,4 +14,5 @@ export const web: Language = {
   modules: scriptModules,
   adapters: (code) => [vueTypescript(code), vueLanguageServer, svelte(code), astro(code)],
   refactor: { rename: renameFollowingImports },
+  hasOneBodyPerFunction: true,
 };

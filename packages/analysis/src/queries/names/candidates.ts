@@ -6,6 +6,8 @@ import { parsedFile } from "../outline.ts";
 import { declares, moduleNames } from "./matching.ts";
 import { isNamed, type Segment, splitName } from "./selector.ts";
 
+const MOST_MODULES = 1000;
+
 export interface Candidates {
   declared: Declared[];
   /** Files that hold the name and have syntax errors. What the parser recovered of them is in `declared`. */
@@ -28,7 +30,10 @@ export function filesFor({ workspace }: Scope, segments: Segment[]): string[] {
   const withOuter = new Set(names.holding(outer.name));
   const isInModule = (path: string) =>
     moduleNames(workspace, { path }).some((parts) => isNamed(outer, parts.at(-1) ?? ""));
-  return files.filter((path) => withOuter.has(path) || isInModule(path));
+  // Naming each file's module is slow for a name that is everywhere. `NamePaths` finds a module that no path spells.
+  const mayBeInModule = (path: string) =>
+    files.length <= MOST_MODULES || path.includes(outer.name, workspace.root.length);
+  return files.filter((path) => withOuter.has(path) || (mayBeInModule(path) && isInModule(path)));
 }
 
 /** What the parsers find in `paths` under a segment's name. */

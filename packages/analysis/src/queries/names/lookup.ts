@@ -57,11 +57,13 @@ export async function lookUp(
   // A name that is no identifier may hold what looks like a separator.
   const readings = search.last.written === text ? [search] : [search, { ...where, segments: [literal], last: literal }];
 
+  scope.call.footprint.words.add(longestWord(search.last.name));
   const candidates: Declared[] = [];
   for (const step of [asDeclared, throughOtherNames, inFunctionsAndMacros]) {
     for (const reading of readings) {
       const found = await step(reading, candidates);
       if (found.length === 0) continue;
+      scope.call.footprint.addFiles(found.map((each) => each.file.path));
       const symbols = await joinedByServers(scope, toSymbols(scope.workspace, found));
       return { symbols, candidates: uniqueBy([...found, ...candidates], keyOf), last: reading.last };
     }

@@ -2,7 +2,7 @@ import { dirname, extname, relative, sep } from "node:path";
 import { groupBy } from "#lsp-client/collections.ts";
 import type { Declaration } from "../../syntax/facts.ts";
 import type { Workspace } from "../../workspace.ts";
-import { type Declared, isLocal, type OutlinedFile, signatureOf } from "../declared.ts";
+import { type Declared, isLocal, type OutlinedFile, placeOf, signatureOf } from "../declared.ts";
 import { isNamed, parseSegments, type Segment, spell, splitName } from "./selector.ts";
 
 /** The declarations that one name stands for, such as overloads. The one to act on comes first. */
@@ -72,9 +72,9 @@ export function fitting(
   for (const fits of readings) {
     const found = withHints(candidates.filter(fits), segments);
     if (found.length > 0)
-      return preferring(
+      return typeOrConstructor(
         preferring(found, (each) => !isLocal(each)),
-        (each) => !isConstructorOf(each, found),
+        segments,
       );
   }
   return [];
@@ -86,14 +86,13 @@ export function preferring<T>(items: T[], passes: (item: T) => boolean): T[] {
   return passing.length > 0 ? passing : items;
 }
 
-/** In some languages a constructor bears its type's name, which alone means the type. */
-function isConstructorOf(declared: Declared, others: Declared[]): boolean {
-  const { name, role } = declared.declaration;
-  return (
-    role === "callable" &&
-    namesOf(declared).at(-2) === name &&
-    others.some(({ declaration }) => declaration.role === "type")
-  );
+/** In some languages a constructor bears its type's name. That name means the type, unless it is given twice. */
+function typeOrConstructor(found: Declared[], segments: Segment[]): Declared[] {
+  const isConstructor = (each: Declared) =>
+    each.declaration.role === "callable" && namesOf(each).at(-2) === each.declaration.name;
+  if (!found.some(({ declaration }) => declaration.role === "type")) return found;
+  const isTwice = segments.at(-2)?.name === segments.at(-1)?.name;
+  return preferring(found, (each) => isConstructor(each) === isTwice);
 }
 
 export function withHints(candidates: Declared[], segments: Segment[]): Declared[] {
@@ -101,6 +100,10 @@ export function withHints(candidates: Declared[], segments: Segment[]): Declared
   for (const [index, { hint, written }] of segments.entries()) {
     if (hint === undefined) continue;
     const linkOf = (declared: Declared) => chainOf(declared).at(index - segments.length);
+    if (/^\d+$/.test(hint)) {
+      found = found.filter((each) => placeOf(each).position.line + 1 === Number(hint));
+      continue;
+    }
     const signature = (declared: Declared) => {
       const declaration = linkOf(declared)?.declaration;
       return declaration ? signatureOf(declared.file, declaration) : "";
@@ -120,7 +123,10 @@ export function toSymbols(workspace: Workspace, declared: Declared[]): NamedSymb
     `${dirname(file.path)}:${file.namespace ?? workspace.code.modulePath(file.path) ?? file.path}`;
   const isGlobal = ({ file, parents, declaration }: Declared) =>
     (parents[0] ?? declaration).isExported && !!workspace.code.languageOf(file.path)?.hasPrototypes;
-  const alike = groupBy(declared, (each) => `${languageOf(each)}:${each.file.namespace}:${identityOf(each)}`);
+  const alike = groupBy(
+    declared,
+    (each) => `${languageOf(each)}:${each.file.namespace}:${identityOf(workspace, each)}`,
+  );
   const symbols = [...alike.values()].flatMap((same) => {
     const modules = [...groupBy(same, moduleOf).values()];
     if (modules.length === 1) return modules;
@@ -135,19 +141,35 @@ export function toSymbols(workspace: Workspace, declared: Declared[]): NamedSymb
 }
 
 /** What tells apart two declarations of one name in one module. */
-function identityOf(declared: Declared): string {
+function identityOf(workspace: Workspace, declared: Declared): string {
   const { file, parents, declaration } = declared;
   // Two blocks of one type, or two functions of one name, each have members of their own.
   const scopes = parents.filter(({ role }) => role === "block" || role === "callable");
-  const localAt = isLocal(declared) && declaration.role === "value" ? declaration.at.start : "";
   const headings = scopes.map((scope) => signatureOf(file, scope));
   // A field is never one symbol with a method of its name.
   const isField = declaration.kind === "field";
-  return JSON.stringify([namesOf(declared), headings, localAt, isField]);
+  return JSON.stringify([namesOf(declared), headings, scopeOf(workspace, declared), isField]);
+}
+
+/** Blocks and callbacks have no names, so namesakes in them differ by their place alone. Undefined for any other. */
+function scopeOf(workspace: Workspace, { file, parents, declaration }: Declared): number | undefined {
+  const chain = [...parents, declaration];
+  const depth = parents.findLastIndex(({ role }) => role === "callable") + 1;
+  const isLocal = depth > 0;
+  const own = isLocal ? (chain[depth] as Declaration) : declaration;
+  const siblings = (isLocal ? chain[depth - 1] : parents.at(-1))?.members ?? file.declarations;
+  const bodies = siblings.filter(
+    ({ name, kind, body, owner }) => body && name === own.name && kind === own.kind && `${owner}` === `${own.owner}`,
+  );
+  const isDefinedTwice =
+    own.role === "callable" && bodies.length > 1 && workspace.code.languageOf(file.path)?.hasOneBodyPerFunction;
+  if (!isLocal && !isDefinedTwice) return undefined;
+  // The signatures of overloads belong to the body that follows them.
+  return ((own.role === "callable" && bodies.find(({ at }) => at.start >= own.at.start)) || own).at.start;
 }
 
 /** Whether it has a body or a value. */
-function isDefinition({ declaration: { body, signature, whole } }: Declared): boolean {
+export function isDefinition({ declaration: { body, signature, whole } }: Declared): boolean {
   return body !== undefined || whole.end > signature.end + 1;
 }
 
@@ -161,7 +183,7 @@ function inOrderOfUse(symbol: Declared[]): NamedSymbol {
 
 /**
  * The shortest qualified name that selects this symbol and no other of `candidates`, which are all the declarations
- * of its name. Undefined where only its line can.
+ * of its name. Undefined where another of them shares its line and its signature.
  */
 export function selectorOf(workspace: Workspace, symbol: NamedSymbol, candidates: Declared[]): string | undefined {
   const [declared] = symbol;
@@ -170,7 +192,13 @@ export function selectorOf(workspace: Workspace, symbol: NamedSymbol, candidates
   const plain = chain.map(({ name }) => spell(name));
   const hinted = (link: Link) =>
     spell(link.name) + (link.declaration ? `(${signatureOf(file, link.declaration)})` : "");
-  const spellings = [plain, ...chain.map((link, index) => plain.with(index, hinted(link))), chain.map(hinted)];
+  const spellings = [
+    plain,
+    plain.with(-1, `${plain.at(-1)}()`),
+    ...chain.map((link, index) => plain.with(index, hinted(link))),
+    chain.map(hinted),
+    plain.with(-1, `${plain.at(-1)}(${placeOf(declared).position.line + 1})`),
+  ];
   const selects = (parts: string[], among: Declared[], isWhole: boolean) => {
     const found = fitting(workspace, among, parseSegments(parts.join(".")), isWhole);
     return found.includes(declared) && found.every((each) => symbol.includes(each));

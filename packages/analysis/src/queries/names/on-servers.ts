@@ -7,13 +7,14 @@ import { isDependency } from "#lsp-client/files/paths.ts";
 import { offsetsOfWord } from "#lsp-client/files/sources.ts";
 import type { Span } from "#lsp-client/protocol/places.ts";
 import type { Declaration } from "../../syntax/facts.ts";
+import { visitEach } from "../../visit.ts";
 import type { Scope } from "../../workspace.ts";
 import { type Declared, declaredAt, declaredIn, enclosing, keyOf, type OutlinedFile } from "../declared.ts";
 import { tryDefinitionsAt } from "../mentions.ts";
 import { clientFor } from "../navigator.ts";
 import { outlinedByServer, parsedFile } from "../outline.ts";
 import { kindName, plainName } from "../server-outline.ts";
-import { codeRouteOf, searchOnServers } from "../symbols.ts";
+import { byServer, searchOnServers } from "../symbols.ts";
 
 const MOST_OUTLINES = 50;
 const MOST_MENTIONS = 200;
@@ -34,7 +35,7 @@ export function unparsedFiles(scope: Scope, text: string, { loosely = false } = 
 
 /**
  * The servers' outlines of files that hold `text`. Of very many files, a search of the workspace picks those that
- * declare it. A file that its server does not outline is left out, with a gap if it belongs to a project.
+ * declare it. A file that its server does not outline is left out, with a gap.
  */
 export async function serverOutlines(
   scope: Scope,
@@ -49,20 +50,16 @@ export async function serverOutlines(
     const declaring = new Set([...symbols.map(({ path }) => path), ...unsearched]);
     asked = paths.filter((path) => declaring.has(path));
   }
-  const files = await pipelined(asked, (path) =>
-    outlinedByServer(scope, path).catch((error) => {
-      if (!isFailure(error, "loading", "timeout", "server", "unsupported", "input", "limit")) throw error;
-      const route = codeRouteOf(scope, path);
-      if (route && (route.server || route.isProject))
-        call.gaps.add({
-          kind: "symbols unsearched",
-          where: route.server?.name ?? route.projectRoot,
-          cause: error.message,
-        });
-      return undefined;
-    }),
+  const files = await visitEach(scope, byServer(scope, asked), (server, own) =>
+    pipelined(own, (path) =>
+      outlinedByServer(scope, path).catch((error) => {
+        if (!isFailure(error, "loading", "timeout", "server", "unsupported", "input", "limit")) throw error;
+        call.gaps.add({ kind: "symbols unsearched", where: server.name, cause: error.message });
+        return undefined;
+      }),
+    ),
   );
-  return files.filter((file) => file !== undefined);
+  return files.flat().filter((file) => file !== undefined);
 }
 
 /** The symbols that the servers of `paths` know and no search of the text finds: what macros make, and what ignored folders hold. */

@@ -10,7 +10,17 @@ import { clientFor } from "../navigator.ts";
 import { parsedFile } from "../outline.ts";
 import { boundIn, exportedBy, isDeclared, type Meaning, type Module } from "./bindings.ts";
 import { candidatesIn, filesFor, isCopy } from "./candidates.ts";
-import { declares, endsWith, fitting, moduleNames, namesOf, preferring, toSymbols, withHints } from "./matching.ts";
+import {
+  declares,
+  endsWith,
+  fitting,
+  isDefinition,
+  moduleNames,
+  namesOf,
+  preferring,
+  toSymbols,
+  withHints,
+} from "./matching.ts";
 import { type Lineage, searchOrder } from "./member-order.ts";
 import { parseSegments, type Segment } from "./selector.ts";
 
@@ -20,6 +30,11 @@ const MOST_SEGMENTS = 32;
 interface Ancestor {
   name: string;
   declared: Declared[];
+}
+
+/** A namespace can be mixed into a class. */
+function canBeBase({ declaration }: Declared): boolean {
+  return declaration.role === "type" || declaration.role === "namespace";
 }
 
 /** Follows a qualified name as code would: through re-exports, aliases and the types that a type extends. */
@@ -138,15 +153,21 @@ export class NamePaths {
   async #inherited(type: Declared[], segment: Segment, asksServer: boolean) {
     const order = this.#scope.workspace.code.languageOf(type[0]?.file.path ?? "")?.memberOrder;
     const unknown: string[] = [];
+    let abstract: Declared[] = [];
     for (const level of searchOrder(await this.#lineage(type, asksServer, new Map()), order).slice(1)) {
       const found: Declared[] = [];
       for (const { name, declared } of level) {
         if (declared.length === 0) unknown.push(name);
         else found.push(...(await this.#ownMember(declared, segment)));
       }
-      if (found.length > 0) return { found, unknown };
+      // In that order an interface comes before the superclass, whose method is the one that runs.
+      const isAbstract =
+        order === "last base first" &&
+        found.every((each) => each.declaration.role === "callable" && !isDefinition(each));
+      if (found.length > 0 && !isAbstract) return { found, unknown };
+      if (abstract.length === 0) abstract = found;
     }
-    return { found: [], unknown };
+    return { found: abstract, unknown };
   }
 
   /** A type whose lineage is still being built is in `known` as undefined, so that a cycle of bases ends. */
@@ -238,7 +259,7 @@ export class NamePaths {
       isDeclared(each) ? each : this.#standingFor(each),
     );
     // A value, such as the result of a function that makes classes, has members that only the server knows.
-    const types = found.filter(({ declaration }) => declaration.role === "type");
+    const types = found.filter(canBeBase);
     if (types.length > 0 || (start.length > 0 && rest.length === 0)) return types;
     return this.#unimported(place, segments);
   }
@@ -252,7 +273,7 @@ export class NamePaths {
       namespace !== undefined && `${file.namespace}` === `${namespace}` && dirname(file.path) === dirname(path);
     const reachable = (await this.#declared(segments)).filter(
       (each) =>
-        each.declaration.role === "type" &&
+        canBeBase(each) &&
         keyOf(each) !== keyOf(place) &&
         code.languageOf(each.file.path) === code.languageOf(path) &&
         (segments.length > 1 || isInPackage(each) || code.links(each.file.path)?.isGlobal),
@@ -269,7 +290,7 @@ export class NamePaths {
       const home = parsedFile(workspace, path);
       return (home && declaredAt(home, home.source.document.offsetAt(range.start))) ?? [];
     });
-    const types = found.filter(({ declaration }) => declaration.role === "type");
+    const types = found.filter(canBeBase);
     // A library's stub and its source may both be given.
     return toSymbols(workspace, types)[0] ?? [];
   }

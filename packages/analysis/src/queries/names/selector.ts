@@ -3,7 +3,7 @@ export interface Segment {
   name: string;
   /** As it was written. A name such as `operator()` is its own segment, parentheses and all. */
   written: string;
-  /** What stood in parentheses after the name: a part of the declaration's signature, or nothing for a function. */
+  /** What stood in parentheses after the name: a part of the signature, a line's number, or nothing for a function. */
   hint?: string;
 }
 
