@@ -14,7 +14,7 @@ test.each([
   [{ ...MOVE, page: 2 }, "would make its change again"],
   [{ action: "format", file: "a.txt", line: 1 }, "format would ignore line"],
   [{ action: "rename", symbol: "one", new_name: "two", payload: "{}" }, "rename would ignore payload"],
-  [{ action: "code_actions", file: "a.txt", query: "0", apply: true, new_name: "b.txt" }, "would ignore new_name"],
+  [{ action: "code_actions", file: "a.txt", query: "0", apply: true, payload: "{}" }, "would ignore payload"],
   [{ action: "request", file: "a.txt", query: "x/y", payload: "{}", line: 1 }, "would be ignored"],
   [{ action: "undo", file: "a.txt" }, "undo would ignore file"],
   [{ action: "undo", apply: false }, "undo has no preview"],
@@ -40,7 +40,7 @@ test("the write path refuses a read-only caller whom no check stopped before", a
   p.onClose(() => workspace.close());
   const caller = { cwd: p.root, env: process.env, readOnly: true };
   const asReader = (run) =>
-    workspace.begin({ ...caller, timeoutMs: 20_000 }, (call) => run({ workspace, call, caller, params: {} }));
+    workspace.begin({ ...caller, timeoutMs: 20_000 }, (scope) => run({ ...scope, caller, params: {} }));
   const plan = new EditPlan(p.root);
   plan.move(p.path("a.txt"), p.path("b.txt"));
   const move = (context) => write(context, async () => ({ kind: "change", label: "move", plan }));
