@@ -1,5 +1,5 @@
 import { describe, expect, test } from "bun:test";
-import { existsSync, statSync } from "node:fs";
+import { existsSync, statSync, symlinkSync } from "node:fs";
 import { relative } from "node:path";
 import { assess } from "#analysis/changes/assess.ts";
 import { Workspace } from "#analysis/workspace.ts";
@@ -85,6 +85,16 @@ describe.each(Object.entries(MOVES))("%s", (language, { files, sound, breaking: 
     expect((await p.call(p.move(from, to, { apply: false, force: true }))).text).toMatch(/would appear/);
     expect(statSync(p.path(from)).ctimeMs).toBe(untouched);
   });
+});
+
+test("a folder is checked on disk although it holds an image and a broken link", async () => {
+  const p = await refactoring("Python", {
+    "old/a.py": "one = 1\n",
+    "old/logo.png": Buffer.from([0x89, 0, 0xff]),
+    "b.py": "from new.a import one\n\ntext: str = one\n",
+  });
+  symlinkSync("nowhere", p.path("old/link"));
+  expect((await p.applies(p.move("old", "new"))).diagnostics).toMatchObject([{ file: "b.py", line: 3 }]);
 });
 
 test("a preview that no checker can be shown says so", async () => {

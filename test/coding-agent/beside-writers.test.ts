@@ -1,6 +1,7 @@
 import { describe, expect, test } from "bun:test";
 import { appendFileSync, existsSync } from "node:fs";
 import { refactoring } from "../support/refactoring.ts";
+import { range, scripted } from "../support/scripted-server.ts";
 
 // Pyright cannot be shown a file that is not on disk, so a move is written before it is checked.
 const FILES = {
@@ -48,6 +49,25 @@ describe("a move beside another writer", () => {
     expect(result.certainty).toBe("partial");
     expect(p.read("one.py")).toBe(FILES["one.py"]);
   });
+});
+
+test.each([
+  ["is taken back around an edit to other lines", "BAD\nmine\n", /^Not applied:.*would add errors/s, "one\nmine\n"],
+  ["stays whole after an edit to its own line", "BAD too\n", /whole change stays.*would add errors/s, "BAD too\n"],
+])("a change that its check refuses %s", async (_, edited, answer, left) => {
+  const p = await scripted("plain", { "a.toy": "one\n", "b.toy": "one\n" });
+  const edit = (name) => ({
+    textDocument: { uri: p.uri(name), version: null },
+    edits: [{ range: range(0, 0, 3), newText: "BAD" }],
+  });
+  p.reply({
+    "textDocument/rename": { documentChanges: [edit("a.toy"), edit("b.toy"), { kind: "create", uri: p.uri("c.toy") }] },
+  });
+  const onProgress = () => p.read("a.toy") === "BAD\n" && p.write("a.toy", edited);
+  const rename = { action: "rename", file: "a.toy", line: 1, symbol: "one", new_name: "BAD", timeout: 60 };
+  const { content, details } = await p.tool.execute(rename, undefined, onProgress);
+  expect(content[0].text).toMatch(answer);
+  expect([p.read("a.toy"), p.read("b.toy")]).toEqual([left, details.changeId ? "BAD\n" : "one\n"]);
 });
 
 test("undo reports the errors that it causes, and no older ones", async () => {

@@ -6,7 +6,7 @@ import type { Problem } from "#lsp-client/protocol/problem.ts";
 import type { Scope } from "../workspace.ts";
 import { type Assessment, type AssessOptions, assess, check, pathsToCheck } from "./assess.ts";
 import type { Draft } from "./draft.ts";
-import { draftAfter, movesOf, snapshotOf, statesOf, THE_DISK, textOf } from "./draft.ts";
+import { draftAfter, movesOf, snapshotOf, statesOf, THE_DISK, textIn } from "./draft.ts";
 import { compareImports } from "./imports.ts";
 import { checkerOf, Showing } from "./showing.ts";
 import { DiskWatch } from "./watch.ts";
@@ -67,7 +67,7 @@ export async function checkChange(scope: Scope, intent: Intent, change: ChangeCh
     // An error that stand-ins for new or deleted files may have caused is no reason to refuse. The disk decides.
     if (assessment.added.length === 0 || showing.isExactFor(paths)) return { problems: conclude(assessment) };
   }
-  const earlier = paths.map((path) => moves.get(path) ?? path).filter((path) => textOf(path) !== null);
+  const earlier = paths.map((path) => moves.get(path) ?? path).filter((path) => textIn(THE_DISK, path) !== null);
   const assessOnDisk = await beginOnDisk(scope, after, earlier, options);
   return { problems: [], verify: () => assessOnDisk(conclude) };
 }
@@ -78,9 +78,9 @@ async function beginOnDisk(scope: Scope, planned: Draft, paths: string[], option
   const watch = new DiskWatch(workspace, call);
   const before = snapshotOf(planned);
   const findings = await check(scope, paths, options);
-  const differing = () => new Map([...planned].filter(([path, text]) => textOf(path) !== text));
+  const differing = () => new Map([...planned].filter(([path, text]) => textIn(THE_DISK, path) !== text));
   const isOverwritten = (draft: Draft) =>
-    [...draft.keys()].some((path) => [null, before.get(path)].includes(textOf(path)));
+    [...draft.keys()].some((path) => [null, before.get(path)].includes(textIn(THE_DISK, path)));
 
   return async (conclude: (assessment: Assessment) => Problem[]): Promise<Problem[]> => {
     const { masks, assessment } = await workspace.settled(call, async () => {

@@ -1,4 +1,6 @@
+import { isUtf8 } from "node:buffer";
 import { extname } from "node:path";
+import { statEntry } from "#lsp-client/edits/disk.ts";
 import type { PlannedFile } from "#lsp-client/edits/plan.ts";
 import { readForSearch } from "#lsp-client/files/sources.ts";
 import { SourceText } from "#lsp-client/files/text.ts";
@@ -30,9 +32,14 @@ export function textOf(path: string, maxBytes?: number): string | null {
   return bytes ? new SourceText(bytes).text : null;
 }
 
+/** A file that is there but is no source, such as an image or a broken link, has the empty text. */
 export function textIn(draft: Draft, path: string): string | null {
-  const text = draft.get(path);
-  return text === undefined ? textOf(path) : text;
+  const drafted = draft.get(path);
+  if (drafted !== undefined) return drafted;
+  const stats = statEntry(path);
+  if (!stats || stats.isDirectory()) return null;
+  const bytes = readForSearch(path);
+  return bytes && (isUtf8(bytes) || !bytes.includes(0)) ? new SourceText(bytes).text : "";
 }
 
 export function linesOf(text: string): string[] {
@@ -44,14 +51,14 @@ export function draftAfter(files: PlannedFile[]): Draft {
   const draft = new Map<string, string | null>();
   for (const { kind, path, from } of files) if (kind === "delete" || from) draft.set(from ?? path, null);
   for (const { kind, path, from, after } of files) {
-    if (kind !== "delete") draft.set(path, after ?? textOf(from ?? path) ?? "");
+    if (kind !== "delete") draft.set(path, after ?? textIn(THE_DISK, from ?? path) ?? "");
   }
   return draft;
 }
 
 /** The same paths as they are on disk now, to be compared with once they have been written. */
 export function snapshotOf(draft: Draft): Draft {
-  return new Map([...draft.keys()].map((path) => [path, textOf(path)]));
+  return new Map([...draft.keys()].map((path) => [path, textIn(THE_DISK, path)]));
 }
 
 /** Each moved file's old path, by its new one. */
