@@ -1,11 +1,11 @@
-import { basename, extname } from "node:path";
+import { basename, dirname, extname } from "node:path";
 import { offsetsOfWord } from "#lsp-client/files/sources.ts";
 import { documentOf } from "#lsp-client/files/text.ts";
 import type { Problem } from "#lsp-client/protocol/problem.ts";
 import type { CodeIndex } from "../index/code-index.ts";
 import type { Import } from "../syntax/facts.ts";
 import type { Resolution } from "../syntax/modules.ts";
-import type { States } from "./draft.ts";
+import type { Draft, States } from "./draft.ts";
 import { textIn } from "./draft.ts";
 import { targetsOf } from "./showing.ts";
 
@@ -23,7 +23,9 @@ interface Resolved {
 
 /** Follows the imports of `paths`, which are files of `after`, in both states. It needs no server. */
 export function compareImports(code: CodeIndex, { before, after, files }: States, paths: string[]): ImportChanges {
-  const [resolveBefore, resolveAfter] = [code.resolveIn(before), code.resolveIn(after)];
+  // The disk's own resolver has its manifests read already.
+  const resolverIn = (draft: Draft) => (draft.size > 0 ? code.resolveIn(draft) : code.resolve.bind(code));
+  const [resolveBefore, resolveAfter] = [resolverIn(before), resolverIn(after)];
   const moves = [...files].flatMap(([to, { from }]) => (from ? [{ from, to }] : []));
   const movedTo = new Map(moves.map(({ from, to }) => [from, to]));
   const noLongerCode = new Map(
@@ -49,7 +51,8 @@ export function compareImports(code: CodeIndex, { before, after, files }: States
       if (lost) changes.broken.push(brokenImport(path, text, imported, lost));
     }
     // The files of a package that they declare, as in Go and Java, use each other without imports.
-    const standsAlone = () => !links.isGlobal && !code.outline(path, text)?.namespace;
+    const standsAlone = () =>
+      (!links.isGlobal || dirname(from) === dirname(path)) && !code.outline(path, text)?.namespace;
     const keepsItsMeaning = from === path || (extname(from) === extname(path) && standsAlone());
     if (links.isClean && keepsItsMeaning && leadAlike(old, now, movedTo)) changes.preserved.add(path);
     renamesModuleInCode ||= bindingsOf(oldLinks.imports) !== bindingsOf(links.imports);
