@@ -59,7 +59,9 @@ function linesIn(copy, plants) {
 async function verdicts(name, project, copy, tool) {
   const disagreements = async ({ errors }) => {
     const expected = await project.errors?.(copy);
-    return expected ? { extra: without(errors, expected), missed: without(expected, errors) } : { extra: [], missed: [] };
+    return expected
+      ? { extra: without(errors, expected), missed: without(expected, errors) }
+      : { extra: [], missed: [] };
   };
   const clean = await verdictOf(tool);
   const asItIs = await disagreements(clean);

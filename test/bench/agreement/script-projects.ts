@@ -73,7 +73,14 @@ function queryRelease(version) {
       const { stdout } = await run("npm", ["pack", "--silent", `@tanstack/${name}@${wanted}`], { cwd: downloads });
       fs.mkdirSync(join(root, name));
       const parts = ["package/src", "package/package.json"];
-      await run("tar", ["-xf", join(downloads, stdout.trim()), "--strip-components=1", "-C", join(root, name), ...parts]);
+      await run("tar", [
+        "-xf",
+        join(downloads, stdout.trim()),
+        "--strip-components=1",
+        "-C",
+        join(root, name),
+        ...parts,
+      ]);
       return JSON.parse(fs.readFileSync(join(root, name, "package.json"), "utf8"));
     };
     const { dependencies } = await unpack("react-query", version);
@@ -115,7 +122,8 @@ const query = {
   install: () => cached("agreement-tanstack-query", installQuery),
   async errors({ root }) {
     const found = [];
-    for (const name of QUERY_PACKAGES) found.push(...(await compilerErrors(root, "tsc", [], join(root, "packages", name))));
+    for (const name of QUERY_PACKAGES)
+      found.push(...(await compilerErrors(root, "tsc", [], join(root, "packages", name))));
     return found;
   },
   plants: QUERY_PACKAGES.map((name) => ({ in: `packages/${name}/src/*.ts`, text: TYPE_ERROR })),
