@@ -218,7 +218,8 @@ export class Workspace {
 
   /** The files whose diagnostics a change to `paths` may alter, nearest first. */
   dependents(router: Router, paths: string[], depth?: number): string[] {
-    const isChecked = (path: string) => router.routes(path).some((route) => route.service && !route.config.secondary);
+    const isChecked = (path: string) =>
+      router.checkers(path).some(({ service, config }) => service?.checks(path) && !config.secondary);
     // Where imports cannot be read, or say too little, every file of the project may depend on it.
     const { imports } = this.code;
     const opaque = [
@@ -232,7 +233,7 @@ export class Workspace {
     );
     const peers =
       services.size > 0
-        ? [...router.census()].flatMap(([{ service }, files]) => (service && services.has(service) ? files : []))
+        ? [...router.checkerCensus()].flatMap(([{ service }, files]) => (service && services.has(service) ? files : []))
         : [];
     const found = new Set([...imports.dependents(paths, depth), ...peers]);
     for (const path of paths) found.delete(path);

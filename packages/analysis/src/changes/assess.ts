@@ -4,12 +4,13 @@ import { type Findings, mergeFindings, type Problem } from "#lsp-client/protocol
 import type { Overlay } from "#lsp-client/servers/parts.ts";
 import { Server } from "#lsp-client/servers/server.ts";
 import type { Service } from "#lsp-client/servers/service.ts";
-import { checkFiles } from "../diagnostics/check.ts";
+import { type CheckOptions, checkFiles } from "../diagnostics/check.ts";
 import type { Scope } from "../workspace.ts";
 import type { Draft, Edited, States } from "./draft.ts";
 import { statesOf } from "./draft.ts";
 import { compareImports } from "./imports.ts";
 import { type Comparison, compareProblems } from "./problems.ts";
+import { removedBy } from "./removed-names.ts";
 import { checkerOf, hidesCode, Showing } from "./showing.ts";
 
 /** How many importers are checked on the chance that they are affected. */
@@ -20,6 +21,7 @@ export interface CheckingOptions {
   withWarnings?: boolean | undefined;
   /** How long a checker may take over one state before its files become a gap. By default, the call's time. */
   patience?: { ms: number; isForAll: boolean } | undefined;
+  isRemoved?: CheckOptions["isRemoved"];
 }
 
 export interface AssessOptions extends CheckingOptions {
@@ -53,8 +55,9 @@ export async function assess(
   scope: Scope,
   before: Draft,
   after: Draft,
-  options: AssessOptions = {},
+  given: AssessOptions = {},
 ): Promise<Assessment> {
+  const options = { isRemoved: removedBy(scope.workspace.code, before, after), ...given };
   const states = statesOf(before, after, options.moves);
   const { files } = states;
   const now = options.known?.after
@@ -64,7 +67,9 @@ export async function assess(
   const earlierPath = (path: string) => files.get(path)?.from ?? path;
   const wanted = problems.length > 0 ? [...problems.map(({ path }) => path), ...(options.alsoBefore ?? [])] : [];
   const existed = (path: string) => before.get(path) !== null && !(files.has(path) && isCreated(files.get(path)));
-  const old = await findBefore(scope, before, [...new Set(wanted.map(earlierPath))].filter(existed), options);
+  // Earlier findings left out the hints that are errors under this change.
+  const baseline = problems.some(({ lacks }) => lacks) ? { ...options, known: {} } : options;
+  const old = await findBefore(scope, before, [...new Set(wanted.map(earlierPath))].filter(existed), baseline);
   const { introduced, resolved } = compareProblems(old.problems, problems, { files, renamed: options.renamed });
 
   const failed = old.unchecked.filter(({ why }) => why === "failed");
@@ -80,7 +85,7 @@ export async function assess(
 
   const isNew = new Set(introduced);
   const hiding = new Set(problems.filter((problem) => !isNew.has(problem) && hides(problem)).map(lineKey));
-  const unchecked = now.findings.unchecked.filter(({ why }) => why !== "unserved" && why !== "excluded");
+  const unchecked = now.findings.unchecked.filter(({ why }) => !["unserved", "excluded", "environment"].includes(why));
   const gaps: Gap[] = [...now.gaps];
   for (const [cause, group] of groupBy([...unchecked, ...failed], ({ reason }) => reason)) {
     gaps.push({ kind: "unassessed", paths: [...new Set(group.map(({ path }) => path))], cause });
@@ -119,13 +124,13 @@ export function pathsToCheck(scope: Scope, { before, after, files }: States, pat
 export async function check(
   scope: Scope,
   paths: string[],
-  { withWarnings = false, patience }: CheckingOptions,
+  { withWarnings = false, patience, isRemoved }: CheckingOptions,
   overlay?: Overlay,
 ): Promise<Findings> {
   const { call, workspace } = scope;
   if (paths.length === 0) return mergeFindings([]);
   call.progress("Checking the change");
-  const options = { overlay, linters: withWarnings };
+  const options = { overlay, linters: withWarnings, isRemoved };
   const services = [...new Set(paths.flatMap((path) => checkerOf(scope, path) ?? []))];
   for (const service of services) service.use(call);
   const { cwd, env, signal, footprint } = call;

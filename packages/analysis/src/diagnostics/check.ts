@@ -1,6 +1,8 @@
+import { existsSync } from "node:fs";
 import { basename, extname } from "node:path";
-import { append, uniqueBy } from "#lsp-client/collections.ts";
+import { append, groupBy, uniqueBy } from "#lsp-client/collections.ts";
 import { isFailure } from "#lsp-client/errors.ts";
+import type { Unchecked } from "#lsp-client/protocol/problem.ts";
 import {
   type Findings,
   failedWith,
@@ -24,6 +26,8 @@ export interface CheckOptions extends CheckRequest {
    * the others, so a repeat of the call asks only for the files that were disturbed.
    */
   isReport?: boolean;
+  /** Whether the change under review removed this name. A hint that it is lacking is then an error. */
+  isRemoved?: ((name: string) => boolean) | undefined;
 }
 
 /** Checks files with every server and linter that applies. Problems come sorted, each once. */
@@ -42,7 +46,26 @@ export async function checkFiles(scope: Scope, paths: string[], options: CheckOp
     if (routes.length === 0) unrouted.push(notChecked([path], "unserved", noServerFor(scope, path)));
   }
   const checked = await visitEach(scope, byService, (service, files) => checkOn(scope, service, files, options));
-  return tidy(mergeFindings([...unrouted, ...checked]), options);
+  return tidy(await withStandIns(scope, mergeFindings([...unrouted, ...checked]), options), options);
+}
+
+/** Gives the language server the files that all of their project's own checkers leave out. */
+async function withStandIns(scope: Scope, findings: Findings, options: CheckOptions): Promise<Findings> {
+  const { router } = scope;
+  const isLeftOut = ({ path, why }: Unchecked) => why === "excluded" && !!router.standIn(path);
+  const byService = new Map<Service, string[]>();
+  for (const [path, refusals] of groupBy(findings.unchecked.filter(isLeftOut), ({ path }) => path)) {
+    const service = router.standIn(path)?.service;
+    const own = router.checkers(path).filter(({ config }) => !config.isLinter);
+    if (service && refusals.length >= own.length) append(byService, service, path);
+  }
+  const hasNewFiles = () => [...(options.overlay?.keys() ?? [])].some((path) => !existsSync(path));
+  const checked = await visitEach(scope, byService, async (service, files) =>
+    !service.parts.checker?.drafts && hasNewFiles()
+      ? notChecked(files, "hidden", `${service.name} cannot be shown a file that is not on the disk.`)
+      : checkOn(scope, service, files, options),
+  );
+  return mergeFindings([{ ...findings, unchecked: findings.unchecked.filter((each) => !isLeftOut(each)) }, ...checked]);
 }
 
 /** A missing add-on costs nothing that the user counted on, unless no other server takes the file. */
@@ -81,8 +104,12 @@ export async function checkOn(
   }
 }
 
-export function tidy({ problems, unchecked }: Findings, { hints }: CheckOptions): Findings {
-  const wanted = hints ? problems : problems.filter((problem) => problem.severity !== "hint");
+export function tidy({ problems, unchecked }: Findings, { hints, isRemoved }: CheckOptions): Findings {
+  const wanted = problems
+    .map(
+      (problem): Problem => (problem.lacks && isRemoved?.(problem.lacks) ? { ...problem, severity: "error" } : problem),
+    )
+    .filter((problem) => hints || problem.severity !== "hint");
   const keyOf = ({ path, range: { start }, message }: Problem) => `${path}:${start.line}:${start.character}:${message}`;
   const sorted = wanted.toSorted(
     (a, b) =>

@@ -11,7 +11,7 @@ import { leavesUnchecked } from "./pull.ts";
 /** The projects under the caller's folder and, for each language, the nearest one around it, with their files. */
 export function projectsAt({ call, router }: Scope): Map<Route, string[]> {
   const { cwd } = call;
-  const census = () => router.census((config) => !config.secondary);
+  const census = () => router.checkerCensus((config) => !config.secondary);
   const primary = () => [...census().keys()];
   const chosen = [
     ...groupBy(router.current(call, primary), ({ config }) => config.group ?? config.name).values(),
@@ -57,7 +57,7 @@ async function checkProject(
     const findings = await checkOn(scope, service, paths, { ...options, isWholeProject: true, isReport: true });
     const excluded = new Set(findings.unchecked.filter(({ why }) => why === "excluded").map(({ path }) => path));
     return {
-      paths: paths.filter((path) => service.handles(path) && !excluded.has(path)),
+      paths: paths.filter((path) => service.checks(path) && !excluded.has(path)),
       problems: findings.problems.concat(problems),
       unchecked: findings.unchecked.filter(({ path }) => !excluded.has(path)),
     };

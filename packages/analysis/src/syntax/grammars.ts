@@ -1,6 +1,6 @@
 import { readFileSync } from "node:fs";
 import { createRequire } from "node:module";
-import { Language, type Node, Parser, Query } from "web-tree-sitter";
+import { Language, type Node, Parser, Query, type Tree } from "web-tree-sitter";
 
 /** One tree-sitter grammar. It is read from the disk when it first parses. */
 export class Grammar {
@@ -14,13 +14,19 @@ export class Grammar {
 
   /** The tree lives in the parser's own memory, and only for the length of `read`. */
   parse<T>(text: string, read: (root: Node) => T): T {
-    const tree = this.#load().parser.parse(text);
-    if (!tree) throw new Error(`${this.#wasmFile} gave no tree.`);
+    const tree = this.open(text);
     try {
       return read(tree.rootNode);
     } finally {
       tree.delete();
     }
+  }
+
+  /** For a reader that awaits something. It must `delete` the tree. */
+  open(text: string): Tree {
+    const tree = this.#load().parser.parse(text);
+    if (!tree) throw new Error(`${this.#wasmFile} gave no tree.`);
+    return tree;
   }
 
   query(source: string): Query {

@@ -15,7 +15,7 @@ const TIMEOUT_MS = 60_000;
 const FEATURES = ["definition", "references", "rename"] as const;
 
 interface Examination {
-  state: "ok" | "not installed" | "not allowed" | "failed";
+  state: "ok" | "partial" | "not installed" | "not allowed" | "failed";
   works: string[];
   reason?: string | undefined;
 }
@@ -37,9 +37,11 @@ async function examine(scope: Scope, server: Service, paths: string[]): Promise<
   const navigation = server.config.isLinter
     ? []
     : FEATURES.filter((name) => client?.capabilities.supports(`textDocument/${name}`));
-  return reason
-    ? { state: "failed", works: navigation, reason }
-    : { state: "ok", works: ["diagnostics", ...navigation] };
+  if (reason) return { state: "failed", works: navigation, reason };
+  const lack =
+    (await server.parts.checker?.environmentProblem?.(scope.call)) ??
+    unchecked.find(({ why }) => why === "environment")?.reason;
+  return { state: lack ? "partial" : "ok", works: ["diagnostics", ...navigation], reason: lack };
 }
 
 function table(rows: Row[]): string[] {
@@ -61,7 +63,7 @@ function table(rows: Row[]): string[] {
 async function survey(workspace: Workspace, show: (message: string) => void) {
   const options = { cwd: workspace.root, env: process.env, timeoutMs: TIMEOUT_MS };
   const { census, config } = await workspace.run(options, async ({ router }) => ({
-    census: router.census(),
+    census: new Map([...router.census(), ...router.checkerCensus()]),
     config: router.config,
   }));
   const identity = (route: Route) => route.service ?? route.config;

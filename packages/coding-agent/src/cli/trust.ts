@@ -23,6 +23,7 @@ async function withheldCode(root: string): Promise<string[]> {
   const workspace = new Workspace(root, process.env, LANGUAGES);
   const find = async ({ router }: Scope) => {
     router.census();
+    router.checkerCensus();
     withheldPrettierUnder(root, router.ownCode);
     return [...router.ownCode.withheldFiles].map((path) => relative(root, path)).sort();
   };

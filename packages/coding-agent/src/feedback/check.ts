@@ -1,5 +1,6 @@
 import { assess } from "#analysis/changes/assess.ts";
 import { THE_DISK } from "#analysis/changes/draft.ts";
+import { removedBy } from "#analysis/changes/removed-names.ts";
 import { checkFiles } from "#analysis/diagnostics/check.ts";
 import type { Scope, Workspace } from "#analysis/workspace.ts";
 import { uniqueBy } from "#lsp-client/collections.ts";
@@ -105,7 +106,7 @@ export class Check {
     const { version } = this.#workspace.disk;
     const writes = onDisk(this.#subject.writes);
     const files = this.#remaining ?? this.#affected(scope, writes);
-    const { now, paths, size } = await this.#checkSome(scope, files);
+    const { now, paths, size } = await this.#checkSome(scope, files, writes);
     const problems = now.problems.filter(({ severity }) => severity === "error" || severity === "warning");
     const { added, doubtful } = await introduced(scope, writes, problems, last);
     if (added.size > 0 && unrepaired.size > 0) {
@@ -142,15 +143,20 @@ export class Check {
   }
 
   /** Checks the first of `files`, in growing portions, for as long as a batch may take. */
-  async #checkSome(scope: Scope, files: string[]): Promise<{ now: Findings; paths: string[]; size: number }> {
+  async #checkSome(
+    scope: Scope,
+    files: string[],
+    writes: Writes,
+  ): Promise<{ now: Findings; paths: string[]; size: number }> {
     const startedAt = performance.now();
+    const isRemoved = removedBy(this.#workspace.code, draftWithout(writes), THE_DISK);
     const found: Findings[] = [];
     const paths: string[] = [];
     let size = 0;
     for (let step = FIRST_FILES; size < files.length; step = Math.min(step * 2, MOST_FILES)) {
       const portion = files.slice(size, size + step).filter((path) => this.#workspace.sources.reread(path));
       const askedAt = performance.now();
-      found.push(await checkFiles(scope, portion));
+      found.push(await checkFiles(scope, portion, { isRemoved }));
       scope.call.throwIfOver("the check");
       paths.push(...portion);
       size += step;
@@ -165,7 +171,7 @@ export class Check {
 
   #affected(scope: Scope, writes: Writes): string[] {
     // Servers read a project's manifest from the disk alone, so it cannot be put back.
-    const isManifest = (path: string) => scope.router.checkers(path).length > scope.router.routes(path).length;
+    const isManifest = (path: string) => scope.router.isManifest(path);
     const sources = [...writes.keys()].filter((path) => !isManifest(path));
     const unknown = sources.filter((path) => writes.get(path)?.before === undefined);
     const known = sources.filter((path) => writes.get(path)?.before !== undefined);

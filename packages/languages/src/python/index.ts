@@ -1,6 +1,7 @@
 import type { Language } from "#analysis/language.ts";
 import { pythonModules } from "./modules.ts";
 import { moveModule } from "./move.ts";
+import { mypy } from "./mypy/mypy.ts";
 import { basedpyright, pyright } from "./pyright.ts";
 import { renameWithOverrides } from "./rename.ts";
 import { ruff } from "./ruff.ts";
@@ -8,9 +9,9 @@ import { pythonSyntax } from "./syntax.ts";
 
 export const python: Language = {
   name: "Python",
-  fileTypes: [".py", ".pyi", ".ipynb"],
+  fileTypes: [".py", ".pyi", ".ipynb", "#!python"],
   syntax: pythonSyntax,
   modules: pythonModules,
-  adapters: (code) => [basedpyright(code), pyright(code), ruff],
+  adapters: (code) => [basedpyright(code), mypy(code), pyright(code), ruff],
   refactor: { rename: renameWithOverrides, moveFile: moveModule },
 };

@@ -8,6 +8,7 @@ import { workspaceCache } from "#lsp-client/config/workspace-cache.ts";
 import { readSource } from "#lsp-client/files/text.ts";
 import { globMatcher } from "#lsp-client/protocol/capabilities.ts";
 import { type Problem, pointAt } from "#lsp-client/protocol/problem.ts";
+import { sitePackagesOf } from "./environment/find.ts";
 
 type Settings = Record<string, unknown>;
 
@@ -104,10 +105,21 @@ function matcherOf(specs: string[]): (path: string) => boolean {
 export function fileRules(root: string, { settings }: PyrightConfig) {
   const { include, exclude } = specsOf(root, settings);
   const [isIncluded, isExcluded] = [matcherOf(include), matcherOf(exclude)];
+  const isInProject = (path: string) => isIncluded(path) && !isExcluded(path);
+  const named = new Set(include);
   return {
-    isTracked: (path: string) => isIncluded(path) && !isExcluded(path),
+    isInProject,
+    /** Whether it lists the file. It lists a script without an extension only if `include` names it. */
+    isTracked: (path: string) => (/\.pyi?$/.test(path) || named.has(path)) && isInProject(path),
     isIgnored: matcherOf(listAt(settings, "ignore")),
   };
+}
+
+/** Where the configuration has it look for packages, beside the interpreter's path. */
+export function packageFoldersOf({ settings }: PyrightConfig): string[] {
+  const { venvPath, venv } = settings ?? {};
+  const prefix = typeof venvPath === "string" && typeof venv === "string" ? join(venvPath, venv) : undefined;
+  return [...sitePackagesOf(prefix), ...listAt(settings, "extraPaths")];
 }
 
 /**

@@ -1,32 +1,16 @@
 import { existsSync } from "node:fs";
 import { devNull } from "node:os";
-import { join } from "node:path";
-import { untrustedReason } from "#lsp-client/config/executables.ts";
-import { VIRTUAL_ENVIRONMENTS } from "#lsp-client/config/tracked.ts";
-import { ancestors } from "#lsp-client/files/paths.ts";
+import { basename, dirname, join } from "node:path";
+import { canonical } from "#lsp-client/files/paths.ts";
 import type { Launch, LaunchRequest, Unavailable } from "#lsp-client/servers/launch.ts";
 import { layered } from "#lsp-client/servers/launch.ts";
 import { bundled, nodeProgram } from "../typescript/launch.ts";
+import { findEnvironment, governingFolders, installedFile, type PythonEnvironment } from "./environment/find.ts";
 import { readPyrightConfig, standardConfigFile } from "./pyright-config.ts";
-
-const INTERPRETERS =
-  process.platform === "win32" ? [join("Scripts", "python.exe"), "python.exe"] : [join("bin", "python")];
-
-function interpretersIn(prefixes: (string | undefined)[]): string[] {
-  return prefixes
-    .flatMap((prefix) => (prefix ? INTERPRETERS.map((name) => join(prefix, name)) : []))
-    .filter(existsSync);
-}
-
-function ownInterpreters(folder: string): string[] {
-  return interpretersIn(VIRTUAL_ENVIRONMENTS.map((name) => join(folder, name)));
-}
 
 /** A requirements.txt in docs/ or tests/ makes no project; a configuration above, or a package's manifest, does. */
 function rootOf({ lookup }: LaunchRequest): string {
-  const folders = [...ancestors(lookup.projectRoot, lookup.workspaceRoot)];
-  const withEnvironment = folders.findIndex((folder) => ownInterpreters(folder).length > 0);
-  const candidates = withEnvironment < 0 ? folders : folders.slice(0, withEnvironment + 1);
+  const candidates = governingFolders(lookup);
   const isPackage = (folder: string) =>
     ["pyproject.toml", "setup.py", "setup.cfg"].some((name) => existsSync(join(folder, name)));
   return (
@@ -34,32 +18,44 @@ function rootOf({ lookup }: LaunchRequest): string {
   );
 }
 
-function interpreterOf({ lookup, notices, find }: LaunchRequest, root: string): string | undefined {
-  const own = [...ancestors(root, lookup.workspaceRoot)].flatMap(ownInterpreters);
-  for (const path of [...own, ...interpretersIn([lookup.env.VIRTUAL_ENV, lookup.env.CONDA_PREFIX])]) {
-    const reason = untrustedReason(path, lookup);
-    if (!reason) return path;
-    notices.push(reason);
+/** Whether the project has a configuration for pyright itself. basedpyright serves the others in any case. */
+export function setsUpPyright(request: LaunchRequest): boolean {
+  const { settings, isBased } = readPyrightConfig(rootOf(request));
+  return !!settings && !isBased;
+}
+
+function programOf(request: LaunchRequest, environment: PythonEnvironment, isBased: boolean, isForBased: boolean) {
+  const { config } = request;
+  const inNode = (script: string) => ({ command: nodeProgram(request), args: [script, ...config.args] });
+  if (config.customCommand) return request.asConfigured();
+  // PyPI's packages hold the server beside a script, which may download Node or another version.
+  if (isBased) {
+    const own = isForBased ? installedFile(environment, "basedpyright", "langserver.index.js") : undefined;
+    return inNode(own ?? join(bundled("basedpyright"), "langserver.index.js"));
   }
-  return find("python3") ?? find("python");
+  const own = installedFile(environment, "pyright", "dist", "langserver.index.js");
+  if (own) return inNode(own);
+  const found = request.asConfigured();
+  // npm's basedpyright installs a program of this name too.
+  const isOther = "command" in found && basename(dirname(canonical(found.command))) === "basedpyright";
+  return isOther ? { missing: `pyright is not installed. Install it with: ${config.installHint}` } : found;
 }
 
 export function launchPyright(request: LaunchRequest, isBased: boolean): Launch | Unavailable {
   const { config, lookup } = request;
-  const program =
-    isBased && !config.customCommand
-      ? { command: nodeProgram(request), args: [join(bundled("basedpyright"), "langserver.index.js"), ...config.args] }
-      : request.asConfigured();
-  if ("missing" in program) return program;
   const root = rootOf(request);
-  const python = interpreterOf(request, root);
-  const configFilePath = isBased ? standardConfigFile(root, readPyrightConfig(root), lookup) : undefined;
+  const own = readPyrightConfig(root);
+  const environment = findEnvironment(request, root);
+  const { python, prefix } = environment;
+  const program = programOf(request, environment, isBased, !!own.isBased);
+  if ("missing" in program) return program;
+  const configFilePath = isBased ? standardConfigFile(root, own, lookup) : undefined;
   const analysis = layered(
     { typeCheckingMode: "standard", autoSearchPaths: true, baselineMode: "discard", configFilePath },
     (config.settings?.python as { analysis?: Record<string, unknown> } | undefined)?.analysis,
     (config.settings?.basedpyright as { analysis?: Record<string, unknown> } | undefined)?.analysis,
-    // Unopened files come back clean in any other mode, and the line that tells of readiness is logged at this level.
-    { diagnosticMode: "workspace", logLevel: "Information" },
+    // Unopened files come back clean in any other mode, and only its log tells when it is ready and what it has read.
+    { diagnosticMode: "workspace", logLevel: "Trace" },
   );
   // Without a path, basedpyright runs the project's .venv, trusted or not.
   const defaults = { python: { pythonPath: python ?? devNull } };
@@ -70,6 +66,7 @@ export function launchPyright(request: LaunchRequest, isBased: boolean): Launch 
     env: config.env,
     initOptions: config.initOptions,
     settings: layered(defaults, config.settings, { python: { analysis }, basedpyright: { analysis } }),
+    toolchain: { python, prefix },
     programs: python ? [python] : [],
   };
 }

@@ -3,23 +3,42 @@ import { onServer } from "#analysis/diagnostics/on-server.ts";
 import { checkEach, openIfUnknown, pull, whileOpen } from "#analysis/diagnostics/pull.ts";
 import type { CodeIndex } from "#analysis/index/code-index.ts";
 import { Cached } from "#lsp-client/cached.ts";
+import { isNotebook } from "#lsp-client/edits/author.ts";
 import { isInside } from "#lsp-client/files/paths.ts";
 import { statIfExists } from "#lsp-client/files/stamps.ts";
-import type { Problem } from "#lsp-client/protocol/problem.ts";
 import { notChecked } from "#lsp-client/protocol/problem.ts";
+import { fromUri } from "#lsp-client/protocol/uri.ts";
 import type { ServerAdapter } from "#lsp-client/servers/adapter.ts";
 import type { Client } from "#lsp-client/servers/client.ts";
 import type { Checker, Projects } from "#lsp-client/servers/parts.ts";
 import type { Server } from "#lsp-client/servers/server.ts";
 import type { Sync } from "#lsp-client/servers/sync.ts";
-import { fileRules, readPyrightConfig } from "./pyright-config.ts";
-import { launchPyright } from "./pyright-launch.ts";
+import { PYTHON_INPUTS, pythonChecker } from "./checks/checker.ts";
+import { Guesses } from "./checks/guesses.ts";
+import { valueAt } from "./environment/settings.ts";
+import { fileRules, type PyrightConfig, packageFoldersOf, readPyrightConfig } from "./pyright-config.ts";
+import { launchPyright, setsUpPyright } from "./pyright-launch.ts";
 
-type Rules = ReturnType<typeof fileRules> & { problem: Problem | undefined };
+type Rules = ReturnType<typeof fileRules> &
+  PyrightConfig & {
+    /** Whether the project or the user has said how strict it is to be. Its verdict then stands as it is. */
+    isSetUp: boolean;
+  };
 
-function readRules({ root }: Server): Rules {
+function readRules({ root, config: entry }: Server): Rules {
   const config = readPyrightConfig(root);
-  return { ...fileRules(root, config), problem: config.problem };
+  const isTuned = ["python", "basedpyright"].some((section) =>
+    ["typeCheckingMode", "diagnosticSeverityOverrides"].some((key) =>
+      valueAt(entry.settings, section, "analysis", key),
+    ),
+  );
+  return { ...fileRules(root, config), ...config, isSetUp: !!config.settings || isTuned };
+}
+
+/** The installed package of a file that the log says was read. Nothing else tells of those imported through others. */
+function packageIn(message: string): string | undefined {
+  const uri = /^\s*\[FG\] parsing: (file:\S*?\/(?:site|dist)-packages\/[^/\s]+)\//.exec(message)?.[1];
+  return uri && fromUri(uri);
 }
 
 function syncOf(client: Client, code: CodeIndex, { isTracked }: Rules): Sync {
@@ -31,6 +50,8 @@ function syncOf(client: Client, code: CodeIndex, { isTracked }: Rules): Sync {
     onNotification(method, params) {
       const message = method === "window/logMessage" ? (params as LogMessageParams).message : "";
       if (/^(Found \d+|No) source files?/.test(message)) listedAt = Date.now();
+      const folder = packageIn(message);
+      if (folder) service.disk.want([folder]);
     },
     isReady: () => listedAt > 0 && client.capabilities.supports("textDocument/diagnostic"),
     // It lists new files some time later, and hears late of files that it does not track. Open ones count at once.
@@ -53,19 +74,23 @@ function syncOf(client: Client, code: CodeIndex, { isTracked }: Rules): Sync {
   };
 }
 
-function checkerOf(server: Server, rules: () => Rules): Checker {
-  const check = onServer(server, (client, call, paths) => {
-    const { isTracked, isIgnored } = rules();
+function checkerOf(server: Server, code: CodeIndex, rules: () => Rules): Checker {
+  const check = onServer(server, async (client, call, paths) => {
+    const { isTracked, isIgnored, isSetUp } = rules();
+    const guesses = isSetUp ? undefined : new Guesses(client, call, code.grammars.get("python"));
     return checkEach(paths, async (path) => {
       if (isIgnored(path))
         return notChecked([path], "excluded", `The project's pyright configuration lists it under "ignore".`);
-      const ask = () => pull(client, call, path);
+      const ask = async () => {
+        const problems = await pull(client, call, path);
+        return guesses ? guesses.asHints(problems) : problems;
+      };
       return paths.length === 1 || !isTracked(path)
         ? whileOpen(client, call, path, paths.length, ask)
         : openIfUnknown(client, call, path, paths.length, ask);
-    });
+    }).finally(() => guesses?.close());
   });
-  return {
+  const own: Checker = {
     check,
     followsImports: true,
     // Only syntax errors have no rule.
@@ -75,6 +100,11 @@ function checkerOf(server: Server, rules: () => Rules): Checker {
       return problem ? [problem] : [];
     },
   };
+  return pythonChecker(server, code, own, {
+    unresolved: ["reportMissingImports", "reportMissingModuleSource"],
+    following: /^report(Unknown|Untyped)/,
+    packageFolders: () => packageFoldersOf(rules()),
+  });
 }
 
 function projectsOf(server: Server, rules: () => Rules): Projects {
@@ -83,8 +113,11 @@ function projectsOf(server: Server, rules: () => Rules): Projects {
     // An import that needs pytest's pythonpath, or a sibling that is not installed, resolves to nothing.
     importsMayFail: true,
     async files(_, routed) {
-      const { isTracked, isIgnored } = rules();
-      return { paths: routed.filter((path) => isTracked(path) && !isIgnored(path)) };
+      const { isTracked, isInProject, isIgnored, settings, isBased } = rules();
+      // A project that sets it up gets the files that it would check itself. Of the two, only basedpyright takes notebooks.
+      const isExtra = (path: string) =>
+        (!settings || (isBased && isNotebook(path))) && isInProject(path) && !server.disk.isIgnored(path);
+      return { paths: routed.filter((path) => (isTracked(path) || isExtra(path)) && !isIgnored(path)) };
     },
     async load() {
       const { root, files } = server;
@@ -97,11 +130,11 @@ function adapter(code: CodeIndex, program: string, isBased: boolean): ServerAdap
   return {
     programs: [program],
     launch: (request) => launchPyright(request, isBased),
+    ...(!isBased && { isSetUp: setsUpPyright }),
     inputs: {
+      ...PYTHON_INPUTS,
       manifests: ["pyrightconfig*.json", "py.typed"],
       checkedManifests: ["pyrightconfig.json"],
-      packageFolders: ["site-packages", "dist-packages"],
-      alsoReads: /\.pth$/,
       variables: /^(PYTHON(PATH|HOME|USERBASE|NOUSERSITE|SAFEPATH|PLATLIBDIR)|NODE_OPTIONS)$/,
     },
     traits: {
@@ -114,7 +147,7 @@ function adapter(code: CodeIndex, program: string, isBased: boolean): ServerAdap
       const rules = () => read.once(() => readRules(server));
       return {
         sync: (client) => syncOf(client, code, rules()),
-        checker: checkerOf(server, rules),
+        checker: checkerOf(server, code, rules),
         projects: projectsOf(server, rules),
       };
     },

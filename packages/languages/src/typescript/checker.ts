@@ -24,7 +24,7 @@ export function typescriptChecker(
   code: CodeIndex,
   layouts: Layouts,
   askFile: AskFile,
-): Required<Omit<Checker, "checksEverything" | "drafts">> {
+): Required<Omit<Checker, "checksEverything" | "drafts" | "environmentProblem">> {
   const diagnose: Diagnose = async (client, call, paths, { hints = false }) => {
     const { documents } = client;
     const layout = paths.length > 1 ? await layouts.of(call, layouts.configsOf(paths)) : undefined;

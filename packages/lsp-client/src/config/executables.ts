@@ -21,7 +21,7 @@ function pathOf(env: Environment): string[] {
   return value.split(delimiter).map((folder) => folder.replace(/^"(.*)"$/, "$1"));
 }
 
-function searchFolders(command: string, { projectRoot, workspaceRoot, env }: Lookup): string[] {
+export function searchFolders(command: string, { projectRoot, workspaceRoot, env }: Lookup): string[] {
   const projects = isInside(workspaceRoot, projectRoot) ? [...ancestors(projectRoot, workspaceRoot)] : [projectRoot];
   const home = homeFolder(env);
   return [

@@ -1,4 +1,5 @@
 import { basename, extname } from "node:path";
+import { lacksExtension, shebangType } from "../files/shebang.ts";
 import { CATALOGUE } from "./catalogue.ts";
 import type { ServerConfig } from "./types.ts";
 
@@ -10,9 +11,14 @@ function fits(type: string, name: string): boolean {
   return type.startsWith(".") ? name.endsWith(type.toLowerCase()) : name === type.toLowerCase();
 }
 
+const isScriptType = (type: string) => type.startsWith("#!");
+
 export function handlesFile(server: Pick<ServerConfig, "fileTypes">, path: string): boolean {
   const name = basename(path).toLowerCase();
-  return server.fileTypes.some((type) => fits(type, name));
+  if (server.fileTypes.some((type) => fits(type, name))) return true;
+  return (
+    lacksExtension(name) && server.fileTypes.some(isScriptType) && server.fileTypes.includes(shebangType(path) ?? "")
+  );
 }
 
 function declaredId({ languageId }: Typed, path: string): string | undefined {

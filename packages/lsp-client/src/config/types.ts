@@ -6,7 +6,7 @@ export interface ServerConfig {
   command: string;
   args: string[];
   env: Record<string, string>;
-  /** Extensions with their dot, exact base names, or `*`. */
+  /** Extensions with their dot, exact base names, `#!` and a script's interpreter, or `*`. */
   fileTypes: string[];
   /** Names or globs of entries that mark a project's root. The nearest folder that holds one is the root. */
   rootMarkers: string[];

@@ -1,6 +1,7 @@
 import { basename, dirname, sep } from "node:path";
 import type { Folder } from "./folder.ts";
 import { isInside } from "./paths.ts";
+import { lacksExtension } from "./shebang.ts";
 import type { FileChange, Tree } from "./tree.ts";
 
 // Past this many, sorting afresh is quicker than inserting each.
@@ -9,7 +10,8 @@ const PATCHED_CHANGES = 200;
 export interface Selection {
   /** Names a selection, so that its listing is kept. */
   key?: string;
-  accepts?: (baseName: string) => boolean;
+  /** Gets a file's base name. Of a file without an extension it gets the path, so that it can read a shebang. */
+  accepts?: (name: string) => boolean;
   /** Takes in the ignored folders that are indexed. */
   ignored?: boolean;
   /** Leaves out the single files that git ignores too, as `git ls-files --cached --others --exclude-standard` does. */
@@ -33,7 +35,7 @@ export function pathsUnder(sorted: string[], folder: string): string[] {
 }
 
 function holds(tree: Tree, folder: Folder, name: string, { accepts, ignored, ownOnly }: Selection): boolean {
-  if (accepts?.(name) === false) return false;
+  if (accepts?.(lacksExtension(name) ? folder.path + sep + name : name) === false) return false;
   if (ignored) return folder.zone === "source" || folder.zone === "ignored";
   return folder.zone === "source" && !((ownOnly || folder.isExcluded) && tree.isIgnored(folder, name));
 }
@@ -64,12 +66,15 @@ export class Listings {
 
   update(tree: Tree, changes: FileChange[]): void {
     const moved = changes.filter(
-      ({ path, type, kind }) => kind !== "folder" && type !== "changed" && isInside(this.#root, path),
+      ({ path, type, kind }) =>
+        kind !== "folder" &&
+        (type !== "changed" || (kind === "file" && lacksExtension(basename(path)))) &&
+        isInside(this.#root, path),
     );
     if (moved.length > PATCHED_CHANGES) this.clear();
     for (const kept of this.#kept.values()) {
       for (const { path } of moved) {
-        if (kept.selection.accepts?.(basename(path)) === false) continue;
+        if (!lacksExtension(basename(path)) && kept.selection.accepts?.(basename(path)) === false) continue;
         const folder = tree.find(dirname(path));
         const isThere =
           !!folder?.entered && folder.files.has(basename(path)) && holds(tree, folder, basename(path), kept.selection);

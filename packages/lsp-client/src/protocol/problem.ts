@@ -15,6 +15,8 @@ export interface Problem {
   code?: string | undefined;
   source?: string | undefined;
   related?: { path: string; range: Range; message: string }[] | undefined;
+  /** On a hint: the name that was not found, and that may exist at run time. Its removal makes the hint an error. */
+  lacks?: string;
   /** As the server sent it, to be handed back when asking for fixes. */
   original?: Diagnostic;
 }
@@ -24,8 +26,9 @@ export interface Unchecked {
   /**
    * `excluded`: its project leaves it out. `unserved`: no server takes such files. `missing`: its server is not
    * installed. `hidden`: errors elsewhere kept the checker from it. `failed`: the server gave no answer.
+   * `environment`: the project lacks something, such as its dependencies. The errors that follow from that are left out.
    */
-  why: "excluded" | "unserved" | "missing" | "hidden" | "failed";
+  why: "excluded" | "unserved" | "missing" | "hidden" | "failed" | "environment";
   /** The cause and the next step, the same for all files that share them. */
   reason: string;
   /** For `failed`: whether only time was lacking. */

@@ -13,6 +13,13 @@ interface ProgramAdapter {
   /** Undefined means that the program does not apply to this project. */
   launch?(request: LaunchRequest): Launch | Unavailable | undefined;
   inputs?: Inputs;
+  /**
+   * Whether the project has chosen this program as its checker. If it is also installed, it gives the diagnostics of
+   * its file types in place of the language server.
+   */
+  isSetUp?(request: LaunchRequest): boolean;
+  /** It serves only as a project's own checker, and is never asked for navigation. */
+  isCheckerOnly?: boolean;
 }
 
 /** What one language server needs beyond the protocol. */

@@ -36,6 +36,8 @@ export interface LaunchRequest {
   /** Takes what was passed over for want of trust. */
   notices: string[];
   ownCode: OwnCode;
+  /** Has the launch worked out again once this file or folder, which may lie anywhere, comes, goes or changes. */
+  watch(path: string): void;
   find(command: string): string | undefined;
   /** The launch that the entry alone describes. */
   asConfigured(): Launch | Unavailable;

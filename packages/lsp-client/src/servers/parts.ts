@@ -14,6 +14,8 @@ export interface Inputs {
   manifests?: string[];
   /** Base names that `diagnostics` accepts although they are not source files. */
   checkedManifests?: string[];
+  /** File types that it checks although it cannot open them as they are, such as notebooks. */
+  checkedFileTypes?: string[];
   /** The folders of installed packages that it reads. */
   packageFolders?: string[];
   /** Other files that can alter its answers. */
@@ -47,6 +49,8 @@ export interface Checker {
   drafts?: "new files" | "new and removed files" | "whole tree";
   /** What is wrong with the manifests of the projects that hold `paths`. */
   manifestProblems?(call: Call, paths: string[]): Promise<Problem[]>;
+  /** What the project lacks before it can be checked, such as its dependencies, with the cure. For `doctor`. */
+  environmentProblem?(call: Call): Promise<string | undefined>;
   /** Whether this error keeps other code of its file from being checked. */
   hidesCode?(problem: Problem): boolean;
 }

@@ -2,7 +2,7 @@ import { basename, dirname } from "node:path";
 import type { Call } from "../call.ts";
 import { append } from "../collections.ts";
 import { codeRuleOf } from "../config/catalogue.ts";
-import { findExecutable } from "../config/executables.ts";
+import { findExecutable, searchFolders } from "../config/executables.ts";
 import { handlesFile } from "../config/file-types.ts";
 import { loadConfig } from "../config/load.ts";
 import { OwnCode } from "../config/own-code.ts";
@@ -10,6 +10,7 @@ import { findProjectRoot, matchesMarker } from "../config/roots.ts";
 import type { Config, Environment, Lookup, ServerConfig } from "../config/types.ts";
 import type { Disk } from "../files/disk.ts";
 import { isDependency, isInside } from "../files/paths.ts";
+import { lacksExtension, shebangType } from "../files/shebang.ts";
 import { signatureOf } from "../files/stamps.ts";
 import type { FileChange } from "../files/tree.ts";
 import type { Adapters } from "./adapters.ts";
@@ -51,6 +52,8 @@ export class Router {
   readonly #byType = new Map<string, ServerConfig[]>();
   readonly #byFolder = new Map<string, Route[]>();
   readonly #byProject = new Map<string, Route | undefined>();
+  /** The signatures of the paths that launches were worked out from. */
+  readonly #watched = new Map<string, string>();
   readonly #censuses = new Map<string, { listing: string[]; files: Map<Route, string[]> }>();
 
   constructor(env: Environment, disk: Disk, pool: Pool, adapters: Adapters) {
@@ -71,7 +74,8 @@ export class Router {
       this.#byType.clear();
       this.#wholeNames = undefined;
       this.#forgetRoutes();
-    } else if (this.ownCode.isOutdated()) this.#forgetRoutes();
+    } else if (this.ownCode.isOutdated() || [...this.#watched].some(([path, last]) => signatureOf(path) !== last))
+      this.#forgetRoutes();
   }
 
   /** The routes that `pick` gives, after looking again for their missing servers. The call hears their notices. */
@@ -103,76 +107,149 @@ export class Router {
     ]);
     const mayReroute = ({ path, kind }: FileChange) =>
       kind === "unlisted" || isDependency(this.#disk.root, path) || matchesMarker(markers, basename(path));
+    // An edit to a script's first line can give it to another server.
+    if (changes.some(({ path, kind }) => kind === "file" && lacksExtension(basename(path)))) this.#censuses.clear();
     if (changes.some((change) => mayReroute(change) || this.ownCode.dependsOn(change))) this.#forgetRoutes();
   }
 
   /** The servers of a file in order of preference, one of each group of rivals. */
   routes(path: string): Route[] {
-    return this.#routesIn(dirname(path), this.#typeOf(basename(path).toLowerCase()), () =>
-      this.config.servers.filter((config) => handlesFile(config, path)),
-    );
+    return this.#routesIn(dirname(path), this.#typeOf(path), (config) => handlesFile(config, path));
   }
 
-  /** As `routes`, and also the servers for which the file is a project's manifest. */
+  /** The programs that give a file's diagnostics: its project's own checkers, else its language server, and linters. */
   checkers(path: string): Route[] {
-    const name = basename(path);
-    if (!this.#adapters.isCheckedManifest(name)) return this.routes(path);
-    const owns = (config: ServerConfig) =>
-      matchesMarker(this.#adapters.for(config).inputs?.checkedManifests ?? [], name);
-    return [...this.routes(path), ...this.#routesIn(dirname(path), `/${name}`, () => this.config.servers.filter(owns))];
+    const [own, usual] = [this.#ownCheckers(path), this.#usualCheckers(path)];
+    const chosen = own.filter(({ service }) => service);
+    const routes = chosen.length > 0 ? [...chosen, ...usual.filter(({ config }) => config.isLinter)] : usual;
+    const [first] = routes;
+    for (const { service, notices } of own) {
+      if (first && !service) first.notices = [...new Set([...first.notices, ...notices])];
+    }
+    return this.isManifest(path) ? [...routes, ...this.#manifestCheckers(path)] : routes;
+  }
+
+  /** The language server that checks a file if its project's own checkers leave it out. */
+  standIn(path: string): Route | undefined {
+    if (!this.#ownCheckers(path).some(({ service }) => service)) return undefined;
+    return this.#usualCheckers(path).find(({ service, config }) => service && !config.isLinter);
+  }
+
+  /** Whether some server checks this file as a project's manifest. */
+  isManifest(path: string): boolean {
+    return this.#adapters.isCheckedManifest(basename(path)) && this.#manifestCheckers(path).length > 0;
   }
 
   /** The workspace's files by the route that they take; with `isWanted`, for those servers alone. */
   census(isWanted: (config: ServerConfig) => boolean = () => true): Map<Route, string[]> {
+    return this.#census(isWanted, "routes");
+  }
+
+  /** As `census`, by the programs that check each source file. */
+  checkerCensus(isWanted: (config: ServerConfig) => boolean = () => true): Map<Route, string[]> {
+    return this.#census(isWanted, "checkers");
+  }
+
+  #census(isWanted: (config: ServerConfig) => boolean, by: "routes" | "checkers"): Map<Route, string[]> {
     const configs = this.config.servers.filter((config) => !config.disabled && isWanted(config));
-    const fileTypes = [...new Set(configs.flatMap((config) => config.fileTypes))];
+    const typesOf = (config: ServerConfig) => (by === "routes" ? config.fileTypes : this.#checkedTypesOf(config));
+    const fileTypes = [...new Set(configs.flatMap(typesOf))];
     const listing = this.#disk.files({ key: fileTypes.join(), accepts: (name) => handlesFile({ fileTypes }, name) });
-    const key = configs.map(({ name }) => name).join();
+    const key = [by, ...configs.map(({ name }) => name)].join();
     const known = this.#censuses.get(key);
     if (known?.listing === listing) return known.files;
     const files = new Map<Route, string[]>();
     for (const path of listing) {
-      for (const route of this.routes(path)) if (isWanted(route.config)) append(files, route, path);
+      const manifests = by === "checkers" && this.isManifest(path) ? this.#manifestCheckers(path) : [];
+      for (const route of this[by](path)) {
+        if (isWanted(route.config) && !manifests.includes(route)) append(files, route, path);
+      }
     }
     this.#censuses.set(key, { listing, files });
     return files;
   }
 
-  #routesIn(folder: string, type: string, candidates: () => ServerConfig[]): Route[] {
+  #checkedTypesOf(config: ServerConfig): string[] {
+    return [...config.fileTypes, ...(this.#adapters.for(config).inputs?.checkedFileTypes ?? [])];
+  }
+
+  #usualCheckers(path: string): Route[] {
+    const checks = (config: ServerConfig) => handlesFile({ fileTypes: this.#checkedTypesOf(config) }, path);
+    return this.#routesIn(dirname(path), `checks ${this.#typeOf(path)}`, checks);
+  }
+
+  #manifestCheckers(path: string): Route[] {
+    const name = basename(path);
+    const owns = (config: ServerConfig) =>
+      matchesMarker(this.#adapters.for(config).inputs?.checkedManifests ?? [], name);
+    return this.#routesIn(dirname(path), `/${name}`, owns);
+  }
+
+  /** The checkers that a file's project sets up, installed or not. */
+  #ownCheckers(path: string): Route[] {
+    const mayCheck = (config: ServerConfig) =>
+      !!this.#adapters.for(config).isSetUp && handlesFile({ fileTypes: this.#checkedTypesOf(config) }, path);
+    return this.#routesIn(dirname(path), `own ${this.#typeOf(path)}`, mayCheck, (folder, configs) =>
+      configs.flatMap((config) => this.#asOwnChecker(folder, config) ?? []),
+    );
+  }
+
+  #routesIn(
+    folder: string,
+    type: string,
+    isCandidate: (config: ServerConfig) => boolean,
+    choose = (start: string, configs: ServerConfig[]) => this.#choose(start, configs),
+  ): Route[] {
     if (!this.config.enabled) return [];
-    const configs = this.#byType.get(type) ?? candidates().filter((config) => !config.disabled);
+    const configs =
+      this.#byType.get(type) ?? this.config.servers.filter((config) => !config.disabled && isCandidate(config));
     this.#byType.set(type, configs);
     if (configs.length === 0) return [];
     const key = `${folder}\0${type}`;
-    const routes = this.#byFolder.get(key) ?? this.#choose(folder, configs);
+    // A dependency outside the workspace is read through the workspace's own servers.
+    const routes =
+      this.#byFolder.get(key) ?? choose(isInside(this.#disk.root, folder) ? folder : this.#disk.root, configs);
     this.#byFolder.set(key, routes);
     return routes;
   }
 
   /** Files of one type have the same candidates. */
-  #typeOf(name: string): string {
+  #typeOf(path: string): string {
+    const name = basename(path).toLowerCase();
     this.#wholeNames ??= this.config.servers
       .flatMap((config) => config.fileTypes)
       .filter((type) => !/^\.[^.]+$/.test(type))
       .map((type) => type.toLowerCase());
-    return this.#wholeNames.some((type) => name.endsWith(type))
-      ? `=${name}`
-      : name.slice(Math.max(0, name.lastIndexOf(".")));
+    if (lacksExtension(name)) return `=${name}${shebangType(path) ?? ""}`;
+    return this.#wholeNames.some((type) => name.endsWith(type)) ? `=${name}` : name.slice(name.lastIndexOf("."));
+  }
+
+  #asOwnChecker(folder: string, config: ServerConfig): Route | undefined {
+    const marked = findProjectRoot(folder, config.rootMarkers, this.#disk.root);
+    const key = `own ${config.name}\0${marked}`;
+    if (marked && !this.#byProject.has(key)) {
+      const request = this.#requestFor(config, marked);
+      const route = this.#adapters.for(config).isSetUp?.(request) ? this.#routeAt(config, marked) : undefined;
+      if (route && !route.service) for (const bin of searchFolders(config.command, request.lookup)) request.watch(bin);
+      this.#byProject.set(key, route);
+    }
+    return this.#byProject.get(key);
+  }
+
+  #routeAt(config: ServerConfig, marked: string | undefined): Route | undefined {
+    const key = `${config.name}\0${marked}`;
+    if (!this.#byProject.has(key)) this.#byProject.set(key, this.#resolve(config, marked ?? this.#disk.root, !!marked));
+    return this.#byProject.get(key);
   }
 
   #choose(folder: string, configs: ServerConfig[]): Route[] {
     const chosen = new Map<string, Route>();
-    // A dependency outside the workspace is read through the workspace's own servers.
-    const start = isInside(this.#disk.root, folder) ? folder : this.#disk.root;
     for (const config of configs) {
       const group = config.group ?? `\0${config.name}`;
-      if (chosen.get(group)?.service) continue;
-      const marked = findProjectRoot(start, config.rootMarkers, this.#disk.root);
+      if (chosen.get(group)?.service || this.#adapters.for(config).isCheckerOnly) continue;
+      const marked = findProjectRoot(folder, config.rootMarkers, this.#disk.root);
       if (config.requiresMarker && !marked) continue;
-      const key = `${config.name}\0${marked}`;
-      if (!this.#byProject.has(key))
-        this.#byProject.set(key, this.#resolve(config, marked ?? this.#disk.root, !!marked));
-      const route = this.#byProject.get(key);
+      const route = this.#routeAt(config, marked);
       const earlier = chosen.get(group);
       // A rival that the project itself asks for is not replaced by another when it is missing.
       const mayReplace = route?.service && (!earlier?.config.requiresMarker || earlier.givesWay);
@@ -183,7 +260,7 @@ export class Router {
     return [...chosen.values()];
   }
 
-  #resolve(config: ServerConfig, projectRoot: string, isProject: boolean): Route | undefined {
+  #requestFor(config: ServerConfig, projectRoot: string): LaunchRequest {
     const { root: workspaceRoot, listTracked } = this.#disk;
     const lookup: Lookup = { projectRoot, workspaceRoot, listTracked, env: { ...this.#env, ...config.env } };
     const { ownCode } = this;
@@ -203,9 +280,15 @@ export class Router {
       const next = installHint ? `Install it with: ${installHint}` : "Install it, or correct its command in lsp.json.";
       return { missing: `${config.name} is not installed (${config.command} was not found). ${next}` };
     };
+    const watch = (path: string) => void (this.#watched.has(path) || this.#watched.set(path, signatureOf(path)));
+    return { config, lookup, notices, ownCode, watch, find, asConfigured };
+  }
+
+  #resolve(config: ServerConfig, projectRoot: string, isProject: boolean): Route | undefined {
     const adapter = this.#adapters.for(config);
-    const request: LaunchRequest = { config, lookup, notices, ownCode, find, asConfigured };
-    const launch = adapter.launch ? adapter.launch(request) : asConfigured();
+    const request = this.#requestFor(config, projectRoot);
+    const { notices } = request;
+    const launch = adapter.launch ? adapter.launch(request) : request.asConfigured();
     if (!launch) return undefined;
     const route = { config, projectRoot, isProject, notices };
     const withheld = "missing" in launch ? launch.isWithheld && launch.missing : launch.withheld;
@@ -220,6 +303,7 @@ export class Router {
     this.#byFolder.clear();
     this.#byProject.clear();
     this.#censuses.clear();
+    this.#watched.clear();
     this.ownCode = this.#newOwnCode();
   }
 

@@ -92,6 +92,11 @@ export abstract class Service<OwnParts extends Parts = Parts> {
     return handlesFile(this.config, path);
   }
 
+  /** Whether it gives diagnostics for this source file, which it may be unable to open. */
+  checks(path: string): boolean {
+    return this.handles(path) || handlesFile({ fileTypes: this.#inputs.checkedFileTypes ?? [] }, path);
+  }
+
   /** The workspace's files of its types, sorted. The array's identity is its version. */
   get files(): string[] {
     return this.disk.files({ key: this.config.fileTypes.join(), accepts: (name) => this.handles(name) });
@@ -205,7 +210,7 @@ export abstract class Service<OwnParts extends Parts = Parts> {
     if (special) return special;
     const { path, kind } = change;
     const { packageFolders = [], manifests = [], alsoReads } = this.#inputs;
-    const isRead = kind === "file" && (this.handles(path) || !!alsoReads?.test(path));
+    const isRead = kind === "file" && (this.checks(path) || !!alsoReads?.test(path));
     if (isDependency(this.disk.root, path)) {
       const isOurs = path.split(sep).some((name) => packageFolders.includes(name));
       if (isOurs) return isRead || kind !== "file" ? "restart" : "none";

@@ -1,0 +1,56 @@
+// What the code around an error says of it: that its author expects it, or has provided for it.
+import type { Node } from "web-tree-sitter";
+import { enclosing, field, lastNameIn } from "./trees.ts";
+
+const CATCHES_ABSENCE = ["ImportError", "ModuleNotFoundError", "AttributeError"];
+const ABOUT_THE_SYSTEM = /platform|implementation|version|^(is_?)?(win(dows|32)?|posix|pypy|py[23]\d*)$|^os$/i;
+
+const namesIn = (node: Node | null | undefined) => node?.descendantsOfType("identifier").map(({ text }) => text) ?? [];
+
+/** Whether a test provokes the error on purpose, as under `with pytest.raises(TypeError)`. */
+export function isExpected(node: Node): boolean {
+  const names = [...enclosing(node)].flatMap((outer) => {
+    if (outer.type === "with_statement") return [namesIn(outer.firstNamedChild)];
+    return outer.type === "decorated_definition" ? [namesIn(outer.firstNamedChild)] : [];
+  });
+  const isAboutTypes = (name: string) => name === "TypeError" || CATCHES_ABSENCE.includes(name);
+  return names.some(
+    (each) => each.some((name) => /^(raises|assertRaises|suppress)/.test(name)) && each.some(isAboutTypes),
+  );
+}
+
+/** Whether an import or a module's attribute is used only where it exists: under `try`, or on some systems. */
+export function isGuarded(node: Node): boolean {
+  return [...enclosing(node)].some((outer) => {
+    if (outer.type === "if_statement" || outer.type === "elif_clause")
+      return namesIn(field(outer, "condition")).some((name) => ABOUT_THE_SYSTEM.test(name));
+    if (outer.type !== "try_statement") return false;
+    const handlers = outer.namedChildren.filter(({ type }) => type === "except_clause");
+    const caught = handlers.flatMap(({ firstNamedChild }) =>
+      firstNamedChild?.type === "block" ? [] : namesIn(firstNamedChild),
+    );
+    return caught.some((name) => CATCHES_ABSENCE.includes(name));
+  });
+}
+
+/** Whether the function asks with `hasattr` for this attribute, or the use is prepared for its absence. */
+export function isProbed(name: Node): boolean {
+  const asks = (call: Node) =>
+    lastNameIn(field(call, "function"))?.text === "hasattr" &&
+    call.descendantsOfType("string_content").some(({ text }) => text === name.text);
+  const isCaught = (outer: Node) =>
+    outer.type === "try_statement" &&
+    outer.namedChildren.some(
+      (each) => each.type === "except_clause" && namesIn(each.firstNamedChild).includes("AttributeError"),
+    );
+  const outers = [...enclosing(name)];
+  const scope = outers.findLast(({ type }) => type === "function_definition") ?? name.tree.rootNode;
+  return outers.some(isCaught) || scope.descendantsOfType("call").some(asks);
+}
+
+/** Whether a module makes names at run time, as by `globals()[name] = value` or `globals().update(...)`. */
+export function fillsGlobals(root: Node): boolean {
+  const isWritten = ({ parent }: Node) =>
+    field(parent, "attribute")?.text === "update" || (!!parent && field(parent.parent, "left")?.id === parent.id);
+  return root.descendantsOfType("call").some((call) => field(call, "function")?.text === "globals" && isWritten(call));
+}

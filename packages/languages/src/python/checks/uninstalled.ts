@@ -1,0 +1,68 @@
+import { dirname } from "node:path";
+import type { CodeIndex } from "#analysis/index/code-index.ts";
+import { groupBy } from "#lsp-client/collections.ts";
+import { documentOf } from "#lsp-client/files/text.ts";
+import type { Problem } from "#lsp-client/protocol/problem.ts";
+import type { Checker } from "#lsp-client/servers/parts.ts";
+import type { Service } from "#lsp-client/servers/service.ts";
+import type { Dependency } from "../environment/declared.ts";
+import type { MissingDependencies } from "../environment/missing.ts";
+
+/** A checker's codes for what a missing package causes. */
+export interface ImportRules {
+  unresolved: string[];
+  /** What it says of code that uses a module of which it knows nothing. */
+  following?: RegExp;
+}
+
+/** Puts one cause, with its cure, in place of the errors that come from declared dependencies that are not installed. */
+export function withOneCause(
+  service: Service,
+  code: CodeIndex,
+  missing: MissingDependencies,
+  rules: ImportRules,
+  check: Checker["check"],
+): Checker["check"] {
+  const isUnresolved = ({ code = "" }: Problem) => rules.unresolved.includes(code);
+  const follows = ({ code = "" }: Problem) => !!rules.following?.test(code);
+  return async (call, paths, request) => {
+    const findings = await check(call, paths, request);
+    const suspects = findings.problems.filter(
+      (each) => each.severity !== "hint" && (isUnresolved(each) || follows(each)),
+    );
+    if (suspects.length === 0) return findings;
+    const providerOf = await missing.providers(call);
+    const explained = new Set<Problem>();
+    const lackingBy = new Map<string, Dependency[]>();
+    for (const [path, problems] of groupBy(suspects, ({ path }) => path)) {
+      const text = request.overlay?.get(path) ?? service.sources.read(path)?.text ?? "";
+      const document = documentOf(text);
+      const imports = (code.links(path, text)?.imports ?? []).flatMap((imported) => {
+        const dependency = providerOf(imported.specifier.split(".")[0] ?? "", dirname(path));
+        const isLibrary = dependency && code.resolve(path, imported) === "external";
+        return isLibrary && dependency.need !== "conditional" ? [{ ...imported, dependency }] : [];
+      });
+      for (const problem of problems) {
+        const offset = document.offsetAt(problem.range.start);
+        const around = imports.filter(({ statement }) => statement.start <= offset && offset < statement.end);
+        // In `import a, b` the message says which of the two it is.
+        const named = around.filter(({ specifier }) => problem.message.includes(specifier.split(".")[0] ?? ""));
+        const causes = isUnresolved(problem) ? named : imports;
+        if (causes.length === 0) continue;
+        explained.add(problem);
+        lackingBy.set(path, [...(lackingBy.get(path) ?? []), ...causes.map(({ dependency }) => dependency)]);
+      }
+    }
+    if (explained.size === 0) return findings;
+    const lacking = [...lackingBy.values()].flat();
+    const isRequired = lacking.some(({ need }) => need === "required");
+    const reason = (isRequired && (await missing.problem(call))) || missing.describe(lacking);
+    return {
+      problems: findings.problems.filter((problem) => !explained.has(problem)),
+      unchecked: [
+        ...findings.unchecked,
+        ...[...lackingBy.keys()].map((path) => ({ path, why: "environment" as const, reason })),
+      ],
+    };
+  };
+}

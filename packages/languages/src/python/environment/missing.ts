@@ -1,0 +1,107 @@
+import { existsSync } from "node:fs";
+import { isAbsolute, join } from "node:path";
+import type { Grammar } from "#analysis/syntax/grammars.ts";
+import { Cached, CachedByKey } from "#lsp-client/cached.ts";
+import type { Call } from "#lsp-client/call.ts";
+import { listSome } from "#lsp-client/collections.ts";
+import { ancestors, entriesOf, isInside } from "#lsp-client/files/paths.ts";
+import type { Service } from "#lsp-client/servers/service.ts";
+import { DECLARING_FILES, type Dependency, declaredIn } from "./declared.ts";
+import { normalizedName } from "./managers.ts";
+import { mayProvide } from "./module-names.ts";
+
+/** Imports nothing, so that no file of the project can stand in for a module. */
+const PRINT_PATH = "import sys; sys.stdout.buffer.write('\\n'.join(sys.path).encode())";
+
+interface Installed {
+  folders: string[];
+  distributions: Set<string>;
+}
+
+/** The dependencies that a project declares and its interpreter lacks. Nothing is read until an import fails. */
+export class MissingDependencies {
+  readonly #service: Service;
+  readonly #grammar: Grammar;
+  readonly #otherFolders: () => string[];
+  readonly #path = new Cached<Promise<string[]>>();
+  readonly #declared = new CachedByKey<Dependency[]>();
+  #manifestsVersion = 0;
+
+  /** `otherFolders` are those where the checker's own configuration has it look for packages. */
+  constructor(service: Service, grammar: Grammar, otherFolders: () => string[] = () => []) {
+    this.#service = service;
+    this.#grammar = grammar;
+    this.#otherFolders = otherFolders;
+    service.onChanges((changes) => {
+      if (changes.some(({ path }) => DECLARING_FILES.test(path))) this.#manifestsVersion++;
+    });
+  }
+
+  /** Gives the missing dependency, if any, that would provide a top-level module to a file in some folder. */
+  async providers(call: Call): Promise<(module: string, folder: string) => Dependency | undefined> {
+    const installed = await this.#installed(call);
+    // A namespace such as `google` is shared by many packages, and has no `__init__`.
+    const isThere = (module: string) =>
+      installed.folders.some((folder) =>
+        [join(module, "__init__.py"), `${module}.py`].some((name) => existsSync(join(folder, name))),
+      );
+    return (module, folder) => {
+      const found = this.#lacking(folder, installed).find(({ name }) => mayProvide(name, module));
+      return found && !isThere(module) ? found : undefined;
+    };
+  }
+
+  /** What `doctor` says, and what answers say where a required dependency is among those that were missed. */
+  async problem(call: Call): Promise<string | undefined> {
+    const required = (folder: string) => this.#declaredAround(folder).filter(({ need }) => need === "required");
+    if (required(this.#service.root).length === 0) return undefined;
+    const lacking = this.#lacking(this.#service.root, await this.#installed(call));
+    const names = lacking.filter(({ need }) => need === "required");
+    return names.length > 0 ? this.describe(names) : undefined;
+  }
+
+  describe(lacking: Dependency[]): string {
+    const [first] = lacking;
+    const names = listSome([...new Set(lacking.map(({ name }) => name))].sort());
+    const python = this.#python;
+    const where = python ? `in ${python}` : "and no Python was found";
+    const extras = lacking.some(({ need }) => need === "required") ? "" : ", with the extras or groups that name them";
+    return (
+      `Dependencies that ${first?.path} declares are not installed ${where}: ${names}. ` +
+      `Run \`${first?.command}\`${extras}, or activate the environment that has them.`
+    );
+  }
+
+  get #python(): string | undefined {
+    return this.#service.launch.toolchain?.python;
+  }
+
+  #lacking(folder: string, { distributions }: Installed): Dependency[] {
+    return this.#declaredAround(folder).filter(({ name }) => !distributions.has(name));
+  }
+
+  #declaredAround(start: string): Dependency[] {
+    const { disk, root } = this.#service;
+    return [...ancestors(isInside(disk.root, start) ? start : root, disk.root)].flatMap((folder) =>
+      this.#declared.get(folder, this.#manifestsVersion, () => declaredIn(folder, this.#grammar)),
+    );
+  }
+
+  async #installed(call: Call): Promise<Installed> {
+    const path = await call.wait(
+      this.#path.once(() => this.#askPath()),
+      "Python",
+    );
+    const folders = [...path, ...this.#otherFolders()];
+    const records = folders.flatMap(entriesOf).filter(({ name }) => /\.(dist-info|egg-info|egg-link)$/.test(name));
+    const names = records.map(({ name }) => normalizedName(name.replace(/(-\d.*)?\.[a-z-]+$/, "")));
+    return { folders, distributions: new Set(names) };
+  }
+
+  async #askPath(): Promise<string[]> {
+    const python = this.#python;
+    if (!python) return [];
+    const { stdout } = await this.#service.run(python, ["-c", PRINT_PATH]);
+    return stdout.split("\n").filter((folder) => isAbsolute(folder));
+  }
+}
