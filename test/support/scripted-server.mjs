@@ -101,7 +101,110 @@ const SERVER_REQUESTS = {
   "scripted/unheardOf": {},
 };
 
+/** Reports work that lasts `ms`, after a pause between its announcement and its beginning. */
+async function work(title, ms, pause = 0) {
+  const token = `work-${++lastId}`;
+  await ask("window/workDoneProgress/create", { token });
+  await sleep(pause);
+  notify("$/progress", { token, value: { kind: "begin", title } });
+  await (ms === undefined ? never() : sleep(ms));
+  notify("$/progress", { token, value: { kind: "end" } });
+}
+
+let isLoaded = false;
+const loaded = () => {
+  isLoaded = true;
+};
+/** Finds the use in b.toy only once it has loaded. */
+const loading = (more) => ({
+  "textDocument/references": ({ textDocument: { uri } }) =>
+    [uri, ...(isLoaded ? [uri.replace(/a\.toy$/, "b.toy")] : [])].map((each) => ({
+      uri: each,
+      range: rangeOf(0, 0, 3),
+    })),
+  ...more,
+});
+const refusing = (code, more) => ({
+  "textDocument/hover": () => (isLoaded ? hover() : Promise.reject({ code, message: "not now" })),
+  ...more,
+});
+const register = (method, registerOptions) =>
+  ask("client/registerCapability", { registrations: [{ id: `registration-${++lastId}`, method, registerOptions }] });
+
+const lastPushed = new Map();
+/** Pushes only what differs from its last push, and so nothing for a file that has always been clean. */
+const pushingChanges = (problemsIn) =>
+  pushing((uri) => {
+    const problems = problemsIn(uri);
+    if (JSON.stringify(problems) !== (lastPushed.get(uri) ?? "[]")) publish(uri, problems);
+    lastPushed.set(uri, JSON.stringify(problems));
+  });
+const strayBrackets = (uri) =>
+  documents
+    .get(uri)
+    .split("\n")
+    .flatMap((content, line) => (content.includes(")") ? { range: rangeOf(line, 0, 1), message: "Stray )" } : []));
+let queue = Promise.resolve();
+
+const UNTIDY_SCENARIOS = {
+  "indexes-at-start": loading({ initialized: () => work("Indexing", 1200).then(loaded) }),
+  "indexes-after-a-pause": loading({ initialized: () => sleep(250).then(() => work("Indexing", 900).then(loaded)) }),
+  "begins-late": loading({ initialized: () => work("Indexing", 100, 1200).then(loaded) }),
+  "indexes-in-two-steps": loading({
+    initialized: () =>
+      work("Scanning", 800)
+        .then(() => sleep(200))
+        .then(() => work("Indexing", 800).then(loaded)),
+  }),
+  "indexes-on-request": {
+    "textDocument/references"(params) {
+      if (!isLoaded) work("Indexing", 800).then(loaded);
+      return loading()["textDocument/references"](params);
+    },
+  },
+  "reindexes-on-events": loading({
+    initialized: () => work("Indexing", 10),
+    "workspace/didChangeWatchedFiles": () => sleep(100).then(() => work("Indexing", 500).then(loaded)),
+  }),
+  "endless-work": loading({ initialized: () => work("Watching") }),
+  "work-for-each-request": {
+    "textDocument/hover"() {
+      work("Hovering", 300);
+      return hover();
+    },
+  },
+  "modified-while-working": refusing(-32801, { "textDocument/didOpen": () => work("Reloading", 1200).then(loaded) }),
+  "cancels-unannounced": refusing(-32802, { "textDocument/didOpen": () => sleep(600).then(loaded) }),
+  "registers-late": {
+    capabilities: { hoverProvider: undefined },
+    initialized: () => sleep(900).then(() => register("textDocument/hover")),
+  },
+  "many-providers": {
+    capabilities: { diagnosticProvider: { identifier: "declared" } },
+    async initialized() {
+      await register("textDocument/diagnostic", { identifier: "other", documentSelector: [{ pattern: "**/b.toy" }] });
+      await sleep(200);
+      await register("textDocument/diagnostic", { identifier: "late" });
+    },
+    "textDocument/diagnostic": ({ identifier }) => ({
+      kind: "full",
+      items: [{ range: rangeOf(0, 0, 1), message: identifier }],
+    }),
+  },
+  "silent-when-clean": pushingChanges((uri) => [...errorsIn(uri), ...strayBrackets(uri)]),
+  "silent-and-lenient": pushingChanges(errorsIn),
+  "slow-queue": pushing((uri) => {
+    const problems = errorsIn(uri);
+    queue = queue.then(() => sleep(1200)).then(() => publish(uri, problems));
+  }),
+  "pushes-while-indexing": pushing((uri) => {
+    publish(uri, isLoaded ? errorsIn(uri) : []);
+    if (!isLoaded) work("Indexing", 900).then(loaded);
+  }),
+};
+
 const SCENARIOS = {
+  ...UNTIDY_SCENARIOS,
   plain: {},
 
   "empty-push-first": pushing(async (uri) => {
@@ -201,7 +304,7 @@ new StreamMessageReader(process.stdin).listen(async ({ id, method, params, resul
   if (!handler) return send({ id, error: { code: -32601, message: `Unknown method ${method}` } });
   try {
     send({ id, result: await handler(params) });
-  } catch ({ message }) {
-    send({ id, error: { code: -32603, message } });
+  } catch ({ message, code }) {
+    send({ id, error: { code: Number.isInteger(code) ? code : -32603, message } });
   }
 });

@@ -17,6 +17,9 @@ export interface RunOptions {
 export class Call {
   readonly cwd: string;
   readonly env: Environment;
+  readonly timeoutMs: number;
+  /** On the clock of `performance.now()`. */
+  readonly deadline: number;
   readonly gaps = new Gaps();
   readonly footprint: Footprint;
   /** What the caller should know although the answer stands. */
@@ -32,6 +35,8 @@ export class Call {
   constructor(options: RunOptions) {
     this.cwd = options.cwd;
     this.env = options.env;
+    this.timeoutMs = options.timeoutMs;
+    this.deadline = performance.now() + options.timeoutMs;
     this.footprint = options.footprint ?? new Footprint();
     this.progress = options.onProgress ?? (() => {});
     this.#seconds = Math.round(options.timeoutMs / 1000);

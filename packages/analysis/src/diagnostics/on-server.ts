@@ -3,8 +3,8 @@ import { type Findings, mergeFindings } from "#lsp-client/protocol/problem.ts";
 import type { Client } from "#lsp-client/servers/client.ts";
 import type { Checker, CheckRequest } from "#lsp-client/servers/parts.ts";
 import type { Server } from "#lsp-client/servers/server.ts";
-import { pullOpened } from "./pull.ts";
-import { QuietPushes } from "./push.ts";
+import { canPull, pullOpened } from "./pull.ts";
+import { QuietPushes } from "./quiet-pushes.ts";
 
 /** Gets the diagnostics of source files from a process that is ready, and that has been shown the overlay. */
 export type Diagnose = (client: Client, call: Call, paths: string[], request: CheckRequest) => Promise<Findings>;
@@ -24,11 +24,12 @@ export function onServer(server: Server, diagnose: Diagnose): Checker["check"] {
 /** For a server of which nothing more is known: a pull where it offers one, else its last push. */
 export function byTheProtocol(server: Server): Checker {
   const pushes = new WeakMap<Client, QuietPushes>();
-  const diagnose: Diagnose = (client, call, paths) => {
-    if (client.capabilities.supports("textDocument/diagnostic")) return pullOpened(client, call, paths);
+  const diagnose: Diagnose = async (client, call, paths, { overlay }) => {
     const own = pushes.get(client) ?? new QuietPushes(client);
     pushes.set(client, own);
-    return own.check(call, paths);
+    const pulled = paths.filter((path) => canPull(client, path));
+    const pushed = paths.filter((path) => !canPull(client, path));
+    return mergeFindings([await pullOpened(client, call, pulled), await own.check(call, pushed, overlay)]);
   };
   return { check: onServer(server, diagnose) };
 }

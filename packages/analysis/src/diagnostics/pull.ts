@@ -62,21 +62,69 @@ export function openIfUnknown(
   );
 }
 
+export function canPull(client: Client, path: string): boolean {
+  return client.capabilities.supports("textDocument/diagnostic", path);
+}
+
+/** Asks each of the file's providers, since each may report other problems. */
 export function pull(client: Client, call: Call, path: string): Promise<Problem[]> {
+  const pullFrom = (identifier: string | undefined) =>
+    client.request(call, DocumentDiagnosticRequest.type, { textDocument: { uri: toUri(path) }, identifier });
+  const identifiers = () => {
+    const providers = client.capabilities.providers<DiagnosticOptions>("textDocument/diagnostic", path);
+    return providers.length > 0 ? [...new Set(providers.map(({ identifier }) => identifier))] : [undefined];
+  };
   const ask = async () => {
-    const identifier = client.capabilities.options<DiagnosticOptions>("textDocument/diagnostic")?.identifier;
-    const params = { textDocument: { uri: toUri(path) }, identifier };
-    const report = await client.request(call, DocumentDiagnosticRequest.type, params);
-    // No earlier result was named, so `unchanged` can only mean that the file is unknown.
-    if (!report || report.kind === "unchanged" || !Array.isArray(report.items)) {
+    const first = identifiers();
+    const reports = await Promise.all(first.map(pullFrom));
+    const registeredSince = identifiers().filter((identifier) => !first.includes(identifier));
+    reports.push(...(await Promise.all(registeredSince.map(pullFrom))));
+    // No earlier result was named, so `unchanged` can only mean that the provider does not know the file.
+    const lists = reports.flatMap((report) =>
+      report && report.kind !== "unchanged" && Array.isArray(report.items) ? [report.items] : [],
+    );
+    if (lists.length === 0) {
       throw new SextantError(
         "server",
         `${client.name} gave no diagnostics report. Its project may leave the file out.`,
       );
     }
-    return report.items.map((item) => toProblem(path, item));
+    return lists.flat().map((item) => toProblem(path, item));
   };
   return withoutBomSkew(client, call, ask, (problems) => problems);
+}
+
+/** Checks files a batch at a time, with the whole batch open first: servers cancel their work at each open and close. */
+export async function inBatches(
+  client: Client,
+  call: Call,
+  paths: string[],
+  check: (batch: string[]) => Promise<Findings>,
+): Promise<Findings> {
+  const { documents } = client;
+  const found: Findings[] = [];
+  for (let start = 0; start < paths.length; start += OPEN_DOCUMENTS) {
+    const batch = paths.slice(start, start + OPEN_DOCUMENTS);
+    const passing = paths.length > OPEN_DOCUMENTS / 2 ? batch.filter((path) => !documents.has(path)) : [];
+    const unopened = await checkEach(batch, async (path) => {
+      documents.open(call, path);
+      return [];
+    });
+    const opened = batch.filter((path) => !unopened.unchecked.some((file) => file.path === path));
+    try {
+      found.push(unopened, await check(opened));
+    } catch (error) {
+      if (!leavesUnchecked(error)) throw error;
+      return mergeFindings([
+        ...found,
+        unopened,
+        failedWith([...opened, ...paths.slice(start + OPEN_DOCUMENTS)], error),
+      ]);
+    } finally {
+      for (const path of passing) documents.closeIfUnused(path, call);
+    }
+  }
+  return mergeFindings(found);
 }
 
 /** Asks for each file while it is open. */
@@ -92,5 +140,5 @@ export function checkOpened(
 
 /** For a server of which nothing more is known: some answer "clean" for a file that is not open. */
 export function pullOpened(client: Client, call: Call, paths: string[]): Promise<Findings> {
-  return checkOpened(client, call, paths, (path) => pull(client, call, path));
+  return inBatches(client, call, paths, (batch) => checkEach(batch, (path) => pull(client, call, path)));
 }

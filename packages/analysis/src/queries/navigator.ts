@@ -25,7 +25,7 @@ export async function clientFor(
   const servers = serversFor(scope, path, options);
   for (const server of servers.filter((server) => !server.parts.workarounds?.declines?.(method, path))) {
     const client = await server.client(scope.call);
-    if (client.capabilities.supports(method, path)) return client;
+    if (await client.offers(scope.call, method, path)) return client;
   }
   const names = servers.map((server) => server.name).join(" and ");
   throw new SextantError("unsupported", `${names} cannot do this (${method}). Use capabilities to see what it can.`);

@@ -1,10 +1,9 @@
 import { join } from "node:path";
-import type { Diagnostic, PublishDiagnosticsParams } from "vscode-languageserver-protocol";
 import { DocumentDiagnosticRequest } from "vscode-languageserver-protocol";
 import { onServer } from "#analysis/diagnostics/on-server.ts";
+import { Published } from "#analysis/diagnostics/published.ts";
 import { checkOpened } from "#analysis/diagnostics/pull.ts";
-import { toProblem } from "#lsp-client/protocol/problem.ts";
-import { fromUri, toUri } from "#lsp-client/protocol/uri.ts";
+import { toUri } from "#lsp-client/protocol/uri.ts";
 import type { ServerAdapter } from "#lsp-client/servers/adapter.ts";
 import type { Client } from "#lsp-client/servers/client.ts";
 import { layered } from "#lsp-client/servers/launch.ts";
@@ -28,20 +27,16 @@ export const luaLanguageServer: ServerAdapter = {
 
   attach(server) {
     // It pushes only what differs from its last push, also across a close, and never for a file that stays clean.
-    const published = new Map<string, Diagnostic[]>();
+    const published = new Published();
     const sync = (client: Client): Sync => ({
       load: (send) => send(CHECK, { textDocument: { uri: toUri(join(server.root, "none")) } }),
       catchUp: (changes) => pinChanges(client, changes),
-      onNotification(method, params) {
-        if (method !== "textDocument/publishDiagnostics") return;
-        const { uri, diagnostics } = params as PublishDiagnosticsParams;
-        published.set(fromUri(uri) ?? uri, diagnostics);
-      },
+      onNotification: (method, params) => published.onNotification(method, params),
     });
     const check = onServer(server, (client, call, paths) =>
       checkOpened(client, call, paths, async (path) => {
         await client.request(call, CHECK, { textDocument: { uri: toUri(path) } });
-        return (published.get(path) ?? []).map((diagnostic) => toProblem(path, diagnostic));
+        return published.of(path);
       }),
     );
     return { sync, checker: { check } };

@@ -3,15 +3,13 @@ import picomatch from "picomatch";
 import type {
   ClientCapabilities,
   DidChangeWatchedFilesRegistrationOptions,
-  GlobPattern,
   Registration,
   ServerCapabilities,
   SymbolKind,
   TextDocumentFilter,
 } from "vscode-languageserver-protocol";
-import { isInside } from "../files/paths.ts";
 import type { FileChange } from "../files/tree.ts";
-import { fromUri } from "./uri.ts";
+import { patternOf } from "./glob.ts";
 
 const dynamic = { dynamicRegistration: true };
 const linked = { ...dynamic, linkSupport: true };
@@ -84,6 +82,7 @@ const PROVIDERS = {
 export type Feature = keyof typeof PROVIDERS;
 
 const WATCH_KINDS = { created: 1, changed: 2, deleted: 4 };
+const ALL_KINDS = 7;
 
 interface Watcher {
   base: string | undefined;
@@ -91,6 +90,7 @@ interface Watcher {
   matches(change: FileChange): boolean;
 }
 
+/** For the globs of users and of projects. Those of servers follow the protocol: see glob.ts. */
 export function globMatcher(glob: string | string[]): (path: string) => boolean {
   const matches = picomatch(glob, { dot: true });
   return (path) => matches(path.replaceAll(sep, "/"));
@@ -99,23 +99,28 @@ export function globMatcher(glob: string | string[]): (path: string) => boolean 
 /** What a server can do, whether it said so at the start or registered it since. */
 export class Capabilities {
   declared: ServerCapabilities = {};
-  readonly #registrations = new Map<string, Registration & { watchers: Watcher[] }>();
+  readonly #registrations = new Map<string, Registration & { watchers: Watcher[]; selects(path: string): boolean }>();
 
+  readonly #root: string;
   readonly #languageIdOf: (path: string) => string;
 
-  constructor(languageIdOf: (path: string) => string) {
+  constructor(root: string, languageIdOf: (path: string) => string) {
+    this.#root = root;
     this.#languageIdOf = languageIdOf;
   }
 
-  /** The options of a method's provider, for one file if it is given; undefined where there is none. */
+  /** The options of each of a method's providers, for one file if it is given. */
+  providers<Options extends object>(method: Feature, path?: string): Partial<Options>[] {
+    const registered = [...this.#registrations.values()]
+      .filter((registration) => registration.method === method && (!path || registration.selects(path)))
+      .map(({ registerOptions }) => registerOptions ?? {});
+    const declared = PROVIDERS[method](this.declared);
+    return declared ? [...registered, declared === true ? {} : declared] : registered;
+  }
+
+  /** Those of the first provider; undefined where there is none. */
   options<Options extends object>(method: Feature, path?: string): Partial<Options> | undefined {
-    const registered = [...this.#registrations.values()].find(
-      (registration) =>
-        registration.method === method &&
-        (!path || this.#selects(registration.registerOptions?.documentSelector, path)),
-    );
-    const options = registered ? (registered.registerOptions ?? {}) : PROVIDERS[method](this.declared);
-    return options === true ? {} : (options as Partial<Options>) || undefined;
+    return this.providers<Options>(method, path)[0];
   }
 
   supports(method: Feature, path?: string): boolean {
@@ -129,8 +134,11 @@ export class Capabilities {
   /** Returns the folders that the registration wants watched in depth. */
   register(registration: Registration): string[] {
     const watchers =
-      registration.method === "workspace/didChangeWatchedFiles" ? watchersOf(registration.registerOptions) : [];
-    this.#registrations.set(registration.id, { ...registration, watchers });
+      registration.method === "workspace/didChangeWatchedFiles"
+        ? watchersOf(registration.registerOptions, this.#root)
+        : [];
+    const selects = this.#selectorOf(registration.registerOptions?.documentSelector);
+    this.#registrations.set(registration.id, { ...registration, watchers, selects });
     return watchers.flatMap(({ base, isRecursive }) => (base && isRecursive ? [base] : []));
   }
 
@@ -144,30 +152,25 @@ export class Capabilities {
     return false;
   }
 
-  #selects(selector: (string | TextDocumentFilter)[] | null | undefined, path: string): boolean {
-    const fits = (filter: string | TextDocumentFilter) => {
+  #selectorOf(selector: (string | TextDocumentFilter)[] | null | undefined): (path: string) => boolean {
+    const filters = selector?.map((filter) => {
       const { language, scheme, pattern } = typeof filter === "string" ? { language: filter } : filter;
-      return (
-        (scheme ?? "file") === "file" &&
-        (!language || language === this.#languageIdOf(path)) &&
-        patternOf(pattern ?? "**").matches(path)
-      );
-    };
-    return selector?.some(fits) ?? true;
+      const { matches } = patternOf(pattern ?? "**", this.#root);
+      return (path: string) =>
+        ["file", "*"].includes(scheme ?? "*") &&
+        [this.#languageIdOf(path), "*"].includes(language || "*") &&
+        matches(path);
+    });
+    return (path) => filters?.some((fits) => fits(path)) ?? true;
   }
 }
 
-function patternOf(glob: GlobPattern) {
-  const { baseUri, pattern } = typeof glob === "string" ? { baseUri: undefined, pattern: glob } : glob;
-  const base = baseUri && fromUri(typeof baseUri === "string" ? baseUri : baseUri.uri);
-  const fits = globMatcher(pattern || "**");
-  const matches = (path: string) => (base ? isInside(base, path) && fits(path.slice(base.length + 1)) : fits(path));
-  return { base, isRecursive: pattern.startsWith("**"), matches };
-}
-
-function watchersOf(options: DidChangeWatchedFilesRegistrationOptions | undefined): Watcher[] {
-  return (options?.watchers ?? []).map(({ globPattern, kind = 7 }) => {
-    const pattern = patternOf(globPattern);
-    return { ...pattern, matches: ({ path, type }) => (kind & WATCH_KINDS[type]) !== 0 && pattern.matches(path) };
+function watchersOf(options: DidChangeWatchedFilesRegistrationOptions | undefined, root: string): Watcher[] {
+  return (options?.watchers ?? []).map(({ globPattern, kind }) => {
+    const pattern = patternOf(globPattern, root);
+    return {
+      ...pattern,
+      matches: ({ path, type }) => ((kind ?? ALL_KINDS) & WATCH_KINDS[type]) !== 0 && pattern.matches(path),
+    };
   });
 }

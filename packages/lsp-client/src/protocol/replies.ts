@@ -86,6 +86,7 @@ const SHAPES = new Map<string, Shape>([
   ["codeAction/resolve", optional(codeAction)],
   ["textDocument/diagnostic", optional(object({ items: optional(diagnostics) }))],
   ["textDocument/publishDiagnostics", object({ uri: text, diagnostics })],
+  ["window/workDoneProgress/create", object({ token: scalar })],
   ["client/registerCapability", object({ registrations: list(registration) })],
 ]);
 

@@ -3,7 +3,7 @@ import { matchesMarker } from "../config/roots.ts";
 import type { ServerConfig } from "../config/types.ts";
 import type { Adapter } from "./adapter.ts";
 
-const BY_THE_PROTOCOL: Adapter = { programs: [] };
+const BY_THE_PROTOCOL: Adapter = { programs: [], traits: { followsProgress: true } };
 
 /** `/usr/bin/clangd-19`, `clangd.exe` and `clangd@19` are all `clangd`. */
 function programName(command: string): string {

@@ -8,7 +8,7 @@ import {
   type RequestType,
   ResponseError,
 } from "vscode-jsonrpc/node";
-import type { Diagnostic, PublishDiagnosticsParams, WorkspaceEdit } from "vscode-languageserver-protocol";
+import type { ProgressToken, PublishDiagnosticsParams, WorkspaceEdit } from "vscode-languageserver-protocol";
 import {
   DidChangeConfigurationNotification,
   DidChangeWatchedFilesNotification,
@@ -24,7 +24,7 @@ import type { Call } from "../call.ts";
 import { languageIdOf } from "../config/file-types.ts";
 import { isFailure, messageOf, SextantError } from "../errors.ts";
 import type { FileChange } from "../files/tree.ts";
-import { Capabilities, CLIENT_CAPABILITIES } from "../protocol/capabilities.ts";
+import { Capabilities, CLIENT_CAPABILITIES, type Feature } from "../protocol/capabilities.ts";
 import { faultIn } from "../protocol/replies.ts";
 import { fromUri, toUri } from "../protocol/uri.ts";
 import { ServerReader, ServerWriter } from "../protocol/wire.ts";
@@ -32,9 +32,12 @@ import { Documents } from "./documents.ts";
 import { Gate } from "./gate.ts";
 import { NO_FILE, type Overlay } from "./parts.ts";
 import { Program } from "./process.ts";
+import { Pushes } from "./pushes.ts";
 import { answerServer } from "./server-requests.ts";
 import type { Service } from "./service.ts";
+import { Settling } from "./settling.ts";
 import type { Sync, Traits } from "./sync.ts";
+import { type ProgressReport, Work } from "./work.ts";
 
 const SHUTDOWN_MS = 500;
 const ASK_AGAIN: number[] = [
@@ -44,20 +47,14 @@ const ASK_AGAIN: number[] = [
 ];
 /** Adapters send commands for checks and to keep projects loaded. */
 const SERVE_A_CHECK: string[] = [DocumentDiagnosticRequest.method, ExecuteCommandRequest.method];
-const MAX_ASKS = 20;
+const MAX_ASKS = 25;
+const ASKS_AT_ONCE = 3;
+const LONGEST_PAUSE_MS = 1000;
 const CHANGE_TYPES = {
   created: FileChangeType.Created,
   changed: FileChangeType.Changed,
   deleted: FileChangeType.Deleted,
 } as const;
-
-export interface Push {
-  diagnostics: Diagnostic[];
-  version: number | undefined;
-  at: number;
-  /** What is wrong with it. Such a push is no answer, and neither is an earlier one. */
-  fault: string | undefined;
-}
 
 /** Answers one method another way, where the server's own reply falls short. */
 export interface Substitute {
@@ -87,13 +84,12 @@ export class Client {
   readonly service: Service;
   readonly name: string;
   readonly startedAt = Date.now();
-  readonly capabilities = new Capabilities((path) => languageIdOf(this.service.config, path));
+  readonly capabilities: Capabilities;
   readonly documents: Documents;
-  /** The last diagnostics pushed for each open document. */
-  readonly pushes = new Map<string, Push>();
-  /** Tokens of the work that the server reports as under way. */
-  readonly work = new Set<unknown>();
-  lastWorkAt = 0;
+  readonly pushes = new Pushes();
+  readonly work = new Work();
+  /** Undefined for a server whose adapter knows better signals than its progress reports. */
+  readonly settling: Settling | undefined;
   /** Set while a call runs a command, whose edits the server sends back. */
   onApplyEdit: ((edit: WorkspaceEdit) => void) | undefined;
   readonly sync: Sync;
@@ -116,12 +112,14 @@ export class Client {
     this.#options = options;
     this.#traits = options.traits ?? {};
     this.#gate = new Gate(name);
+    this.capabilities = new Capabilities(service.root, (path) => languageIdOf(service.config, path));
+    this.settling = this.#traits.followsProgress ? new Settling(this) : undefined;
     this.documents = new Documents({
       service,
       capabilities: this.capabilities,
       reopens: !!this.#traits.reopens,
       notify: (type, params) => this.notify(type, params),
-      onClose: (path) => this.pushes.delete(path),
+      pushes: this.pushes,
       onBomDropped: (path) => this.sync.onUnsavedChange?.([path]),
     });
     this.sync = options.sync?.(this) ?? {};
@@ -190,6 +188,26 @@ export class Client {
     if (this.#ending) throw this.#ending;
   }
 
+  /** Waits as `until` does, but for no longer than `ms`. */
+  async untilOrAfter(call: Call, isMet: () => boolean, ms: number): Promise<void> {
+    let isOver = false;
+    const timer = setTimeout(() => {
+      isOver = true;
+      this.#wake();
+    }, ms);
+    try {
+      await this.until(call, () => isOver || isMet(), this.name, this.work.size > 0 ? "loading" : "timeout");
+    } finally {
+      clearTimeout(timer);
+    }
+  }
+
+  /** Whether it supports a method, once it has had the time to register it. */
+  async offers(call: Call, method: Feature, path?: string): Promise<boolean> {
+    await this.settling?.awaitFeature(call, () => this.capabilities.supports(method, path));
+    return this.capabilities.supports(method, path);
+  }
+
   /** A reply that does not have the protocol's shape is the server's failure. */
   async request<Params, Result>(
     call: Call,
@@ -214,7 +232,8 @@ export class Client {
     const footprint = SERVE_A_CHECK.includes(method) ? undefined : call.footprint;
     footprint?.addMessage(params);
     const substitute = this.#options.substitutes?.find((each) => each.method === method);
-    const result = await (substitute ? substitute.answer(this, call, params) : this.#send(call, method, params));
+    const send = () => this.#send(call, method, params);
+    const result = await (substitute?.answer(this, call, params) ?? this.settling?.ask(call, method, send) ?? send());
     footprint?.addMessage(result);
     return result;
   }
@@ -245,7 +264,10 @@ export class Client {
             throw error;
           }
           const code = error instanceof ResponseError ? error.code : 0;
-          if (ASK_AGAIN.includes(code) && asks < MAX_ASKS) continue;
+          if (ASK_AGAIN.includes(code) && asks < MAX_ASKS) {
+            await this.#beforeAskingAgain(call, asks);
+            continue;
+          }
           if (code === ErrorCodes.MethodNotFound)
             throw new SextantError("unsupported", `${this.name} does not support ${method}.`);
           const reason = messageOf(error)
@@ -255,6 +277,14 @@ export class Client {
         }
       }
     });
+  }
+
+  /** The end of the server's work is the signal. Where it reports none, the pauses grow. */
+  async #beforeAskingAgain(call: Call, asks: number): Promise<void> {
+    const { endedAt } = this.work;
+    if (this.work.size > 0) await this.settling?.settle(call, "project");
+    if (asks < ASKS_AT_ONCE) return;
+    await this.untilOrAfter(call, () => this.work.endedAt > endedAt, Math.min(2 ** asks, LONGEST_PAUSE_MS));
   }
 
   notify<Params>({ method }: NotificationType<Params>, params: NoInfer<Params>): void {
@@ -296,8 +326,11 @@ export class Client {
       this.#earlyChanges.push([changes, relevant]);
       return true;
     }
-    const wanted = changes.filter((change) => this.service.handles(change.path) || this.capabilities.watches(change));
+    const isWanted = (change: FileChange) => this.service.handles(change.path) || this.capabilities.watches(change);
+    const wanted = this.#traits.noFileEvents ? [] : changes.filter(isWanted);
     for (const { path } of changes) this.documents.refresh(path);
+    if ([...wanted, ...relevant].some(({ path }) => !this.documents.has(path))) this.pushes.onChange();
+    if (wanted.some(({ path }) => !this.documents.has(path))) this.settling?.onFileEvents();
     const event = { changes: wanted.map(({ path, type }) => ({ uri: toUri(path), type: CHANGE_TYPES[type] })) };
     const { eventsAfter } = this.#traits;
     if (eventsAfter && wanted.some(({ path, type }) => type !== "changed" || !this.documents.has(path))) {
@@ -347,6 +380,7 @@ export class Client {
     if (encoding !== "utf-16") throw new Error(`it counts positions in ${encoding}, and only utf-16 was offered`);
     this.capabilities.declared = result.capabilities;
     this.notify(InitializedNotification.type, {});
+    if (!this.sync.isReady) this.settling?.onStart();
     if (!this.#traits.pullsSettings)
       this.notify(DidChangeConfigurationNotification.type, { settings: launch.settings ?? {} });
     await this.sync.load?.(({ method }, params) => this.#connection.sendRequest(method, params));
@@ -360,15 +394,14 @@ export class Client {
     if (method === PublishDiagnosticsNotification.method) {
       const { uri, diagnostics, version } = params as PublishDiagnosticsParams;
       const path = fromUri(uri);
-      if (path && this.documents.has(path)) {
-        const fault = faultIn(method, params);
-        this.pushes.set(path, { diagnostics, version: version ?? undefined, at: performance.now(), fault });
+      if (path) {
+        const isOpen = this.documents.has(path);
+        const fault = isOpen ? faultIn(method, params) : undefined;
+        this.pushes.onPush(path, { diagnostics, version: version ?? undefined, at: performance.now(), fault }, isOpen);
       }
     } else if (method === "$/progress") {
-      const { token, value } = params as { token: unknown; value?: { kind?: string } };
-      if (value?.kind === "begin") this.work.add(token);
-      if (value?.kind === "end") this.work.delete(token);
-      this.lastWorkAt = performance.now();
+      const { token, value } = params as { token: ProgressToken; value?: ProgressReport };
+      this.work.report(token, value ?? {});
     }
     this.sync.onNotification?.(method, params);
     this.#wake();

@@ -12,6 +12,7 @@ import { isFailure, SextantError } from "../errors.ts";
 import type { Capabilities } from "../protocol/capabilities.ts";
 import { toUri } from "../protocol/uri.ts";
 import type { Overlay } from "./parts.ts";
+import type { Pushes } from "./pushes.ts";
 import type { Service } from "./service.ts";
 
 /** How many documents stay open between calls. */
@@ -23,7 +24,7 @@ interface Host {
   capabilities: Capabilities;
   reopens: boolean;
   notify<Params>(type: NotificationType<Params>, params: NoInfer<Params>): void;
-  onClose(path: string): void;
+  pushes: Pushes;
   onBomDropped(path: string): void;
 }
 
@@ -126,14 +127,15 @@ export class Documents {
   }
 
   /** Sends an open document's text under a new version, to have it looked at again. */
-  resend(path: string, suffix = ""): void {
+  resend(path: string): void {
     const document = this.#open.get(path);
     if (!document) return;
     document.version = ++this.#lastVersion;
+    this.#host.pushes.onSent(path);
     const textDocument = { uri: toUri(path), version: document.version };
     this.#host.notify(DidChangeTextDocumentNotification.type, {
       textDocument,
-      contentChanges: [{ text: document.text + suffix }],
+      contentChanges: [{ text: document.text }],
     });
   }
 
@@ -163,7 +165,7 @@ export class Documents {
   show(overlay: Overlay): Overlay {
     const last = this.#overlay;
     this.#overlay = overlay;
-    this.revision++;
+    this.#onTextChange();
     for (const path of last.keys()) this.refresh(path);
     for (const [path, text] of overlay) {
       // Some servers look at a file's importers again only after a change, not after an opening.
@@ -195,7 +197,7 @@ export class Documents {
     const known = this.#open.get(path);
     if (known && known.text !== text && this.#host.reopens) {
       this.#close(path);
-      this.revision++;
+      this.#onTextChange();
       const reopened = Object.assign(this.#set(path, text), { holders: known.holders, pinned: known.pinned });
       if (!reopened.saved || reopened.saved.text === known.saved?.text) reopened.saved = known.saved;
       return reopened;
@@ -205,13 +207,14 @@ export class Documents {
     this.#open.delete(path);
     this.#open.set(path, document);
     if (!known) {
+      this.#host.pushes.onSent(path);
       const languageId = languageIdOf(this.#host.service.config, path);
       this.#host.notify(DidOpenTextDocumentNotification.type, {
         textDocument: { uri: toUri(path), languageId, version: document.version, text },
       });
     } else if (known.text !== text) {
       known.text = text;
-      this.revision++;
+      this.#onTextChange();
       this.resend(path);
       known.firstVersion = known.version;
     }
@@ -220,9 +223,14 @@ export class Documents {
     return document;
   }
 
+  #onTextChange(): void {
+    this.revision++;
+    this.#host.pushes.onChange();
+  }
+
   #close(path: string): void {
     this.#open.delete(path);
-    this.#host.onClose(path);
+    this.#host.pushes.onSent(path);
     this.#host.notify(DidCloseTextDocumentNotification.type, { textDocument: { uri: toUri(path) } });
   }
 }

@@ -5,6 +5,7 @@ import type {
   ConfigurationParams,
   RegistrationParams,
   UnregistrationParams,
+  WorkDoneProgressCreateParams,
   WorkspaceEdit,
 } from "vscode-languageserver-protocol";
 import { messageOf } from "../errors.ts";
@@ -12,12 +13,16 @@ import type { Capabilities } from "../protocol/capabilities.ts";
 import { faultIn } from "../protocol/replies.ts";
 import { toUri } from "../protocol/uri.ts";
 import type { Service } from "./service.ts";
+import type { Settling } from "./settling.ts";
 import type { Sync } from "./sync.ts";
+import type { Work } from "./work.ts";
 
 interface Asked {
   service: Service;
   capabilities: Capabilities;
   sync: Sync;
+  work: Work;
+  settling: Settling | undefined;
   onApplyEdit: ((edit: WorkspaceEdit) => void) | undefined;
 }
 
@@ -35,6 +40,7 @@ export function answerServer(client: Asked, method: string, params: unknown): un
       for (const registration of (params as RegistrationParams).registrations) {
         for (const folder of client.capabilities.register(registration)) service.disk.adopt(folder);
       }
+      client.settling?.onRegistration();
       return null;
     case "client/unregisterCapability":
       // The misspelt key is the protocol's.
@@ -53,6 +59,8 @@ export function answerServer(client: Asked, method: string, params: unknown): un
     case "window/showDocument":
       return { success: false };
     case "window/workDoneProgress/create":
+      client.work.announce((params as WorkDoneProgressCreateParams).token);
+      return null;
     case "window/showMessageRequest":
       return null;
   }

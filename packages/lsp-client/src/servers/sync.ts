@@ -5,6 +5,10 @@ import type { Overlay } from "./parts.ts";
 
 /** Where a server departs from the protocol in ways that data can describe. */
 export interface Traits {
+  /** Its progress reports are the only sign that it is loading, so requests wait for them. True of any unknown server. */
+  followsProgress?: boolean;
+  /** It is sent no file events, which it would take badly. Its `catchUp` does their work. */
+  noFileEvents?: boolean;
   /** It is never sent a change: the document is closed, and opened again when it is needed. */
   reopens?: boolean;
   /** It asks for its settings, and would load the project twice if they were also pushed. */
