@@ -22,7 +22,10 @@ testWith("cargo")("a missing server and one that cannot start come with their re
     "odin/ols.json": "{}",
     "odin/a.odin": "",
   });
-  const options = withPrograms(made, { "rust-analyzer": "echo \"error: Unknown binary 'rust-analyzer'\" >&2; exit 1" });
+  const options = withPrograms(made, {
+    brew: "",
+    "rust-analyzer": "echo \"error: Unknown binary 'rust-analyzer'\" >&2; exit 1",
+  });
   const cures = /Unknown binary.*rustup component add rust-analyzer/s;
   expect((await made.json(["hover", "crate/src/lib.rs", "--line", "1"], options)).text).toMatch(cures);
   expect((await made.json(["symbols", "odin/a.odin"], options)).text).toContain("brew install ols");
@@ -75,7 +78,7 @@ testWith("npm")("install puts a server in the cache, only when asked, and a fail
 test.each([
   ["gopsl", "Did you mean gopls?"],
   ["--registry=x", "No default server is named"],
-  ["zls", "Run `brew install zls`"],
+  ["zls", "https://github.com/zigtools/zls"],
 ])("install %s says what to do instead", async (name, advice) => {
   const { code, stderr } = await cliProject().sextant(["install", "--", name]);
   expect([code, stderr]).toEqual([2, expect.stringContaining(advice)]);

@@ -5,8 +5,19 @@ import { linkModules, places } from "../support/installed.ts";
 import { npmPackage, project, testWith } from "../support/project.ts";
 
 const fileOf = (place) => place.split(":")[0];
+const asOther = (text) => text.replace(/Main|App|Page/g, "Other").replace(/main|total/g, (word) => `other_${word}`);
 
-for (const [name, fixture] of Object.entries(CONFORMANCE)) {
+/** The fixture with one more user of the symbol, which no call names. */
+function withUnopenedUser(fixture) {
+  const user = fixture.use && fileOf(fixture.use);
+  if (!fixture.references || user === fileOf(fixture.declaration)) return fixture;
+  const others = fixture.references.filter((place) => fileOf(place) === user).map(asOther);
+  const files = { [asOther(user)]: asOther(fixture.files[user]), ...fixture.files };
+  return { ...fixture, files, references: [...fixture.references, ...others].sort() };
+}
+
+for (const [name, given] of Object.entries(CONFORMANCE)) {
+  const fixture = withUnopenedUser(given);
   const { needs = [CATALOGUE.get(name).command], symbol = "tally", references, renames = references } = fixture;
 
   testWith(...needs, ...(fixture.modules ?? []).map(npmPackage))(`${name} conforms`, async () => {
@@ -15,28 +26,28 @@ for (const [name, fixture] of Object.entries(CONFORMANCE)) {
       made.write(path, typeof text === "function" ? text(made.root) : text);
     }
     if (fixture.modules) linkModules(made, fixture.modules);
+    // An answer that waits out its deadline is partial, so this also holds each call to a signal.
     const complete = async (params) => {
       const result = await made.call(params);
       expect(result.certainty, result.text).toBe("complete");
       return result;
     };
     const at = { file: fileOf(fixture.use ?? ""), line: Number(fixture.use?.split(":")[1]), symbol };
+    const found = async (action) => places((await complete({ action, ...at })).locations).sort();
 
     // References come first: a cold server is the one that leaves some out.
-    if (references) expect(places((await complete({ action: "references", ...at })).locations)).toEqual(references);
-    if (fixture.declaration) {
-      expect(places((await complete({ action: "definition", ...at })).locations)).toEqual([fixture.declaration]);
-    }
+    if (references) expect(await found("references")).toEqual(references.toSorted());
+    if (fixture.declaration) expect(await found("definition")).toEqual([fixture.declaration]);
 
     // An open file is asked about once its first push is past, which some servers never repeat unprompted.
-    if (fixture.use) await made.call({ action: "request", query: "textDocument/documentSymbol", file: at.file });
+    if (fixture.use) await made.call({ action: "symbols", file: at.file });
 
     const { write, text, at: place, message } = fixture.break;
     const problems = async () => (await complete({ action: "diagnostics", file: fileOf(place) })).diagnostics;
+    const reported = async () => places((await problems()).filter((problem) => message.test(problem.message)));
     expect(await problems()).toEqual([]);
     made.write(write, text);
-    const reported = (await problems()).filter((problem) => message.test(problem.message));
-    expect(places(reported)).toEqual([place]);
+    expect(await reported()).toEqual([place]);
     if (fixture.recreates) {
       made.remove(write);
       expect(await problems()).not.toEqual([]);
@@ -51,11 +62,18 @@ for (const [name, fixture] of Object.entries(CONFORMANCE)) {
         expect(made.read(file)).toBe(fixture.files[file].replaceAll("tally", "reckon"));
       }
       expect(await problems()).toEqual([]);
+      for (const file of renames.map(fileOf)) made.write(file, fixture.files[file]);
     }
 
     const { servers } = await made.call({ action: "status" });
     const { group } = CATALOGUE.get(name);
     const isRival = (other) => other === name || (group && CATALOGUE.get(other).group === group);
     expect(servers.map((server) => server.name).filter(isRival)).toEqual([name]);
+
+    if (fixture.slowToStart) return;
+    // A cold server's first verdict is the one that is falsely clean.
+    made.write(write, text);
+    await made.call({ action: "reload" });
+    expect(await reported()).toEqual([place]);
   });
 }

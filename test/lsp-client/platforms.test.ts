@@ -3,7 +3,8 @@ import { expect, test } from "bun:test";
 import { execFileSync } from "node:child_process";
 import { chmodSync } from "node:fs";
 import { join } from "node:path";
-import { CATALOGUE, installCommand } from "#lsp-client/config/catalogue.ts";
+import { CATALOGUE } from "#lsp-client/config/catalogue.ts";
+import { installCommand } from "#lsp-client/config/install-hint.ts";
 import { fromUri, toUri } from "#lsp-client/protocol/uri.ts";
 import { folder, repository } from "../support/project.ts";
 
@@ -76,9 +77,15 @@ test("macOS paths keep their decomposed accents, colons and spaces through a URI
   expect(fromUri(toUri(path))).toBe(path);
 });
 
-test("the install command is the platform's", () => {
-  const commands = ["linux", "darwin", "win32"].map((name) =>
-    installCommand("clangd", CATALOGUE.get("clangd").install, name),
-  );
-  expect(commands.map((command) => command.split(" ")[0])).toEqual(["sudo", "xcode-select", "winget"]);
+test.each([
+  ["clangd", "linux", ["brew", "apt-get"], "sudo apt-get install clangd"],
+  ["clangd", "linux", ["dnf"], "sudo dnf install clang-tools-extra"],
+  ["clangd", "darwin", ["brew", "apt-get"], "xcode-select --install"],
+  ["clangd", "win32", ["winget"], "winget install LLVM.LLVM"],
+  ["gleam", "linux", ["apt-get", "micromamba"], "micromamba install -c conda-forge gleam"],
+  ["gleam", "darwin", ["brew"], "brew install gleam"],
+  ["gleam", "linux", ["apt-get"], undefined],
+])("%s on %s with %j is installed by %s", (name, platform, programs, command) => {
+  const system = { platform, isRoot: false, has: (program) => programs.includes(program) };
+  expect(installCommand(name, CATALOGUE.get(name).install, system)).toBe(command);
 });

@@ -118,6 +118,10 @@ describe("a server that only pushes", () => {
     expect(await errorLines(p)).toEqual([1]);
   });
 
+  test("has a push for an earlier version passed over, also when it comes last", async () => {
+    expect(await errorLines(await scripted("old-version-last"))).toEqual([2]);
+  });
+
   test("is asked again for what it pushed while it was indexing", async () => {
     expect(await errorLines(await scripted("pushes-while-indexing"))).toEqual([2]);
   });

@@ -3,6 +3,7 @@
 // `break` writes a file and names the place and the message of the problem that must then be reported.
 // `use` is a place that uses the symbol, `declaration` where it leads, and `references` every line that names it.
 // With `recreates` the file is also deleted before it is mended.
+// Where `use` and `declaration` are in two files, the test adds a copy of the first as a user that is never opened.
 // A check that a server does not support is left out.
 
 const TSCONFIG = JSON.stringify({
@@ -91,6 +92,13 @@ export const CONFORMANCE = {
   },
   basedpyright: { ...python, needs: [] },
   pyright: { ...python, files: { ...python.files, "lsp.json": '{ "pyright": {} }' } },
+  ty: { ...python, files: { ...python.files, "lsp.json": '{ "ty": {} }' } },
+  pyrefly: { ...python, files: { ...python.files, "lsp.json": '{ "pyrefly": {} }' } },
+  pylsp: {
+    ...python,
+    files: { ...python.files, "lsp.json": '{ "pylsp": {} }' },
+    break: { write: "main.py", text: "total = missing\n", at: "main.py:1", message: /undefined name/ },
+  },
   gopls: {
     files: {
       "go.mod": "module example.com/count\n\ngo 1.21\n",
@@ -111,7 +119,8 @@ export const CONFORMANCE = {
     files: {
       "Cargo.toml": '[package]\nname = "count"\nversion = "0.1.0"\nedition = "2021"\n',
       "src/count.rs": "pub fn tally(count: i32) -> i32 {\n    count + 1\n}\n",
-      "src/main.rs": "mod count;\n\nfn main() {\n    let _ = count::tally(1);\n}\n",
+      "src/main.rs": "mod count;\nmod other_main;\nfn main() {\n    let _ = count::tally(1);\n}\n",
+      "src/other_main.rs": "#![allow(dead_code)]\n\nfn other_main() {\n    let _ = crate::count::tally(1);\n}\n",
     },
     break: {
       write: "src/count.rs",
@@ -128,7 +137,9 @@ export const CONFORMANCE = {
       "lib.h": "inline int tally(int count) { return count + 1; }\n",
       "main.cpp": '#include "lib.h"\n\nint main() { return tally(1); }\n',
       "build/compile_commands.json": (root) =>
-        JSON.stringify([{ directory: root, file: "main.cpp", arguments: ["c++", "-c", "main.cpp"] }]),
+        JSON.stringify(
+          ["main.cpp", "other_main.cpp"].map((file) => ({ directory: root, file, arguments: ["c++", "-c", file] })),
+        ),
     },
     break: {
       write: "lib.h",
@@ -141,6 +152,7 @@ export const CONFORMANCE = {
     references: ["lib.h:1", "main.cpp:3"],
   },
   jdtls: {
+    slowToStart: true,
     files: {
       "src/app/Lib.java": "package app;\n\nclass Lib {\n  static int tally(int count) { return count + 1; }\n}\n",
       "src/app/Main.java": "package app;\n\nclass Main {\n  int total = Lib.tally(1);\n}\n",
@@ -177,6 +189,65 @@ export const CONFORMANCE = {
     use: "main.sh:3",
     declaration: "lib.sh:2",
     references: ["lib.sh:2", "main.sh:3"],
+  },
+  intelephense: {
+    files: {
+      "composer.json": "{}",
+      "Lib.php": "<?php\nclass Lib {\n  public function tally(int $count): int { return $count + 1; }\n}\n",
+      "main.php": "<?php\necho (new Lib())->tally(1);\n",
+    },
+    break: { write: "Lib.php", text: "<?php\nclass Lib {}\n", at: "main.php:2", message: /Undefined method/ },
+    use: "main.php:2",
+    declaration: "Lib.php:3",
+    references: ["Lib.php:3", "main.php:2"],
+    // Its free version does not rename.
+    renames: false,
+  },
+  dartls: {
+    files: {
+      "pubspec.yaml": "name: count\nenvironment:\n  sdk: ^3.0.0\n",
+      "lib/lib.dart": "int tally(int count) => count + 1;\n",
+      "lib/main.dart": "import 'lib.dart';\n\nfinal total = tally(1);\n",
+    },
+    break: {
+      write: "lib/lib.dart",
+      text: "int tally(int count, int step) => count + step;\n",
+      at: "lib/main.dart:3",
+      message: /2 positional arguments/,
+    },
+    use: "lib/main.dart:3",
+    declaration: "lib/lib.dart:1",
+    references: ["lib/lib.dart:1", "lib/main.dart:3"],
+  },
+  gleam: {
+    files: {
+      "gleam.toml": 'name = "count"\nversion = "1.0.0"\n',
+      "src/lib.gleam": "pub fn tally(count: Int) -> Int { count + 1 }\n",
+      "src/main.gleam": "import lib\n\npub fn main() { lib.tally(1) }\n",
+    },
+    break: {
+      write: "src/lib.gleam",
+      text: "pub fn tally(count: Int, step: Int) -> Int { count + step }\n",
+      at: "src/main.gleam:3",
+      message: /Incorrect arity/,
+    },
+    use: "src/main.gleam:3",
+    declaration: "src/lib.gleam:1",
+    references: ["src/lib.gleam:1", "src/main.gleam:3"],
+  },
+  marksman: {
+    files: { ".marksman.toml": "", "lib.md": "# Lib\n\n## tally\n", "main.md": "# Main\n\nSee [[lib#tally]].\n" },
+    break: { write: "lib.md", text: "# Lib\n", at: "main.md:3", message: /non-existent heading/ },
+    use: "main.md:3",
+    declaration: "lib.md:3",
+  },
+  prismals: {
+    files: { "schema.prisma": "model tally {\n  id Int @id\n}\n" },
+    break: { write: "schema.prisma", text: "model tally {\n  id Nit @id\n}\n", at: "schema.prisma:2", message: /Nit/ },
+  },
+  tombi: {
+    files: { "lsp.json": '{ "tombi": {} }', "data.toml": "a = 1\n" },
+    break: { write: "data.toml", text: "a = 1\nb = \n", at: "data.toml:2", message: /expected value/ },
   },
   yamlls: {
     files: { "data.yaml": "base: &tally 1\ncopy: *tally\n" },

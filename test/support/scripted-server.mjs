@@ -191,8 +191,19 @@ const UNTIDY_SCENARIOS = {
       items: [{ range: rangeOf(0, 0, 1), message: identifier }],
     }),
   },
+  // Stands in for Roslyn, which knows only the open file until it has loaded a solution.
+  "loads-when-told": loading({
+    "solution/open": () =>
+      sleep(1000)
+        .then(loaded)
+        .then(() => notify("workspace/projectInitializationComplete")),
+  }),
   "silent-when-clean": pushingChanges((uri) => [...errorsIn(uri), ...strayBrackets(uri)]),
   "silent-and-lenient": pushingChanges(errorsIn),
+  "old-version-last": pushing((uri, version) => {
+    publish(uri, errorsIn(uri), version);
+    publish(uri, [], version - 1);
+  }),
   "slow-queue": pushing((uri) => {
     const problems = errorsIn(uri);
     queue = queue.then(() => sleep(1200)).then(() => publish(uri, problems));

@@ -2,10 +2,13 @@ import type { Language } from "#analysis/language.ts";
 import { bash } from "./bash/index.ts";
 import { c } from "./c/index.ts";
 import { csharp } from "./csharp/index.ts";
+import { dart } from "./dart/index.ts";
+import { gleam } from "./gleam/index.ts";
 import { go } from "./go/index.ts";
 import { java } from "./java/index.ts";
 import { json } from "./json/index.ts";
 import { lua } from "./lua/index.ts";
+import { markdown } from "./markdown/index.ts";
 import { php } from "./php/index.ts";
 import { python } from "./python/index.ts";
 import { ruby } from "./ruby/index.ts";
@@ -25,8 +28,11 @@ export const LANGUAGES: Language[] = [
   csharp,
   ruby,
   php,
+  dart,
+  gleam,
   lua,
   bash,
   json,
+  markdown,
   tools,
 ];

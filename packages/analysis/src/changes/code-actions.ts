@@ -49,7 +49,7 @@ async function offersOf(scope: Scope, server: Server, { path, range, line, text 
   const textDocument = { uri: client.documents.open(call, path) };
   // Checked first, because some servers register their actions only after they have started.
   const { problems, unchecked } = await checkOn(scope, server, [path], { hints: true });
-  if (!client.capabilities.supports("textDocument/codeAction")) return [];
+  if (!(await client.offers(call, "textDocument/codeAction"))) return [];
   for (const { reason, why } of unchecked) {
     if (why === "failed") call.gaps.add({ kind: "fixes missing", cause: reason });
   }

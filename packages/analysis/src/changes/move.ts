@@ -112,7 +112,7 @@ async function editsFrom({ call, workspace }: Scope, server: Server, move: Move,
   const own = await workspace.languageOf(server)?.refactor?.moveFile?.({ call, server, code: workspace.code, ...move });
   if (own !== undefined) return textEditsOf(own);
   const client = await server.client(call);
-  if (!client.capabilities.supports("workspace/willRenameFiles")) return [];
+  if (!(await client.offers(call, "workspace/willRenameFiles"))) return [];
   const handled = related.filter((path) => server.handles(path));
   if (handled[0]) client.documents.open(call, handled[0]);
   const strays = new Set(await loadAll(client, call));

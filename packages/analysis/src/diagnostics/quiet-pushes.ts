@@ -18,7 +18,7 @@ const LINE_BREAK = /\r\n?|\n/;
 export class QuietPushes {
   readonly #client: Client;
   /** A line in which the server has found an error, for one that lets nonsense pass. */
-  #faultyLine = "";
+  #faultyLine: string;
   /** The version of each document that was probed in vain. */
   readonly #silentAt = new Map<string, number | undefined>();
   /** The documents whose probe the server may still answer. */
@@ -27,6 +27,7 @@ export class QuietPushes {
 
   constructor(client: Client) {
     this.#client = client;
+    this.#faultyLine = client.traits.faultyLine ?? "";
   }
 
   check(call: Call, paths: string[], overlay: Overlay | undefined): Promise<Findings> {
@@ -155,7 +156,7 @@ export class QuietPushes {
     this.#probed.delete(path);
     const problems = pushedProblems(this.#client, path);
     const error = problems.find(({ severity }) => severity === "error");
-    this.#faultyLine = (error && this.#linesOf(path)[error.range.start.line]) ?? this.#faultyLine;
+    if (error && !this.#client.traits.faultyLine) this.#faultyLine = this.#linesOf(path)[error.range.start.line] ?? "";
     return problems;
   }
 

@@ -54,7 +54,8 @@ export function serverCapabilities(scope: Scope, path: string | undefined): Prom
     ? serversFor(scope, path, { linters: true })
     : [...new Set(routesOf(scope, path).flatMap(({ server }) => server ?? []))];
   return visitEach(scope, new Set(chosen).entries(), async (server) => {
-    const { capabilities } = (await start(scope, server, chosen.length > 1)) ?? {};
+    const { capabilities, settling } = (await start(scope, server, chosen.length > 1)) ?? {};
+    await settling?.settle(scope.call, "project");
     return {
       ...reportOf(server),
       ...(capabilities && { methods: capabilities.methods, capabilities: capabilities.declared }),

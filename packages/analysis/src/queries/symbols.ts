@@ -132,7 +132,7 @@ async function searchOn(
 ): Promise<ServerSymbol[] | undefined> {
   try {
     const client = await server.client(call);
-    if (!client.capabilities.supports("workspace/symbol")) return undefined;
+    if (!(await client.offers(call, "workspace/symbol"))) return undefined;
     if (client.documents.paths.length === 0) client.documents.open(call, sample);
     const strays = await loadAll(client, call);
     await openStrays(

@@ -1,8 +1,10 @@
 import type { Language } from "#analysis/language.ts";
+import { roslyn } from "./roslyn.ts";
 import { csharpSyntax } from "./syntax.ts";
 
 export const csharp: Language = {
   name: "C#",
   fileTypes: [".cs", ".csx"],
   syntax: csharpSyntax,
+  adapters: () => [roslyn],
 };

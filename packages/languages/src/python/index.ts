@@ -2,16 +2,18 @@ import type { Language } from "#analysis/language.ts";
 import { pythonModules } from "./modules.ts";
 import { moveModule } from "./move.ts";
 import { mypy } from "./mypy/mypy.ts";
+import { pyrefly } from "./pyrefly.ts";
 import { basedpyright, pyright } from "./pyright.ts";
 import { renameWithOverrides } from "./rename.ts";
 import { ruff } from "./ruff.ts";
 import { pythonSyntax } from "./syntax.ts";
+import { ty } from "./ty.ts";
 
 export const python: Language = {
   name: "Python",
   fileTypes: [".py", ".pyi", ".ipynb", "#!python"],
   syntax: pythonSyntax,
   modules: pythonModules,
-  adapters: (code) => [basedpyright(code), mypy(code), pyright(code), ruff],
+  adapters: (code) => [basedpyright(code), mypy(code), pyright(code), ty, pyrefly, ruff],
   refactor: { rename: renameWithOverrides, moveFile: moveModule },
 };

@@ -1,18 +1,9 @@
 import defaults from "../../../../defaults.json" with { type: "json" };
+import { type Installation, installCommand, type System } from "./install-hint.ts";
 import type { CodeRule, ServerConfig } from "./types.ts";
 
 /** What one layer says of a server. */
 export type ServerFields = Partial<Omit<ServerConfig, "name" | "customCommand">>;
-
-export type PackageManager = "npm" | "pip" | "go" | "cargo";
-
-export type Installation =
-  /** Goes into Sextant's cache. */
-  | { manager: PackageManager; args: string[] }
-  /** Belongs to a toolchain, whose own installer this runs. */
-  | { toolchain: string[] }
-  /** A command for the user to run: the same everywhere, or one for each `process.platform`. */
-  | { manual: string | Record<string, string> };
 
 export interface CatalogueEntry extends ServerFields {
   command: string;
@@ -35,13 +26,6 @@ export function codeRuleOf(program: string): CodeRule | undefined {
   return [...CATALOGUE.values()].find(({ command }) => command === program)?.runs;
 }
 
-export function installCommand(name: string, install: Installation, platform: string = process.platform): string {
-  if ("manager" in install) return `sextant install ${name}`;
-  if ("toolchain" in install) return install.toolchain.join(" ");
-  const { manual } = install;
-  return typeof manual === "string" ? manual : (manual[platform] ?? Object.values(manual).join(", or "));
-}
-
 export function blankServer(name: string): ServerConfig {
   return {
     name,
@@ -59,11 +43,12 @@ export function blankServer(name: string): ServerConfig {
   };
 }
 
-export function defaultServers(): ServerConfig[] {
+/** With no `system` they have no hints on how to install them. */
+export function defaultServers(system?: System): ServerConfig[] {
   return Array.from(CATALOGUE, ([name, { language, homepage, install, runs, ...fields }]) => ({
     ...blankServer(name),
     ...fields,
     customCommand: false,
-    installHint: installCommand(name, install),
+    ...(system && { installHint: installCommand(name, install, system) ?? `the instructions at ${homepage}` }),
   }));
 }

@@ -16,7 +16,7 @@ const PROJECT_BINS = [
 ];
 
 /** Windows spells it `Path`, and a copy of the environment no longer ignores case. */
-function pathOf(env: Environment): string[] {
+export function pathOf(env: Environment): string[] {
   const value = env.PATH ?? Object.entries(env).find(([name]) => name.toUpperCase() === "PATH")?.[1] ?? "";
   return value.split(delimiter).map((folder) => folder.replace(/^"(.*)"$/, "$1"));
 }

@@ -4,9 +4,10 @@ import { join } from "node:path";
 import spawn from "cross-spawn";
 import { closest } from "../closest.ts";
 import { messageOf, SextantError } from "../errors.ts";
-import { CATALOGUE, installCommand, type PackageManager } from "./catalogue.ts";
+import { CATALOGUE } from "./catalogue.ts";
 import { ENVIRONMENT_BIN, findExecutable } from "./executables.ts";
 import { homeFolder } from "./folders.ts";
+import { installCommand, type PackageManager, systemOf } from "./install-hint.ts";
 import { installFolder } from "./locations.ts";
 import type { Environment } from "./types.ts";
 
@@ -72,8 +73,9 @@ export async function installServer(
     throw new SextantError("input", `No default server is named "${name}". ${hint}`);
   }
   const { install, command, homepage } = entry;
-  if ("manual" in install) {
-    const how = `Run \`${installCommand(name, install)}\`, or see ${homepage}`;
+  if ("packages" in install) {
+    const hint = installCommand(name, install, systemOf(env));
+    const how = hint ? `Run \`${hint}\`, or see ${homepage}` : `See ${homepage}`;
     throw new SextantError("unsupported", `${name} has no package that installs into a user's cache. ${how}`);
   }
   const folder = installFolder(command, env);

@@ -1,4 +1,5 @@
 import { defaultServers } from "./catalogue.ts";
+import { systemOf } from "./install-hint.ts";
 import type { Layer, LayerEntry } from "./layer.ts";
 import { ALL_SERVERS, argumentFiles, canRunCode, layerState, overridesOf, readLayers } from "./layers.ts";
 import { projectConfigPaths, trustRecordPath, userConfigPaths } from "./locations.ts";
@@ -71,7 +72,10 @@ export function loadConfig(workspaceRoot: string, env: Environment): Config {
     withoutUntrustedOverrides(withoutUntrustedCode(layer, workspaceRoot, grants), userLayers, grants);
   const layers = [...userLayers, ...projectLayers.map(trustedPartOf)];
   const records = sharingTrust(workspaceRoot).map((root) => trustRecordPath(root, env));
-  const { servers, notices } = mergeServers(layers.map((layer) => layer.entries));
+  const { servers, notices } = mergeServers(
+    layers.map((layer) => layer.entries),
+    systemOf(env),
+  );
   const idleMs = layers.findLast((layer) => layer.idleTimeoutMs !== undefined)?.idleTimeoutMs ?? DEFAULT_IDLE_MS;
   const scripts = projectLayers.flatMap((layer) =>
     layer.entries.flatMap((entry) => argumentFiles(entry, workspaceRoot)),

@@ -1,6 +1,7 @@
 import { closest } from "../closest.ts";
 import { isMap } from "../collections.ts";
 import { blankServer, CATALOGUE, defaultServers, type ServerFields } from "./catalogue.ts";
+import type { System } from "./install-hint.ts";
 import type { LayerEntry } from "./layer.ts";
 import type { ConfigNotice, ServerConfig } from "./types.ts";
 
@@ -44,8 +45,11 @@ function displaceDefaults(own: ServerConfig, defaults: ServerConfig[]): void {
 }
 
 /** Applies the layers, earliest first. A server that a layer names moves ahead of all that it does not. */
-export function mergeServers(layers: LayerEntry[][]): { servers: ServerConfig[]; notices: ConfigNotice[] } {
-  let servers = defaultServers();
+export function mergeServers(
+  layers: LayerEntry[][],
+  system?: System,
+): { servers: ServerConfig[]; notices: ConfigNotice[] } {
+  let servers = defaultServers(system);
   const named = new Map<string, LayerEntry>();
   for (const entries of layers) {
     const merged = new Map<string, ServerConfig>();

@@ -2,6 +2,7 @@ import { sep } from "node:path";
 import picomatch from "picomatch";
 import type {
   ClientCapabilities,
+  DiagnosticOptions,
   DidChangeWatchedFilesRegistrationOptions,
   Registration,
   ServerCapabilities,
@@ -125,6 +126,12 @@ export class Capabilities {
 
   supports(method: Feature, path?: string): boolean {
     return this.options(method, path) !== undefined;
+  }
+
+  /** Whether it has said that a file's diagnostics depend on no other file. */
+  get checksFilesAlone(): boolean {
+    const providers = this.providers<DiagnosticOptions>("textDocument/diagnostic");
+    return providers.length > 0 && providers.every(({ interFileDependencies }) => interFileDependencies === false);
   }
 
   get methods(): string[] {

@@ -31,6 +31,7 @@ import { ServerReader, ServerWriter } from "../protocol/wire.ts";
 import { Documents } from "./documents.ts";
 import { Gate } from "./gate.ts";
 import { NO_FILE, type Overlay } from "./parts.ts";
+import { pinChanges } from "./pinning.ts";
 import { Program } from "./process.ts";
 import { Pushes } from "./pushes.ts";
 import { answerServer } from "./server-requests.ts";
@@ -93,8 +94,8 @@ export class Client {
   /** Set while a call runs a command, whose edits the server sends back. */
   onApplyEdit: ((edit: WorkspaceEdit) => void) | undefined;
   readonly sync: Sync;
+  readonly traits: Traits;
   readonly #options: ClientOptions;
-  readonly #traits: Traits;
   readonly #program: Program;
   readonly #connection: MessageConnection;
   readonly #gate: Gate;
@@ -110,14 +111,14 @@ export class Client {
     this.service = service;
     this.name = name;
     this.#options = options;
-    this.#traits = options.traits ?? {};
+    this.traits = options.traits ?? {};
     this.#gate = new Gate(name);
     this.capabilities = new Capabilities(service.root, (path) => languageIdOf(service.config, path));
-    this.settling = this.#traits.followsProgress ? new Settling(this) : undefined;
+    this.settling = this.traits.followsProgress ? new Settling(this) : undefined;
     this.documents = new Documents({
       service,
       capabilities: this.capabilities,
-      reopens: !!this.#traits.reopens,
+      traits: this.traits,
       notify: (type, params) => this.notify(type, params),
       pushes: this.pushes,
       onBomDropped: (path) => this.sync.onUnsavedChange?.([path]),
@@ -247,7 +248,7 @@ export class Client {
         try {
           const reply = this.#connection.sendRequest(method, params, cancellation.token);
           // Servers with no signal of their own load a project inside the first request.
-          const isLoading = this.work.size > 0 || (!this.#hasAnswered && this.#traits.loadsOnRequest);
+          const isLoading = this.work.size > 0 || (!this.#hasAnswered && this.traits.loadsOnRequest);
           const result = await call.wait(
             reply,
             isLoading ? this.name : `${this.name} to answer ${method}`,
@@ -260,7 +261,7 @@ export class Client {
         } catch (error) {
           if (this.#ending) throw this.#ending;
           if (error instanceof SextantError) {
-            if (!this.#traits.neverCancel?.includes(method)) cancellation.cancel();
+            if (!this.traits.neverCancel?.includes(method)) cancellation.cancel();
             throw error;
           }
           const code = error instanceof ResponseError ? error.code : 0;
@@ -282,7 +283,7 @@ export class Client {
   /** The end of the server's work is the signal. Where it reports none, the pauses grow. */
   async #beforeAskingAgain(call: Call, asks: number): Promise<void> {
     const { endedAt } = this.work;
-    if (this.work.size > 0) await this.settling?.settle(call, "project");
+    if (!this.work.isIdle) await this.settling?.settle(call, "project");
     if (asks < ASKS_AT_ONCE) return;
     await this.untilOrAfter(call, () => this.work.endedAt > endedAt, Math.min(2 ** asks, LONGEST_PAUSE_MS));
   }
@@ -298,7 +299,7 @@ export class Client {
 
   /** Runs `work` alone on the server, with these unsaved texts in place of the disk's. */
   withOverlay<T>(call: Call, wanted: Overlay, work: () => Promise<T>): Promise<T> {
-    const { blankFile = "" } = this.#traits;
+    const { blankFile = "" } = this.traits;
     const overlay = new Map([...wanted].map(([path, text]) => [path, text === NO_FILE ? blankFile : text]));
     return this.#gate.pass(call, true, async () => {
       const own = new Map([...overlay].filter(([path]) => this.service.handles(path)));
@@ -327,12 +328,12 @@ export class Client {
       return true;
     }
     const isWanted = (change: FileChange) => this.service.handles(change.path) || this.capabilities.watches(change);
-    const wanted = this.#traits.noFileEvents ? [] : changes.filter(isWanted);
+    const wanted = this.traits.noFileEvents ? [] : changes.filter(isWanted);
     for (const { path } of changes) this.documents.refresh(path);
     if ([...wanted, ...relevant].some(({ path }) => !this.documents.has(path))) this.pushes.onChange();
     if (wanted.some(({ path }) => !this.documents.has(path))) this.settling?.onFileEvents();
     const event = { changes: wanted.map(({ path, type }) => ({ uri: toUri(path), type: CHANGE_TYPES[type] })) };
-    const { eventsAfter } = this.#traits;
+    const { eventsAfter } = this.traits;
     if (eventsAfter && wanted.some(({ path, type }) => type !== "changed" || !this.documents.has(path))) {
       this.#delayedEvents++;
       const send = () => {
@@ -342,7 +343,18 @@ export class Client {
       };
       this.#connection.sendRequest(eventsAfter.method, eventsAfter.params).then(send, send);
     } else if (wanted.length > 0) this.notify(DidChangeWatchedFilesNotification.type, event);
-    return relevant.length === 0 || (this.sync.catchUp?.(relevant) ?? true);
+    return relevant.length === 0 || (this.sync.catchUp?.(relevant) ?? this.#showUnwatched(relevant));
+  }
+
+  /** A server that looks across files, and has not asked to hear of these, may never read them again. */
+  #showUnwatched(changes: FileChange[]): boolean {
+    const { capabilities, service } = this;
+    if (!this.settling || !capabilities.supports("textDocument/references") || capabilities.checksFilesAlone)
+      return true;
+    return pinChanges(
+      this,
+      changes.filter((change) => service.handles(change.path) && !capabilities.watches(change)),
+    );
   }
 
   crash(how: string): void {
@@ -374,14 +386,14 @@ export class Client {
       rootPath: root,
       workspaceFolders: [{ uri: toUri(root), name: basename(root) }],
       initializationOptions: launch.initOptions,
-      capabilities: { ...CLIENT_CAPABILITIES, experimental: this.#traits.experimental },
+      capabilities: { ...CLIENT_CAPABILITIES, experimental: this.traits.experimental },
     });
     const encoding = result.capabilities.positionEncoding ?? "utf-16";
     if (encoding !== "utf-16") throw new Error(`it counts positions in ${encoding}, and only utf-16 was offered`);
     this.capabilities.declared = result.capabilities;
     this.notify(InitializedNotification.type, {});
     if (!this.sync.isReady) this.settling?.onStart();
-    if (!this.#traits.pullsSettings)
+    if (!this.traits.pullsSettings)
       this.notify(DidChangeConfigurationNotification.type, { settings: launch.settings ?? {} });
     await this.sync.load?.(({ method }, params) => this.#connection.sendRequest(method, params));
     const changes = this.#earlyChanges ?? [];

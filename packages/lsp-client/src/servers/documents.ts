@@ -14,6 +14,7 @@ import { toUri } from "../protocol/uri.ts";
 import type { Overlay } from "./parts.ts";
 import type { Pushes } from "./pushes.ts";
 import type { Service } from "./service.ts";
+import type { Traits } from "./sync.ts";
 
 /** How many documents stay open between calls. */
 export const OPEN_DOCUMENTS = 200;
@@ -22,7 +23,7 @@ export const OPEN_DOCUMENTS = 200;
 interface Host {
   service: Service;
   capabilities: Capabilities;
-  reopens: boolean;
+  traits: Traits;
   notify<Params>(type: NotificationType<Params>, params: NoInfer<Params>): void;
   pushes: Pushes;
   onBomDropped(path: string): void;
@@ -119,7 +120,7 @@ export class Documents {
   refresh(path: string): void {
     if (!this.#open.has(path) || this.#overlay.has(path)) return;
     const text = this.#readableText(path);
-    if (text === undefined || (this.#host.reopens && text !== this.text(path))) this.#close(path);
+    if (text === undefined || (this.#host.traits.reopens && text !== this.text(path))) this.#close(path);
     else if (text !== this.text(path)) {
       this.#set(path, text);
       this.announceSaved(path);
@@ -154,7 +155,7 @@ export class Documents {
 
   announceSaved(path: string): void {
     const save = this.#host.capabilities.options<{ includeText: boolean }>("textDocument/didSave");
-    if (!save || this.#overlay.has(path)) return;
+    if (!save || this.#host.traits.noSaves || this.#overlay.has(path)) return;
     this.#host.notify(DidSaveTextDocumentNotification.type, {
       textDocument: { uri: toUri(path) },
       ...(save.includeText && { text: this.text(path) }),
@@ -195,7 +196,7 @@ export class Documents {
 
   #set(path: string, text: string): OpenDocument {
     const known = this.#open.get(path);
-    if (known && known.text !== text && this.#host.reopens) {
+    if (known && known.text !== text && this.#host.traits.reopens) {
       this.#close(path);
       this.#onTextChange();
       const reopened = Object.assign(this.#set(path, text), { holders: known.holders, pinned: known.pinned });

@@ -71,7 +71,9 @@ export class Pushes {
     const exchange = this.#exchanges.get(path);
     const sentAt = exchange?.unanswered.shift();
     if (!exchange || !isOpen) return;
-    exchange.push = push;
+    // A server that checks in parallel may finish an earlier version last.
+    const isOlder = (push.version ?? Number.POSITIVE_INFINITY) < (exchange.push?.version ?? 0);
+    if (!isOlder) exchange.push = push;
     if (sentAt === undefined) return;
     const waited = Math.min(push.at - sentAt, SILENCE_MS);
     this.latency = exchange.unanswered.length > 0 ? Math.max(waited, this.latency) : waited;

@@ -1,5 +1,4 @@
 import { isDeepStrictEqual } from "node:util";
-import type { DiagnosticOptions } from "vscode-languageserver-protocol";
 import type { Call } from "../call.ts";
 import type { Capabilities } from "../protocol/capabilities.ts";
 import { QUIET_MS, type Task, type Work } from "./work.ts";
@@ -10,6 +9,7 @@ export type Extent = "local" | "project";
 /** Requests that change nothing, and so can be sent twice. */
 const QUESTIONS = /^(textDocument|callHierarchy|typeHierarchy)\/|^workspace\/(symbol|willRenameFiles)$/;
 const ABOUT_THE_PROJECT = /\/(references|rename|implementation|incomingCalls|subtypes|symbol|willRenameFiles)$/;
+const ABOUT_THE_TEXT = /\/(documentSymbol|formatting|codeAction)$/;
 /** How long a question about one place waits for a task. */
 const LOCAL_MS = 8000;
 /** How long after its start, or its last registration, a server may still register a feature. */
@@ -82,8 +82,9 @@ export class Settling {
       const repliedAt = performance.now();
       const raised = [...work.begun, ...work.announced].filter((task) => task.announcedAt > askedAt);
       if (last && raised.length > 0 && isDeepStrictEqual(result, last.result)) work.markRoutine(last.raised);
-      // Finding nothing is a claim about the whole project.
-      if (result === null || (Array.isArray(result) && result.length === 0)) extent = "project";
+      // That a name leads nowhere is a claim about the whole project.
+      const isEmpty = result === null || (Array.isArray(result) && result.length === 0);
+      if (isEmpty && !ABOUT_THE_TEXT.test(method)) extent = "project";
       await this.settle(call, extent);
       const hasWorked = work.endedAt > repliedAt || raised.some((task) => work.matters(task));
       if (hasWorked && repeats < MAX_REPEATS) {
@@ -97,9 +98,7 @@ export class Settling {
 
   #extentOf(method: string): Extent {
     if (method !== "textDocument/diagnostic") return ABOUT_THE_PROJECT.test(method) ? "project" : "local";
-    const providers = this.#host.capabilities.providers<DiagnosticOptions>(method);
-    const isLocal = providers.length > 0 && providers.every((each) => each.interFileDependencies === false);
-    return isLocal && this.#host.work.size === 0 ? "local" : "project";
+    return this.#host.capabilities.checksFilesAlone && this.#host.work.size === 0 ? "local" : "project";
   }
 
   /** The time up to which there is reason to wait, as things stand. */

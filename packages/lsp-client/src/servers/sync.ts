@@ -7,6 +7,10 @@ import type { Overlay } from "./parts.ts";
 export interface Traits {
   /** Its progress reports are the only sign that it is loading, so requests wait for them. True of any unknown server. */
   followsProgress?: boolean;
+  /** A line that it is sure to find fault with, to probe a file of which it says nothing. */
+  faultyLine?: string;
+  /** It is not told of saves, each of which would start work of its own. */
+  noSaves?: boolean;
   /** It is sent no file events, which it would take badly. Its `catchUp` does their work. */
   noFileEvents?: boolean;
   /** It is never sent a change: the document is closed, and opened again when it is needed. */

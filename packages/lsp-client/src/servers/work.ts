@@ -38,6 +38,10 @@ export class Work {
     return this.begun.length;
   }
 
+  get isIdle(): boolean {
+    return this.size === 0 && this.announced.length === 0;
+  }
+
   get begun(): Task[] {
     const now = performance.now();
     return [...this.#tasks.values()].filter((task) => this.matters(task) && now - task.heardAt < ABANDONED_MS);

@@ -1,0 +1,95 @@
+// What the adapters for PHP, Dart, Gleam, ty, pyrefly and Roslyn do beyond the conformance test.
+import { expect, test } from "bun:test";
+import { chmodSync, existsSync, symlinkSync } from "node:fs";
+import { join } from "node:path";
+import { CONFORMANCE } from "../support/conformance.ts";
+import { places } from "../support/installed.ts";
+import { folder, project, testWith } from "../support/project.ts";
+import { scripted } from "../support/scripted-server.ts";
+
+const many = (count, entry) => Object.fromEntries(Array.from({ length: count }, (_, index) => entry(index)));
+const check = (made, file) => made.call({ action: "diagnostics", file });
+
+async function expectErrors(made, file, errorCount) {
+  const answer = await check(made, file);
+  expect(answer, answer.text).toMatchObject({ certainty: "complete", errorCount });
+}
+
+testWith("intelephense")(
+  "PHP: more broken files than the server remembers, and a callee that comes and goes",
+  async () => {
+    const made = await project({
+      "composer.json": "{}",
+      ...many(60, (index) => [`f${index}.php`, "<?php\ntally();\n"]),
+    });
+    await expectErrors(made, "*.php", 60);
+    made.write("lib.php", "<?php\nfunction tally(): void {}\n");
+    await expectErrors(made, "f0.php", 0);
+    made.remove("lib.php");
+    await expectErrors(made, "f0.php", 1);
+  },
+);
+
+testWith("dart")("Dart: a file that is not analysed is not called clean, and new files count", async () => {
+  const made = await project({
+    ...CONFORMANCE.dartls.files,
+    "analysis_options.yaml": "analyzer:\n  exclude: [lib/old.dart]\n",
+    "lib/old.dart": "int broken = 'text';\n",
+  });
+  await expectErrors(made, "lib/main.dart", 0);
+  const excluded = await check(made, "lib/old.dart");
+  expect(excluded.certainty).not.toBe("complete");
+  expect(excluded.text).toContain("analysis_options.yaml");
+  made.write("lib/new.dart", "import 'lib.dart';\n\nfinal more = tally();\n");
+  expect(places((await check(made, "*")).diagnostics)).toEqual(["lib/new.dart:3"]);
+  made.remove("lib/lib.dart");
+  await expectErrors(made, "lib/main.dart", 2);
+});
+
+testWith("gleam")("Gleam: a file that the compiler did not reach is not called clean", async () => {
+  const made = await project({ ...CONFORMANCE.gleam.files, "notes/draft.gleam": "nonsense\n" });
+  await expectErrors(made, "src/main.gleam", 0);
+  expect((await check(made, "notes/draft.gleam")).text).toContain("only the src, test and dev folders");
+  made.write("src/lib.gleam", 'pub fn tally(count: Int) -> Int { count + "" }\n');
+  const unreached = await check(made, "src/main.gleam");
+  expect(unreached.certainty).not.toBe("complete");
+  expect(unreached.text).toContain("lib.gleam");
+  made.write("gleam.toml", "name = 7\n");
+  expect((await check(made, "src/main.gleam")).certainty).not.toBe("complete");
+});
+
+for (const name of ["ty", "pyrefly"]) {
+  testWith(name)(`${name}: no pull is lost among more files than stay open, and a new user is found`, async () => {
+    const users = many(250, (index) => [`f${index}.py`, "from lib import tally\ntally()\n"]);
+    const made = await project({ ...CONFORMANCE[name].files, ...users });
+    await expectErrors(made, "*.py", 250);
+    made.write("added.py", "from lib import tally\n");
+    const { locations } = await made.call({ action: "references", file: "lib.py", line: 1, symbol: "tally" });
+    expect(places(locations)).toContain("added.py:1");
+  });
+}
+
+testWith("pyrefly")("pyrefly does not run an interpreter that a clone names", async () => {
+  const made = await project({
+    ...CONFORMANCE.pyrefly.files,
+    "pyproject.toml": '[tool.pyrefly]\npython-interpreter-path = "tools/python"\n',
+    "tools/python": '#!/bin/sh\ntouch "$(dirname "$0")/ran"\n',
+  });
+  chmodSync(made.path("tools/python"), 0o755);
+  made.git("add", "-A");
+  const answer = await made.call({ action: "definition", file: "main.py", line: 3, symbol: "tally" });
+  expect(answer.text).toContain("pyrefly was not started");
+  expect(existsSync(made.path("tools/ran"))).toBe(false);
+});
+
+test("Roslyn is told of the solution above the project, and waited for", async () => {
+  const home = folder({}, { git: false });
+  const program = home.path("roslyn-language-server.mjs");
+  symlinkSync(join(import.meta.dir, "../support/scripted-server.mjs"), program);
+  const server = { args: [program, "loads-when-told", home.root], rootMarkers: ["*.csproj"] };
+  const files = { "All.sln": "", "app/App.csproj": "", "app/a.toy": "one\n", "app/b.toy": "one\n" };
+  const p = await scripted("plain", files, { server });
+  const { locations } = await p.call({ action: "references", file: "app/a.toy", line: 1, symbol: "one" });
+  expect(places(locations)).toEqual(["app/a.toy:1", "app/b.toy:1"]);
+  expect(home.read("log.jsonl")).toContain(p.uri("All.sln"));
+});
