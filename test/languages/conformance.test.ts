@@ -7,7 +7,7 @@ import { npmPackage, project, testWith } from "../support/project.ts";
 const fileOf = (place) => place.split(":")[0];
 const asOther = (text) => text.replace(/Main|App|Page/g, "Other").replace(/main|total/g, (word) => `other_${word}`);
 
-/** The fixture with one more user of the symbol, which no call names. */
+/** The fixture with one more user of the symbol, which no call names. It is a copy, unless the fixture has its own. */
 function withUnopenedUser(fixture) {
   const user = fixture.use && fileOf(fixture.use);
   if (!fixture.references || user === fileOf(fixture.declaration)) return fixture;

@@ -1,7 +1,8 @@
 // What the adapters for PHP, Dart, Gleam, ty, pyrefly and Roslyn do beyond the conformance test.
 import { expect, test } from "bun:test";
-import { chmodSync, existsSync, symlinkSync } from "node:fs";
+import { symlinkSync } from "node:fs";
 import { join } from "node:path";
+import { clone, MARKING_PROGRAM } from "../support/clone.ts";
 import { CONFORMANCE } from "../support/conformance.ts";
 import { places } from "../support/installed.ts";
 import { folder, project, testWith } from "../support/project.ts";
@@ -70,16 +71,14 @@ for (const name of ["ty", "pyrefly"]) {
 }
 
 testWith("pyrefly")("pyrefly does not run an interpreter that a clone names", async () => {
-  const made = await project({
+  const made = await clone({
     ...CONFORMANCE.pyrefly.files,
     "pyproject.toml": '[tool.pyrefly]\npython-interpreter-path = "tools/python"\n',
-    "tools/python": '#!/bin/sh\ntouch "$(dirname "$0")/ran"\n',
+    "tools/python": MARKING_PROGRAM,
   });
-  chmodSync(made.path("tools/python"), 0o755);
-  made.git("add", "-A");
   const answer = await made.call({ action: "definition", file: "main.py", line: 3, symbol: "tally" });
   expect(answer.text).toContain("pyrefly was not started");
-  expect(existsSync(made.path("tools/ran"))).toBe(false);
+  expect(made.hasRun()).toBe(false);
 });
 
 test("Roslyn is told of the solution above the project, and waited for", async () => {

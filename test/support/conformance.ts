@@ -104,6 +104,7 @@ export const CONFORMANCE = {
       "go.mod": "module example.com/count\n\ngo 1.21\n",
       "lib.go": "package main\n\nfunc tally(count int) int { return count + 1 }\n",
       "main.go": "package main\n\nfunc main() { println(tally(1)) }\n",
+      "other_main.go": "package main\n\nfunc Other() { println(tally(1)) }\n",
     },
     break: {
       write: "lib.go",

@@ -128,8 +128,9 @@ export class QuietPushes {
     for (;;) {
       await client.settling?.settle(call, "project");
       const wanted = time();
-      if (wanted <= performance.now()) return;
-      await client.untilOrAfter(call, () => time() < wanted, wanted - performance.now());
+      const left = wanted - performance.now();
+      if (left <= 0) return;
+      await client.untilOrAfter(call, () => time() < wanted, left);
     }
   }
 
