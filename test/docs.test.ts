@@ -24,7 +24,8 @@ for (const page of ["README.md", "docs/actions.md"]) {
 }
 
 test("every link between the pages leads to a file", () => {
-  const pages = ["README.md", ...readdirSync(join(repository, "docs")).map((name) => join("docs", name))];
+  const docs = readdirSync(join(repository, "docs")).map((name) => join("docs", name));
+  const pages = ["README.md", "CONTRIBUTING.md", "CHANGELOG.md", ...docs];
   const broken = pages.flatMap((page) =>
     [...readFileSync(join(repository, page), "utf8").matchAll(/\]\((?!https?:|#)([^)#]+)/g)]
       .filter(([, link]) => !existsSync(join(repository, dirname(page), link)))
