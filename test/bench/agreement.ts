@@ -4,6 +4,7 @@ import { execFileSync } from "node:child_process";
 import { parseArgs } from "node:util";
 import { createLspTool } from "#coding-agent/index.ts";
 import { NATIVE_PROJECTS } from "./agreement/native-projects.ts";
+import { PYTHON_PROJECTS } from "./agreement/python-projects.ts";
 import { SCRIPT_PROJECTS } from "./agreement/script-projects.ts";
 import { repositoryOf } from "./projects.ts";
 import { chosen, figure, machine, tableHead, tableRow } from "./report.ts";
@@ -13,7 +14,7 @@ import { chosen, figure, machine, tableHead, tableRow } from "./report.ts";
  * Each of its `plants` is a text with one error, which is appended to some of the files that the pathspec `in` names.
  * The steps between its `releases` are the changes.
  */
-const PROJECTS = { ...SCRIPT_PROJECTS, ...NATIVE_PROJECTS };
+const PROJECTS = { ...SCRIPT_PROJECTS, ...NATIVE_PROJECTS, ...PYTHON_PROJECTS };
 
 const PLANTED_FILES = 3;
 /** An event that returns sooner than this did not wait for an unfinished check. */

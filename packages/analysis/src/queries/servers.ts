@@ -19,7 +19,10 @@ export interface ServerReport {
 }
 
 function routesOf({ router, call }: Scope, path: string | undefined): Route[] {
-  return router.current(call, () => (path ? router.checkers(path) : [...router.census().keys()]));
+  const ofWorkspace = () => [...router.census().keys(), ...router.checkerCensus().keys()];
+  return router.current(call, () => [
+    ...new Set(path ? [...router.routes(path), ...router.checkers(path)] : ofWorkspace()),
+  ]);
 }
 
 function reportOf({ name, root, state }: Service): ServerReport {
@@ -69,7 +72,11 @@ export async function restartServers(scope: Scope, path: string | undefined): Pr
   const keyOf = ({ name, root }: Service) => `${name}:${root}`;
   const wereRunning = new Set(workspace.servers.filter((server) => server.state.state !== "not started").map(keyOf));
   router.refresh({ force: true });
-  const stopped = path ? serversFor(scope, path, { linters: true }) : workspace.servers;
+  const ofFile = (file: string) => [
+    ...serversFor(scope, file, { linters: true }),
+    ...router.checkers(file).flatMap(({ server }) => server ?? []),
+  ];
+  const stopped = path ? [...new Set(ofFile(path))] : workspace.servers;
   await Promise.all(stopped.map((server) => server.stop()));
   for (const server of stopped) server.forgetFailures();
   const wanted = path

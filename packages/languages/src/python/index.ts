@@ -1,4 +1,5 @@
 import type { Language } from "#analysis/language.ts";
+import { asProjectChecker, PYREFLY, TY } from "./checks/project-servers.ts";
 import { pythonModules } from "./modules.ts";
 import { moveModule } from "./move.ts";
 import { mypy } from "./mypy/mypy.ts";
@@ -14,6 +15,13 @@ export const python: Language = {
   fileTypes: [".py", ".pyi", ".ipynb", "#!python"],
   syntax: pythonSyntax,
   modules: pythonModules,
-  adapters: (code) => [basedpyright(code), mypy(code), pyright(code), ty, pyrefly, ruff],
+  adapters: (code) => [
+    basedpyright(code),
+    mypy(code),
+    pyright(code),
+    asProjectChecker(ty, code, TY),
+    asProjectChecker(pyrefly, code, PYREFLY),
+    ruff,
+  ],
   refactor: { rename: renameWithOverrides, moveFile: moveModule },
 };

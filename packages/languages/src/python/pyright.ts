@@ -37,7 +37,7 @@ function readRules({ root, config: entry }: Server): Rules {
 
 /** The installed package of a file that the log says was read. Nothing else tells of those imported through others. */
 function packageIn(message: string): string | undefined {
-  const uri = /^\s*\[FG\] parsing: (file:\S*?\/(?:site|dist)-packages\/[^/\s]+)\//.exec(message)?.[1];
+  const uri = /^\[FG\] +parsing: (file:\S*?\/(?:site|dist)-packages\/[^/\s]+)\//.exec(message)?.[1];
   return uri && fromUri(uri);
 }
 

@@ -54,3 +54,16 @@ export function fillsGlobals(root: Node): boolean {
     field(parent, "attribute")?.text === "update" || (!!parent && field(parent.parent, "left")?.id === parent.id);
   return root.descendantsOfType("call").some((call) => field(call, "function")?.text === "globals" && isWritten(call));
 }
+
+/** Whether a class is written to be combined with others, which may supply a member that it uses. */
+export function mayBeMixedIn(type: Node | undefined, member?: string): boolean {
+  const name = field(type, "name")?.text ?? "";
+  if (!type || /Mix[iI]n|^_?(Base|Abstract)|Base$/.test(name)) return true;
+  const basesOf = (each: Node) => field(each, "superclasses")?.namedChildren ?? [];
+  const heirs = type.tree.rootNode
+    .descendantsOfType("class_definition")
+    .filter((each) => basesOf(each).some(({ text }) => text === name));
+  const isDeclaration = ({ text, parent, id }: Node) =>
+    text === member && [field(parent, "name"), field(parent, "left")].some((each) => each?.id === id);
+  return heirs.some((heir) => basesOf(heir).length > 1 || heir.descendantsOfType("identifier").some(isDeclaration));
+}

@@ -7,7 +7,7 @@ import { offsetsOfWord } from "#lsp-client/files/sources.ts";
 import type { Problem } from "#lsp-client/protocol/problem.ts";
 import type { Client } from "#lsp-client/servers/client.ts";
 import { textOf } from "../environment/settings.ts";
-import { fillsGlobals, isExpected, isGuarded, isProbed } from "./context.ts";
+import { fillsGlobals, isExpected, isGuarded, isProbed, mayBeMixedIn } from "./context.ts";
 import { Origins } from "./origins.ts";
 import { field, isAnnotated, lastNameIn, nearest, type Site, Trees } from "./trees.ts";
 
@@ -72,16 +72,16 @@ class Judge {
     const callee = field(call, "function");
     if (!(await this.#isWritten(site, callee))) return false;
     if (!WRONG_ARITY.test(message)) return this.#isWritten(site, field(call, "arguments"));
-    // In a class without bases, `super()` is meant for whatever it is mixed with.
-    const isSuper = lastNameIn(field(callee, "object"))?.text === "super";
-    const hasSplat = field(call, "arguments")?.namedChildren.some(({ type }) => type.endsWith("_splat"));
-    return !hasSplat && !(isSuper && mayBeMixedIn(nearest(site.node, "class_definition"), true));
+    return !field(call, "arguments")?.namedChildren.some(({ type }) => type.endsWith("_splat"));
   }
 
   async #isArgumentWrong({ message }: Problem, site: Site): Promise<boolean> {
     const { path, node } = site;
     if (!(await this.#isWritten(site, node))) return false;
-    const outer = nearest(node, "call", "subscript", "default_parameter", "typed_default_parameter", "block");
+    const isTarget = node.type === "subscript" && node.parent?.type === "assignment";
+    const outer = isTarget
+      ? node
+      : nearest(node, "call", "subscript", "default_parameter", "typed_default_parameter", "block");
     const callee = field(outer, "function");
     // What a list or a dictionary may hold is inferred from its first items.
     const isFilled = FILLS.includes(field(callee, "attribute")?.text ?? "");
@@ -106,7 +106,7 @@ class Judge {
       const module = field(nearest(node, "import_from_statement"), "module_name")
         ?.descendantsOfType("identifier")
         .at(-1);
-      return !isGuarded(node) && !(module && (await this.#mayGain({ path, node: module }, node.text)));
+      return !isGuarded(node) && !(module && (await this.#mayGain({ path, node: module }, node)));
     }
     // For an assignment of the wrong type, pyright may point at the value.
     const assignment = message.startsWith("Cannot assign")
@@ -122,23 +122,25 @@ class Judge {
     const last = lastNameIn(receiver);
     if (!last) return true;
     if (message.includes("attribute of module"))
-      return !isGuarded(node) && !(await this.#mayGain({ path, node: last }, name.text));
-    if (last.text === "super")
-      return (
-        !mayBeMixedIn(nearest(node, "class_definition"), true) &&
-        this.#isClosed(site, field(nearest(node, "class_definition"), "name"), name.text)
-      );
-    if (receiver.text === "self" && mayBeMixedIn(nearest(node, "class_definition"), false, name.text)) return false;
+      return !isGuarded(node) && !(await this.#mayGain({ path, node: last }, name));
+    const type = nearest(node, "class_definition");
+    if (last.text === "super") return this.#isClosed(site, field(type, "name"), name.text);
+    if (receiver.text === "self" && mayBeMixedIn(type, name.text)) return false;
     return this.#isClosed(site, last, name.text);
   }
 
   /** Whether a module may have the name at run time: as a submodule that someone imports, or one that its stub omits. */
-  async #mayGain(module: Site, name: string): Promise<boolean> {
+  async #mayGain(module: Site, { text: name, parent }: Node): Promise<boolean> {
     const files = (await this.#trees.spansOf(module)).map(({ path }) => path);
     const hasSubmodule = (file: string) =>
       basename(file).startsWith("__init__.") &&
       ["", ".py", ".pyi"].some((end) => existsSync(join(dirname(file), name + end)));
     const mentions = (file: string) => this.#origins.isLibrary(file) && offsetsOfWord(textOf(file), name).length > 0;
+    // Untyped libraries set their modules' variables from elsewhere, but not their functions, classes or constants.
+    const isVariable =
+      parent?.type === "attribute" && /^[a-z_]+$/.test(name) && field(parent.parent, "function")?.id !== parent.id;
+    if (isVariable && files.every((file) => this.#origins.isLibrary(file) && !this.#origins.isTypedLibrary(file)))
+      return true;
     return files.some((file) => hasSubmodule(file) || (file.endsWith(".py") && mentions(file)));
   }
 
@@ -167,20 +169,6 @@ function callAt(node: Node, message: string): Node | undefined {
   const isOnArgument = /^(Expected \d+ positional|No parameter named|Argument expression)/.test(message);
   if (isOnArgument) return nearest(node, "argument_list")?.parent ?? undefined;
   return node.type === "call" ? node : nearest(node, "call");
-}
-
-/** Whether a class is written to be combined with others, which may supply the member. */
-function mayBeMixedIn(type: Node | undefined, isForSuper: boolean, member?: string): boolean {
-  const name = field(type, "name")?.text ?? "";
-  if (!type || /Mix[iI]n|^_?(Base|Abstract)|Base$/.test(name)) return true;
-  const basesOf = (each: Node) => field(each, "superclasses")?.namedChildren ?? [];
-  if (isForSuper && basesOf(type).length === 0) return true;
-  const heirs = type.tree.rootNode
-    .descendantsOfType("class_definition")
-    .filter((each) => basesOf(each).some(({ text }) => text === name));
-  const isDeclaration = ({ text, parent, id }: Node) =>
-    text === member && [field(parent, "name"), field(parent, "left")].some((each) => each?.id === id);
-  return heirs.some((heir) => basesOf(heir).length > 1 || heir.descendantsOfType("identifier").some(isDeclaration));
 }
 
 /** Whether a file assigns `something.member`. */

@@ -4,11 +4,13 @@ import type { Node } from "web-tree-sitter";
 import { CachedByKey } from "#lsp-client/cached.ts";
 import { ancestors, isDependency, isPackageFolder } from "#lsp-client/files/paths.ts";
 import type { Span } from "#lsp-client/protocol/places.ts";
+import { mayBeMixedIn } from "./context.ts";
 import { enclosing, field, isAnnotated, lastNameIn, nearest, type Site, type Trees } from "./trees.ts";
 
 /** How many names a type is followed through. */
 const MOST_STEPS = 6;
 const LITERALS = ["string", "concatenated_string", "integer", "float", "true", "false", "none", "lambda"];
+const REFLECTION = ["__class__", "__dict__", "__new__"];
 const DEFINITIONS = ["function_definition", "class_definition"];
 
 /** A class and those that it inherits from. */
@@ -65,6 +67,9 @@ export class Origins {
     if (node.type === "attribute") return (await part(field(node, "object"))) && part(field(node, "attribute"));
     if (node.type === "call") return this.#isResultWritten(site, steps);
     if (node.type !== "identifier") return every(node.namedChildren, part);
+    if (REFLECTION.includes(node.text)) return false;
+    const isPassedOn = node.text === "self" && node.parent?.type !== "attribute";
+    if (isPassedOn && mayBeMixedIn(nearest(node, "class_definition"))) return false;
     const spans = steps > 0 ? await this.#declarationsOf(site) : [];
     if (spans.length > 0 && spans.every((span) => this.isTypedLibrary(span.path))) return true;
     const names = spans.map((span) => this.#trees.at(span));
@@ -165,6 +170,11 @@ export class Origins {
   async #isResultWritten({ path, node }: Site, steps: number): Promise<boolean> {
     const callee = field(node, "function");
     const name = lastNameIn(callee);
+    if (callee?.text === "super") {
+      // In a class without bases it is meant for whatever the class is mixed with.
+      const type = nearest(node, "class_definition");
+      return !!field(type, "superclasses")?.namedChildCount && !mayBeMixedIn(type);
+    }
     if (!callee || !name || !(await this.isWritten({ path, node: callee }, steps))) return false;
     return every(await this.#declarationsOf({ path, node: name }), async (span) => {
       // A generic function hands on the guesses in its arguments.

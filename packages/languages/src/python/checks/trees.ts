@@ -43,7 +43,10 @@ export class Trees {
     const root = this.rootOf(path);
     const [from, to] = [start, end].map(({ line, character }) => ({ row: line, column: character }));
     const isModule = end.line === 0 && end.character === 0;
-    return { path, node: (from && to && !isModule && root.namedDescendantForPosition(from, to)) || root };
+    const node = (from && to && !isModule && root.namedDescendantForPosition(from, to)) || root;
+    // A parameter's span takes in its annotation and its default.
+    const isParameter = node.parent?.type === "parameters";
+    return { path, node: (isParameter && node.descendantsOfType("identifier")[0]) || node };
   }
 
   /** Where the server says that a name, or its type, is declared. */

@@ -26,7 +26,11 @@ export function withOneCause(
   const isUnresolved = ({ code = "" }: Problem) => rules.unresolved.includes(code);
   const follows = ({ code = "" }: Problem) => !!rules.following?.test(code);
   return async (call, paths, request) => {
-    const findings = await check(call, paths, request);
+    const found = await check(call, paths, request);
+    // ty goes on to list every folder that it searched.
+    const shortened = (each: Problem) =>
+      isUnresolved(each) ? { ...each, message: each.message.split("\n\n")[0] ?? "" } : each;
+    const findings = { ...found, problems: found.problems.map(shortened) };
     const suspects = findings.problems.filter(
       (each) => each.severity !== "hint" && (isUnresolved(each) || follows(each)),
     );

@@ -17,6 +17,8 @@ import { launchMypy, MYPY_FILES, mypyConfigIn, mypyConfigOf } from "./launch.ts"
 /** What server.py answers. */
 interface Reply {
   messages: string[];
+  /** Whether columns count bytes of UTF-8. The native parser of mypy 2.5 counts characters, and is off after others than ASCII. */
+  countsBytes: boolean;
   /** Whether an error, as of syntax, stopped it before it checked any types. */
   isBlocked: boolean;
   /** The files whose errors it reports. */
@@ -42,7 +44,7 @@ function failure(output: string): SextantError {
 }
 
 /** A note explains the error before it. One that stands alone, as from `reveal_type`, is information. */
-function problemsIn(messages: string[], root: string, overlay: Overlay): Problem[] {
+function problemsIn({ messages, countsBytes }: Reply, root: string, overlay: Overlay): Problem[] {
   const documents = new CachedByKey<ReturnType<typeof documentOf>>();
   const problems: Problem[] = [];
   for (const text of messages) {
@@ -50,11 +52,13 @@ function problemsIn(messages: string[], root: string, overlay: Overlay): Problem
       MESSAGE.exec(text) ?? [];
     if (!file) continue;
     const path = resolve(root, file);
-    const document = documents.get(path, undefined, () => documentOf(overlay.get(path) ?? textOf(path)));
-    // It counts columns in bytes of UTF-8.
-    const positionOf = (number: string, bytes: number): Position => {
+    const document = () => documents.get(path, undefined, () => documentOf(overlay.get(path) ?? textOf(path)));
+    const positionOf = (number: string, offset: number): Position => {
       const index = Math.max(0, Number(number) - 1);
-      return { line: index, character: Buffer.from(lineOf(document, index)).toString("utf8", 0, bytes).length };
+      const character = countsBytes
+        ? Buffer.from(lineOf(document(), index)).toString("utf8", 0, offset).length
+        : offset;
+      return { line: index, character: Math.max(0, character) };
     };
     const start = positionOf(line, Number(column ?? onlyColumn ?? 1) - 1);
     const range = { start, end: endColumn ? positionOf(endLine, Number(endColumn)) : start };
@@ -110,7 +114,7 @@ class Daemon {
     if ("failure" in reply) throw failure(reply.failure);
     this.#sent = candidates;
     this.imported = new Set(reply.imported);
-    const problems = problemsIn(reply.messages, server.root, overlay);
+    const problems = problemsIn(reply, server.root, overlay);
     const blocker = reply.isBlocked ? problems.find(({ severity }) => severity === "error") : undefined;
     // A plugin that cannot be loaded is blamed on the configuration file.
     if (reply.isBlocked && !(blocker && server.handles(blocker.path))) throw failure(reply.messages.join("\n"));

@@ -130,6 +130,7 @@ class Project:
         self.files = Files()
         self.daemon = None
         self.suits_daemon = True
+        self.has_own_targets = self.has_local_partial_types = self.counts_bytes = False
         self.candidates = []
         self.clashing_folders = set()
         self.sources = (None, [])
@@ -157,6 +158,7 @@ class Project:
         for name in "incremental show_column_numbers show_error_end show_absolute_path raise_exceptions".split():
             setattr(options, name, True)
         options.use_fine_grained_cache = False
+        self.counts_bytes = not getattr(options, "native_parser", False)
         if hasattr(options, "num_workers"):
             options.num_workers = 0
         return targets, options
@@ -237,11 +239,13 @@ class Project:
         question = (request["version"], overlay)
         if self.last[0] == question and self.last[1] == self.checksums():
             return self.last[2]
-        layout = (request["layout"], [(path, text is None) for path, text in overlay if text is None or not os.path.exists(path)])
+        coming_or_going = [(path, text is None) for path, text in overlay if text is None or not os.path.exists(path)]
+        layout = (request["layout"], coming_or_going)
         while True:
             sources = self.targets(layout)
             messages, graph, is_blocked = self.run(sources) if sources else ([], {}, False)
-            clashing = {os.path.dirname(os.path.abspath(line.split(FOUND_TWICE)[0])) for line in messages if FOUND_TWICE in line}
+            found_twice = [line.split(FOUND_TWICE)[0] for line in messages if FOUND_TWICE in line]
+            clashing = {os.path.dirname(os.path.abspath(path)) for path in found_twice}
             if self.has_own_targets or clashing <= self.clashing_folders:
                 break
             # Such a folder's modules are still checked, under the names that they are imported by.
@@ -250,6 +254,7 @@ class Project:
         modules = [*sources, *(state for state in graph.values() if not state.ignore_all)]
         reply = {
             "messages": messages,
+            "countsBytes": self.counts_bytes,
             "isBlocked": is_blocked,
             "files": sorted({os.path.abspath(module.path) for module in modules if module.path}),
             "imported": imported_files(),
