@@ -20,8 +20,12 @@ function rootOf({ lookup }: LaunchRequest): string {
 
 /** Whether the project has a configuration for pyright itself. basedpyright serves the others in any case. */
 export function setsUpPyright(request: LaunchRequest): boolean {
-  const { settings, isBased } = readPyrightConfig(rootOf(request));
-  return !!settings && !isBased;
+  const root = rootOf(request);
+  const { settings, isBased } = readPyrightConfig(root);
+  if (!settings || isBased) return false;
+  // npm's basedpyright installs a program of pyright's name too.
+  const program = programOf(request, findEnvironment(request, root), false, false);
+  return "missing" in program || basename(dirname(canonical(program.command))) !== "basedpyright";
 }
 
 function programOf(request: LaunchRequest, environment: PythonEnvironment, isBased: boolean, isForBased: boolean) {
@@ -34,11 +38,7 @@ function programOf(request: LaunchRequest, environment: PythonEnvironment, isBas
     return inNode(own ?? join(bundled("basedpyright"), "langserver.index.js"));
   }
   const own = installedFile(environment, "pyright", "dist", "langserver.index.js");
-  if (own) return inNode(own);
-  const found = request.asConfigured();
-  // npm's basedpyright installs a program of this name too.
-  const isOther = "command" in found && basename(dirname(canonical(found.command))) === "basedpyright";
-  return isOther ? { missing: `pyright is not installed. Install it with: ${config.installHint}` } : found;
+  return own ? inNode(own) : request.asConfigured();
 }
 
 export function launchPyright(request: LaunchRequest, isBased: boolean): Launch | Unavailable {
