@@ -175,17 +175,30 @@ describe("a half-written change that the user has edited since", () => {
     expect(made.now()).toEqual({ ...made.after, "shrinks.txt": expect.stringMatching(/ mine\n$/) });
   });
 
-  test("keeps the user's files and saves the earlier text where it can go neither way", async () => {
+  test("stays where it can go neither way, with the user's files kept and what it lacks named", async () => {
     const made = await halfWritten();
     made.write("shrinks.txt", "mine\n");
     made.remove("old");
     made.write("old", "now a file");
     const [note] = await made.journal.recover();
-    expect(note).toContain(made.path("shrinks.txt"));
-    expect([made.read("shrinks.txt"), made.read("old"), made.read("x")]).toEqual(["mine\n", "now a file", "x"]);
-    const saved = note.match(/earlier text is in (.*)\.$/)[1];
+    expect(note).toMatch(/stays, because later edits to .*shrinks\.txt.*not written: .*old\b/);
+    const mine = { "shrinks.txt": expect.stringMatching(/ mine\n$/), old: expect.stringMatching(/ now a file$/) };
+    expect(made.now()).toEqual({ ...made.after, ...mine });
+  });
+
+  test("saves the text that it could not write", async () => {
+    const made = scene();
+    const isBetweenEdits = () => made.read("grows.txt").startsWith("ONE") && made.read("shrinks.txt").startsWith("a");
+    for (let at = 1; !isBetweenEdits(); at++) {
+      await made.journal.recover();
+      runToDeath({ ...made.job, operation: "commit", fault: "kill", at });
+    }
+    for (const name of ["grows.txt", "shrinks.txt"]) made.write(name, "mine\n");
+    const [note] = await made.journal.recover();
+    expect(["grows.txt", "shrinks.txt", "made.txt"].map(made.read)).toEqual(["mine\n", "mine\n", "made\n"]);
+    const saved = note.match(/would have written is in (.*)\. Undo id/)[1];
     expect(readdirSync(saved)).toContain("shrinks.txt");
-    expect(readFileSync(join(saved, "shrinks.txt"), "utf8")).toBe("a long line\nmore\n");
+    expect(readFileSync(join(saved, "shrinks.txt"), "utf8")).toBe("A\nmore\n");
   });
 });
 

@@ -95,6 +95,7 @@ async function commit(context: Context, prepared: Prepared, watch: DiskWatch): P
   if (keptDespite) {
     const cause = messageOf(keptDespite.error).replace(`\n${FORCE}`, "");
     call.gaps.add({ kind: "kept", paths: keptDespite.blocked, cause });
+    if (keptDespite.left) call.notes.add(keptDespite.left);
   }
   if (!mayMend) await noteLastChange(context, id, change, watch);
   return { ...change, id, problems, isOverwritten: overwritten.length > 0 };

@@ -28,7 +28,7 @@ export interface Committed {
   /** The files in which another program has already undone or replaced the change. */
   overwritten: string[];
   /** For a change that stays despite an error, because other writers' edits to `blocked` rule out taking it all back. */
-  keptDespite?: { error: unknown; blocked: string[] };
+  keptDespite?: Ending & { error: unknown };
 }
 
 export interface UndoOptions {
@@ -83,7 +83,7 @@ export class Journal {
         }
         this.#history.keep(file);
       } catch (error) {
-        keptDespite = { error, blocked: this.#unfinished.abandon(file, error) };
+        keptDespite = { error, ...this.#unfinished.abandon(file, error) };
       } finally {
         file.close();
       }
@@ -170,14 +170,14 @@ export class Journal {
       ending = this.#unfinished.takeBack(file);
     } catch (cause) {
       try {
-        if (!complete(file)) throw cause;
+        if (complete(file).length > 0) throw cause;
         file.moveTo(committedPath);
       } catch {
         throw this.#unfinished.unrestored(file.path, cause);
       }
       throw new SextantError("refused", `Cannot undo: ${messageOf(cause)}. The change is still in place.`, { cause });
     }
-    if (ending.isKept) throw laterEdits(file.record, ending.blocked);
+    if (ending.blocked.length > 0) throw laterEdits(file.record, ending.blocked);
     if (ending.left) this.#notes.push(ending.left);
   }
 

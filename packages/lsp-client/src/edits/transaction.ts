@@ -53,27 +53,32 @@ export function rewind(file: RecordFile, rehearsed: Rehearsed[]): Step[] {
     file.rewrite([...rehearsed.map(({ step }) => inverse(step)).reverse(), ...steps.slice(file.cursor)]);
   }
   const left: Step[] = [];
-  for (const [index, { step, verdict }] of rehearsed.entries()) {
-    if (verdict === "blocked" || (!settle(step, index === 0) && verdict !== "needless")) left.push(step);
+  for (const [index, rehearsal] of rehearsed.entries()) {
+    if (!follow(rehearsal, index === 0)) left.push(rehearsal.step);
     file.moveCursor(file.cursor - 1);
   }
   return left;
 }
 
-/** Makes the steps that are missing, around other writers' edits. False, with nothing written, if one cannot be made. */
-export function complete(file: RecordFile): boolean {
+/** Makes the steps that are missing, around other writers' edits. Returns those that such edits rule out. */
+export function complete(file: RecordFile): Step[] {
   const first = Math.max(file.cursor - 1, 0);
   const { steps } = file.record;
   const rehearsed = rehearse(steps.slice(first));
-  if (blockedPaths(rehearsed).length > 0) return false;
   if (rehearsed.some(({ verdict }) => verdict === "merged")) {
     file.rewrite([...steps.slice(0, first), ...rehearsed.map(({ step }) => step)]);
   }
-  for (const [index, { step }] of rehearsed.entries()) {
+  const left: Step[] = [];
+  for (const [index, rehearsal] of rehearsed.entries()) {
     file.moveCursor(first + index + 1);
-    settle(step, index === 0);
+    if (!follow(rehearsal, index === 0)) left.push(rehearsal.step);
   }
-  return true;
+  return left;
+}
+
+/** False if the step's effect is missing afterwards. */
+function follow({ step, verdict }: Rehearsed, wasUnderWay: boolean): boolean {
+  return verdict !== "blocked" && (settle(step, wasUnderWay) || verdict === "needless");
 }
 
 /** Only the step that was under way can be torn. Anywhere else a mix of both texts is someone's edit. */
