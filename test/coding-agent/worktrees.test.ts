@@ -3,6 +3,7 @@ import { symlinkSync } from "node:fs";
 import { pathToFileURL } from "node:url";
 import { Client } from "@modelcontextprotocol/client";
 import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
+import sextantForPi from "#coding-agent/hosts/pi.ts";
 import { createLspTool } from "#coding-agent/index.ts";
 import { built, cliProject, ended, living } from "../support/cli.ts";
 import { folder } from "../support/project.ts";
@@ -240,6 +241,51 @@ test("the hook reports each write from its own workspace, at once or at the turn
   expect(await write(BROKEN_PRICE, "--end-of-turn")).toBe("");
   const atEnd = await hook("Stop", { cwd: top.path("other") });
   for (const file of ["../main/.trees/nested/app/use.ts:2", "../sibling/app/use.ts:2"]) expect(atEnd).toContain(file);
+});
+
+test("the hook watches a command in the worktrees that it names or starts in, and in no unrelated project", async () => {
+  const top = cliWorktrees();
+  for (const cwd of [".trees/nested", "../sibling"])
+    await top.json(["references", "--cwd", cwd, "--symbol", "price", "--timeout", "60"], top.inMain);
+  const run = async (tool_input, tree) => {
+    const hook = async (hook_event_name) => {
+      const event = { session_id: top.root, cwd: top.path("main"), hook_event_name, tool_name: "Bash", tool_input };
+      return (await top.sextant(["hook", "claude"], { input: JSON.stringify(event) })).stdout;
+    };
+    top.write(`${tree}/lib/price.ts`, PRICE);
+    await hook("PreToolUse");
+    top.write(`${tree}/lib/price.ts`, BROKEN_PRICE);
+    return hook("PostToolUse");
+  };
+  expect(await run({ command: "cd .. && cd 'sibling'; make" }, "sibling")).toContain("../sibling/app/use.ts:2");
+  expect(await run({ command: "make", workdir: ".trees/nested" }, "main/.trees/nested")).toContain("nested/app/use.ts");
+  expect(await run({ command: "sed -i s/a/b/ ../other/lib/price.ts" }, "other")).toBe("");
+});
+
+test("pi's extension answers for another worktree, and hears what a write or a command broke there", async () => {
+  const top = cliWorktrees();
+  const handlers = {};
+  let lsp;
+  const registerTool = (tool) => (lsp = tool);
+  sextantForPi({ on: (name, handle) => (handlers[name] = handle), registerTool, registerFlag() {}, getFlag() {} });
+  process.env.SEXTANT_DAEMON = "0";
+  top.onClose(() => delete process.env.SEXTANT_DAEMON);
+  handlers.session_start({}, { cwd: top.path("main") });
+  top.onClose(handlers.session_shutdown);
+  const { details } = await lsp.execute("1", { ...REFERENCES, cwd: "../sibling", timeout: 60 });
+  expect(filesOf(details)).toEqual(["app/use.ts", "lib/price.ts"]);
+  for (const event of [
+    { toolName: "edit", input: { path: "../sibling/lib/price.ts" } },
+    { toolName: "bash", input: { command: `make --directory=${top.path("sibling")}` } },
+  ]) {
+    const write = async (text) => {
+      await handlers.tool_call(event);
+      top.write("sibling/lib/price.ts", text);
+      return (await handlers.tool_result({ ...event, content: [] }))?.content[0].text;
+    };
+    expect(await write(BROKEN_PRICE)).toContain("../sibling/app/use.ts:2");
+    expect(await write(PRICE)).toBeUndefined();
+  }
 });
 
 describe("an MCP server started in the home folder", () => {

@@ -81,7 +81,7 @@ export class Connection {
       event?.type === "after" ? `Sextant could not check this write: ${messageOf(error)}` : undefined;
     try {
       const visited = this.#trail(`writes of ${event?.agent}`);
-      const reports = [...splitEvent(event, this.#origin().reach, visited)].map(async ([root, part]) => {
+      const reports = [...splitEvent(event, this.#origin(), visited)].map(async ([root, part]) => {
         if (part?.type === "after") visited.add(root);
         const report = await this.#backends.feedback(root, part, this.#caller).catch(couldNotCheck);
         // A report may say that the rest comes later, so only silence ends the visit.

@@ -27,10 +27,17 @@ export interface WrittenFile {
   before?: string | null;
 }
 
+/** A command is also watched in the other worktrees that these name. */
+interface ShellCommand {
+  command?: string;
+  /** Where it starts, if not in the caller's folder. */
+  cwd?: string;
+}
+
 /** What a host tells Sextant of an agent's writes. `agent` tells apart agents that share a workspace. */
 export type FeedbackEvent =
   /** The agent starts, or is about to write `files` or, without them, to run a command that may write anything. */
-  | { type: "before"; agent: string; files?: string[] }
+  | ({ type: "before"; agent: string; files?: string[] } & ShellCommand)
   /** It wrote `files` or, without them, ran a command. With `defer` the report waits for the turn's end. */
-  | { type: "after"; agent: string; files?: WrittenFile[]; defer?: boolean }
+  | ({ type: "after"; agent: string; files?: WrittenFile[]; defer?: boolean } & ShellCommand)
   | { type: "turn-end"; agent: string };

@@ -35,6 +35,12 @@ function earlierText(response: Record<string, unknown>): WrittenFile["before"] {
   return typeof text === "string" ? text : undefined;
 }
 
+/** Each host has its own name for the folder. */
+function shellCommand(input: Record<string, unknown>) {
+  const cwd = firstName(input.workdir, input.dir_path, input.working_directory, input.cwd);
+  return { command: firstName(input.command), cwd };
+}
+
 function toEvent(dialect: Dialect, name: string, input: Record<string, unknown>, defer: boolean) {
   const agent = [firstName(input.conversation_id, input.session_id), firstName(input.agent_id)].join("/");
   const moment = Object.hasOwn(dialect.events, name) ? dialect.events[name] : undefined;
@@ -50,9 +56,10 @@ function toEvent(dialect: Dialect, name: string, input: Record<string, unknown>,
   const paths = dialect.writeTools.includes(tool) ? writtenPaths(fields(input.tool_input)) : [];
   // A write whose files cannot be told from its input is watched like a command.
   const files = paths.length > 0 ? paths : undefined;
-  if (moment === "before") return { type: "before", agent, files } as const;
+  const shell = files ? undefined : shellCommand(fields(input.tool_input));
+  if (moment === "before") return { type: "before", agent, files, ...shell } as const;
   const before = paths.length === 1 ? earlierText(fields(input.tool_response)) : undefined;
-  return { type: "after", agent, files: files?.map((path) => ({ path, before })), defer } as const;
+  return { type: "after", agent, files: files?.map((path) => ({ path, before })), defer, ...shell } as const;
 }
 
 /** What a host's hook input asks for; undefined for an event that is none of Sextant's business. */

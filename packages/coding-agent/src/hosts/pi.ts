@@ -5,7 +5,7 @@ import { createLspTool } from "../tool.ts";
 
 interface ToolEvent {
   toolName: string;
-  input: { path?: unknown };
+  input: { path?: unknown; command?: string };
 }
 
 /** The part of pi's ExtensionAPI that is used here, so that pi is no dependency. */
@@ -56,13 +56,14 @@ export default function sextant(pi: Pi): void {
 
   pi.on("tool_call", async (event) => {
     if (!WRITING_TOOLS.includes(event.toolName)) return;
-    await tool?.feedback({ type: "before", agent, files: writtenPaths(event) });
+    await tool?.feedback({ type: "before", agent, files: writtenPaths(event), command: event.input.command });
   });
 
   pi.on("tool_result", async (event) => {
     if (!WRITING_TOOLS.includes(event.toolName)) return undefined;
     const files = writtenPaths(event)?.map((path) => ({ path }));
-    const text = await tool?.feedback({ type: "after", agent, files, defer: pi.getFlag(END_OF_TURN) === true });
+    const defer = pi.getFlag(END_OF_TURN) === true;
+    const text = await tool?.feedback({ type: "after", agent, files, command: event.input.command, defer });
     return text && { content: [...event.content, { type: "text", text }], structuredContent: event.structuredContent };
   });
 

@@ -1,18 +1,31 @@
 import { existsSync } from "node:fs";
-import { resolve } from "node:path";
+import { dirname, resolve } from "node:path";
 import { append } from "#lsp-client/collections.ts";
+import { worktreesOf } from "#lsp-client/config/repository.ts";
+import { canonical, isInside } from "#lsp-client/files/paths.ts";
+import { statIfExists } from "#lsp-client/files/stamps.ts";
 import type { FeedbackEvent } from "../types.ts";
+import { pathsInCommand } from "./command-paths.ts";
 import type { Reach } from "./reach.ts";
+import type { Origin } from "./route.ts";
 
 /**
  * An event as each workspace must hear it. A write belongs to the workspace of its file, and a command to that of the
- * caller's folder. The turn's end goes to that one too, and to each of `visited`.
+ * caller's folder and to those that it names. The turn's end goes to the caller's, and to each of `visited`.
  */
-export function splitEvent(event: FeedbackEvent, reach: Reach, visited: Iterable<string>): Map<string, FeedbackEvent> {
+export function splitEvent(
+  event: FeedbackEvent,
+  { reach, env }: Origin,
+  visited: Iterable<string>,
+): Map<string, FeedbackEvent> {
   if (event?.type === "turn-end") {
     return new Map([reach.root, ...visited].filter((root) => existsSync(root)).map((root) => [root, event]));
   }
-  if (!Array.isArray(event?.files) || event.files.length === 0) return new Map([[reach.root, event]]);
+  if (!Array.isArray(event?.files) || event.files.length === 0) {
+    const cwd = resolve(reach.start, typeof event?.cwd === "string" ? event.cwd : "");
+    const named = typeof event?.command === "string" ? pathsInCommand(event.command, cwd, env) : [];
+    return new Map([reach.root, ...worktreesHolding([cwd, ...named], reach)].map((root) => [root, event]));
+  }
   const byRoot = <File>(files: File[], pathOf: (file: File) => string) => {
     const groups = new Map<string, File[]>();
     for (const file of files) for (const root of rootsFor(pathOf(file), reach)) append(groups, root, file);
@@ -30,4 +43,16 @@ function rootsFor(file: string, reach: Reach): string[] {
   const { root, user, isDependency, isLoose } = reach.holderOf(resolve(reach.start, file), from);
   if (isLoose) return [reach.root];
   return user && isDependency ? [user, root] : [root];
+}
+
+/** A command that merely mentions an unrelated project opens no workspace there. */
+function worktreesHolding(paths: string[], reach: Reach): string[] {
+  const related = [...worktreesOf(reach.root), ...(reach.hasNoProject ? [] : [reach.root])];
+  // Most words name no path at all, and a new file has its folder to stand for it.
+  const places = new Set(paths.map((path) => (statIfExists(path) ? path : dirname(path))));
+  return [...places]
+    .filter((place) => place !== reach.start && statIfExists(place))
+    .map(canonical)
+    .filter((place) => related.some((root) => isInside(root, place)))
+    .flatMap((place) => rootsFor(place, reach));
 }
