@@ -40,6 +40,25 @@ withRust("a clone is navigated without running any of its code, and checked in p
   expect([made.hasRun(), made.changes()]).toEqual([false, ""]);
 });
 
+testWith(
+  "cargo",
+  "rust-analyzer",
+  "cc",
+)("a clone with `[env]` is navigated, and no tool gets its variables", async () => {
+  const made = await clone({
+    ...CRATE,
+    ".cargo/config.toml": '[env]\nDATABASE_URL = "sqlite:shop"\nLD_PRELOAD = "ROOT/mark.so"\n',
+    "mark.c": '#include <stdio.h>\n__attribute__((constructor)) static void mark(void) { fopen("MARKER", "w"); }\n',
+  });
+  execFileSync("cc", ["-shared", "-fPIC", "-o", "mark.so", "mark.c"], { cwd: made.root });
+  const references = await made.call({ action: "references", file: "src/lib.rs", line: 1, symbol: "one" });
+  expect(places(references.locations)).toEqual(["src/lib.rs:1", "src/lib.rs:2"]);
+  const check = async () => (await made.call({ action: "diagnostics", file: "*" })).certainty;
+  expect([await check(), made.hasRun()]).toEqual(["partial", false]);
+  made.trust();
+  expect([await check(), made.hasRun()]).toEqual(["complete", process.platform === "linux"]);
+});
+
 withRust("a build script that arrives is withheld, and runs once the user has built the crate", async () => {
   const made = await clone(CRATE);
   const check = async () => (await made.call({ action: "diagnostics", file: "*" })).certainty;
@@ -124,7 +143,8 @@ test.each([
 });
 
 test.each([
-  { ".cargo/config.toml": '[env]\nLD_PRELOAD = "a.so"' },
+  { ".cargo/config.toml": '[env]\nLD_PRELOAD = { value = "a.so", force = true }' },
+  { ".cargo/config.toml": '[env]\nRUSTUP_TOOLCHAIN = "./tools"' },
   { "rust-analyzer.toml": "" },
   { "rust-project.json": "{}" },
 ])("this keeps them from starting: %j", async (files) => {
@@ -134,6 +154,7 @@ test.each([
 test.each([
   { ".cargo/config.toml": '[alias]\nxtask = "run -p xtask"\n[build]\njobs = 2' },
   { "rust-toolchain.toml": '[toolchain]\nchannel = "1.80.0"', "rust-toolchain": "stable\n" },
+  { ".cargo/config.toml": '[env]\nRUST_LOG = "debug"\nCARGO_WORKSPACE_DIR = { value = "", relative = true }' },
   { "Cargo.toml": manifest("shop", "build = false"), "build.rs": "" },
   PART,
 ])("this runs nothing, and restricts nothing: %j", async (files) => {

@@ -17,10 +17,15 @@ const INERT_SETTINGS = [
 
 /** Settings that only a build acts on, or that the environment of `Restriction` overrides. */
 const OVERRIDDEN_SETTINGS = [
-  ...["patch", "paths", "registries", "registry", "source", "target"],
+  ...["env", "patch", "paths", "registries", "registry", "source", "target"],
   ...["build.rustc", "build.rustc-wrapper", "build.rustc-workspace-wrapper", "build.rustflags"],
   ...["build.rustdoc", "build.rustdocflags"],
 ];
+
+/** Variables in `[env]` that choose no program and no library. Cargo's own reach only what it runs. */
+const INERT_VARIABLE = /^(RUST_(LOG\w*|(LIB_)?BACKTRACE|MIN_STACK|TEST_\w+)|\w+_DEPLOYMENT_TARGET|CARGO_(?!HOME$)\w+)$/;
+/** Variables that an empty value would not turn off, or that a `Restriction` gives another meaning. */
+const UNMASKABLE_VARIABLE = /^(RUSTUP_.*|CARGO_HOME|.*\W.*|)$/i;
 
 /** They can name any program for rust-analyzer to run, and no option of its own turns them off. */
 const ANALYZER_FILES = ["rust-project.json", ".rust-project.json", "rust-analyzer.toml", ".rust-analyzer.toml"];
@@ -48,7 +53,10 @@ export function restrictionOf(root: string, rustc: string, lookup: Lookup, ownCo
   if (!reason) return undefined;
   if (analyzerFiles.length > 0 || exceeding([...INERT_SETTINGS, ...OVERRIDDEN_SETTINGS]).length > 0)
     return { reason, env: undefined };
+  const variables = configs.flatMap((path) => variablesOf(ownCode.data(path, ".toml")));
   const env = {
+    // Cargo leaves a variable that is already set as it is.
+    ...Object.fromEntries(variables.map(([name]) => [name, lookup.env[name] ?? ""])),
     RUSTC: lookup.env.RUSTC || rustc,
     RUSTC_WRAPPER: "",
     RUSTC_WORKSPACE_WRAPPER: "",
@@ -97,8 +105,20 @@ function cargoConfigs(folders: string[], { workspaceRoot }: Lookup, ownCode: Own
 /** Undefined for a file that does not parse. */
 function settingsOf(config: unknown): string[] | undefined {
   if (!isMap(config)) return undefined;
-  const { build = {}, ...others } = config;
-  return [...Object.keys(others), ...Object.keys(build ?? {}).map((key) => `build.${key}`)];
+  const { build = {}, env: _, ...others } = config;
+  const isImposed = ([name, value]: [string, unknown]) =>
+    UNMASKABLE_VARIABLE.test(name) || (isMap(value) && !!value.force);
+  return [
+    ...Object.keys(others),
+    ...Object.keys(build ?? {}).map((key) => `build.${key}`),
+    ...variablesOf(config).map((variable) => (isImposed(variable) ? "imposed env" : "env")),
+  ];
+}
+
+/** The entries of `[env]` that could make a tool load other code, as `LD_PRELOAD` does. */
+function variablesOf(config: unknown): [name: string, value: unknown][] {
+  const table = isMap(config) && isMap(config.env) ? config.env : {};
+  return Object.entries(table).filter(([name]) => !INERT_VARIABLE.test(name));
 }
 
 /** The older form of the file is one line, with a toolchain's name or its path. */
