@@ -91,7 +91,27 @@ async function withProgram(server, files) {
   return made;
 }
 
-test.each([
+const INSTALLED = { "node_modules/a/index.js": "" };
+
+/** A server, a file that it takes, a clone with code that it would run, and what a build leaves. */
+const GATED = [
+  ["denols", "a.ts", { "deno.json": '{ "lint": { "plugins": ["./a.ts"] } }' }, INSTALLED],
+  ["prismals", "a.prisma", { "prisma.config.ts": "" }, INSTALLED],
+  ["eslint", "a.js", { "eslint.config.mjs": "" }, { "node_modules/eslint/package.json": "{}" }],
+  ["ols", "a.odin", { "ols.json": '{ "odin_command": "./run" }' }, undefined],
+  ["omnisharp", "A.cs", { "a.sln": "" }, { "bin/Debug/a.dll": "" }],
+  ["solargraph", "a.rb", { ".solargraph.yml": "" }, { "Gemfile.lock": "" }],
+  ["rubocop", "a.rb", { ".rubocop.yml": "require: ./a.rb" }, { ".bundle/config": "" }],
+  ["phpactor", "a.php", { ".phpactor.json": "{}" }, { "vendor/autoload.php": "" }],
+  ["ocamllsp", "a.ml", { "dune-project": "" }, { "_build/default/a.cmo": "" }],
+  ["expert", "a.ex", { "mix.exs": "" }, { "deps/a/mix.exs": "" }],
+  ["elp", "a.erl", { "rebar.config": "" }, { "_build/default/lib/a/a.app": "" }],
+  ["erlangls", "a.erl", {}, { "_build/default/lib/a/a.app": "" }],
+  ["clojure-lsp", "a.clj", { "project.clj": "" }, { "target/a.jar": "" }],
+  ["nixd", "a.nix", { ".nixd.json": "{}" }, { result: "" }],
+  ["nil", "a.nix", { "flake.nix": "" }, { result: "" }],
+  ["terraformls", "a.tf", { "plugins/terraform-provider-a": "" }, { ".terraform/providers/a/a": "" }],
+  ["texlab", "a.tex", { ".latexmkrc": "" }, { "a.fdb_latexmk": "" }],
   ["elixirls", "a.ex", { "mix.exs": "" }, BUILT],
   ["ruby-lsp", "a.rb", { Gemfile: "" }, { ".bundle/config": "" }],
   ["ruby-lsp", "a.rb", { "lib/ruby_lsp/shop/addon.rb": "" }, { "vendor/bundle/ruby/a": "" }],
@@ -107,8 +127,8 @@ test.each([
     { "analysis_options.yaml": "analyzer: { plugins: [a] }" },
     { ".dart_tool/package_config.json": "" },
   ],
-  ["graphql", "a.graphql", { "graphql.config.js": "" }, { "node_modules/a/index.js": "" }],
-  ["tailwindcss", "a.html", { "tailwind.config.js": "" }, { "node_modules/a/index.js": "" }],
+  ["graphql", "a.graphql", { "graphql.config.js": "" }, INSTALLED],
+  ["tailwindcss", "a.html", { "tailwind.config.js": "" }, INSTALLED],
   // The project's file can choose a server and move its root, and neither lifts the rule.
   ["pylsp", "a.py", { "lsp.json": '{ "pylsp": {} }' }, { ".venv/pyvenv.cfg": "" }],
   [
@@ -117,15 +137,26 @@ test.each([
     { "a/build.zig": "", "lsp.json": '{ "zls": { "rootMarkers": [], "runs": {} } }' },
     { "a/zig-out/a": "" },
   ],
-])("%s is not started for %s until the project is built (%#)", async (server, file, files, built) => {
-  const made = await withProgram(server, { [file]: "", ...files });
-  const check = () => made.call({ action: "diagnostics", file });
-  expect((await check()).text).toMatch(new RegExp(`${server} was not started.*sextant trust`));
-  expect(made.hasRun()).toBe(false);
-  made.put(built);
-  await check();
-  expect(made.hasRun()).toBe(true);
+];
+
+test("each rule of the catalogue has a row here", () => {
+  const ruled = [...CATALOGUE].flatMap(([name, { runs }]) => (runs ? name : []));
+  expect(new Set(GATED.map(([server]) => server))).toEqual(new Set(ruled));
 });
+
+test.each(GATED)(
+  "%s is not started for %s until the project is built or trusted (%#)",
+  async (server, file, files, built) => {
+    const made = await withProgram(server, { [file]: "", ...files });
+    const check = () => made.call({ action: "diagnostics", file });
+    expect((await check()).text).toMatch(new RegExp(`${server} was not started.*sextant trust`));
+    expect(made.hasRun()).toBe(false);
+    if (built) made.put(built);
+    else made.trust();
+    await check();
+    expect(made.hasRun()).toBe(true);
+  },
+);
 
 test("a server starts in a clone that has no code for it to run", async () => {
   const made = await withProgram("dartls", { "a.dart": "", "analysis_options.yaml": "analyzer: { plugins: [] }" });

@@ -252,7 +252,8 @@ export class Router {
       const route = this.#routeAt(config, marked);
       const earlier = chosen.get(group);
       // A rival that the project itself asks for is not replaced by another when it is missing.
-      const mayReplace = route?.service && (!earlier?.config.requiresMarker || earlier.givesWay);
+      const isBetter = route?.service || (route?.isWithheld && !earlier?.isWithheld);
+      const mayReplace = isBetter && (!earlier?.config.requiresMarker || earlier.givesWay);
       if (!route || (earlier && !mayReplace)) continue;
       if (earlier?.isWithheld) route.notices = [...new Set([...earlier.notices, ...route.notices])];
       chosen.set(group, route);
