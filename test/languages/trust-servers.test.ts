@@ -9,7 +9,7 @@ import { clone, MARKING_PROGRAM, MARKING_SCRIPT } from "../support/clone.ts";
 import { CONFORMANCE } from "../support/conformance.ts";
 import { linkModules, places } from "../support/installed.ts";
 import { installedPackage, npmPackage, testWith } from "../support/needs.ts";
-import { repository } from "../support/project.ts";
+import { folder, repository } from "../support/project.ts";
 
 const ownCodeOf = ({ root }) => new OwnCode(root, process.env, () => []);
 const json = JSON.stringify;
@@ -30,6 +30,19 @@ testWith("vue-language-server", npmPackage("vue"))(
     expect(made.hasRun()).toBe(true);
   },
 );
+
+test("without Vue's plugin, only the import of a component that is missing is an error", async () => {
+  const made = await clone({
+    ...VUE,
+    "tsconfig.json": json({ compilerOptions: { paths: { "@/*": ["./*"] } }, ...JSON.parse(PLUGINS) }),
+    "A.vue": "<template />\n",
+    "main.ts": 'export { default as A } from "./A.vue";\nexport * from "@/A.vue";\nexport * from "./Gone.vue";\n',
+  });
+  for (const file of ["main.ts", "*"]) {
+    const { diagnostics, certainty, text } = await made.call({ action: "diagnostics", file });
+    expect([places(diagnostics), certainty], text).toEqual([["main.ts:3"], "partial"]);
+  }
+});
 
 test.each([
   [true, { "tsconfig.json": json({ extends: ["./a", ".\\base.txt"] }), "base.txt": PLUGINS }],
@@ -82,6 +95,16 @@ testWith("svelteserver")("Svelte's server runs neither its own configuration nor
   made.trust();
   expect((await made.call({ action: "diagnostics", file: "App.svelte" })).gaps).toEqual([]);
   expect(made.hasRun()).toBe(true);
+});
+
+testWith("svelteserver", npmPackage("svelte"))("Svelte's server leaves nothing in node_modules", async () => {
+  const typed = '<script lang="ts">\n  let count: number = $state(1);\n</script>\n<p title={count}>{count}</p>\n';
+  const made = await clone({ ...CONFORMANCE.svelte.files, "Typed.svelte": typed });
+  linkModules(made, ["svelte"]);
+  const { diagnostics, text } = await made.call({ action: "diagnostics", file: "Typed.svelte" });
+  // An attribute has a type only through the server's declarations, and they through the project's Svelte.
+  expect(diagnostics, text).toMatchObject([{ line: 4, message: expect.stringContaining("not assignable") }]);
+  expect(readdirSync(made.path("node_modules"))).toEqual(["svelte"]);
 });
 
 testWith("astro-ls", npmPackage("svelte"))(
@@ -183,18 +206,21 @@ testWith(
   expect([made.hasRun(), made.changes()]).toEqual([false, ""]);
 });
 
-testWith("gopls")("a read does not update go.mod, whatever GOFLAGS says", async () => {
-  const made = await clone({
-    "go.mod": "module shop\n\ngo 1.21\n\nreplace example.com/part => ./part\n",
-    "a.go": 'package shop\n\nimport _ "example.com/part"\n',
-    "part/go.mod": "module example.com/part\n",
-    "part/part.go": "package part\n",
+for (const variable of ["GOFLAGS", "GOENV"]) {
+  testWith("gopls")(`a read does not update go.mod, whatever ${variable} says`, async () => {
+    const files = {
+      "go.mod": "module shop\n\ngo 1.21\n\nreplace example.com/part => ./part\n",
+      "a.go": 'package shop\n\nimport _ "example.com/part"\n',
+      "part/go.mod": "module example.com/part\n",
+      "part/part.go": "package part\n",
+    };
+    const stored = folder({ env: "GOFLAGS=-trimpath -mod=mod\n" }, { git: false }).path("env");
+    const env = { ...process.env, GOFLAGS: "", [variable]: variable === "GOENV" ? stored : "-mod=mod" };
+    const made = await clone(files, { tool: { env } });
+    expect((await made.call({ action: "diagnostics", file: "a.go" })).success).toBe(true);
+    expect(made.changes()).toBe("");
   });
-  process.env.GOFLAGS = "-mod=mod";
-  made.onClose(() => delete process.env.GOFLAGS);
-  expect((await made.call({ action: "diagnostics", file: "a.go" })).success).toBe(true);
-  expect(made.changes()).toBe("");
-});
+}
 
 testWith("clangd")("clangd keeps its index outside the project", async () => {
   const { files } = CONFORMANCE.clangd;
@@ -234,3 +260,23 @@ testWith("jdtls")(
     expect([made.hasRun(), made.changes(), readdirSync(made.root).includes("target")]).toEqual([false, "", false]);
   },
 );
+
+testWith("jdtls")("an allowed Maven import leaves no output folders, and keeps those that were there", async () => {
+  const pom = (name, more) =>
+    `<project><modelVersion>4.0.0</modelVersion><groupId>a</groupId><artifactId>${name}</artifactId><version>1</version>${more}</project>`;
+  const made = await clone({
+    "pom.xml": pom("all", "<packaging>pom</packaging><modules><module>app</module><module>lib</module></modules>"),
+    "app/pom.xml": pom("app", "<build><directory>out</directory></build>"),
+    "app/src/main/java/A.java": 'class A { int a = ""; }\n',
+    "lib/pom.xml": pom("lib", ""),
+    "lib/src/main/java/B.java": "class B {}\n",
+  });
+  mkdirSync(made.path("lib/target/classes"), { recursive: true });
+  made.trust();
+  const listing = () => readdirSync(made.root, { recursive: true }).filter((name) => !name.startsWith(".git/"));
+  const before = listing();
+  const { errorCount, text } = await made.call({ action: "diagnostics", file: "*" });
+  expect([errorCount, listing()], text).toEqual([1, before]);
+  await made.tool.close();
+  expect(listing()).toEqual(before);
+});

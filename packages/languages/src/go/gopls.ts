@@ -3,7 +3,6 @@ import { join, resolve } from "node:path";
 import { DocumentDiagnosticRequest } from "vscode-languageserver-protocol";
 import type { CodeIndex } from "#analysis/index/code-index.ts";
 import { pipelined } from "#lsp-client/collections.ts";
-import type { Environment } from "#lsp-client/config/types.ts";
 import { isFailure } from "#lsp-client/errors.ts";
 import { ancestors } from "#lsp-client/files/paths.ts";
 import { statIfExists } from "#lsp-client/files/stamps.ts";
@@ -14,6 +13,7 @@ import { layered } from "#lsp-client/servers/launch.ts";
 import type { Server } from "#lsp-client/servers/server.ts";
 import type { Sync } from "#lsp-client/servers/sync.ts";
 import { GoChecker } from "./checker.ts";
+import { withoutUpdates } from "./flags.ts";
 import { effectOfLoadedFiles, goProjects, isSkipped, watchLocalModules } from "./inputs.ts";
 import { readDirectives } from "./manifest.ts";
 
@@ -67,12 +67,6 @@ export const gopls = (code: CodeIndex): ServerAdapter => ({
     };
   },
 });
-
-/** With `-mod=mod`, loading a package rewrites go.mod and go.sum. */
-function withoutUpdates({ GOFLAGS = "" }: Environment): Record<string, string> {
-  const flags = GOFLAGS.split(/\s+/).map((flag) => (/^--?mod=mod$/.test(flag) ? "-mod=readonly" : flag));
-  return GOFLAGS ? { GOFLAGS: flags.join(" ") } : {};
-}
 
 function syncOf(server: Server, client: Client): Sync {
   const unloaded = new Set<string>();

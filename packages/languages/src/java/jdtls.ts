@@ -13,7 +13,7 @@ import { findProjectRoot } from "#lsp-client/config/roots.ts";
 import type { CodeRule } from "#lsp-client/config/types.ts";
 import { workspaceCache } from "#lsp-client/config/workspace-cache.ts";
 import { isRunning } from "#lsp-client/edits/lock.ts";
-import { ancestors } from "#lsp-client/files/paths.ts";
+import { ancestors, isInside } from "#lsp-client/files/paths.ts";
 import type { Findings, Problem } from "#lsp-client/protocol/problem.ts";
 import { notChecked } from "#lsp-client/protocol/problem.ts";
 import { toUri } from "#lsp-client/protocol/uri.ts";
@@ -24,6 +24,7 @@ import type { Launch, LaunchRequest, Unavailable } from "#lsp-client/servers/lau
 import { layered, reportWithheld } from "#lsp-client/servers/launch.ts";
 import { pinChanges } from "#lsp-client/servers/pinning.ts";
 import type { Sync } from "#lsp-client/servers/sync.ts";
+import { noteOutputFolders } from "./output-folders.ts";
 
 /** An import runs the build, with its wrapper and plugins. An Eclipse project can name annotation processors. */
 const BUILDS: CodeRule = {
@@ -39,6 +40,8 @@ const BUILDS: CodeRule = {
   action: "builds it with Maven or Gradle",
 };
 
+const GRADLE_DAEMONS = "gradle-daemons";
+const POM = "pom.xml";
 const NO_IMPORT = { java: { import: { maven: { enabled: false }, gradle: { enabled: false }, exclusions: ["**"] } } };
 const WITHOUT_BUILD =
   "Java was analysed without its build, so dependencies and generated code are missing, and only syntax errors are reported.";
@@ -99,6 +102,10 @@ function launch({ config, lookup, ownCode, asConfigured }: LaunchRequest, code: 
     `jdt.core.sharedIndexLocation=${join(cacheFolder(lookup.env), "jdtls", "index")}`,
     // The Gradle builds that it starts inherit this, and so leave no `.gradle` in the project.
     `org.gradle.projectcachedir=${join(cache, "gradle", folderKey(root))}`,
+    // Gradle's daemon leaves our process group and would stay for three hours. It ends once idle, or its registry gone.
+    "org.gradle.daemon.idletimeout=5000",
+    "org.gradle.daemon.healthcheckinterval=200",
+    ...(data ? [`org.gradle.daemon.registry.base=${join(data, GRADLE_DAEMONS)}`] : []),
     // On two cores, jdtls 1.57 can deadlock in Java's common pool.
     "java.util.concurrent.ForkJoinPool.common.parallelism=4",
   ];
@@ -125,6 +132,9 @@ function launch({ config, lookup, ownCode, asConfigured }: LaunchRequest, code: 
 function sync(client: Client): Sync {
   const { data } = client.service.launch.toolchain ?? {};
   if (data) clearData(data);
+  const { disk, root } = client.service;
+  const poms = disk.files({ key: POM, accepts: (name) => name === POM }).filter((path) => isInside(root, path));
+  const removeOutputFolders = noteOutputFolders(poms.map(dirname));
   let isReady = false;
   let cause: string | undefined;
   return {
@@ -135,7 +145,13 @@ function sync(client: Client): Sync {
       // After a failed import it calls itself ready, and finds nothing.
       if (type === "Error")
         client.crash(`it could not import the project, so check that it builds: ${cause ?? message}`);
-      isReady ||= type === "ServiceReady";
+      if (type !== "ServiceReady") return;
+      removeOutputFolders();
+      isReady = true;
+    },
+    onExit() {
+      if (!isReady) removeOutputFolders();
+      if (data) rmSync(join(data, GRADLE_DAEMONS), { recursive: true, force: true, maxRetries: 3 });
     },
     isReady: () => isReady,
     settleIndex: async (call) => reportWithheld(client.service, call),

@@ -10,6 +10,7 @@ import { mergeFindings } from "#lsp-client/protocol/problem.ts";
 import type { Client } from "#lsp-client/servers/client.ts";
 import type { Checker } from "#lsp-client/servers/parts.ts";
 import type { Server } from "#lsp-client/servers/server.ts";
+import { withoutFalseComponentErrors } from "./component-imports.ts";
 import type { Layouts } from "./layouts.ts";
 import { keepLoaded } from "./layouts.ts";
 
@@ -56,7 +57,7 @@ export function typescriptChecker(
   };
 
   return {
-    check: onServer(server, diagnose),
+    check: onServer(server, async (...args) => withoutFalseComponentErrors(await diagnose(...args), code)),
     followsImports: true,
     hidesCode: (problem) => SYNTAX_ERROR.test(problem.code ?? ""),
 

@@ -18,6 +18,7 @@ import {
   unsavedScripts,
   withoutPrettier,
 } from "./components.ts";
+import { shimsInCache } from "./svelte-shims.ts";
 
 const CONFIG_FILES = ["svelte.config.*", "vite.config.*"];
 const SCRIPT_CHANGED = new NotificationType<{ uri: string; changes?: { text: string }[] }>("$/onDidChangeTsOrJsFile");
@@ -34,7 +35,8 @@ function launch(request: LaunchRequest): Launch | Unavailable {
   const isTrusted = !reason && (!!packageFrom(root, "svelte", request) || ownCode.isTrusted);
   const initOptions = layered({ isTrusted }, launch.initOptions);
   const withheld = reason && `Svelte's compiler did not check the components. ${reason}`;
-  return withoutPrettier(request, { ...launch, initOptions, withheld }, "formatting or code actions");
+  const env = { ...launch.env, ...shimsInCache(request.lookup) };
+  return withoutPrettier(request, { ...launch, env, initOptions, withheld }, "formatting or code actions");
 }
 
 function checkerOf(server: Server): Checker {

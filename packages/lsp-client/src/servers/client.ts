@@ -427,6 +427,7 @@ export class Client {
     if (this.#ending) return;
     this.#ending = ending;
     this.#program.kill();
+    void Promise.allSettled([this.#program.ended.then(() => this.sync.onExit?.())]);
     this.#connection.dispose();
     this.service.trace.write("end", { server: this.name, pid: this.pid, reason: ending.message });
     this.#options.onEnd?.(this, ending);

@@ -52,4 +52,6 @@ export interface Sync {
   showOverlay?(overlay: Overlay): void;
   /** Brings an index up to date before a question about the whole workspace. */
   settleIndex?(call: Call): Promise<void>;
+  /** Tidies up once its process is gone. Nobody waits for an answer then, so a failure is dropped. */
+  onExit?(): void;
 }
