@@ -265,14 +265,14 @@ test("the hook watches a command in the worktrees that it names or starts in, an
 test("pi's extension answers for another worktree, and hears what a write or a command broke there", async () => {
   const top = cliWorktrees();
   const handlers = {};
-  let lsp;
-  const registerTool = (tool) => (lsp = tool);
+  const tools = [];
+  const registerTool = (tool) => tools.push(tool);
   sextantForPi({ on: (name, handle) => (handlers[name] = handle), registerTool, registerFlag() {}, getFlag() {} });
   process.env.SEXTANT_DAEMON = "0";
   top.onClose(() => delete process.env.SEXTANT_DAEMON);
   handlers.session_start({}, { cwd: top.path("main") });
   top.onClose(handlers.session_shutdown);
-  const { details } = await lsp.execute("1", { ...REFERENCES, cwd: "../sibling", timeout: 60 });
+  const { details } = await tools[0].execute("1", { ...REFERENCES, cwd: "../sibling", timeout: 60 });
   expect(filesOf(details)).toEqual(["app/use.ts", "lib/price.ts"]);
   for (const event of [
     { toolName: "edit", input: { path: "../sibling/lib/price.ts" } },
