@@ -55,6 +55,15 @@ for (const [name, given] of Object.entries(CONFORMANCE)) {
     made.write(write, fixture.files[write]);
     expect(await problems()).toEqual([]);
 
+    // The same with the callee open, whose text then comes from Sextant and not from the disk.
+    if (write !== fileOf(place)) {
+      await complete({ action: "diagnostics", file: write });
+      made.write(write, text);
+      expect(await reported()).toEqual([place]);
+      made.write(write, fixture.files[write]);
+      expect(await problems()).toEqual([]);
+    }
+
     if (renames) {
       const renamed = await made.call({ action: "rename", ...at, new_name: symbol.replace("tally", "reckon") });
       expect(renamed.applied, renamed.text).toBe(true);

@@ -2,6 +2,10 @@
 import { expect, test } from "bun:test";
 import { symlinkSync } from "node:fs";
 import { join } from "node:path";
+import { checkFiles } from "#analysis/diagnostics/check.ts";
+import { Workspace } from "#analysis/workspace.ts";
+import { LANGUAGES } from "#languages/index.ts";
+import { CATALOGUE } from "#lsp-client/config/catalogue.ts";
 import { clone, MARKING_PROGRAM } from "../support/clone.ts";
 import { CONFORMANCE } from "../support/conformance.ts";
 import { places } from "../support/installed.ts";
@@ -30,6 +34,26 @@ testWith("intelephense")(
     await expectErrors(made, "f0.php", 1);
   },
 );
+
+for (const name of ["intelephense", "dartls", "gleam", "ty"]) {
+  const { files, break: change } = CONFORMANCE[name];
+  testWith(CATALOGUE.get(name).command)(
+    `${name} checks a caller against a draft, and then forgets the draft`,
+    async () => {
+      const made = folder(files);
+      const workspace = new Workspace(made.root, process.env, LANGUAGES);
+      made.onClose(() => workspace.close());
+      const run = (work) => workspace.run({ cwd: made.root, env: process.env, timeoutMs: 60_000 }, work);
+      const caller = [made.path(change.at.split(":")[0])];
+      const overlay = new Map([[made.path(change.write), change.text]]);
+      const clean = { problems: [], unchecked: [] };
+      expect(await run((scope) => checkFiles(scope, caller))).toEqual(clean);
+      const { problems } = await run((scope) => checkFiles(scope, caller, { overlay }));
+      expect(problems.map(({ message }) => message)).toEqual([expect.stringMatching(change.message)]);
+      expect(await run((scope) => checkFiles(scope, caller))).toEqual(clean);
+    },
+  );
+}
 
 testWith("dart")("Dart: a file that is not analysed is not called clean, and new files count", async () => {
   const made = await project({

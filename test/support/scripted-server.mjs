@@ -166,7 +166,10 @@ const UNTIDY_SCENARIOS = {
     initialized: () => work("Indexing", 10),
     "workspace/didChangeWatchedFiles": () => sleep(100).then(() => work("Indexing", 500).then(loaded)),
   }),
-  "endless-work": loading({ initialized: () => work("Watching") }),
+  "endless-work": loading({
+    initialized: () => work("Watching"),
+    "textDocument/definition": ({ textDocument: { uri } }) => ({ uri, range: rangeOf(0, 0, 3) }),
+  }),
   "work-for-each-request": {
     "textDocument/hover"() {
       work("Hovering", 300);

@@ -156,7 +156,7 @@ export class QuietPushes {
     if (canPull(this.#client, path)) return pull(this.#client, call, path);
     this.#probed.delete(path);
     const problems = pushedProblems(this.#client, path);
-    const error = problems.find(({ severity }) => severity === "error");
+    const error = problems.find(({ severity }) => severity === "error") ?? problems[0];
     if (error && !this.#client.traits.faultyLine) this.#faultyLine = this.#linesOf(path)[error.range.start.line] ?? "";
     return problems;
   }

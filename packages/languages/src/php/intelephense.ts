@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import type { PublishDiagnosticsParams } from "vscode-languageserver-protocol";
+import { type PublishDiagnosticsParams, WorkspaceSymbolRequest } from "vscode-languageserver-protocol";
 import { onServer } from "#analysis/diagnostics/on-server.ts";
 import { Published } from "#analysis/diagnostics/published.ts";
 import { checkEach, whileOpen } from "#analysis/diagnostics/pull.ts";
@@ -23,7 +23,8 @@ const DEFAULT_MAX_BYTES = 1_000_000;
 export const intelephense: ServerAdapter = {
   programs: ["intelephense"],
   inputs: { manifests: ["composer.lock"] },
-  traits: { followsProgress: true, pullsSettings: true },
+  // A change to an open document reaches other files only after a pause, of which there is no sign.
+  traits: { followsProgress: true, pullsSettings: true, reopens: true },
 
   launch({ asConfigured, lookup }) {
     const launch = asConfigured();
@@ -42,6 +43,14 @@ export const intelephense: ServerAdapter = {
     const sync = (client: Client): Sync => ({
       // It answers from what it has so far, and announces its first indexing only after a pause.
       isReady: () => client.work.endedAt > 0,
+      // Its index holds a closed document's last text until it hears of the file.
+      onUnsavedChange(paths) {
+        const closed = paths.filter((path) => !client.documents.has(path));
+        client.sendFileEvents(
+          closed.map((path) => ({ path, kind: "file", type: "changed" })),
+          [],
+        );
+      },
       onNotification(method, params) {
         if (method !== "textDocument/publishDiagnostics") return;
         const { uri, isClear } = params as PublishDiagnosticsParams & { isClear?: boolean };
@@ -69,8 +78,8 @@ export const intelephense: ServerAdapter = {
 
     const check = onServer(server, (client, call, paths) =>
       client.shared(call, async () => {
-        await client.settling?.settle(call, "project");
-        client.settling?.noteUnfinished(call);
+        // The reply follows its indexing, and the pushes about documents that have been closed since.
+        await client.request(call, WorkspaceSymbolRequest.type, { query: "" });
         return checkEach(paths, (path) => checkOne(client, call, path, paths.length), AT_ONCE);
       }),
     );

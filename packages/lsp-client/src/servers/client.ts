@@ -11,10 +11,8 @@ import {
 import type { ProgressToken, PublishDiagnosticsParams, WorkspaceEdit } from "vscode-languageserver-protocol";
 import {
   DidChangeConfigurationNotification,
-  DidChangeWatchedFilesNotification,
   DocumentDiagnosticRequest,
   ExecuteCommandRequest,
-  FileChangeType,
   InitializedNotification,
   InitializeRequest,
   LSPErrorCodes,
@@ -29,9 +27,9 @@ import { faultIn } from "../protocol/replies.ts";
 import { fromUri, toUri } from "../protocol/uri.ts";
 import { ServerReader, ServerWriter } from "../protocol/wire.ts";
 import { Documents } from "./documents.ts";
+import { tellOfChanges } from "./file-events.ts";
 import { Gate } from "./gate.ts";
 import { NO_FILE, type Overlay } from "./parts.ts";
-import { pinChanges } from "./pinning.ts";
 import { Program } from "./process.ts";
 import { Pushes } from "./pushes.ts";
 import { answerServer } from "./server-requests.ts";
@@ -51,11 +49,6 @@ const SERVE_A_CHECK: string[] = [DocumentDiagnosticRequest.method, ExecuteComman
 const MAX_ASKS = 25;
 const ASKS_AT_ONCE = 3;
 const LONGEST_PAUSE_MS = 1000;
-const CHANGE_TYPES = {
-  created: FileChangeType.Created,
-  changed: FileChangeType.Changed,
-  deleted: FileChangeType.Deleted,
-} as const;
 
 /** Answers one method another way, where the server's own reply falls short. */
 export interface Substitute {
@@ -327,34 +320,15 @@ export class Client {
       this.#earlyChanges.push([changes, relevant]);
       return true;
     }
-    const isWanted = (change: FileChange) => this.service.handles(change.path) || this.capabilities.watches(change);
-    const wanted = this.traits.noFileEvents ? [] : changes.filter(isWanted);
-    for (const { path } of changes) this.documents.refresh(path);
-    if ([...wanted, ...relevant].some(({ path }) => !this.documents.has(path))) this.pushes.onChange();
-    if (wanted.some(({ path }) => !this.documents.has(path))) this.settling?.onFileEvents();
-    const event = { changes: wanted.map(({ path, type }) => ({ uri: toUri(path), type: CHANGE_TYPES[type] })) };
-    const { eventsAfter } = this.traits;
-    if (eventsAfter && wanted.some(({ path, type }) => type !== "changed" || !this.documents.has(path))) {
+    return tellOfChanges(this, changes, relevant, ({ method, params }, send) => {
       this.#delayedEvents++;
-      const send = () => {
-        this.notify(DidChangeWatchedFilesNotification.type, event);
+      const onReply = () => {
+        send();
         this.#delayedEvents--;
         this.#wake();
       };
-      this.#connection.sendRequest(eventsAfter.method, eventsAfter.params).then(send, send);
-    } else if (wanted.length > 0) this.notify(DidChangeWatchedFilesNotification.type, event);
-    return relevant.length === 0 || (this.sync.catchUp?.(relevant) ?? this.#showUnwatched(relevant));
-  }
-
-  /** A server that looks across files, and has not asked to hear of these, may never read them again. */
-  #showUnwatched(changes: FileChange[]): boolean {
-    const { capabilities, service } = this;
-    if (!this.settling || !capabilities.supports("textDocument/references") || capabilities.checksFilesAlone)
-      return true;
-    return pinChanges(
-      this,
-      changes.filter((change) => service.handles(change.path) && !capabilities.watches(change)),
-    );
+      this.#connection.sendRequest(method, params).then(onReply, onReply);
+    });
   }
 
   crash(how: string): void {
