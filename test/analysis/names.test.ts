@@ -201,6 +201,112 @@ public class Crate extends Box { // <CRATE!>
     ));
 });
 
+test("a name can be written as its language's documentation writes it", () =>
+  expectSources(
+    {
+      "view.js": `function View() {}
+View.prototype.lookup = function () {}; // <LOOKUP!>
+/**
+ * @typedef {object} Options
+ * @property {{ a: 1 }} [engine] <ENGINE!>
+ * @property {string} engine.name
+ */
+`,
+      "go.mod": "module example.test/kit\n",
+      "set.go": "package kit\ntype Set[T any] struct{}\nfunc (s *Set[T]) Add() {} // <ADD!>\n",
+      "Cargo.toml": CARGO,
+      "src/lib.rs": "mod pair;\nfn twice() {} // <FN!>\n\n\nmacro_rules! twice { () => {} } // <MACRO!>\n",
+      "src/pair.rs": `pub struct Pair<T>(T); // <PAIR!>
+impl<T> fmt::Debug for Pair<T> {
+    fn fmt() {} // <DEBUG!>
+}
+impl<T> Display for Pair<T> { fn fmt() {} }
+`,
+      "Shop.java": "class Shop<T> {\n  void buy(int n) {} // <BUY!>\n\n\n  void buy() {}\n}\n",
+      "user.rb":
+        "class User\n  def valid?; end # <VALID!>\n  def self.find; end # <FIND!>\n  def find; end # <OWN!>\nend\n",
+      "post.php": "<?php\nclass Post {\n  public $title; // <PROPERTY!>\n  function title() {} // <METHOD!>\n}\n",
+      "lamp.hpp": `namespace kit { inline namespace v2 {
+struct Lamp {
+  enum State {
+    Lit, // <LIT!>
+  };
+};
+}}
+`,
+    },
+    {
+      "View.prototype.lookup": "LOOKUP",
+      "View#lookup": "LOOKUP",
+      "Options.engine": "ENGINE",
+      "(*Set).Add": "ADD",
+      "kit.(*Set[T]).Add": "ADD",
+      "crate::pair::Pair": "PAIR",
+      "<Pair<T> as fmt::Debug>::fmt": "DEBUG",
+      "twice!": "MACRO",
+      "twice(fn)": "FN",
+      "Shop<T>#buy(int)": "BUY",
+      "User#valid?": "VALID",
+      "User.find(self)": "FIND",
+      "Post::$title": "PROPERTY",
+      "Post->title()": "METHOD",
+      "kit::Lamp::Lit": "LIT",
+    },
+  ));
+
+test("the props and the data of a Vue component are found by name", () =>
+  expectSources(
+    {
+      "Card.vue": `<script lang="ts">
+export default defineComponent({
+  props: {
+    heading: String, // <HEADING!>
+  },
+  data: () => ({
+    clicks: 0, // <CLICKS!>
+  }),
+});
+</script>`,
+      "Plain.vue": `<script>
+export default {
+  props: [
+    "tone", // <TONE!>
+  ],
+  data() {
+    return {
+      isOpen: false, // <OPEN!>
+    };
+  },
+};
+</script>`,
+      "Badge.vue": `<script setup lang="ts">
+const props = withDefaults(defineProps<{
+  label: string; // <LABEL!>
+}>(), {});
+</script>`,
+      "Bare.vue": "<script setup>\ndefineProps({\n  size: Number, // <SIZE!>\n});\n</script>",
+      "Split.vue": '<script setup lang="ts">\nconst { gap } = defineProps<{ gap: 1 }>(); // <GAP!>\n</script>',
+    },
+    {
+      "Card.heading": "HEADING",
+      "Card.clicks": "CLICKS",
+      tone: "TONE",
+      "Plain.isOpen": "OPEN",
+      "props.label": "LABEL",
+      size: "SIZE",
+      gap: "GAP",
+    },
+  ));
+
+test("a file outside any package does not win over a package's symbol", async () => {
+  const { call } = await project({
+    "scratch.py": "def total(): ...\n",
+    "shop/pyproject.toml": "",
+    "shop/cart.py": "def total(): ...\n",
+  });
+  expect((await call({ action: "source", symbol: "total" })).text).toContain("total names 2 symbols");
+});
+
 test("each selector that an ambiguous name lists finds the declaration beside it", async () => {
   const { call } = await project({
     "Cargo.toml": CARGO,

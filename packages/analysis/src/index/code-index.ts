@@ -77,6 +77,10 @@ export class CodeIndex {
     return this.#familyOf(path) !== undefined;
   }
 
+  get languages(): SourceLanguage[] {
+    return this.#readers.map(({ language }) => language);
+  }
+
   languageOf(path: string): SourceLanguage | undefined {
     return this.#readerOf(path)?.language;
   }

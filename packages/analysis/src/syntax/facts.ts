@@ -61,6 +61,8 @@ export interface Declaration extends Name {
   owner?: string[];
   /** The types that it extends, implements, embeds or stands for. `name` is the path as written, `at` its last part. */
   bases?: Name[];
+  /** Whether its members can be named as if they stood beside it, like those of an inline namespace. */
+  isTransparent?: boolean;
   /** Whether the file offers it to others. */
   isExported: boolean;
   /** The other names that it is exported under, `default` among them. */

@@ -17,6 +17,10 @@ export interface SourceLanguage {
   modules?: ModuleSystem;
   /** Without it, earlier bases win, and a type comes before all that it extends. */
   memberOrder?: MemberOrder;
+  /** Rewrites the language's own way to write a qualified name, such as `(*Set).Add`, as a plain one. */
+  plainName?(qualified: string): string;
+  /** The kinds, besides `field`, that are never one symbol with a namesake of another kind. */
+  distinctKinds?: string[];
   /** Whether a name that one file defines can be declared again, without a body, in any other. */
   hasPrototypes?: boolean;
   /** Whether overloads share one body, so that two bodies under one name are two functions. */

@@ -79,6 +79,8 @@ class Statements implements DeclarationHooks {
   /** The `public:` and `private:` of a class, by the start of its body. */
   readonly #labels = new Map<number, Node[]>();
   readonly #unnamedNamespaces: Extent[] = [];
+  /** Where the names of inline namespaces and of enums without a scope end. */
+  readonly #transparent = new Set<number>();
   /** By the start of the name. */
   readonly #traits = new Map<number, Traits>();
 
@@ -102,6 +104,7 @@ class Statements implements DeclarationHooks {
     const nameNode = captured(match, "name");
     const declaring = match.captures.find(({ name }) => name.includes("."))?.node;
     if (!nameNode || !declaring) return [match];
+    if (isTransparent(declaring)) this.#transparent.add(nameNode.endIndex);
     const captures = Object.fromEntries(match.captures.map(({ name, node }) => [name, extentOf(node)]));
     const whole = this.#wholeOf(declaring);
     const next = afterSpace(this.#file.text, whole.end);
@@ -163,6 +166,7 @@ class Statements implements DeclarationHooks {
   }
 
   refine({ declaration, parent }: Declared): void {
+    if (this.#transparent.has(declaration.at.end)) declaration.isTransparent = true;
     const traits = this.#traits.get(declaration.at.start);
     if (traits?.typeName) declaration.bases = [traits.typeName];
     // A macro before it may be its type, and a struct that is defined before its name is too long for a signature.
@@ -190,6 +194,11 @@ class Statements implements DeclarationHooks {
 }
 
 const holdsMembers = (outer: Declaration | undefined) => outer?.role === "type" || outer?.role === "value";
+
+function isTransparent(node: Node): boolean {
+  if (node.type === "namespace_definition") return node.firstChild?.type === "inline";
+  return node.type === "enum_specifier" && !["class", "struct"].includes(node.child(1)?.type ?? "");
+}
 
 const isTryBlock = (node: Node) => node.type === "try_statement";
 

@@ -12,5 +12,7 @@ export const go: Language = {
   modules: goModules,
   adapters: (code) => [gopls(code)],
   refactor: { rename: renameKeepingInterfaces, moveFile: packageMoveEdits },
+  // gopls and stack traces write a method as `(*Set[T]).Add`.
+  plainName: (qualified) => qualified.replace(/(?<=^|\.)\(\*?([^()[\]]+)(\[.*\])?\)(?=\.)/, "$1"),
   memberOrder: "shallowest",
 };

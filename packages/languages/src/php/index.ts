@@ -7,5 +7,8 @@ export const php: Language = {
   fileTypes: [".php", ".phtml"],
   syntax: phpSyntax,
   adapters: () => [intelephense],
+  // `Post::$title` is the property, whose signature has the `$`, and not a method of that name.
+  plainName: (qualified) => qualified.replace(/(?<=::|\.)\$(\w+)$/, "$1($&)"),
+  distinctKinds: ["property", "constant"],
   memberOrder: "last base first",
 };

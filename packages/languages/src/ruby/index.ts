@@ -5,5 +5,6 @@ export const ruby: Language = {
   name: "Ruby",
   fileTypes: [".rb", ".rake", ".gemspec", ".ru", "Gemfile", "Rakefile"],
   syntax: rubySyntax,
+  distinctKinds: ["singleton method"],
   memberOrder: "last base first",
 };

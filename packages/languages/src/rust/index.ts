@@ -1,5 +1,6 @@
 import type { Language } from "#analysis/language.ts";
 import { rustModules } from "./modules.ts";
+import { plainName } from "./names.ts";
 import { renameOrAlias } from "./rename.ts";
 import { rustAnalyzer } from "./rust-analyzer.ts";
 import { rustSyntax } from "./syntax.ts";
@@ -8,6 +9,8 @@ export const rust: Language = {
   name: "Rust",
   fileTypes: [".rs"],
   syntax: rustSyntax,
+  plainName,
+  distinctKinds: ["macro", "module"],
   modules: rustModules,
   adapters: (code) => [rustAnalyzer(code)],
   refactor: { rename: renameOrAlias },

@@ -14,5 +14,6 @@ export const typescript: Language = {
   modules: scriptModules,
   adapters: (code) => [typescriptNative(code), typescriptLanguageServer(code), deno, eslint],
   refactor: { rename: renameThroughExports },
+  plainName: (qualified) => qualified.replaceAll(".prototype.", "."),
   hasOneBodyPerFunction: true,
 };

@@ -6,6 +6,7 @@ import { outlineOf } from "../typescript/syntax/outline.ts";
 import { type Dialect, type Script, ScriptParser } from "../typescript/syntax/parser.ts";
 import { importOf } from "../typescript/syntax/static-imports.ts";
 import { type Element, type Markup, readMarkup } from "./markup.ts";
+import { withVueMembers } from "./vue-members.ts";
 
 const DIALECTS = new Map<string, Dialect>([
   ["js", "jsx"],
@@ -41,7 +42,8 @@ export function componentSyntax(): Syntax {
     },
     outline(text, path) {
       const { script, comments, isClean } = readComponent(text, path, parser);
-      const { declarations, regions } = outlineOf(script);
+      const { declarations: ofScript, regions } = outlineOf(script);
+      const declarations = extname(path) === ".vue" ? withVueMembers(script, ofScript) : ofScript;
       const all = [...regions, ...comments.map((comment): Region => ({ ...comment, kind: "comment" }))];
       return { declarations, regions: all.sort((a, b) => a.start - b.start), isClean };
     },

@@ -12,7 +12,7 @@ import { declares, fitting, type NamedSymbol, preferring, toSymbols } from "./ma
 import { definedInMacros, serverOutlines, unparsedFiles, unwrittenSymbols } from "./on-servers.ts";
 import { NamePaths } from "./paths.ts";
 import { joinedByServers } from "./same-symbol.ts";
-import { parseSegments, type Segment } from "./selector.ts";
+import { parseSegments, type Segment, withoutMarkup } from "./selector.ts";
 
 const FILES_FOR_SUGGESTIONS = 40;
 
@@ -46,18 +46,22 @@ export async function lookUp(
   selector: string,
   { path, followsImports = false }: { path?: string; followsImports?: boolean } = {},
 ): Promise<Lookup> {
-  const { disk, root } = scope.workspace;
+  const { code, disk, root } = scope.workspace;
   const [, file, rest = ""] = /^(.+?)::(.+)$/s.exec(selector) ?? [];
   const isWhole = file !== undefined && disk.isIndexed(join(root, file));
   const text = isWhole ? rest : selector;
   const where = { scope, path: isWhole ? join(root, file) : path, isWhole, followsImports };
   const literal = { name: text, written: text };
-  const segments = parseSegments(text);
-  const search = { ...where, segments, last: segments.at(-1) ?? literal };
+  const searchFor = (segments: Segment[]): Search => ({ ...where, segments, last: segments.at(-1) ?? literal });
+  const search = searchFor(parseSegments(text));
+  const plainNames = code.languages.map(({ plainName }) => withoutMarkup(plainName?.(text) ?? text));
+  const respelled = [...new Set(plainNames)]
+    .filter((name) => name !== text)
+    .map((name) => searchFor(parseSegments(name)));
   // A name that is no identifier may hold what looks like a separator.
-  const readings = search.last.written === text ? [search] : [search, { ...where, segments: [literal], last: literal }];
+  const readings = [search, ...respelled, ...(search.last.written === text ? [] : [searchFor([literal])])];
 
-  scope.call.footprint.words.add(longestWord(search.last.name));
+  for (const { last } of [search, ...respelled]) scope.call.footprint.words.add(longestWord(last.name));
   const candidates: Declared[] = [];
   for (const step of [asDeclared, throughOtherNames, inFunctionsAndMacros]) {
     for (const reading of readings) {
@@ -139,7 +143,9 @@ export function aroundFolder({ router }: Scope, symbols: NamedSymbol[], folder: 
   const packagesOf = ([{ file }]: NamedSymbol) => [
     ...router
       .routes(file.path)
-      .flatMap(({ config, projectRoot }) => (config.isLinter || config.secondary ? [] : projectRoot)),
+      .flatMap(({ config, projectRoot, isProject }) =>
+        !isProject || config.isLinter || config.secondary ? [] : projectRoot,
+      ),
     // Where files declare their package, it is their folder.
     ...(file.namespace ? [dirname(file.path)] : []),
   ];

@@ -34,6 +34,10 @@ export function namesOf(declared: Declared): string[] {
   return chainOf(declared).map(({ name }) => name);
 }
 
+function outsideTransparent(declared: Declared): Declared {
+  return { ...declared, parents: declared.parents.filter(({ isTransparent }) => !isTransparent) };
+}
+
 /** The names that a file goes by: the package that it declares, its module, and its path without the extension. */
 export function moduleNames(
   workspace: Workspace,
@@ -68,6 +72,7 @@ export function fitting(
         (declared) => endsWith(namesOf(declared), segments),
         (declared) => inFull(declared).some(isExactly),
         (declared) => inFull(declared).some((names) => endsWith(names, segments)),
+        (declared) => endsWith(namesOf(outsideTransparent(declared)), segments),
       ];
   for (const fits of readings) {
     const found = withHints(candidates.filter(fits), segments);
@@ -147,8 +152,9 @@ function identityOf(workspace: Workspace, declared: Declared): string {
   const scopes = parents.filter(({ role }) => role === "block" || role === "callable");
   const headings = scopes.map((scope) => signatureOf(file, scope));
   // A field is never one symbol with a method of its name.
-  const isField = declaration.kind === "field";
-  return JSON.stringify([namesOf(declared), headings, scopeOf(workspace, declared), isField]);
+  const distinctKinds = ["field", ...(workspace.code.languageOf(file.path)?.distinctKinds ?? [])];
+  const kind = distinctKinds.find((each) => each === declaration.kind);
+  return JSON.stringify([namesOf(declared), headings, scopeOf(workspace, declared), kind]);
 }
 
 /** Blocks and callbacks have no names, so namesakes in them differ by their place alone. Undefined for any other. */

@@ -9,6 +9,8 @@ export interface Segment {
 
 const SEPARATOR = /^(::|[.\\]|\/(?=[\p{ID_Continue}$@]))/u;
 const QUOTED = /^(?:\[(["'`])((?:\\.|(?!\1).)*)\1\]|(["'`])((?:\\.|(?!\3).)*)\3)/s;
+const TYPE_ARGUMENTS = /(?<=\p{ID_Continue})(::)?<([^<>]|<[^<>]*>)+>(?=$|[.:#])/gu;
+const MEMBER_MARK = /(?<=\p{ID_Continue})(#|->)(?=[\p{ID_Start}_$])/gu;
 const CLOSERS: Record<string, string> = { "(": ")", "[": "]" };
 
 /** Reads `Cart.total`, `Version::parse`, `Headers["content-type"]`, `List.[Symbol.iterator]` or `Version(Debug).fmt`. */
@@ -24,6 +26,11 @@ export function parseSegments(selector: string): Segment[] {
     rest = rest.slice(end);
   }
   return segments;
+}
+
+/** A qualified name without what documentation adds to it: `Box<T>#get` and `box->get` give `Box.get` and `box.get`. */
+export function withoutMarkup(selector: string): string {
+  return selector.replace(TYPE_ARGUMENTS, "").replace(MEMBER_MARK, ".");
 }
 
 function endOfName(text: string): number {

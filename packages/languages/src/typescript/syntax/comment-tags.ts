@@ -12,7 +12,9 @@ const IMPORT_CALL = /\bimport\s*\([\s*]*["'`](?<name>[^"'`\n]+)["'`](?:\s*\)\.(?
 const IMPORT_TAG = /@(import\s[^@"']*["'][^"'\n]+["'])/g;
 const MARGIN = /(?<=\n)[ \t]*\*/g;
 const TYPE_TAG = /@(?:typedef|callback)\s+/g;
-const TYPE_NAME = /^[\s*]*(?<name>[\p{ID_Continue}$]+)/du;
+const PROPERTY_TAG = /@(?:property|prop)\s+/g;
+/** An optional property is written `[name]`. `a.b` is a part of the property `a`. */
+const DECLARED_NAME = /^[\s*]*\[?(?<name>[\p{ID_Continue}$]+)(?<isPart>\.|\[\])?/du;
 
 /** The length of `//` or of a block comment's opening, which a comment's `value` leaves out. */
 const OPENING = 2;
@@ -48,21 +50,33 @@ export function importCallsIn(text: string, offset: number): Import[] {
   });
 }
 
-/** The types that `@typedef` and `@callback` declare in JavaScript. */
+/** The types that `@typedef` and `@callback` declare in JavaScript, with their `@property` tags as members. */
 export function jsDocTypes({ comments, isJavaScript }: Script): Declaration[] {
   return (isJavaScript ? comments.filter(isJsDoc) : []).flatMap((comment) => {
-    const tags = [...comment.value.matchAll(TYPE_TAG)];
-    return tags.flatMap((tag, index): Declaration[] => {
-      const afterTag = tag.index + tag[0].length;
-      const rest = comment.value.slice(afterTag, tags[index + 1]?.index);
-      const typeLength = lengthOfBraces(rest);
-      const match = TYPE_NAME.exec(rest.slice(typeLength));
-      const [name] = match ? captured(match, "name", comment.start + OPENING + afterTag + typeLength) : [];
-      if (!name) return [];
-      const signature = { start: comment.start + OPENING + tag.index, end: name.at.end };
-      const whole = tags.length === 1 ? extentOf(comment) : signature;
-      return [{ ...name, kind: "type", role: "type", whole, signature, members: [], isExported: true }];
-    });
+    const types = declaredByTags(comment, TYPE_TAG, "type");
+    const properties = types.length > 0 ? declaredByTags(comment, PROPERTY_TAG, "property") : [];
+    for (const property of properties) types.findLast(({ at }) => at.start < property.at.start)?.members.push(property);
+    for (const type of types) {
+      const end = (type.members.at(-1) ?? type).whole.end;
+      type.whole = types.length === 1 ? extentOf(comment) : { start: type.whole.start, end };
+    }
+    return types;
+  });
+}
+
+/** What each tag of the form `@tag {Type} name` declares. */
+function declaredByTags(comment: Comment, pattern: RegExp, kind: "type" | "property"): Declaration[] {
+  const tags = [...comment.value.matchAll(pattern)];
+  return tags.flatMap((tag, index): Declaration[] => {
+    const afterTag = tag.index + tag[0].length;
+    const rest = comment.value.slice(afterTag, tags[index + 1]?.index);
+    const typeLength = lengthOfBraces(rest);
+    const match = DECLARED_NAME.exec(rest.slice(typeLength));
+    const [name] = match ? captured(match, "name", comment.start + OPENING + afterTag + typeLength) : [];
+    if (!name || (kind === "property" && match?.groups?.isPart)) return [];
+    const signature = { start: comment.start + OPENING + tag.index, end: name.at.end };
+    const role = kind === "type" ? "type" : "value";
+    return [{ ...name, kind, role, whole: signature, signature, members: [], isExported: true }];
   });
 }
 

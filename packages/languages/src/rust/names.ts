@@ -1,0 +1,7 @@
+/** Reads `crate::shop::Cart`, `<Cart as Display>::fmt` and `total!`. */
+export function plainName(qualified: string): string {
+  return qualified
+    .replace(/^crate::/, "")
+    .replace(/^<(?:\w+::)*(\w+)\S* as (?:\w+::)*(\w+)\S*>(?=::)/, "$1($2)")
+    .replace(/(?<=\w)!$/, "(macro_rules)");
+}
