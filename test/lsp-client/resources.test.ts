@@ -1,6 +1,9 @@
 import { expect, test } from "bun:test";
 import { existsSync, readdirSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
+import { assess } from "#analysis/changes/assess.ts";
+import { Workspace } from "#analysis/workspace.ts";
+import { LANGUAGES } from "#languages/index.ts";
 import { places } from "../support/installed.ts";
 import { folder, project } from "../support/project.ts";
 import { scripted } from "../support/scripted-server.ts";
@@ -45,6 +48,20 @@ test("many projects are checked by a few servers at a time, and only a changed o
   const { diagnostics } = await p.call({ action: "diagnostics", file: "*" });
   expect(places(diagnostics)).toEqual([`${root}/added.py:3`, "p2/app2.py:2"].sort());
   expect(serverCounts(events())).toEqual({ peak: 4, started: 8 });
+});
+
+test("a change in many projects is assessed by a few servers at a time", async () => {
+  const { env, events } = tracedEnv();
+  const made = folder(pythonProjects(6));
+  const workspace = new Workspace(made.root, env, LANGUAGES);
+  made.onClose(() => workspace.close());
+  const paths = Array.from({ length: 6 }, (_, index) => made.path(`p${index}/app${index}.py`));
+  const after = new Map(paths.map((path) => [path, "def main() -> int:\n    return 1\n"]));
+  const { added, gaps } = await workspace.run({ cwd: made.root, env, timeoutMs: 110_000 }, (scope) =>
+    assess(scope, new Map(), after),
+  );
+  expect({ added, gaps }).toEqual({ added: [], gaps: [] });
+  expect(serverCounts(events())).toEqual({ peak: 4, started: 6 });
 });
 
 test("a server without an adapter keeps to the bound too, and its results last until its project changes", async () => {

@@ -132,7 +132,8 @@ export async function check(
   call.progress("Checking the change");
   const options = { overlay, linters: withWarnings, isRemoved };
   const services = [...new Set(paths.flatMap((path) => checkerOf(scope, path) ?? []))];
-  for (const service of services) service.use(call);
+  // A check with its own deadline is a call of its own, and what disturbs its services disturbs this call too.
+  for (const service of services) service.addUser(call);
   const { cwd, env, signal, footprint } = call;
   const findings =
     patience && (patience.isForAll || services.some(mayStaySilent))

@@ -107,6 +107,12 @@ export abstract class Service<OwnParts extends Parts = Parts> {
     // Work that outlasts its call must not hold it for ever.
     if (call.hasEnded) return;
     this.#holders.add(call);
+    this.addUser(call);
+  }
+
+  /** Makes the call depend on it without holding it. */
+  addUser(call: Call): void {
+    if (call.hasEnded) return;
     if (!this.#users.has(call)) call.onEnd(() => this.release(call));
     this.#users.add(call);
   }
