@@ -1,24 +1,14 @@
 import { relative, sep } from "node:path";
-import { checkOn } from "#analysis/diagnostics/check.ts";
-import type { Scope } from "#analysis/workspace.ts";
+import { type Examination, examine } from "#analysis/diagnostics/examine.ts";
 import { Workspace } from "#analysis/workspace.ts";
 import { LANGUAGES } from "#languages/index.ts";
 import { uniqueBy } from "#lsp-client/collections.ts";
 import { findWorkspaceRoot } from "#lsp-client/config/roots.ts";
 import { messageOf } from "#lsp-client/errors.ts";
 import type { Route } from "#lsp-client/servers/router.ts";
-import { Server } from "#lsp-client/servers/server.ts";
-import type { Service } from "#lsp-client/servers/service.ts";
 import { progressLine } from "./terminal.ts";
 
 const TIMEOUT_MS = 60_000;
-const FEATURES = ["definition", "references", "rename"] as const;
-
-interface Examination {
-  state: "ok" | "partial" | "not installed" | "not allowed" | "failed";
-  works: string[];
-  reason?: string | undefined;
-}
 
 interface Row extends Examination {
   name: string;
@@ -26,22 +16,6 @@ interface Row extends Examination {
   files: number;
   /** False for a server of documents or data, and for files outside any project. */
   isNeeded: boolean;
-}
-
-/** Starts the server and has it check a file, since starting alone proves little. */
-async function examine(scope: Scope, server: Service, paths: string[]): Promise<Examination> {
-  const client = server instanceof Server ? await server.client(scope.call) : undefined;
-  const sample = paths.find((path) => !server.disk.isIgnored(path)) ?? (paths[0] as string);
-  const { unchecked } = await checkOn(scope, server, [sample], {});
-  const reason = unchecked.find(({ why }) => why === "failed" || why === "missing")?.reason;
-  const navigation = server.config.isLinter
-    ? []
-    : FEATURES.filter((name) => client?.capabilities.supports(`textDocument/${name}`));
-  if (reason) return { state: "failed", works: navigation, reason };
-  const lack =
-    (await server.parts.checker?.environmentProblem?.(scope.call)) ??
-    unchecked.find(({ why }) => why === "environment")?.reason;
-  return { state: lack ? "partial" : "ok", works: ["diagnostics", ...navigation], reason: lack };
 }
 
 function table(rows: Row[]): string[] {

@@ -1,3 +1,4 @@
+import { shortName } from "#lsp-client/protocol/capabilities.ts";
 import type { ServerDetail } from "../result.ts";
 import { toRows } from "./budget.ts";
 import { type Rendered, shorten, shown, type View } from "./view.ts";
@@ -10,7 +11,7 @@ export interface Servers {
 export function renderServers({ servers: all, heading }: Servers, view: View): Rendered {
   const servers = all.map((server) => ({ ...server, root: shown(view, server.root) }));
   const lines = servers.map(({ name, root, state, reason, methods }) => {
-    const supports = methods ? `\n  ${methods.map((method) => method.replace(/^textDocument\//, "")).join(", ")}` : "";
+    const supports = methods ? `\n  ${methods.map(shortName).join(", ")}` : "";
     return `${name} (${root}): ${state}${reason ? `. ${shorten(view, reason)}` : ""}${supports}`;
   });
   return {

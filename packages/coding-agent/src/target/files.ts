@@ -1,7 +1,7 @@
 import { basename, dirname, join, relative, resolve, sep } from "node:path";
 import { closest } from "#lsp-client/closest.ts";
 import { SextantError } from "#lsp-client/errors.ts";
-import { canonical, isBuildOutput, isInside } from "#lsp-client/files/paths.ts";
+import { canonical, isBuildOutput, isInside, PACKAGE_FOLDERS } from "#lsp-client/files/paths.ts";
 import { statIfExists } from "#lsp-client/files/stamps.ts";
 import type { SourceText } from "#lsp-client/files/text.ts";
 import { LIMITS } from "#lsp-client/limits.ts";
@@ -78,7 +78,7 @@ export async function matchingFiles(context: Context, file: string): Promise<str
       cwd: folder,
       followSymbolicLinks: false,
       suppressErrors: true,
-      ignore: ["**/node_modules"],
+      ignore: [...PACKAGE_FOLDERS].map((name) => `**/${name}`),
     })) {
       if (files.push(join(folder, found.toString())) > LIMITS.globFiles) break;
     }

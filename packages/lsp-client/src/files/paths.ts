@@ -35,7 +35,7 @@ export function entriesOf(folder: string): Dirent[] {
   }
 }
 
-const PACKAGE_FOLDERS = new Set(["node_modules", "site-packages", "dist-packages"]);
+export const PACKAGE_FOLDERS: ReadonlySet<string> = new Set(["node_modules", "site-packages", "dist-packages"]);
 
 export function isPackageFolder(name: string): boolean {
   return PACKAGE_FOLDERS.has(name);

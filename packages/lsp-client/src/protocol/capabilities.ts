@@ -181,3 +181,8 @@ function watchersOf(options: DidChangeWatchedFilesRegistrationOptions | undefine
     };
   });
 }
+
+/** A method's name without the prefix that most of them share. */
+export function shortName(method: string): string {
+  return method.replace(/^textDocument\//, "");
+}
