@@ -2,6 +2,7 @@ import { collectingEdits } from "#analysis/changes/server-edits.ts";
 import { serversFor } from "#analysis/queries/navigator.ts";
 import { EditPlan } from "#lsp-client/edits/plan.ts";
 import { isFailure, messageOf, SextantError } from "#lsp-client/errors.ts";
+import { fromUri } from "#lsp-client/protocol/uri.ts";
 import type { Action, Context } from "../action.ts";
 import { invalid, required } from "../params.ts";
 import { refuseToQuote } from "../quote.ts";
@@ -53,7 +54,7 @@ function run(context: Context): Promise<Change | Reply> {
     throw invalid("request would ignore line without file. Pass file too, or leave line out.");
   return write<Reply>(context, async () => {
     const path = optionalFile(context);
-    if (path) refuseToQuote(path);
+    for (const named of [...(path ? [path] : []), ...filesIn(payload)]) refuseToQuote(named);
     const server = path ? serversFor(context, path, { linters: true })[0] : firstServer(context);
     if (!server) throw new SextantError("unsupported", "No server is installed for the files here. See status.");
     const client = await server.client(call);
@@ -85,6 +86,17 @@ function parsePayload(payload: string): object {
   }
   if (!value || typeof value !== "object") throw invalid("payload must be a JSON object or array.");
   return value;
+}
+
+/** The files that a payload names by their URI, at any depth. */
+function filesIn(payload: object | undefined): string[] {
+  const values: unknown[] = [payload];
+  for (const value of values)
+    if (value && typeof value === "object") for (const [key, member] of Object.entries(value)) values.push(key, member);
+  const uris = values.filter(
+    (value): value is string => typeof value === "string" && /^file:\/(?!\/\/\/)/i.test(value),
+  );
+  return uris.flatMap((uri) => fromUri(uri) ?? []);
 }
 
 function firstServer({ router }: Context) {
