@@ -1,4 +1,5 @@
 import { describe, expect, test } from "bun:test";
+import { pathToFileURL } from "node:url";
 import fc from "fast-check";
 import { mayHold, trigramFilter, trigramsOf } from "#analysis/index/trigrams.ts";
 import { parseSegments, spell } from "#analysis/queries/names/selector.ts";
@@ -427,9 +428,13 @@ pub fn read(meter: Meter) -> u8 { meter.length }
   });
 
   testWith("lua-language-server")("a language without a parser", async () => {
-    const { call } = await project({ "a.lua": "local M = {}\nfunction M.tally(n)\n  return n\nend\nreturn M\n" });
+    const { call, write } = await project({
+      "a.lua": "local M = {}\nfunction M.tally(n)\n  return n\nend\nreturn M\n",
+    });
     expect((await call({ action: "source", symbol: "M.tally" })).source).toMatchObject([{ line: 2, endLine: 4 }]);
     expect(filesOf((await call({ action: "symbols", file: "*", query: "tall" })).symbols)).toEqual(["a.lua"]);
+    write("a.lua", "local M = {}\n--- Counts.\n---@param n number\nfunction M.tally(n)\n  return n\nend\nreturn M\n");
+    expect((await call({ action: "source", symbol: "M.tally" })).source).toMatchObject([{ line: 2, endLine: 6 }]);
   });
 });
 
@@ -452,7 +457,7 @@ test("a rename through an alias is refused, since it would rename another name",
 });
 
 test("no answer quotes a secret file", async () => {
-  const { call } = await project({
+  const { call, path } = await project({
     "tsconfig.json": '{ "files": [".env.ts", "a.ts"] }',
     ".env.ts": 'export const KEY = "hunter2";\n',
     "a.ts": 'import { KEY } from "./.env";\nexport const size = KEY.length;\n',
@@ -468,6 +473,12 @@ test("no answer quotes a secret file", async () => {
   }
   const raw = await call({ action: "request", query: "textDocument/hover", file: ".env.ts", line: 1, symbol: "KEY" });
   expect(raw.text).toContain("holds secrets");
+  const payload = JSON.stringify({
+    textDocument: { uri: pathToFileURL(path(".env.ts")).href },
+    position: { line: 0, character: 14 },
+  });
+  const byUri = await call({ action: "request", query: "textDocument/hover", file: "a.ts", payload });
+  expect(byUri.text).toContain("holds secrets");
   expect(filesOf((await call({ action: "references", symbol: "KEY" })).locations)).toEqual([".env.ts", "a.ts"]);
 });
 

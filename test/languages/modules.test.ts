@@ -249,3 +249,20 @@ testWith("javac", "jdeps")("Java: wildcards, static imports, full names and one 
   expect(resolutions("main/stat/Stat.java")).toEqual(["main/shop/Cart.java", "external"]);
   expect(modulePath("misplaced/Tax.java")).toBe("money Tax");
 });
+
+test("Java: a comment neither hides a file's package nor a full name", async () => {
+  const { dependents } = await ask(
+    folder({
+      "src/Tool.java": "// This package has no name;\nclass Tool {}",
+      "src/Main.java": "class Main { Tool tool; }",
+      "lib/shop/Cart.java": "package shop /* ours */; public class Cart { public static int N; }",
+      "other/Till.java": "package /* also */ shop; class Till { Cart cart; }",
+      "a/A.java": "package a; class A { int n = shop. // Full.\n Cart.N; }",
+      "b/B.java": "package b; class B { java.util.List<shop.Cart> all; }",
+      "c/C.java": "package c; class C { Runnable make = shop.Cart::new; }",
+      "d/D.java": "package d; @shop.Cart class D {}",
+    }),
+  );
+  expect(dependents("src/Tool.java")).toEqual(["src/Main.java"]);
+  expect(dependents("lib/shop/Cart.java")).toEqual(["a/A.java", "b/B.java", "c/C.java", "d/D.java", "other/Till.java"]);
+});

@@ -110,6 +110,11 @@ export class CodeIndex {
     return regions && (regionAt(regions, offset)?.kind ?? "code");
   }
 
+  /** Where the type and the value of a local or a parameter end. This parses the file again. */
+  endOfBinding(path: string, offset: number): number | undefined {
+    return this.#factsOf(path, undefined, (syntax, source) => syntax.endOfBinding(source, path, offset));
+  }
+
   /** Where one of a file's imports leads, as the disk is now. */
   resolve(path: string, imported: Import): Resolution {
     return this.#familyOf(path)?.modules.resolve(imported, path) ?? "unknown";

@@ -82,7 +82,7 @@ export class LinkTable {
     const isText = bytes && bytes.length <= PARSED_BYTES && !bytes.subarray(0, 1024).includes(0);
     const text = isText ? new TextDecoder().decode(bytes) : undefined;
     const links = text === undefined ? undefined : this.#readLinks(path, text);
-    const keys = links ? this.#family.system.keysOf(links.imports, path, text ?? "") : [];
+    const keys = links ? this.#family.system.keysOf(links, path) : [];
     const file = { keys: [...new Set(keys.map(hashOf))].sort(), state: stateOf(links, this.#family.system) };
 
     const last = this.#parsed.get(path);

@@ -8,7 +8,8 @@ import { toSymbols } from "./names/matching.ts";
 import { related, type Target } from "./navigation.ts";
 import { outlinedFile, parsedFile } from "./outline.ts";
 
-const STATEMENT_CHARS = 200_000;
+/** What the lines of a comment or an attribute start with, in most languages. */
+const ATTACHED_MARKS = ["//", "/*", "*", "#", "--", "@"];
 
 /** Lines of a file, counted from 0 and with both ends. */
 export interface Lines {
@@ -19,8 +20,12 @@ export interface Lines {
 
 /** Where the whole definition of a target is, with its comments and overloads. Neighbouring parts are joined. */
 export async function sourceOf(scope: Scope, target: Target): Promise<Lines[]> {
-  const declared = target.declared ?? declaredByParser(scope.workspace, target);
-  const parts = declared.length > 0 ? declared.map(linesOfDeclared) : await throughDefinition(scope, target);
+  const { workspace } = scope;
+  const declared = target.declared ?? declaredByParser(workspace, target);
+  const parts =
+    declared.length > 0
+      ? declared.map((each) => linesOfDeclared(workspace, each))
+      : await throughDefinition(scope, target);
   return [...groupBy(parts, ({ path }) => path).values()].flatMap((inFile) => {
     const joined: Lines[] = [];
     for (const part of inFile.sort((a, b) => a.first - b.first)) {
@@ -67,9 +72,9 @@ async function throughDefinition(scope: Scope, target: Target): Promise<Lines[]>
         ...uniqueBy(
           declared.flatMap((each) => withOverloads(workspace, each)),
           keyOf,
-        ).map(linesOfDeclared),
+        ).map((each) => linesOfDeclared(workspace, each)),
       );
-    else parts.push(...inFile.map((span) => linesOf(file, statementAt(workspace, file, span))));
+    else parts.push(...inFile.map((span) => linesOf(file, bindingAt(workspace, file, span))));
   }
   return parts;
 }
@@ -83,28 +88,19 @@ function declaredBy(file: OutlinedFile, { range }: Span): Declared | undefined {
   return declaredAt(file, offset) ?? declaredIn(file, isWhole)[0];
 }
 
-/** A local variable or a parameter is in no outline. It runs to the first line end outside its brackets and strings. */
-function statementAt({ code }: Workspace, { path, source }: OutlinedFile, { range }: Span): Extent {
-  const { text, document } = source;
-  const [start, from] = [document.offsetAt(range.start), document.offsetAt(range.end)];
-  const regions = code.outline(path)?.regions.filter((region) => region.end > from);
-  if (!regions) return { start, end: from };
-  let depth = 0;
-  for (let end = from, next = 0; end < Math.min(text.length, from + STATEMENT_CHARS); end++) {
-    if (depth <= 0 && text[end] === "\n") return { start, end };
-    const region = regions[next];
-    if (region && end >= region.start) {
-      end = region.end - 1;
-      next++;
-    } else if ("([{".includes(text.charAt(end))) depth++;
-    else if (")]}".includes(text.charAt(end))) depth--;
-    if (depth < 0 || end + 1 === text.length) return { start, end: end + 1 };
-  }
-  return { start, end: from };
+/** A local variable or a parameter is in no outline. */
+function bindingAt({ code }: Workspace, { path, source: { document } }: OutlinedFile, { range }: Span): Extent {
+  const [start, end] = [document.offsetAt(range.start), document.offsetAt(range.end)];
+  return { start, end: Math.max(end, code.endOfBinding(path, start) ?? end) };
 }
 
-function linesOfDeclared({ file, declaration: { doc, whole } }: Declared): Lines {
-  return linesOf(file, { start: doc?.start ?? whole.start, end: whole.end });
+function linesOfDeclared({ code }: Workspace, { file, declaration: { doc, whole } }: Declared): Lines {
+  const lines = linesOf(file, { start: doc?.start ?? whole.start, end: whole.end });
+  if (code.languageOf(file.path)) return lines;
+  // Without a parser nothing knows where the comment is, and a line too many does a reader no harm.
+  const looksAttached = (line: string) => ATTACHED_MARKS.some((mark) => line.trimStart().startsWith(mark));
+  while (lines.first > 0 && looksAttached(file.source.line(lines.first - 1))) lines.first--;
+  return lines;
 }
 
 function linesOf({ path, source: { document } }: OutlinedFile, { start, end }: Extent): Lines {

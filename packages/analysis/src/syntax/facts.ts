@@ -37,6 +37,10 @@ export interface Import {
 /** How a file is tied to others. */
 export interface Links {
   imports: Import[];
+  /** The package that the file says it belongs to, where that lets it use the package's other files. */
+  namespace?: string[];
+  /** The types that it names by a path, which needs no import: `shop.Cart`, of `com.shop.Cart`. */
+  qualifiedTypes?: [qualifier: string, type: string][];
   /** Whether it can declare names that other files use without importing it. */
   isGlobal: boolean;
   /** False if it has syntax errors. It may then import anything, and be used by anything. */
@@ -89,8 +93,10 @@ export interface Outline {
   isClean: boolean;
 }
 
-/** Reads one language without a server. Both results are plain data that depend on the text and the file's type alone. */
+/** Reads one language without a server. The results are plain data that depend on the text and the file's type alone. */
 export interface Syntax {
   links(text: string, path: string): Links;
   outline(text: string, path: string): Outline;
+  /** Where the type and the value of the name at `offset` end, for a local or a parameter, which no outline lists. */
+  endOfBinding(text: string, path: string, offset: number): number | undefined;
 }

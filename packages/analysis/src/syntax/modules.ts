@@ -26,7 +26,7 @@ export interface ModuleSystem {
    * The keys under which a file looks for others, with `/` between their parts. They depend on no other file, so they
    * hold whatever is created, moved or configured later.
    */
-  keysOf(imports: Import[], from: string, text: string): string[];
+  keysOf(links: Links, from: string): string[];
   /** Called again after a manifest has changed. */
   open(project: ProjectFiles): Modules;
 }

@@ -102,3 +102,15 @@ export function overwrite(text: string, edits: Overwrite[]): string {
   }
   return result + text.slice(done);
 }
+
+/** The end of the innermost node that gives the name at `offset` a type or a value. */
+export function endOfBinding(root: Node, offset: number): number | undefined {
+  for (let node = root.descendantForIndex(offset); node && !node.childForFieldName("body"); node = node.parent) {
+    const parts = [
+      node.childForFieldName("type"),
+      ...node.children.filter(({ type }) => type === "=" || type === ":="),
+    ];
+    if (parts.some((part) => part && part.startIndex > offset)) return node.endIndex;
+  }
+  return undefined;
+}

@@ -37,7 +37,7 @@
 import { type DeclarationHooks, declarationsOf } from "./declarations.ts";
 import type { Extent, Import, Links, Name, Outline, Syntax } from "./facts.ts";
 import type { Grammar } from "./grammars.ts";
-import { captured, extentOf, type Match, nameOf, type ParsedFile, pathParts } from "./nodes.ts";
+import { captured, endOfBinding, extentOf, type Match, nameOf, type ParsedFile, pathParts } from "./nodes.ts";
 import { regionsOf } from "./regions.ts";
 
 export interface QueryLanguage extends DeclarationHooks {
@@ -51,6 +51,8 @@ export interface QueryLanguage extends DeclarationHooks {
   expand?(match: Match): Match | Match[];
   /** Gives all the file's imports, where the query's are not enough. */
   imports?(found: Import[], file: ParsedFile): Import[];
+  /** How the file uses others without an import. */
+  implicitLinks?(file: ParsedFile): Pick<Links, "namespace" | "qualifiedTypes">;
   /** Replaces valid code that the grammar rejects. All offsets must stay as they are. Tried only after an error. */
   repair?(file: ParsedFile): string;
 }
@@ -59,6 +61,7 @@ export function querySyntax(language: QueryLanguage): Syntax {
   return {
     links: (text, path) => parseFile(language, text, path, (file) => linksOf(language, file)),
     outline: (text, path) => parseFile(language, text, path, (file) => outlineOf(language, file)),
+    endOfBinding: (text, path, offset) => parseFile(language, text, path, ({ root }) => endOfBinding(root, offset)),
   };
 }
 
@@ -109,6 +112,7 @@ function linksOf(language: QueryLanguage, file: ParsedFile): Links {
   const found = importsOf(matches, file.text);
   return {
     imports: language.imports?.(found, file) ?? found,
+    ...language.implicitLinks?.(file),
     isGlobal: language.isGlobal,
     isClean: !file.root.hasError,
   };

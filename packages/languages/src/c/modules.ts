@@ -13,7 +13,7 @@ export const includeModules: ModuleSystem = {
   isManifest: (name) => name === "compile_commands.json" || name === "compile_flags.txt",
   otherFileTypes: [".ipp", ".tpp", ".txx", ".tcc", ".inc", ".inl", ".def", ".m", ".mm", ".cu", ".cuh"],
   mayImportAnything: (text) => INDIRECT_IMPORT.test(text),
-  keysOf: (imports) => imports.map(({ specifier }) => endingOf(specifier)),
+  keysOf: ({ imports }) => imports.map(({ specifier }) => endingOf(specifier)),
   open,
 };
 

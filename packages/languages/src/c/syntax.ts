@@ -2,7 +2,7 @@ import { extname } from "node:path";
 import cGrammarFile from "tree-sitter-c/tree-sitter-c.wasm" with { type: "file" };
 import type { Outline, Syntax } from "#analysis/syntax/facts.ts";
 import type { Grammar, Grammars } from "#analysis/syntax/grammars.ts";
-import { overwrite } from "#analysis/syntax/nodes.ts";
+import { endOfBinding, overwrite } from "#analysis/syntax/nodes.ts";
 import { HEADER } from "./database.ts";
 import { cDeclarationsOf } from "./declarations.ts";
 import { includesOf } from "./links.ts";
@@ -26,6 +26,7 @@ export function cSyntax(grammars: Grammars): Syntax {
   return {
     links: includesOf,
     outline: (text, path) => outlineOf(text, path, byExtension[extname(path)] ?? [cpp]),
+    endOfBinding: (text, _, offset) => cpp.grammar.parse(text, (root) => endOfBinding(root, offset)),
   };
 }
 

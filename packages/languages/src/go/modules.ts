@@ -9,7 +9,7 @@ import { directivesOf, localFolder } from "./manifest.ts";
 export const goModules: ModuleSystem = {
   isManifest: (name) => name === "go.mod" || name === "go.work",
   quotes: '"`',
-  keysOf: (imports, from) => imports.map(({ specifier }) => localFolder(specifier, dirname(from)) ?? specifier),
+  keysOf: ({ imports }, from) => imports.map(({ specifier }) => localFolder(specifier, dirname(from)) ?? specifier),
   open: (project) => new GoModules(project),
 };
 

@@ -4,19 +4,15 @@ import { endingsOf, nearestFirst, partsBelow, perListing } from "#analysis/synta
 import type { Address, ModuleSystem, Modules, ProjectFiles, Resolution } from "#analysis/syntax/modules.ts";
 import { groupBy } from "#lsp-client/collections.ts";
 
-// These two search for candidates, and may as well match in a comment.
-const QUALIFIED_TYPE = /(?<![\p{ID_Continue}$])([\p{ID_Continue}$]+)\s*\.\s*(?=(\p{Lu}[\p{ID_Continue}$]*))/gu;
-const PACKAGE = /\bpackage\s+([\p{ID_Continue}$.\s]+);/gu;
-
 /**
  * A type is used through an import, by its full name, or from its own package. The key for the first two is the last
  * part of its package and its name, so it does not matter where the source roots are.
  */
 export const javaModules: ModuleSystem = {
-  keysOf: (imports, _, text) => [
+  keysOf: ({ imports, qualifiedTypes = [], namespace = [] }) => [
     ...imports.flatMap((imported) => pairsOf(partsOf(imported))),
-    ...Array.from(text.matchAll(QUALIFIED_TYPE), ([, qualifier, type]) => `${qualifier}/${type}`),
-    ...packagesIn(text).map(packageKey),
+    ...qualifiedTypes.flatMap(pairsOf),
+    packageKey(namespace.join("/")),
   ],
   open: (project) => new JavaModules(project),
 };
@@ -30,12 +26,7 @@ function pairsOf(parts: string[]): string[] {
   return parts.slice(1).map((part, index) => `${parts[index]}/${part}`);
 }
 
-/** With `/` between the parts. The unnamed package is the empty string. */
-function packagesIn(text: string): string[] {
-  const names = Array.from(text.matchAll(PACKAGE), ([, name = ""]) => name.replace(/\s/g, "").replaceAll(".", "/"));
-  return names.length > 0 ? names : [""];
-}
-
+/** `name` has `/` between its parts. The unnamed package is the empty string. */
 const packageKey = (name: string) => `package:/${name}`;
 const typeOf = (path: string) => basename(path, ".java");
 
@@ -68,8 +59,8 @@ class JavaModules implements Modules {
   }
 
   addressesOf(path: string): Address[] {
-    const [type, text] = [typeOf(path), this.#project.text(path)];
-    const names = [...endingsOf(dirname(path)), ...(text === undefined ? [""] : packagesIn(text))];
+    const type = typeOf(path);
+    const names = this.#possiblePackages(path);
     const qualifiers = new Set(names.map((name) => basename(name)).filter(Boolean));
     return [
       ...names.map((name) => ({ key: packageKey(name), spelling: name })),
@@ -78,6 +69,14 @@ class JavaModules implements Modules {
         { key: `${name}/*`, spelling: name },
       ]),
     ];
+  }
+
+  /** Nearly every file lies in its package's folder and says so on a line of its own, which saves parsing it again. */
+  #possiblePackages(path: string): string[] {
+    const byFolder = endingsOf(dirname(path));
+    const text = `\n${this.#project.text(path) ?? ""}`;
+    if (byFolder.some((name) => text.includes(`\npackage ${name.replaceAll("/", ".")};`))) return byFolder;
+    return [...byFolder, this.#project.links(path)?.namespace?.join("/") ?? ""];
   }
 
   /** A type in lower case cannot be told from a field where it is used by its full name. */

@@ -5,6 +5,8 @@ import { extentOf, nameOf } from "#analysis/syntax/nodes.ts";
 import { querySyntax } from "#analysis/syntax/query-syntax.ts";
 import outlineQuery from "./outline.scm" with { type: "text" };
 
+const PATHS = ["scoped_type_identifier", "scoped_identifier", "field_access"];
+
 export function javaSyntax(grammars: Grammars): Syntax {
   return querySyntax({
     grammar: grammars.get("java"),
@@ -13,6 +15,7 @@ export function javaSyntax(grammars: Grammars): Syntax {
     isGlobal: true,
     imports: (_, { root, text }) =>
       root.namedChildren.filter(({ type }) => type === "import_declaration").flatMap((node) => importOf(node, text)),
+    implicitLinks: ({ root }) => ({ namespace: packageOf(root), qualifiedTypes: qualifiedTypesIn(root) }),
     // The methods of an anonymous class in an initializer block would pass for those of the class around it.
     accepts: ({ node, parent }) =>
       parent?.declaration.role !== "type" || node.parent?.parent?.type !== "object_creation_expression",
@@ -21,6 +24,21 @@ export function javaSyntax(grammars: Grammars): Syntax {
       const modifiers = statement?.children.find(({ type }) => type === "modifiers");
       return !modifiers?.children.some(({ type }) => type === "private");
     },
+  });
+}
+
+function packageOf(root: Node): string[] {
+  const declaration = root.namedChildren.find(({ type }) => type === "package_declaration");
+  const path = declaration?.namedChildren.find(({ type }) => type === "identifier" || type === "scoped_identifier");
+  return path?.descendantsOfType("identifier").map(({ text }) => text) ?? [];
+}
+
+/** In an expression the grammar cannot tell `shop.Cart` from a field, so a capital stands for a type. */
+function qualifiedTypesIn(root: Node): [string, string][] {
+  return root.descendantsOfType(PATHS).flatMap((path): [string, string][] => {
+    const [outer, type = ""] = [path.firstChild, path.lastChild?.text];
+    const qualifier = outer && PATHS.includes(outer.type) ? outer.lastChild : outer;
+    return qualifier?.childCount === 0 && /^\p{Lu}/u.test(type) ? [[qualifier.text, type]] : [];
   });
 }
 

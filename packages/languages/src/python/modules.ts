@@ -16,7 +16,7 @@ const PROJECT_FILES = ["pyproject.toml", "setup.py", "setup.cfg", "pyrightconfig
  */
 export const pythonModules: ModuleSystem = {
   mayImportPackage: (text, name) => !!text.match(UP_TO_PACKAGE)?.some((words) => words.includes(name)),
-  keysOf: (imports, from) => imports.flatMap((imported) => keysOf(imported, from)),
+  keysOf: ({ imports }, from) => imports.flatMap((imported) => keysOf(imported, from)),
   open: (project) => new PythonModules(project),
 };
 

@@ -27,6 +27,8 @@ export function pythonSyntax(grammars: Grammars): Syntax {
       const notebook = new Notebook(text, language.grammar);
       return notebook.outlineInFile(module.outline(notebook.code, path));
     },
+    // No server gives a place in a notebook's JSON.
+    endOfBinding: (text, path, offset) => (isNotebook(path) ? undefined : module.endOfBinding(text, path, offset)),
   };
 }
 

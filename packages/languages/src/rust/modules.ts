@@ -18,7 +18,7 @@ const TARGET_FOLDERS = ["bin", "tests", "examples", "benches"];
 export const rustModules: ModuleSystem = {
   isManifest: (name) => name === "Cargo.toml",
   quotes: '"',
-  keysOf: (imports) => imports.filter(namesFile).map(({ specifier }) => endingOf(specifier)),
+  keysOf: ({ imports }) => imports.filter(namesFile).map(({ specifier }) => endingOf(specifier)),
   open: (project) => new RustModules(project),
 };
 

@@ -3,7 +3,7 @@ import type { Declared } from "#analysis/syntax/declarations.ts";
 import type { Syntax } from "#analysis/syntax/facts.ts";
 import type { Grammars } from "#analysis/syntax/grammars.ts";
 import { beforeSpace, captured, type Match, type ParsedFile, withCaptures } from "#analysis/syntax/nodes.ts";
-import { outlineOf, parseFile, type QueryLanguage } from "#analysis/syntax/query-syntax.ts";
+import { outlineOf, parseFile, type QueryLanguage, querySyntax } from "#analysis/syntax/query-syntax.ts";
 import outlineQuery from "./outline.scm" with { type: "text" };
 import { attributesOf, importsOf } from "./syntax-imports.ts";
 import { withMacrosOpened } from "./syntax-macros.ts";
@@ -22,6 +22,7 @@ export function rustSyntax(grammars: Grammars): Syntax {
     isExported,
   };
   return {
+    endOfBinding: querySyntax(language).endOfBinding,
     links: (text, path) =>
       parseFile(language, text, path, (file) =>
         withMacrosOpened(language, file, (opened) => ({

@@ -18,7 +18,7 @@ export const scriptModules: ModuleSystem = {
   hasGlobals: true,
   quotes: "\"'`",
   mayImportPackage: (text, name) => [..."\"'`/"].some((before) => text.includes(before + name)),
-  keysOf: (imports, from) => imports.flatMap(({ specifier }) => keysOfSpecifier(specifier, from)),
+  keysOf: ({ imports }, from) => imports.flatMap(({ specifier }) => keysOfSpecifier(specifier, from)),
   open: (project) => new ScriptModules(project),
 };
 

@@ -1,4 +1,5 @@
 import type { Syntax } from "#analysis/syntax/facts.ts";
+import { endOfBinding } from "./syntax/bindings.ts";
 import { linksOf } from "./syntax/links.ts";
 import { outlineOf } from "./syntax/outline.ts";
 import { dialectOf, ScriptParser } from "./syntax/parser.ts";
@@ -9,5 +10,6 @@ export function scriptSyntax(): Syntax {
   return {
     links: (text, path) => linksOf(parser.parse(text, dialectOf(path)), parser),
     outline: (text, path) => outlineOf(parser.parse(text, dialectOf(path))),
+    endOfBinding: (text, path, offset) => endOfBinding(parser.parse(text, dialectOf(path)), offset),
   };
 }

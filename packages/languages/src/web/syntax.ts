@@ -1,5 +1,6 @@
 import { extname } from "node:path";
 import type { Extent, Import, Region, Syntax } from "#analysis/syntax/facts.ts";
+import { endOfBinding } from "../typescript/syntax/bindings.ts";
 import { importCallsIn } from "../typescript/syntax/comment-tags.ts";
 import { linksOf } from "../typescript/syntax/links.ts";
 import { outlineOf } from "../typescript/syntax/outline.ts";
@@ -47,6 +48,7 @@ export function componentSyntax(): Syntax {
       const all = [...regions, ...comments.map((comment): Region => ({ ...comment, kind: "comment" }))];
       return { declarations, regions: all.sort((a, b) => a.start - b.start), isClean };
     },
+    endOfBinding: (text, path, offset) => endOfBinding(readComponent(text, path, parser).script, offset),
   };
 }
 
