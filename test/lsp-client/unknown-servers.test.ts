@@ -1,7 +1,7 @@
 // Servers that have no adapter, and do what the protocol allows at awkward moments.
 import { describe, expect, test } from "bun:test";
 import { patternOf } from "#lsp-client/protocol/glob.ts";
-import { scripted } from "../support/scripted-server.ts";
+import { range, scripted } from "../support/scripted-server.ts";
 
 const FILES = { "a.toy": "one\n", "b.toy": "one\n" };
 const AT = { file: "a.toy", line: 1, symbol: "one" };
@@ -54,6 +54,15 @@ describe("work in progress", () => {
     expect(answer.certainty).toBe("partial");
     expect(answer.text).toMatch(/has not finished "Watching".*a\.toy/s);
     expect(await p.call({ ...HOVER, timeout: 5 })).toMatchObject({ certainty: "complete" });
+  });
+
+  test("that has not ended by the deadline keeps a rename from being written", async () => {
+    const p = await scripted("endless-work", FILES);
+    const edit = { range: range(0, 0, 3), newText: "uno" };
+    p.reply({ "textDocument/rename": { changes: { [p.uri("a.toy")]: [edit] } } });
+    const answer = await p.call({ action: "rename", ...AT, new_name: "uno", timeout: 6 });
+    expect(answer.text).toContain('has not finished "Watching"');
+    expect(p.read("a.toy")).toBe("one\n");
   });
 
   test("that each request causes has only the first one sent again", async () => {
