@@ -107,6 +107,20 @@ describe.each([
   });
 });
 
+testWith("mypy")("after each edit the daemon's verdict is that of mypy from nothing", async () => {
+  const made = await project({
+    ...SHOP,
+    "mypy.ini": "[mypy]\nfiles = shop\nstrict = True\n",
+    "shop/needless.py": "size = 1  # type: ignore\n",
+    "shop/needed.py": 'from shop.price import price\n\n\ndef show() -> None:\n    price("one")  # type: ignore\n',
+  });
+  expect(errorsIn(await all(made))).toEqual(["shop/needless.py:1 unused-ignore"]);
+  made.write("shop/price.py", "def price(count: object) -> int:\n    return 1\n");
+  const found = errorsIn(await all(made));
+  expect(found).toEqual(["shop/needed.py:5 unused-ignore", "shop/needless.py:1 unused-ignore"]);
+  expect(found).toEqual(mypysOwn(made));
+});
+
 testWith("mypy")("mypy judges a rename before it is written, and leaves the disk's verdict as it was", async () => {
   const made = await project({
     "mypy.ini": "[mypy]\n",

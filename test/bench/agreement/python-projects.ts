@@ -125,24 +125,32 @@ function fromPypi(name, version, { source, checker, args = [], also = [], releas
     language: "python",
     checker,
     install: () => cached(`python-${name}-${version}-${checker ?? "plain"}`, install),
+    // A project may set up more checkers than the one that judges it, and this machine may have them.
+    prepare({ write, git }) {
+      const others = Object.keys(CHECKERS).filter((each) => each !== checker);
+      write("lsp.json", { servers: Object.fromEntries(others.map((each) => [each, { disabled: true }])) });
+      git("add", "lsp.json");
+      git("commit", "-qm", "Choose the checker");
+    },
     errors: checker && ((copy) => CHECKERS[checker].errors(copy, args)),
     plants: [
       { in: plantedIn("s"), text: PLANTED.call },
-      { in: plantedIn("[et]"), text: PLANTED.name },
+      { in: plantedIn("[t-z]"), text: PLANTED.name },
       { in: plantedIn("[a-df-r]"), text: PLANTED.annotation },
     ],
     releases: releases.split(/\s+/).filter(Boolean),
-    async layRelease({ root }, release) {
+    async layRelease({ root, git, write }, release) {
       // Tests and examples are those of one release, and would not pass against another.
-      for (const folder of ["tests", "examples", "docs", "demos"])
-        fs.rmSync(join(root, folder), { recursive: true, force: true });
+      for (const file of git("ls-files", "-z", "*.py").split("\0")) {
+        if (/^(tests|examples|docs|demos|tasks)\//.test(file)) write(file, "");
+      }
       await lay(root, release);
     },
   };
 }
 
 export const PYTHON_PROJECTS = {
-  click: fromPypi("click", "8.1.7", { source: "src/click", checker: "mypy" }),
+  click: fromPypi("click", "8.1.7", { source: "src/click", checker: "mypy", releases: "8.4.2 8.5.0 8.5.1" }),
   httpx: fromPypi("httpx", "0.28.1", {
     source: "httpx",
     checker: "mypy",
@@ -164,7 +172,7 @@ export const PYTHON_PROJECTS = {
     source: "src/platformdirs",
     checker: "ty",
     also: ["pytest", "pytest-mock", "appdirs"],
-    releases: "4.3.0 4.3.2 4.3.4 4.3.6 4.3.8 4.4.0 4.5.0 4.5.1 4.6.0 4.7.0 4.7.1 4.8.0 4.9.0 4.9.2 4.9.4",
+    releases: "4.13.0 4.13.2 4.13.4 4.13.7 4.14.0 4.14.2 4.14.4 4.14.6 4.14.8 4.14.10 4.15.0 4.15.1 4.16.0",
   }),
   django: fromPypi("django", "5.2.20", { source: "django", isWheel: true }),
   "django-oscar": fromPypi("django-oscar", "3.2.5", {

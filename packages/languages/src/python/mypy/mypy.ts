@@ -1,4 +1,4 @@
-import { dirname, resolve } from "node:path";
+import { basename, dirname, resolve } from "node:path";
 import { ExecuteCommandRequest, type Position } from "vscode-languageserver-protocol";
 import type { CodeIndex } from "#analysis/index/code-index.ts";
 import { Cached, CachedByKey } from "#lsp-client/cached.ts";
@@ -180,7 +180,10 @@ function attach(server: Server, code: CodeIndex): ServerParts {
         return { paths: routed.filter((path) => files.has(path)), problems: problems.filter(isUnlisted) };
       },
     },
-    effectOf: ({ path }) => (daemon.imported.has(path) ? "restart" : undefined),
+    effectOf({ path, type }) {
+      const isNewlyTyped = basename(path) === "py.typed" && type !== "changed";
+      return isNewlyTyped || daemon.imported.has(path) ? "restart" : undefined;
+    },
   };
 }
 
@@ -190,7 +193,7 @@ export function mypy(code: CodeIndex): ServerAdapter {
     isCheckerOnly: true,
     isSetUp: (request) => !!mypyConfigOf(request),
     launch: launchMypy,
-    inputs: { ...PYTHON_INPUTS, manifests: [...MYPY_FILES, "py.typed"] },
+    inputs: { ...PYTHON_INPUTS, manifests: MYPY_FILES },
     attach: (server) => attach(server, code),
   };
 }

@@ -10,6 +10,7 @@ import contextlib
 import io
 import json
 import os
+import re
 import stat
 import sys
 import time
@@ -21,13 +22,15 @@ from mypy.errors import CompileError
 from mypy.find_sources import InvalidSourceList, create_source_list
 from mypy.fscache import FileSystemCache
 from mypy.modulefinder import matches_exclude
-from mypy.util import hash_digest
+from mypy.util import hash_digest, module_prefix
 
 # Plugins import the project's modules, which must leave nothing in the project.
 sys.dont_write_bytecode = True
 
 # A file written this recently can be written again without a change to its times.
 COARSEST_TICK_NS = 2 * 10**9
+MESSAGE_FILE = re.compile(r"(.+?)(?::\d+)*: (?:error|note): ")
+LOGGED_STEP = re.compile(r"fine-grained: +(?:--- update single '(.+)' ---|process: (\S+))")
 FOUND_TWICE = ": error: Source file found twice"
 
 
@@ -122,6 +125,89 @@ def stats_of(kind, inode, size, modified):
     return os.stat_result((kind | 0o644, inode, 0, 1, 0, 0, size, modified, modified, modified))
 
 
+class Daemon:
+    """mypy's daemon, kept to the verdict of `mypy` itself.
+
+    After a change, mypy 2.5 checks single functions again. That loses the errors about `type: ignore` comments, and
+    can invent others, as on a property with a setter. So a module's messages are taken only from a check of all of it.
+    """
+
+    def __init__(self, options, status_file, files):
+        self.server = dmypy_server.Server(options, status_file)
+        self.server.fscache = files
+        self.by_file = {}
+        self.touched = set()
+
+    def check(self, sources):
+        """The messages, the module graph, and whether an error stopped the check."""
+        log = io.StringIO()
+        is_first = not self.server.fine_grained_manager
+        if not is_first:
+            # Only its log names all that an update went through.
+            self.server.options.verbosity = 1
+            self.server.fine_grained_manager.manager.stderr = log
+        reply = self.server.check(sources, False, False, 0)
+        messages = (reply["out"] + reply["err"]).splitlines()
+        manager = self.server.fine_grained_manager
+        steps = LOGGED_STEP.findall(log.getvalue())
+        self.touched.update(target or module for module, target in steps)
+        if not manager or manager.blocking_error:
+            return messages, manager.graph if manager else {}, True
+        if is_first:
+            self.by_file = by_file(messages)
+        elif self.touched:
+            self.settle(manager, by_file(messages), [module for module, _ in steps if module][-1:])
+        return [line for lines in self.by_file.values() for line in lines], manager.graph, False
+
+    def settle(self, manager, found, checked_last):
+        """Checks whole each module whose messages may have changed. The one that was checked last is still whole."""
+        touched = {module_prefix(manager.graph, target) for target in self.touched}
+        with_errors = manager.previous_targets_with_errors
+        earlier, self.by_file, self.touched = self.by_file, {}, set()
+        for module in imported_first(manager.graph):
+            state = manager.graph[module]
+            if not state.path or state.ignore_all:
+                continue
+            path = os.path.abspath(state.path)
+            now, before = found.get(path, []), earlier.get(path, [])
+            if module not in touched and without_ignores(now) == without_ignores(before):
+                now = before
+            elif module not in checked_last and (now or before or not state.tree or state.tree.ignored_lines):
+                manager.previous_targets_with_errors = set()
+                now = by_file(manager.update([(module, state.path)], [])).get(path, [])
+                with_errors = with_errors | manager.previous_targets_with_errors
+            if now:
+                self.by_file[path] = now
+        manager.previous_targets_with_errors = with_errors
+        self.server.flush_caches()
+
+
+def imported_first(graph):
+    """The modules, each after those that it imports unless they form a cycle."""
+    ordered, seen, stack = [], set(), [(module, False) for module in graph]
+    while stack:
+        module, is_done = stack.pop()
+        if is_done:
+            ordered.append(module)
+        elif module in graph and module not in seen:
+            seen.add(module)
+            stack.append((module, True))
+            stack.extend((imported, False) for imported in graph[module].dependencies)
+    return ordered
+
+
+def by_file(messages):
+    files = {}
+    for line in messages:
+        place = MESSAGE_FILE.match(line)
+        files.setdefault(place and os.path.abspath(place[1]), []).append(line)
+    return files
+
+
+def without_ignores(messages):
+    return sorted(line for line in messages if "type: ignore" not in line)
+
+
 class Project:
     def __init__(self, cache, plugins, *arguments):
         self.cache = cache
@@ -194,15 +280,12 @@ class Project:
             if options.follow_imports == "silent":
                 return None
             self.has_local_partial_types = options.local_partial_types
-            self.daemon = dmypy_server.Server(options, os.path.join(self.cache, "status.json"))
-            self.daemon.fscache = self.files
-        reply = self.daemon.check(sources, False, False, 0)
-        messages = (reply["out"] + reply["err"]).splitlines()
+            self.daemon = Daemon(options, os.path.join(self.cache, "status.json"), self.files)
+        outcome = self.daemon.check(sources)
         # The daemon forces this option, which asks for annotations that the project may not need.
-        if not self.has_local_partial_types and any(line.endswith("[var-annotated]") for line in messages):
+        if not self.has_local_partial_types and any(line.endswith("[var-annotated]") for line in outcome[0]):
             return None
-        manager = self.daemon.fine_grained_manager
-        return messages, manager.graph if manager else {}, not manager or manager.blocking_error is not None
+        return outcome
 
     def by_cache(self, sources):
         try:
