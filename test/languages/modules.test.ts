@@ -266,3 +266,21 @@ test("Java: a comment neither hides a file's package nor a full name", async () 
   expect(dependents("src/Tool.java")).toEqual(["src/Main.java"]);
   expect(dependents("lib/shop/Cart.java")).toEqual(["a/A.java", "b/B.java", "c/C.java", "d/D.java", "other/Till.java"]);
 });
+
+test("an import counts in a tag's attribute, after a lone carriage return and after a comment", async () => {
+  const { dependents } = await ask(
+    folder({
+      "row.ts": "export type Row = {};",
+      "List.vue": `<script setup lang="ts" generic="T extends import('./row').Row"></script>`,
+      "cart.py": "",
+      "old.py": "# Saved with carriage returns.\rimport cart\r",
+      "config.h": "",
+      "a.c": "/* Chosen by the build. */ #include CONFIG\n",
+    }),
+  );
+  expect(["row.ts", "cart.py", "config.h"].map((file) => dependents(file))).toEqual([
+    ["List.vue"],
+    ["old.py"],
+    ["a.c"],
+  ]);
+});

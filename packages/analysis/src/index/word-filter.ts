@@ -1,6 +1,9 @@
 /**
  * A Bloom filter of the words in a file, held as a string of bytes. It never denies a word that is there, and claims
  * about one in a thousand that is not. Words are runs of ASCII letters, digits and `_`, in any case.
+ *
+ * The filters of the word search cannot serve the import graph. Those keep the case, take every word and are dropped
+ * when memory is short, while these take only the words that can be in a specifier, and must last.
  */
 export type WordFilter = string;
 

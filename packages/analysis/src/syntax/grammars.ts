@@ -24,7 +24,8 @@ export class Grammar {
 
   /** For a reader that awaits something. It must `delete` the tree. */
   open(text: string): Tree {
-    const tree = this.#load().parser.parse(text);
+    // The grammars let a line comment run past a lone carriage return, where Python, Java and C# end it.
+    const tree = this.#load().parser.parse(text.replace(/\r(?!\n)/g, "\n"));
     if (!tree) throw new Error(`${this.#wasmFile} gave no tree.`);
     return tree;
   }

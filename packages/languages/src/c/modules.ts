@@ -3,9 +3,12 @@ import { endingOf, endingsOf, nearestFirst, partsBelow, perListing } from "#anal
 import type { ModuleSystem, Modules, ProjectFiles } from "#analysis/syntax/modules.ts";
 import { groupBy } from "#lsp-client/collections.ts";
 
-/** An `#include` whose file a macro names, or the import of a C++20 module, which names no file at all. */
+/**
+ * Finds, among files that are not parsed yet, those that may have an `#include` whose file a macro names, or import a
+ * C++20 module, which names no file at all. A false match only adds a dependent.
+ */
 const INDIRECT_IMPORT =
-  /^[ \t]*#[ \t]*include(?:_next)?\b(?![ \t]*(?:\/\*.*\*\/[ \t]*)?["<])|^[ \t]*(?:export[ \t]+)?(?:import|module)[ \t]+[\w.:]+[ \t]*;/m;
+  /(?:^|\*\/)[ \t]*#[ \t]*(?:\/\*.*\*\/[ \t]*)?include(?:_next)?\b(?![ \t]*(?:\/\*.*\*\/[ \t]*)?["<])|^[ \t]*(?:export[ \t]+)?(?:import|module)[ \t]+[\w.:]+[ \t]*;/m;
 const FORCED_INCLUDE = /(?:(?<![\w-])--?(?:include|imacros)|[-/]FI)[\s",=\\]*([^\s",]+?)\\?(?=[\s",]|$)/g;
 
 /** Include paths differ from one build to the next, so `#include "a/b.h"` reaches every file whose path ends so. */

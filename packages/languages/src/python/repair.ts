@@ -21,7 +21,7 @@ export function repairPython(file: ParsedFile): string {
       ? [...joined, token]
       : joined;
   });
-  return overwrite(file.text, edits).replace(/\r(?!\n)/g, "\n");
+  return overwrite(file.text, edits);
 }
 
 function opensTypeParameters(tokens: Token[], index: number | undefined): boolean {

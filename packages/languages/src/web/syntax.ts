@@ -37,8 +37,10 @@ export function componentSyntax(): Syntax {
     links(text, path) {
       const { script, blocks, template, isClean } = readComponent(text, path, parser);
       const { imports, isGlobal } = linksOf(script, parser);
-      const inTemplate = template.flatMap(({ start, end }) => importCallsIn(text.slice(start, end), start));
-      const all = [...imports, ...blocks.flatMap(externalSource), ...inTemplate];
+      // A script's `generic` attribute holds types, and those may import.
+      const markup = [...template, ...blocks.filter(holdsCode).map(({ openingTag }) => openingTag)];
+      const inMarkup = markup.flatMap(({ start, end }) => importCallsIn(text.slice(start, end), start));
+      const all = [...imports, ...blocks.flatMap(externalSource), ...inMarkup];
       return { imports: all.sort((a, b) => a.at.start - b.at.start), isGlobal, isClean };
     },
     outline(text, path) {

@@ -169,7 +169,7 @@ export function statementOf(node: Node, ancestors: readonly Node[]): Extent {
 }
 
 /** The named functions and types anywhere in a body or an expression. Only code beside them can name them. */
-export function nestedDeclarations(reader: Reader, root: Node | null): Declaration[] {
+function nestedDeclarations(reader: Reader, root: Node | null): Declaration[] {
   const found: Declaration[] = [];
   if (!root) return found;
   walk(root, (node, ancestors) => {
