@@ -101,6 +101,11 @@ export class Workspace {
     )[0];
   }
 
+  languageOfFile(path: string): Language | undefined {
+    const name = this.code.languageOf(path)?.name;
+    return this.#languages.find((language) => language.name === name);
+  }
+
   /** Runs `work` with a deadline. Use `settled` inside it for anything that describes the disk. */
   async begin<T>(options: RunOptions, work: (scope: Scope) => Promise<T>): Promise<T> {
     if (this.#isClosed) throw new SextantError("cancelled", "The tool was closed.");

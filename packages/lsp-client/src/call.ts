@@ -29,6 +29,7 @@ export class Call {
   readonly #waiters = new Set<() => void>();
   readonly #cleanups: (() => void)[] = [];
   readonly #seconds: number;
+  readonly #endsAt: number;
   #timedOut = false;
   #hasEnded = false;
 
@@ -40,6 +41,7 @@ export class Call {
     this.footprint = options.footprint ?? new Footprint();
     this.progress = options.onProgress ?? (() => {});
     this.#seconds = Math.round(options.timeoutMs / 1000);
+    this.#endsAt = performance.now() + options.timeoutMs;
     const deadline = setTimeout(() => {
       this.#timedOut = !this.signal.aborted;
       this.abort();
@@ -55,6 +57,10 @@ export class Call {
 
   get signal(): AbortSignal {
     return this.#controller.signal;
+  }
+
+  get remainingMs(): number {
+    return this.#endsAt - performance.now();
   }
 
   get hasEnded(): boolean {

@@ -1,16 +1,13 @@
-import { comparePositions, type Span } from "#lsp-client/protocol/places.ts";
+import { comparePositions } from "#lsp-client/protocol/places.ts";
 import type { Scope } from "../workspace.ts";
 import { findRebinding } from "./bindings.ts";
 import { type ChangeCheck, type Checked, checkChange, type Intent } from "./check-change.ts";
-import { findLeftovers } from "./leftovers.ts";
 import type { PlannedRename } from "./rename.ts";
 import { scopeOf } from "./rename-scope.ts";
 import { RenameSites } from "./rename-sites.ts";
 import { evidenceOf, FORCE, judgeErrors, refusal } from "./verdict.ts";
 
 export interface CheckedRename extends Checked {
-  /** Where the old name stays and may mean this symbol, the likeliest first. */
-  leftovers: Span[];
   /** Whether the new name was in use already, so that the rename may have mended an error. */
   mayMend: boolean;
 }
@@ -21,7 +18,6 @@ export async function checkRename(scope: Scope, intent: Intent, rename: PlannedR
   const overlay = plan.texts;
   const sites = new RenameSites(scope.workspace, edits, overlay);
   const reach = await scopeOf(scope, { ...rename, declaration: declarations[0], edited: [...overlay.keys()] });
-  const leftovers = await findLeftovers(scope, reach.withOld, { ...rename, sites });
   const { captures, repairs } = await findRebinding(scope, { client, newName, reach, sites, overlay });
 
   const renamed = { from: oldName, to: newName };
@@ -51,5 +47,5 @@ export async function checkRename(scope: Scope, intent: Intent, rename: PlannedR
     if (!intent.isForced) throw refusal(`The ${label} would change what names refer to:\n${evidence}\n${FORCE}`);
     scope.call.notes.add(`It changes what names refer to:\n${evidence}`);
   }
-  return { ...checked, leftovers, mayMend: repairs || alsoBefore.length > 0 };
+  return { ...checked, mayMend: repairs || alsoBefore.length > 0 };
 }

@@ -1,8 +1,9 @@
 import type { TextEdit } from "vscode-languageserver-protocol";
 import { isFailure } from "#lsp-client/errors.ts";
 import type { Span } from "#lsp-client/protocol/places.ts";
+import { enclosing, holds } from "../queries/declared.ts";
 import { outlinedByServer } from "../queries/outline.ts";
-import type { Declaration, Extent } from "../syntax/facts.ts";
+import type { Declaration } from "../syntax/facts.ts";
 import type { Scope } from "../workspace.ts";
 import { nearest } from "./assess.ts";
 import { checkerOf, MOST_UNSAVED } from "./showing.ts";
@@ -21,8 +22,6 @@ type Reach =
 export interface RenameScope {
   /** The files to check for new errors and captures. */
   checked: string[];
-  /** The files that hold the old name, those nearest to the symbol first. */
-  withOld: string[];
   /** The source files that already hold the new name. */
   withNew: string[];
 }
@@ -58,13 +57,8 @@ export async function scopeOf(scope: Scope, rename: Rename): Promise<RenameScope
   const gathering = dependents.filter((path) => rivals.has(path) && takesAll(path));
   // Looking for a clash with unrelated files takes unsaved text, which is not worth it for very many.
   const isVast = edited.length > MOST_UNSAVED && reach !== "member";
-  const holdsOld = new Set(withOld);
   return {
     checked: [...new Set([...naming, ...gathering, ...others])],
-    withOld:
-      reach === "parameter"
-        ? edited
-        : [...new Set([...edited, ...dependents.filter((path) => holdsOld.has(path)), ...withOld])],
     withNew: isVast ? withNew.filter((path) => related.has(path)) : withNew,
   };
 }
@@ -89,19 +83,6 @@ async function reachOf(scope: Scope, { declaration, edits, edited, oldName, newN
   if (!callable || edited.length > 1) return "named";
   const isMethod = isMemberOf(callable, outer[outer.indexOf(callable) - 1]);
   return isMethod && holds(callable.signature, offset) ? "parameter" : "local";
-}
-
-function holds({ start, end }: Extent, offset: number): boolean {
-  return start <= offset && offset < end;
-}
-
-/** Outermost first. Declarators of one statement may share its extent, so the one that holds the offset itself wins. */
-function enclosing(declarations: Declaration[], offset: number): Declaration[] {
-  const found =
-    declarations.find(({ at }) => holds(at, offset)) ??
-    declarations.find(({ members }) => members.some(({ at }) => holds(at, offset))) ??
-    declarations.find(({ whole }) => holds(whole, offset));
-  return found ? [found, ...enclosing(found.members, offset)] : [];
 }
 
 function isType(declaration: Declaration | undefined): boolean {

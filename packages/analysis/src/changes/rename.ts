@@ -1,30 +1,51 @@
-import type { TextEdit, WorkspaceEdit } from "vscode-languageserver-protocol";
+import { uniqueBy } from "#lsp-client/collections.ts";
+import { isNotebook } from "#lsp-client/edits/author.ts";
 import { Boundary } from "#lsp-client/edits/boundary.ts";
-import { EditPlan } from "#lsp-client/edits/plan.ts";
-import { joinEdits } from "#lsp-client/edits/text-edits.ts";
+import type { EditPlan } from "#lsp-client/edits/plan.ts";
 import { isFailure } from "#lsp-client/errors.ts";
 import { canonical } from "#lsp-client/files/paths.ts";
 import { offsetsOfWord } from "#lsp-client/files/sources.ts";
-import { covers, type Place, type Span, textEditsOf, toWorkspaceEdit } from "#lsp-client/protocol/places.ts";
+import { covers, type Place, type Span, spanKey, startOf, textEditsOf } from "#lsp-client/protocol/places.ts";
 import type { Client } from "#lsp-client/servers/client.ts";
-import { type Mention, tryDefinitionsAt } from "../queries/mentions.ts";
+import type { Account } from "../occurrences/account.ts";
+import { accountFor } from "../occurrences/account.ts";
+import { withKin } from "../occurrences/occurrences.ts";
+import type { Possible } from "../occurrences/rules.ts";
+import type { Subject } from "../occurrences/subject.ts";
+import { subjectOf } from "../occurrences/subject.ts";
+import type { Target } from "../queries/navigation.ts";
 import { clientFor } from "../queries/navigator.ts";
+import type { Question } from "../queries/reach.ts";
 import { askEverywhere } from "../queries/reach.ts";
 import { renameFromDeclaration, renameReferences } from "../queries/rename.ts";
-import type { Scope } from "../workspace.ts";
-import { reportNotebooks, stageEdit } from "./server-edits.ts";
+import type { Scope, Workspace } from "../workspace.ts";
+import { type Edit, type Reply, refuseMisplaced, splitByUse, stageLists, stageReplies } from "./rename-edits.ts";
 import { FORCE, refusal } from "./verdict.ts";
 
 // With the sigils and suffixes of some languages. What this lets through, the check for new errors catches.
 const NAME = /^(r#|[#'@]+)?[\p{ID_Start}_$][\p{ID_Continue}$]*[?!']?$/u;
 
-type Edit = Span & TextEdit;
+// A quoted key can be any text that needs no escape.
+const KEY = /^[^"'`\\\p{Cc}]+$/u;
+const GENERATED = ["DO NOT EDIT", "@generated"];
 
 export interface RenameRequest {
-  /** `twins` are further declarations that must keep one name with it, such as its overloads. */
-  target: Mention & { twins?: Place[] };
+  target: Target;
   newName: string;
   isForced: boolean;
+}
+
+/** A rename before the caller has said which unconfirmed places it takes along. */
+export interface FoundRename extends Pick<Account, "possible" | "mentions"> {
+  label: string;
+  subject: Subject;
+  newName: string;
+  replies: Reply[];
+  /** The servers' edits alone. */
+  plan: EditPlan;
+  /** Those, with one edit for each use, and the edits of the uses that the servers left out. */
+  confirmed: Edit[];
+  isServersAlone: boolean;
 }
 
 export interface PlannedRename {
@@ -38,46 +59,109 @@ export interface PlannedRename {
   edits: Edit[];
 }
 
-interface Reply {
-  client: Client;
-  edit: WorkspaceEdit;
-}
-
-/** Asks every server that may know a use, and stages their edits. What may be missing is in the call's gaps. */
-export async function planRename(scope: Scope, request: RenameRequest): Promise<PlannedRename> {
+/** Asks every server that may know a use, and accounts for the rest of the text. What may be missing is in the call's gaps. */
+export async function findRename(scope: Scope, request: RenameRequest): Promise<FoundRename> {
   const { target, newName, isForced } = request;
-  const oldName = target.name;
-  if (oldName === newName) throw refusal(`It is called ${newName} already.`);
+  if (target.name === newName) throw refusal(`It is called ${newName} already.`);
   const client = await clientFor(scope, target.path, "textDocument/rename");
   // Formats such as CSS and Markdown have names that are not identifiers.
-  if (!isForced && !client.service.config.secondary && !NAME.test(newName)) {
-    throw refusal(`${JSON.stringify(newName)} is not a valid name. Choose an identifier. ${FORCE}`);
-  }
-  const found = client.capabilities.supports("textDocument/definition")
-    ? await tryDefinitionsAt(client, scope.call, target)
-    : [];
-  refuseDependency(scope, found, oldName);
+  const isValid = isForced || client.service.config.secondary || NAME.test(newName);
+  const invalidName = () => refusal(`${JSON.stringify(newName)} is not a valid name. Choose an identifier. ${FORCE}`);
+  if (!isValid && !(KEY.test(newName) && isInString(scope, target))) throw invalidName();
+  const subject = await subjectOf(scope, client, target);
+  refuseDependency(scope, subject.definitions, target.name);
 
   scope.call.footprint.words.add(newName);
-  const replies = await askAll(scope, client, target, request);
-  for (const twin of target.twins ?? []) {
-    const isCovered = replies.some(({ edit }) => covers(textEditsOf(edit), twin));
-    if (isCovered || !client.service.handles(twin.path)) continue;
-    // A twin that the server cannot rename, as one outside the build, is named among the leftovers.
-    const more = askAll(scope, client, { ...twin, name: oldName }, { ...request, isForced: false });
-    replies.push(...(await more.catch((error) => (isFailure(error, "refused") ? [] : Promise.reject(error)))));
-  }
-  const plan = stageAll(scope, replies, request);
-  if (plan.isEmpty && scope.call.gaps.size === 0) {
+  const first = await gather(scope, subject, request);
+  // Some servers rename only in the files that are open, as those that were asked about now are.
+  const found = first.hasOpenedUses ? await gather(scope, subject, request) : first;
+  if (!isValid && !found.confirmed.every((edit) => isInString(scope, startOf(edit)))) throw invalidName();
+  return found;
+}
+
+/** Stages the confirmed edits together with the places that were taken along. */
+export function planRename({ workspace }: Scope, found: FoundRename, taken: Span[]): PlannedRename {
+  const { label, subject, newName, replies, confirmed } = found;
+  const more = taken.flatMap((span) => respell(workspace, subject, newName, span));
+  const isAsGiven = found.isServersAlone && more.length === 0;
+  const plan = isAsGiven ? found.plan : stageLists(workspace, [confirmed, more], replies);
+  const { client, name: oldName, declarations } = subject;
+  return { label, plan, client, oldName, newName, declarations, edits: plan.textEdits };
+}
+
+async function gather(
+  scope: Scope,
+  asked: Subject,
+  request: RenameRequest,
+): Promise<FoundRename & { hasOpenedUses: boolean }> {
+  const { workspace, call } = scope;
+  const { client, name } = asked;
+  const { newName } = request;
+  const own = await askEverywhere(scope, client, request.target, renaming(scope, request));
+  const subject = asRenamed(
+    asked,
+    own.flatMap(({ edit }) => textEditsOf(edit)),
+  );
+  const replies = await withKin(scope, subject, renaming(scope, { ...request, isForced: false }), own);
+  const plan = stageReplies(scope, replies);
+  const inCells = replies.flatMap(({ edit }) => textEditsOf(edit)).filter(({ path }) => isNotebook(path));
+  if (plan.isEmpty && inCells.length === 0 && call.gaps.size === 0) {
     throw refusal(
-      `${client.name} found nothing to rename at ${oldName}. Check that it is a symbol of this project, and that ${newName} is a valid name.`,
+      `${client.name} found nothing to rename at ${name}. Check that it is a symbol of this project, and that ${newName} is a valid name.`,
     );
   }
-  const edits = plan.textEdits;
-  refuseMisplaced(scope, edits, oldName);
-  // For an alias the server names what it stands for, which keeps its name.
-  const declarations = found.filter(({ path, range }) => covers(edits, { path, position: range.start }));
-  return { label: `rename of ${oldName} to ${newName}`, plan, client, oldName, newName, declarations, edits };
+  const edits = plan.textEdits.flatMap((edit) => splitByUse(workspace, edit, name, newName));
+  refuseMisplaced(workspace, client, edits, name);
+  const keepsName = ({ newText }: Edit) => newText !== newName && offsetsOfWord(newText, name).length > 0;
+  const hits = [...edits, ...inCells].map((edit) => ({ ...edit, keepsName: keepsName(edit) }));
+  const { missed, possible, mentions, hasOpenedUses } = await accountFor(scope, subject, hits, true);
+  return {
+    label: `rename of ${name} to ${newName}`,
+    subject,
+    newName,
+    replies,
+    plan,
+    confirmed: [...edits, ...uniqueBy(missed, spanKey).flatMap((span) => respell(workspace, subject, newName, span))],
+    isServersAlone: missed.length === 0,
+    possible: [...generatedOrigin(workspace, subject), ...possible],
+    mentions,
+    hasOpenedUses,
+  };
+}
+
+/** At an alias, or at the variable in `const { key } = value`, the definition is another symbol, which keeps its name. */
+function asRenamed(subject: Subject, edits: Span[]): Subject {
+  if (edits.length === 0) return subject;
+  const isEdited = (span: Span) => covers(edits, startOf(span));
+  const isKin = (span: Span) => subject.kin.some((relative) => covers([span], relative));
+  const declarations = subject.declarations.filter((span) => isEdited(span) || isKin(span));
+  if (declarations.some(isEdited) || subject.declarations.length === 0) return { ...subject, declarations };
+  return { ...subject, declarations: [], declared: [], kin: [], inherited: [], rules: {} };
+}
+
+/** The edit that writes the new name as the old one is spelt at `span`. None if the name is not there. */
+function respell({ sources }: Workspace, { name, rules }: Subject, newName: string, { path, range }: Span): Edit[] {
+  const word = sources.read(path)?.document.getText(range) ?? "";
+  const newText = word === name ? newName : rules.spellings?.(newName)[rules.spellings(name).indexOf(word)];
+  return newText === undefined ? [] : [{ path, range, newText }];
+}
+
+/** A symbol that only generated code declares gets its old name back when that code is generated again. */
+function generatedOrigin({ code, sources }: Workspace, { declarations }: Subject): Possible[] {
+  const isGenerated = ({ path }: Span) => {
+    const outline = code.outline(path);
+    const firstCode = code.links(path)?.imports[0]?.statement ?? outline?.declarations[0]?.whole;
+    const header = outline?.regions.filter(({ kind, start }) => kind === "comment" && start < (firstCode?.start ?? 0));
+    const comments = header?.map(({ start, end }) => sources.read(path)?.text.slice(start, end)).join() ?? "";
+    return GENERATED.some((mark) => comments.includes(mark));
+  };
+  const [first] = declarations;
+  const reason = { kind: "generated", detail: "rename it in what this file is generated from" } as const;
+  return first && declarations.every(isGenerated) ? [{ ...first, reason }] : [];
+}
+
+function isInString({ workspace: { code, sources } }: Scope, { path, position }: Place): boolean {
+  return code.classify(path, sources.read(path)?.document.offsetAt(position) ?? 0) === "string";
 }
 
 function refuseDependency({ workspace }: Scope, declarations: Span[], name: string): void {
@@ -92,7 +176,7 @@ function refuseDependency({ workspace }: Scope, declarations: Span[], name: stri
   }
 }
 
-function askAll(scope: Scope, first: Client, target: Mention, { newName, isForced }: RenameRequest): Promise<Reply[]> {
+function renaming(scope: Scope, { target, newName, isForced }: RenameRequest): Question<Reply> {
   const { call, workspace } = scope;
   const ask = async (client: Client, at: Place): Promise<Reply> => {
     const request = { call, client, code: workspace.code, at, oldName: target.name, newName };
@@ -106,71 +190,5 @@ function askAll(scope: Scope, first: Client, target: Mention, { newName, isForce
       return { client, edit: await renameReferences(request) };
     }
   };
-  return askEverywhere(scope, first, target, { ask, spansOf: ({ edit }) => textEditsOf(edit) });
-}
-
-/** An edit that several servers ask for lands once. Files are created, moved and deleted as the first server says. */
-function stageAll(scope: Scope, replies: Reply[], request: RenameRequest): EditPlan {
-  const { workspace, call } = scope;
-  const plans = replies.map(({ client, edit }) => {
-    const plan = new EditPlan(workspace.root);
-    stageEdit(client, call, plan, edit);
-    for (const path of plan.skippedNotebooks) {
-      const asked = textEditsOf(edit).filter((each) => each.path === path);
-      const edits = editsInNotebook(scope, path, asked, request);
-      if (edits) plan.add(toWorkspaceEdit(edits));
-      else reportNotebooks(call, [path]);
-    }
-    return plan;
-  });
-  if (plans.length === 1 && plans[0]) return plans[0];
-  // Servers may word one site's edit differently. The first one's holds.
-  const keyOf = ({ path, range }: Edit) => `${path}:${range.start.line}:${range.start.character}`;
-  const edits = joinEdits(
-    plans.map(({ textEdits }) => textEdits),
-    keyOf,
-  );
-  const plan = new EditPlan(workspace.root);
-  plan.add(toWorkspaceEdit(edits));
-  plan.add({ documentChanges: replies[0]?.edit.documentChanges?.filter((change) => "kind" in change) });
-  return plan;
-}
-
-/**
- * A server's positions in a notebook do not say which cell they are in. But if it renames as many places as the code
- * cells spell the name, it renames those.
- */
-function editsInNotebook(
-  { workspace }: Scope,
-  path: string,
-  asked: Edit[],
-  request: RenameRequest,
-): Edit[] | undefined {
-  const { target, newName } = request;
-  const source = workspace.sources.read(path);
-  if (!source || asked.length === 0 || asked.some(({ newText }) => newText !== newName)) return undefined;
-  // In JSON, the letter of an escape such as \n would pass for the start of the name after it.
-  const unescaped = source.text.replace(/\\./g, "  ");
-  const offsets = offsetsOfWord(unescaped, target.name).filter((at) => workspace.code.classify(path, at) === "code");
-  const { document } = source;
-  const rangeAt = (at: number) => ({
-    start: document.positionAt(at),
-    end: document.positionAt(at + target.name.length),
-  });
-  return offsets.length === asked.length
-    ? offsets.map((at) => ({ path, range: rangeAt(at), newText: newName }))
-    : undefined;
-}
-
-/** The last defence against positions that were worked out on other text than the disk's. */
-function refuseMisplaced({ workspace }: Scope, edits: Span[], oldName: string): void {
-  const bare = oldName.replace(/^\W+/, "");
-  const misplaced = edits.find(({ path, range: { start, end } }) => {
-    const isWithinLine = start.line === end.line && start.character < end.character;
-    return isWithinLine && workspace.sources.read(path)?.line(start.line).includes(bare) === false;
-  });
-  if (!misplaced) return;
-  throw refusal(
-    `The server would edit ${misplaced.path}:${misplaced.range.start.line + 1}, where there is no ${oldName}. Use reload, then try again.`,
-  );
+  return { ask, spansOf: ({ edit }) => textEditsOf(edit) };
 }

@@ -3,8 +3,9 @@ import { handlesFile } from "#lsp-client/config/file-types.ts";
 import { isFailure } from "#lsp-client/errors.ts";
 import type { Disk } from "#lsp-client/files/disk.ts";
 import type { Sources } from "#lsp-client/files/sources.ts";
-import type { Import, Links, Outline, Region, Syntax, TextKind } from "../syntax/facts.ts";
+import type { Import, Links, Outline, Syntax, TextKind } from "../syntax/facts.ts";
 import { Grammars } from "../syntax/grammars.ts";
+import { regionAt } from "../syntax/lookup.ts";
 import type { Modules, Resolution } from "../syntax/modules.ts";
 import type { SourceLanguage } from "../syntax/source-language.ts";
 import { FactsCache } from "./facts-cache.ts";
@@ -181,16 +182,4 @@ export class CodeIndex {
       this.#readers.find(({ language }) => isOtherType(language))
     );
   }
-}
-
-function regionAt(regions: Region[], offset: number): Region | undefined {
-  let [low, high] = [0, regions.length];
-  while (low < high) {
-    const middle = (low + high) >>> 1;
-    const region = regions[middle] as Region;
-    if (offset < region.start) high = middle;
-    else if (offset >= region.end) low = middle + 1;
-    else return region;
-  }
-  return undefined;
 }

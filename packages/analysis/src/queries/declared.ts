@@ -39,8 +39,11 @@ export function declaredAt(file: OutlinedFile, offset: number): Declared | undef
 
 /** The declarations around an offset, outermost first. */
 export function enclosing(declarations: Declaration[], offset: number): Declaration[] {
+  // Declarators of one statement may share its extent, so the one that holds the offset itself wins.
   const outer =
-    declarations.find(({ at }) => holds(at, offset)) ?? declarations.findLast(({ whole }) => holds(whole, offset));
+    declarations.find(({ at }) => holds(at, offset)) ??
+    declarations.find(({ members }) => members.some(({ at }) => holds(at, offset))) ??
+    declarations.findLast(({ whole }) => holds(whole, offset));
   return outer ? [outer, ...enclosing(outer.members, offset)] : [];
 }
 

@@ -27,10 +27,10 @@ export function resolveMentions(client: Client, call: Call, paths: string[], nam
   );
 }
 
-/** Some servers answer with an error where there is no identifier, as in a comment. */
+/** Some servers answer with an error where there is no identifier, as in a comment. A file may be one that no server can be sent. */
 export function tryDefinitionsAt(client: Client, call: Call, place: Place): Promise<Span[]> {
   return definitionsAt(client, call, place).catch((error) => {
-    if (isFailure(error, "server")) return [];
+    if (isFailure(error, "server", "input", "limit")) return [];
     throw error;
   });
 }

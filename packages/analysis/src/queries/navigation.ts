@@ -1,18 +1,11 @@
 import { HoverRequest } from "vscode-languageserver-protocol";
-import { listSome } from "#lsp-client/collections.ts";
-import { isInside } from "#lsp-client/files/paths.ts";
 import type { Place, Span } from "#lsp-client/protocol/places.ts";
-import { covers } from "#lsp-client/protocol/places.ts";
-import type { Client } from "#lsp-client/servers/client.ts";
 import type { Scope } from "../workspace.ts";
-import type { Relation } from "./ask.ts";
 import { locate, paramsAt } from "./ask.ts";
 import type { Declared } from "./declared.ts";
 import type { Mention } from "./mentions.ts";
 import { tryDefinitionsAt } from "./mentions.ts";
 import { clientFor } from "./navigator.ts";
-import type { Question } from "./reach.ts";
-import { askEverywhere } from "./reach.ts";
 
 /** A place to act on. Found by name, it can stand for several declarations. */
 export interface Target extends Mention {
@@ -51,44 +44,4 @@ export async function hoverOf(scope: Scope, target: Target): Promise<{ text: str
       ? await tryDefinitionsAt(client, call, target)
       : [];
   return { text, paths: [target.path, ...definitions.map(({ path }) => path)] };
-}
-
-/** Asks about a target, and about each of its twins that the server takes for another symbol. */
-export async function askOfTarget<Reply>(
-  scope: Scope,
-  client: Client,
-  target: Target,
-  question: Question<Reply>,
-): Promise<Reply[]> {
-  const { call } = scope;
-  const replies = await askEverywhere(scope, client, target, question);
-  for (const twin of target.twins ?? []) {
-    if (!covers(replies.flatMap(question.spansOf), twin))
-      replies.push(...(await askEverywhere(scope, client, { ...twin, name: target.name }, question)));
-  }
-  const server = client.service;
-  const { projects } = server.parts;
-  if (projects?.outsideBuild) {
-    const found = new Set(replies.flatMap(question.spansOf).map(({ path }) => path));
-    const others = server.sources.mentioning(
-      server.files.filter((path) => !found.has(path) && isInside(server.root, path)),
-      target.name,
-    );
-    const outside = others.length > 0 ? await projects.outsideBuild(call, others) : [];
-    if (outside.length > 0)
-      call.notes.add(
-        `The name is also in ${listSome(outside)}, which this build leaves out and the server does not search.`,
-      );
-  }
-  return replies;
-}
-
-export async function searchEverywhere(scope: Scope, target: Target, relation: Relation): Promise<Span[]> {
-  const { call } = scope;
-  const replies = await askOfTarget(scope, await clientFor(scope, target.path, `textDocument/${relation}`), target, {
-    ask: (asked, at) => locate(asked, call, relation, at),
-    spansOf: (spans) => spans,
-    seeksOverrides: relation === "implementation",
-  });
-  return replies.flat();
 }

@@ -1,8 +1,20 @@
-import type { Declaration } from "./facts.ts";
+import type { Declaration, Region } from "./facts.ts";
 
 /** The declarations and all their members, outer ones first. */
 export function allDeclarations(declarations: Declaration[] = []): Declaration[] {
   const all = [...declarations];
   for (const { members } of all) for (const member of members) all.push(member);
   return all;
+}
+
+export function regionAt(regions: Region[], offset: number): Region | undefined {
+  let [low, high] = [0, regions.length];
+  while (low < high) {
+    const middle = (low + high) >>> 1;
+    const region = regions[middle] as Region;
+    if (offset < region.start) high = middle;
+    else if (offset >= region.end) low = middle + 1;
+    else return region;
+  }
+  return undefined;
 }

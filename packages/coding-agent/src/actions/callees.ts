@@ -1,23 +1,23 @@
-import { calleesOf } from "#analysis/queries/calls.ts";
+import type { Callees } from "#analysis/occurrences/callees.ts";
+import { calleesOf } from "#analysis/occurrences/callees.ts";
+import type { Target } from "#analysis/queries/navigation.ts";
 import type { Action, Context } from "../action.ts";
 import { invalid } from "../params.ts";
 import type { Locations } from "../render/locations.ts";
 import { renderLocations } from "../render/locations.ts";
-import { resolveTarget } from "../target/target.ts";
-import { withLines } from "./located.ts";
+import { search } from "./navigation.ts";
 
 export const callees: Action<Locations> = {
   name: "callees",
   summary: "What a function calls",
   examples: ["--symbol Cart.total"],
   takes: ["file", "line", "symbol"],
-  run,
+  run: search(find, "outgoing call"),
   render: renderLocations,
 };
 
-async function run(context: Context): Promise<Locations> {
-  const target = await resolveTarget(context);
-  const sites = await calleesOf(context, target);
-  if (!sites) throw invalid(`${target.name} is not a function or a method, so it calls nothing. Name one that is.`);
-  return { noun: "outgoing call", subject: target.name, locations: withLines(context, sites) };
+async function find(context: Context, target: Target): Promise<Callees> {
+  const found = await calleesOf(context, target);
+  if (!found) throw invalid(`${target.name} is not a function or a method, so it calls nothing. Name one that is.`);
+  return found;
 }

@@ -1,21 +1,14 @@
-import { callersOf } from "#analysis/queries/calls.ts";
-import type { Action, Context } from "../action.ts";
+import { callersOf } from "#analysis/occurrences/callers.ts";
+import type { Action } from "../action.ts";
 import type { Locations } from "../render/locations.ts";
 import { renderLocations } from "../render/locations.ts";
-import { resolveTarget } from "../target/target.ts";
-import { withLines } from "./located.ts";
+import { search } from "./navigation.ts";
 
 export const callers: Action<Locations> = {
   name: "callers",
   summary: "What calls a function",
   examples: ["--symbol Cart.total"],
   takes: ["file", "line", "symbol"],
-  run,
+  run: search(callersOf, "call"),
   render: renderLocations,
 };
-
-async function run(context: Context): Promise<Locations> {
-  const target = await resolveTarget(context);
-  const sites = await callersOf(context, target);
-  return { noun: "call", subject: target.name, locations: withLines(context, sites) };
-}

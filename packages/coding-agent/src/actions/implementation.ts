@@ -1,3 +1,4 @@
+import { implementationsOf } from "#analysis/occurrences/implementations.ts";
 import type { Action } from "../action.ts";
 import type { Locations } from "../render/locations.ts";
 import { renderLocations } from "../render/locations.ts";
@@ -8,6 +9,6 @@ export const implementation: Action<Locations> = {
   summary: "What implements an interface or method",
   examples: ["--symbol Discount"],
   takes: ["file", "line", "symbol"],
-  run: search("implementation", "implementation"),
+  run: search(implementationsOf, "implementation"),
   render: renderLocations,
 };

@@ -34,8 +34,10 @@ export function quoted<Found extends Span>({ workspace }: Context, spans: Found[
 
 /** Like `quoted`, for places that a change leaves: each with the position and the line that it has afterwards. */
 export function quotedAfter<Found extends Span>(context: Context, plan: EditPlan, spans: Found[]): (Found & Located)[] {
-  const texts = plan.texts;
-  const sites = new RenameSites(context.workspace, plan.textEdits, texts);
+  if (spans.length === 0) return [];
+  const paths = new Set(spans.map(({ path }) => path));
+  const edits = plan.textEdits.filter(({ path }) => paths.has(path));
+  const sites = new RenameSites(context.workspace, edits, plan.texts);
   return quoted(context, spans).map((span) => {
     const after = sites.toAfter(startOf(span));
     if (!after) return span;

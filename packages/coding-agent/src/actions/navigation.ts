@@ -1,12 +1,13 @@
-import type { Relation } from "#analysis/queries/ask.ts";
-import { related, searchEverywhere } from "#analysis/queries/navigation.ts";
+import type { Occurrences } from "#analysis/occurrences/occurrences.ts";
+import type { Target } from "#analysis/queries/navigation.ts";
+import { related } from "#analysis/queries/navigation.ts";
 import { uniqueBy } from "#lsp-client/collections.ts";
 import { isDependency } from "#lsp-client/files/paths.ts";
 import type { Span } from "#lsp-client/protocol/places.ts";
 import type { Context } from "../action.ts";
 import type { Locations } from "../render/locations.ts";
 import { resolveTarget } from "../target/target.ts";
-import { withLines, withSignature } from "./located.ts";
+import { quoted, withLines, withSignature } from "./located.ts";
 
 /** Runs a request that leads from a symbol to its declarations. */
 export function jump(relation: "definition" | "typeDefinition", noun: string) {
@@ -27,14 +28,18 @@ export function jump(relation: "definition" | "typeDefinition", noun: string) {
   };
 }
 
-/** Runs a request that finds places all over the workspace. */
-export function search(relation: Relation, noun: string) {
+type Found = Pick<Occurrences, "confirmed" | "possible"> & Partial<Pick<Occurrences, "mentions">>;
+
+/** Runs a search that finds places all over the workspace. */
+export function search(find: (context: Context, target: Target) => Promise<Found>, noun: string) {
   return async (context: Context): Promise<Locations> => {
     const target = await resolveTarget(context);
+    const { confirmed, possible, mentions } = await find(context, target);
     return {
       noun,
       subject: target.name,
-      locations: withLines(context, await searchEverywhere(context, target, relation)),
+      locations: withLines(context, confirmed),
+      unconfirmed: { possible: quoted(context, possible), mentions: mentions ?? [] },
     };
   };
 }

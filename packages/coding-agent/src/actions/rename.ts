@@ -1,17 +1,22 @@
-import { planRename } from "#analysis/changes/rename.ts";
+import { findRename, planRename } from "#analysis/changes/rename.ts";
 import { checkRename } from "#analysis/changes/rename-check.ts";
 import { type Action, type Context, EXAMPLE_PLACE } from "../action.ts";
 import { required } from "../params.ts";
 import { type Change, renderChange } from "../render/changes.ts";
 import { resolveTarget } from "../target/target.ts";
-import { withLines } from "./located.ts";
+import { isRewritable, settlePossible } from "./also.ts";
+import { quotedAfter } from "./located.ts";
 import { intentOf, type Prepared, refuseIfIncomplete, write } from "./write.ts";
 
 export const rename: Action<Change> = {
   name: "rename",
   summary: "Rename a symbol everywhere, checked",
-  examples: [`${EXAMPLE_PLACE} --new-name sum`, "--symbol total --new-name sum --no-apply"],
-  takes: ["file", "line", "symbol", "new_name", "apply", "force"],
+  examples: [
+    `${EXAMPLE_PLACE} --new-name sum`,
+    "--symbol total --new-name sum --no-apply",
+    "--symbol total --new-name sum --also uses",
+  ],
+  takes: ["file", "line", "symbol", "new_name", "also", "apply", "force"],
   writes: "by default",
   run,
   render: renderChange,
@@ -24,17 +29,18 @@ function run(context: Context): Promise<Change> {
 
 async function prepare(context: Context, newName: string): Promise<Prepared> {
   const intent = intentOf(context);
-  const planned = await planRename(context, {
-    target: await resolveTarget(context),
-    newName,
-    isForced: intent.isForced,
-  });
+  const found = await findRename(context, { target: await resolveTarget(context), newName, isForced: intent.isForced });
   refuseIfIncomplete(context, "uses");
-  const { leftovers, ...checked } = await checkRename(context, intent, planned);
-  const ranked = withLines(
-    context,
-    leftovers.map((span, rank) => ({ ...span, rank })),
-  );
+  const { taken, left } = settlePossible(context, found.label, found);
+  const planned = planRename(context, found, taken);
+  const checked = await checkRename(context, intent, planned);
   const { label, plan } = planned;
-  return { kind: "change", label, plan, ...checked, leftovers: ranked.sort((a, b) => a.rank - b.rank) };
+  return {
+    kind: "change",
+    label,
+    plan,
+    ...checked,
+    possible: quotedAfter(context, plan, left.possible),
+    leftovers: quotedAfter(context, plan, [...left.possible.filter(isRewritable), ...left.mentions]),
+  };
 }

@@ -1,7 +1,9 @@
 import { groupBy } from "#lsp-client/collections.ts";
 import type { Span } from "#lsp-client/protocol/places.ts";
 import type { LocationDetail } from "../result.ts";
-import { clip, plural, type Row } from "./budget.ts";
+import { BUDGET, clip, plural, type Row } from "./budget.ts";
+import type { QuotedPossible } from "./possible.ts";
+import { possibleDetail, possibleLines } from "./possible.ts";
 import { pointOf, type Rendered, type View } from "./view.ts";
 
 /** A location with its source, read while the disk was known to be still. */
@@ -18,6 +20,8 @@ export interface Locations {
   /** The name that was asked about. */
   subject: string;
   locations: Located[];
+  /** For a search: what else holds the name and is not another symbol. */
+  unconfirmed?: { possible: QuotedPossible[]; mentions: Span[] };
 }
 
 const SIGNATURE_CHARS = 500;
@@ -45,7 +49,23 @@ function rowsOf(locations: LocationDetail[], label: (name: string) => string): R
   return rows;
 }
 
-export function renderLocations({ noun, subject, locations: found }: Locations, view: View): Rendered {
+export function renderLocations(answer: Locations, view: View): Rendered {
+  const rendered = renderConfirmed(answer, view);
+  if (!answer.unconfirmed) return rendered;
+  const possible = answer.unconfirmed.possible.map((use) => possibleDetail(view, use));
+  const mentions = answer.unconfirmed.mentions.map((span) => pointOf(view, span));
+  const isUnsure = answer.locations.length === 0 && possible.length > 0;
+  const files = plural(new Set(mentions.map(({ file }) => file)).size, "file");
+  const counted = `${plural(mentions.length, "mention")} in comments, docs and text (${files})`;
+  return {
+    ...rendered,
+    head: isUnsure ? `Found ${plural(0, `confirmed ${answer.noun}`)} for ${answer.subject}` : rendered.head,
+    tail: [...possibleLines(possible, BUDGET / 3), ...(mentions.length > 0 ? [counted] : [])],
+    details: { ...rendered.details, possible, mentions },
+  };
+}
+
+function renderConfirmed({ noun, subject, locations: found }: Locations, view: View): Rendered {
   const locations = found.map((located) => locationDetail(view, located));
   const details = { locations };
   if (found.length === 0) return { head: `No ${noun}s found for ${subject}.`, details };

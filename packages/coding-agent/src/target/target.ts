@@ -33,5 +33,9 @@ export async function resolveTarget(context: Context, { followsImports = false }
         .slice(0, 200)}`,
     );
   }
-  return { path, position: { line: line - 1, character }, name: nameAt(content, character) };
+  const position = { line: line - 1, character };
+  // A quoted key, such as "note:drop", is one name.
+  const { text } = parseSelector(symbol ?? "");
+  const isKey = ['"', "'"].some((mark) => content.startsWith(mark + text + mark, character - 1));
+  return { path, position, name: text && isKey ? text : nameAt(content, character) };
 }

@@ -1,9 +1,10 @@
+import { isUtf8 } from "node:buffer";
 import { closeSync, constants, openSync, readFileSync, readSync } from "node:fs";
 import { isFailure } from "../errors.ts";
 import { LIMITS } from "../limits.ts";
 import type { Disk } from "./disk.ts";
 import { statIfExists } from "./stamps.ts";
-import { readSource, type SourceText } from "./text.ts";
+import { readSource, type SourceText, utf16Of } from "./text.ts";
 import { WordSearch } from "./word-search.ts";
 
 const CACHED_BYTES = 12 * 1024 * 1024;
@@ -51,6 +52,28 @@ function readInto(scratch: Buffer, path: string): Buffer | undefined {
   return readForSearch(path);
 }
 
+function isBinary(bytes: Buffer): boolean {
+  return bytes.includes(0) && !isUtf8(bytes);
+}
+
+/** Searches a text file of any size in parts that share `overlap` bytes. */
+function isInSomePart(path: string, overlap: number, isIn: (bytes: Buffer) => boolean): boolean {
+  let file: number | undefined;
+  try {
+    file = openSync(path, constants.O_RDONLY | constants.O_NONBLOCK);
+    const part = Buffer.allocUnsafe(SCRATCH_BYTES + overlap);
+    for (let offset = 0; ; offset += SCRATCH_BYTES) {
+      const bytes = part.subarray(0, readSync(file, part, 0, part.length, offset));
+      if (bytes.length === 0 || bytes.includes(0)) return false;
+      if (isIn(bytes)) return true;
+    }
+  } catch {
+    return false;
+  } finally {
+    if (file !== undefined) closeSync(file);
+  }
+}
+
 /** The texts of recently used files, and which files hold a word. Both are forgotten as the disk changes. */
 export class Sources {
   readonly #disk: Disk;
@@ -78,7 +101,7 @@ export class Sources {
   readIfText(path: string): SourceText | undefined {
     try {
       const source = this.read(path);
-      return source?.bytes.includes(0) && !source.isUtf8 ? undefined : source;
+      return source && isBinary(source.bytes) ? undefined : source;
     } catch (error) {
       if (isFailure(error, "limit", "input")) return undefined;
       throw error;
@@ -104,6 +127,18 @@ export class Sources {
         ? bytes.toString().toLowerCase().includes(lowered)
         : bytes.includes(needle) && bytes.toString().search(pattern) >= 0;
     return this.#search.find(paths, { key: `${loosely}:${word}`, wholeWords: loosely ? undefined : word, isIn });
+  }
+
+  /** Like `mentioning`, but it sees into UTF-16 and into files past the size limit, and passes over binary ones. */
+  holding(paths: string[], word: string): string[] {
+    const [pattern, needle] = [wordPattern(word), Buffer.from(word)];
+    const isIn = (bytes: Buffer) => {
+      const encoding = utf16Of(bytes);
+      if (encoding) return new TextDecoder(encoding).decode(bytes).search(pattern) >= 0;
+      return bytes.includes(needle) && !isBinary(bytes) && bytes.toString().search(pattern) >= 0;
+    };
+    const isInUnread = (path: string) => isInSomePart(path, needle.length, isIn);
+    return this.#search.find(paths, { key: `any:${word}`, wholeWords: word, isIn, isInUnread });
   }
 
   #keep(path: string, source: SourceText | undefined): SourceText | undefined {

@@ -37,6 +37,12 @@ export class SourceText {
   }
 }
 
+/** The encoding of a file that starts with a UTF-16 byte order mark. */
+export function utf16Of(bytes: Buffer): "utf-16le" | "utf-16be" | undefined {
+  if (bytes[0] === 0xff && bytes[1] === 0xfe) return "utf-16le";
+  return bytes[0] === 0xfe && bytes[1] === 0xff ? "utf-16be" : undefined;
+}
+
 export function documentOf(text: string): TextDocument {
   return TextDocument.create("", "", 0, text);
 }

@@ -1,6 +1,7 @@
 import { LIMITS } from "../limits.ts";
 import type { Disk } from "./disk.ts";
 import { isDependency } from "./paths.ts";
+import { utf16Of } from "./text.ts";
 import type { FileChange } from "./tree.ts";
 import { WordFilters } from "./word-filters.ts";
 
@@ -15,6 +16,8 @@ export interface WordQuery {
   /** A text whose words a file must all have; undefined where a part of a word will do. */
   wholeWords: string | undefined;
   isIn(bytes: Buffer): boolean;
+  /** For a file that is too large to be read at once. Without it, such a file holds nothing. */
+  isInUnread?(path: string): boolean;
 }
 
 /** Which files hold a word. A file is read again only after it changed, or if its filter cannot rule the word out. */
@@ -47,9 +50,10 @@ export class WordSearch {
       if (result === UNKNOWN) {
         const mayHold = file === UNWATCHED || this.#filters.mayHold(file, hashes);
         const bytes = mayHold ? this.#read(paths[index] as string) : undefined;
-        result = bytes && query.isIn(bytes) ? PRESENT : ABSENT;
+        const holds = bytes ? query.isIn(bytes) : mayHold && query.isInUnread?.(paths[index] as string);
+        result = holds ? PRESENT : ABSENT;
         if (file !== UNWATCHED) results[file] = result;
-        if (bytes && file !== UNWATCHED && hashes.length > 0 && !this.#filters.has(file))
+        if (bytes && file !== UNWATCHED && hashes.length > 0 && !utf16Of(bytes) && !this.#filters.has(file))
           this.#filters.add(file, bytes);
       }
       if (result === PRESENT) found.push(paths[index] as string);

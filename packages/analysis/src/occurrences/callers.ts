@@ -1,0 +1,111 @@
+import { groupBy, pipelined } from "#lsp-client/collections.ts";
+import { isNotebook } from "#lsp-client/edits/author.ts";
+import { isFailure } from "#lsp-client/errors.ts";
+import { covers, type Span, startOf } from "#lsp-client/protocol/places.ts";
+import { enclosing, holds } from "../queries/declared.ts";
+import { tryDefinitionsAt } from "../queries/mentions.ts";
+import type { Target } from "../queries/navigation.ts";
+import { clientFor } from "../queries/navigator.ts";
+import { outlinedFile, parsedFile } from "../queries/outline.ts";
+import type { Scope } from "../workspace.ts";
+import { callSites, PREPARE, type Site, TOP_LEVEL } from "./hierarchy.ts";
+import { askOfSubject, type Occurrences, occurrences } from "./occurrences.ts";
+import type { Possible } from "./rules.ts";
+import { type Subject, wordAt } from "./subject.ts";
+import { extentOf, isCalled } from "./text.ts";
+
+export interface Callers extends Occurrences {
+  confirmed: Site[];
+}
+
+/** The calls that can run a function: its own, and those of what it overrides or implements. */
+export async function callersOf(scope: Scope, target: Target): Promise<Callers> {
+  const uses = await occurrences(scope, target);
+  const { subject } = uses;
+  const given = await fromHierarchy(scope, subject);
+  if (!given) {
+    scope.call.notes.add(
+      "The server has no call hierarchy for this, so these are all its references, by the symbol that holds them.",
+    );
+    return { ...uses, confirmed: await sitesOf(scope, subject, uses.confirmed) };
+  }
+  const listed = groupBy(given, ({ path }) => path);
+  const unlisted = uses.confirmed.filter((span) => !covers(listed.get(span.path) ?? [], startOf(span)));
+  const missed = await sitesOf(
+    scope,
+    subject,
+    unlisted.filter((span) => isCall(scope, span)),
+  );
+  const confirmed = [...given, ...(await withoutRelatives(scope, subject, missed))];
+  // A function that is only handed to others is not dead.
+  const handed = confirmed.length > 0 ? [] : unlisted.filter((span) => !isCall(scope, span) && !isImport(scope, span));
+  const values = (await sitesOf(scope, subject, handed)).map(
+    ({ path, range }): Possible => ({ path, range, reason: { kind: "value" } }),
+  );
+  return { ...uses, confirmed, possible: [...values, ...uses.possible.filter((use) => !isImport(scope, use))] };
+}
+
+async function fromHierarchy(scope: Scope, subject: Subject): Promise<Site[] | undefined> {
+  try {
+    const client = await clientFor(scope, subject.at.path, PREPARE);
+    const kin = subject.kin.filter(({ relation }) => relation === "twin" || relation === "base");
+    const replies = await askOfSubject(
+      scope,
+      { ...subject, client, kin },
+      { ask: (asked, at) => callSites(scope, asked, at, "incoming"), spansOf: (sites) => sites ?? [] },
+    );
+    return replies[0] && replies.flatMap((sites) => sites ?? []).filter(({ path }) => !isNotebook(path));
+  } catch (error) {
+    if (isFailure(error, "unsupported", "server")) return undefined;
+    throw error;
+  }
+}
+
+function isCall({ workspace }: Scope, span: Span): boolean {
+  const source = workspace.sources.readIfText(span.path);
+  const at = source && extentOf(source, span);
+  return (
+    !!source && !!at && isCalled({ source, at }) && (workspace.code.classify(span.path, at.start) ?? "code") === "code"
+  );
+}
+
+function isImport({ workspace }: Scope, { path, range }: Span): boolean {
+  const offset = workspace.sources.readIfText(path)?.document.offsetAt(range.start) ?? 0;
+  const imports = workspace.code.links(path)?.imports ?? [];
+  return imports.some(({ names }) =>
+    names.some(({ at, alias }) => holds(at, offset) || (alias && holds(alias.at, offset))),
+  );
+}
+
+/** Each use that is no declaration, under the symbol that holds it. */
+async function sitesOf(scope: Scope, { name }: Subject, uses: Span[]): Promise<Site[]> {
+  const sites = await pipelined([...groupBy(uses, ({ path }) => path)], async ([path, spans]) => {
+    const file = parsedFile(scope.workspace, path) ?? (await outlinedFile(scope, path));
+    return spans.flatMap(({ range }) => {
+      const offset = file?.source.document.offsetAt(range.start) ?? 0;
+      const around = enclosing(file?.declarations ?? [], offset);
+      const innermost = around.at(-1);
+      if (innermost?.name === name && innermost.role !== "block" && holds(innermost.at, offset)) return [];
+      return {
+        path,
+        range,
+        name: (around.findLast(({ role }) => role === "callable") ?? around[0])?.name ?? TOP_LEVEL,
+      };
+    });
+  });
+  return sites.flat();
+}
+
+/** Leaves out the calls that go to an override or a sibling, which share the name and never run this one. */
+async function withoutRelatives({ call }: Scope, { client, kin, name }: Subject, sites: Site[]): Promise<Site[]> {
+  const others = kin
+    .filter(({ relation }) => relation === "override" || relation === "sibling")
+    .map((each) => wordAt(each, name));
+  if (others.length === 0) return sites;
+  const kept = await pipelined(sites, async (site) => {
+    const canAsk = client.service.handles(site.path) && !isNotebook(site.path);
+    const definitions = canAsk ? await tryDefinitionsAt(client, call, startOf(site)) : [];
+    return definitions.length > 0 && definitions.every((span) => covers(others, startOf(span))) ? [] : [site];
+  });
+  return kept.flat();
+}

@@ -1,0 +1,69 @@
+import { isNotebook } from "#lsp-client/edits/author.ts";
+import { isFailure } from "#lsp-client/errors.ts";
+import { covers, type Span } from "#lsp-client/protocol/places.ts";
+import { locate } from "../queries/ask.ts";
+import type { Target } from "../queries/navigation.ts";
+import { clientFor } from "../queries/navigator.ts";
+import { askEverywhere, type Question } from "../queries/reach.ts";
+import type { Scope } from "../workspace.ts";
+import { accountFor } from "./account.ts";
+import type { Possible } from "./rules.ts";
+import { type Subject, subjectOf } from "./subject.ts";
+
+/** Every occurrence of a symbol's name that is not another symbol's. What is out of reach is in the call's gaps. */
+export interface Occurrences {
+  subject: Subject;
+  /** It and what must share its name, with their declarations. */
+  confirmed: Span[];
+  /** The likeliest first. */
+  possible: Possible[];
+  /** In comments, documents and prose. */
+  mentions: Span[];
+}
+
+/** Answers "what uses this?". The text finds the candidates, the syntax says what each is, and the server what it means. */
+export async function occurrences(scope: Scope, target: Target): Promise<Occurrences> {
+  const { call } = scope;
+  const subject = await subjectOf(scope, await clientFor(scope, target.path, "textDocument/references"), target);
+  const question: Question<Span[]> = {
+    ask: (client, at) => locate(client, call, "references", at),
+    spansOf: (spans) => spans,
+  };
+  const search = async () => {
+    const hits = (await askOfSubject(scope, subject, question)).flat();
+    return { hits, account: await accountFor(scope, subject, hits, false) };
+  };
+  const first = await search();
+  // Some servers search only the files that are open, as those that were asked about now are.
+  const { hits, account } = first.account.hasOpenedUses ? await search() : first;
+  const { missed, possible, mentions, generated } = account;
+  const confirmed = [...hits.filter(({ path }) => !isNotebook(path)), ...missed];
+  return { subject, confirmed, possible, mentions: [...mentions, ...generated] };
+}
+
+/** Asks about a symbol, and about each of its kin that the server takes for another. The first reply is the symbol's. */
+export async function askOfSubject<Reply>(scope: Scope, subject: Subject, question: Question<Reply>): Promise<Reply[]> {
+  const { client, name, at } = subject;
+  return withKin(scope, subject, question, await askEverywhere(scope, client, { ...at, name }, question));
+}
+
+/** The `given` replies, and those about the kin that they do not cover. */
+export async function withKin<Reply>(
+  scope: Scope,
+  { client, name, kin }: Subject,
+  question: Question<Reply>,
+  given: Reply[],
+): Promise<Reply[]> {
+  const replies = [...given];
+  const spans = replies.flatMap(question.spansOf);
+  for (const relative of kin) {
+    if (covers(spans, relative) || !client.service.handles(relative.path) || isNotebook(relative.path)) continue;
+    // A server may decline a declaration that is outside its build. The text still finds that one's uses.
+    const more = await askEverywhere(scope, client, { ...relative, name }, question).catch((error) =>
+      isFailure(error, "refused", "server") ? [] : Promise.reject(error),
+    );
+    replies.push(...more);
+    for (const span of more.flatMap(question.spansOf)) spans.push(span);
+  }
+  return replies;
+}

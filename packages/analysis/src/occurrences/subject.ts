@@ -1,0 +1,87 @@
+import { uniqueBy } from "#lsp-client/collections.ts";
+import { isDependency } from "#lsp-client/files/paths.ts";
+import { offsetsOfWord } from "#lsp-client/files/sources.ts";
+import { covers, type Place, type Span, spanKey, startOf } from "#lsp-client/protocol/places.ts";
+import type { Client } from "#lsp-client/servers/client.ts";
+import { type Declared, declaredAt } from "../queries/declared.ts";
+import { tryDefinitionsAt } from "../queries/mentions.ts";
+import type { Target } from "../queries/navigation.ts";
+import { parsedFile } from "../queries/outline.ts";
+import type { Scope, Workspace } from "../workspace.ts";
+import type { Kin, Possible, UseRules, UseSearch } from "./rules.ts";
+
+/** The symbol whose occurrences are sought, with all that must share its name. */
+export interface Subject extends UseSearch {
+  rules: UseRules;
+  /** Those in the workspace's own code. */
+  kin: Kin[];
+  /** What the server says that the target stands for. For an alias, that has another name. */
+  definitions: Span[];
+  /** Where the name is bound to a dependency's. */
+  inherited: Possible[];
+}
+
+export async function subjectOf(scope: Scope, client: Client, target: Target): Promise<Subject> {
+  const { workspace, call } = scope;
+  const { name } = target;
+  const twins = (target.twins ?? []).map((twin): Kin => ({ ...twin, relation: "twin" }));
+  const isDeclaration = declaredAtPlace(workspace, target)?.declaration.name === name;
+  const canResolve = client.capabilities.supports("textDocument/definition", target.path);
+  const definitions =
+    isDeclaration || !canResolve ? [wordAt(target, name)] : await tryDefinitionsAt(client, call, target);
+  const search: UseSearch = {
+    call,
+    client,
+    code: workspace.code,
+    name,
+    at: { path: target.path, position: target.position },
+    declarations: [],
+    declared: [],
+    files: filesHolding(scope, name),
+  };
+  const declare = (spans: Span[]) => {
+    for (const span of spans) {
+      if (covers(search.declarations, startOf(span))) continue;
+      search.declarations.push(span);
+      const declared = declaredAtPlace(workspace, startOf(span));
+      if (declared) search.declared.push(declared);
+    }
+  };
+  declare(definitions.flatMap((span) => nameIn(workspace, span, name) ?? []));
+  declare(twins.map((twin) => wordAt(twin, name)));
+
+  const home = search.declarations[0]?.path ?? target.path;
+  const rules = (workspace.languageOfFile(home) ?? workspace.languageOf(client.service))?.uses?.(search) ?? {};
+  const found = uniqueBy([...twins, ...((await rules.kin?.()) ?? [])], (each) => spanKey(wordAt(each, name)));
+  const kin = found.filter(({ path }) => !isDependency(workspace.root, path));
+  const foreign = found.find(({ path }) => isDependency(workspace.root, path));
+  const own = search.declarations.find(({ path }) => !isDependency(workspace.root, path));
+  const reason = { kind: "convention", detail: `it overrides or implements a dependency's ${name}` } as const;
+  declare(kin.map((each) => wordAt(each, name)));
+  return { ...search, rules, kin, definitions, inherited: foreign && own ? [{ ...own, reason }] : [] };
+}
+
+/** The workspace's own files that hold a word, as `git grep -w --untracked` finds them. */
+export function filesHolding({ workspace, call }: Scope, word: string): string[] {
+  call.footprint.words.add(word);
+  return workspace.sources.holding(workspace.disk.files({ ownOnly: true }), word);
+}
+
+export function wordAt({ path, position }: Place, word: string): Span {
+  return { path, range: { start: position, end: { ...position, character: position.character + word.length } } };
+}
+
+/** The word in a definition that declares it. Some servers give a whole declaration, or a key with its quotes. */
+export function nameIn({ sources }: Workspace, { path, range }: Span, word: string): Span | undefined {
+  const line = sources.readIfText(path)?.line(range.start.line) ?? "";
+  const { character } = range.start;
+  const isOneLine = range.end.line === range.start.line;
+  const end = isOneLine ? Math.max(range.end.character, character + word.length) : line.length;
+  const column = offsetsOfWord(line, word).find((at) => at >= character && at + word.length <= end);
+  return column === undefined ? undefined : wordAt({ path, position: { ...range.start, character: column } }, word);
+}
+
+export function declaredAtPlace(workspace: Workspace, { path, position }: Place): Declared | undefined {
+  const file = parsedFile(workspace, path);
+  return file && declaredAt(file, file.source.document.offsetAt(position));
+}

@@ -1,0 +1,70 @@
+import { isNotebook } from "#lsp-client/edits/author.ts";
+import { offsetsOfWord } from "#lsp-client/files/sources.ts";
+import type { SourceText } from "#lsp-client/files/text.ts";
+import type { Span } from "#lsp-client/protocol/places.ts";
+import { holds } from "../queries/declared.ts";
+import type { Extent } from "../syntax/facts.ts";
+import { regionAt } from "../syntax/lookup.ts";
+import type { Workspace } from "../workspace.ts";
+import type { Occurrence } from "./rules.ts";
+
+export function extentOf({ document }: SourceText, { range }: Span): Extent {
+  return { start: document.offsetAt(range.start), end: document.offsetAt(range.end) };
+}
+
+/** The occurrences of a word in one file that none of the `known` spans holds. The file is parsed only if there are any. */
+export function occurrencesIn(
+  { code }: Workspace,
+  { path, source }: { path: string; source: SourceText },
+  word: string,
+  known: Span[],
+): Occurrence[] {
+  const { document } = source;
+  // In JSON, the letter of an escape such as \n would pass for the start of the name after it.
+  const text = isNotebook(path) ? source.text.replace(/\\./g, "  ") : source.text;
+  const extents = known.map((span) => extentOf(source, span));
+  const starts = new Set(extents.map(({ start }) => start));
+  const wider = extents.filter(({ start, end }) => end - start > word.length);
+  const offsets = offsetsOfWord(text, word).filter((at) => !starts.has(at) && !wider.some((each) => holds(each, at)));
+  const regions = offsets.length > 0 ? code.outline(path)?.regions : undefined;
+  return offsets.map((start) => {
+    const at = { start, end: start + word.length };
+    const range = { start: document.positionAt(at.start), end: document.positionAt(at.end) };
+    return { path, range, source, at, word, kind: regions && (regionAt(regions, start)?.kind ?? "code") };
+  });
+}
+
+/** A word in its file's text. */
+export type Written = Pick<Occurrence, "source" | "at">;
+
+const NEARBY = 200;
+
+/** The text that leads up to a word, without the space between. */
+export function before({ source, at }: Written): string {
+  return source.text.slice(Math.max(0, at.start - NEARBY), at.start).trimEnd();
+}
+
+/** The text that follows a word, without the space between. */
+export function after({ source, at }: Written): string {
+  return source.text.slice(at.end, at.end + NEARBY).trimStart();
+}
+
+/** Whether it is written as a member of something: `a.b`, `a->b`, `a::b`. */
+export function hasReceiver(word: Written): boolean {
+  const lead = before(word);
+  return (lead.endsWith(".") && !lead.endsWith("..")) || lead.endsWith("->") || lead.endsWith("::");
+}
+
+/** Whether it is written as the name of an argument: `f(a, b=1)`. */
+export function isKeyword(word: Written): boolean {
+  const rest = after(word);
+  const isAssigned = rest[0] === "=" && rest[1] !== "=" && rest[1] !== ">";
+  return isAssigned && ["(", ","].includes(before(word).at(-1) ?? "");
+}
+
+/** Whether it is called, constructed, applied as a decorator or written as a component's tag. */
+export function isCalled(word: Written): boolean {
+  const [next, lead] = [word.source.text.slice(word.at.end, word.at.end + NEARBY), before(word)];
+  const isTag = word.source.text[word.at.start - 1] === "<" && !/[\p{ID_Continue}$]<$/u.test(lead);
+  return isTag || lead.endsWith("@") || /^(?:\?\.|!|(?:::)?<[^()\n]*>)? ?\(|^\.(?:call|apply)\(/.test(next);
+}
