@@ -5,6 +5,7 @@ import { offsetsOfWord } from "#lsp-client/files/sources.ts";
 import { statIfExists } from "#lsp-client/files/stamps.ts";
 import type { Span } from "#lsp-client/protocol/places.ts";
 import { covers, spanKey, startOf } from "#lsp-client/protocol/places.ts";
+import { wordAt } from "../queries/mentions.ts";
 import type { Scope } from "../workspace.ts";
 import { aliasesIn } from "./aliases.ts";
 import { type Inquiry, judgeBySyntax } from "./judge.ts";
@@ -12,7 +13,8 @@ import { judgeCells } from "./notebooks.ts";
 import { Reach } from "./reach.ts";
 import { type Hit, type Open, Resolver } from "./resolve.ts";
 import type { Occurrence, Possible, Reason, Verdict } from "./rules.ts";
-import { filesHolding, type Subject, wordAt } from "./subject.ts";
+import type { Subject } from "./subject.ts";
+import { filesHolding } from "./subject.ts";
 import { occurrencesIn } from "./text.ts";
 
 /** Past these sizes a file is named in place of its lines, unless the server found uses in it. */

@@ -5,10 +5,10 @@ import { type Declared, holds } from "../queries/declared.ts";
 import { tryDefinitionsAt } from "../queries/mentions.ts";
 import type { Target } from "../queries/navigation.ts";
 import { clientFor } from "../queries/navigator.ts";
+import { declaredAtPlace } from "../queries/outline.ts";
 import type { Scope, Workspace } from "../workspace.ts";
 import { callSites, PREPARE, type Site } from "./hierarchy.ts";
 import type { Possible } from "./rules.ts";
-import { declaredAtPlace } from "./subject.ts";
 import { hasReceiver, isCalled } from "./text.ts";
 
 const WORD = /[\p{ID_Start}_$][\p{ID_Continue}$]*/gu;

@@ -3,7 +3,7 @@ import { isNotebook } from "#lsp-client/edits/author.ts";
 import { isFailure } from "#lsp-client/errors.ts";
 import { covers, type Span, startOf } from "#lsp-client/protocol/places.ts";
 import { enclosing, holds } from "../queries/declared.ts";
-import { tryDefinitionsAt } from "../queries/mentions.ts";
+import { tryDefinitionsAt, wordAt } from "../queries/mentions.ts";
 import type { Target } from "../queries/navigation.ts";
 import { clientFor } from "../queries/navigator.ts";
 import { outlinedFile, parsedFile } from "../queries/outline.ts";
@@ -11,7 +11,7 @@ import type { Scope } from "../workspace.ts";
 import { callSites, PREPARE, type Site, TOP_LEVEL } from "./hierarchy.ts";
 import { askOfSubject, type Occurrences, occurrences } from "./occurrences.ts";
 import type { Possible } from "./rules.ts";
-import { type Subject, wordAt } from "./subject.ts";
+import type { Subject } from "./subject.ts";
 import { extentOf, isCalled } from "./text.ts";
 
 export interface Callers extends Occurrences {

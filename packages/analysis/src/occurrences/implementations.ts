@@ -2,12 +2,12 @@ import { groupBy } from "#lsp-client/collections.ts";
 import type { Span } from "#lsp-client/protocol/places.ts";
 import { locate } from "../queries/ask.ts";
 import { type Declared, declaredIn, holds, placeOf } from "../queries/declared.ts";
+import { wordAt } from "../queries/mentions.ts";
 import type { Target } from "../queries/navigation.ts";
 import { clientFor } from "../queries/navigator.ts";
 import { parsedFile } from "../queries/outline.ts";
 import type { Scope, Workspace } from "../workspace.ts";
 import { askOfSubject, type Occurrences, occurrences } from "./occurrences.ts";
-import { wordAt } from "./subject.ts";
 
 /** What implements a type or overrides a member. Possible ones name the type as a base in code that nothing resolves. */
 export async function implementationsOf(scope: Scope, target: Target): Promise<Occurrences> {

@@ -6,13 +6,12 @@ import { contains, covers, type Span, startOf } from "#lsp-client/protocol/place
 import type { Client } from "#lsp-client/servers/client.ts";
 import type { Server } from "#lsp-client/servers/server.ts";
 import { holds } from "../queries/declared.ts";
-import { tryDefinitionsAt } from "../queries/mentions.ts";
+import { nameIn, tryDefinitionsAt } from "../queries/mentions.ts";
 import { serversFor } from "../queries/navigator.ts";
 import type { Scope } from "../workspace.ts";
 import { bindingOf, type Inquiry } from "./judge.ts";
 import type { Occurrence, Reason, Verdict } from "./rules.ts";
 import { looksLikeComment } from "./strings.ts";
-import { nameIn } from "./subject.ts";
 import { extentOf, hasReceiver, isKeyword } from "./text.ts";
 
 const ASKED_FILES = 150;

@@ -1,13 +1,11 @@
 import { uniqueBy } from "#lsp-client/collections.ts";
 import { isDependency } from "#lsp-client/files/paths.ts";
-import { offsetsOfWord } from "#lsp-client/files/sources.ts";
-import { covers, type Place, type Span, spanKey, startOf } from "#lsp-client/protocol/places.ts";
+import { covers, type Span, spanKey, startOf } from "#lsp-client/protocol/places.ts";
 import type { Client } from "#lsp-client/servers/client.ts";
-import { type Declared, declaredAt } from "../queries/declared.ts";
-import { tryDefinitionsAt } from "../queries/mentions.ts";
+import { nameIn, tryDefinitionsAt, wordAt } from "../queries/mentions.ts";
 import type { Target } from "../queries/navigation.ts";
-import { parsedFile } from "../queries/outline.ts";
-import type { Scope, Workspace } from "../workspace.ts";
+import { declaredAtPlace } from "../queries/outline.ts";
+import type { Scope } from "../workspace.ts";
 import type { Kin, Possible, UseRules, UseSearch } from "./rules.ts";
 
 /** The symbol whose occurrences are sought, with all that must share its name. */
@@ -65,23 +63,4 @@ export async function subjectOf(scope: Scope, client: Client, target: Target): P
 export function filesHolding({ workspace, call }: Scope, word: string): string[] {
   call.footprint.words.add(word);
   return workspace.sources.holding(workspace.disk.files({ ownOnly: true }), word);
-}
-
-export function wordAt({ path, position }: Place, word: string): Span {
-  return { path, range: { start: position, end: { ...position, character: position.character + word.length } } };
-}
-
-/** The word in a definition that declares it. Some servers give a whole declaration, or a key with its quotes. */
-export function nameIn({ sources }: Workspace, { path, range }: Span, word: string): Span | undefined {
-  const line = sources.readIfText(path)?.line(range.start.line) ?? "";
-  const { character } = range.start;
-  const isOneLine = range.end.line === range.start.line;
-  const end = isOneLine ? Math.max(range.end.character, character + word.length) : line.length;
-  const column = offsetsOfWord(line, word).find((at) => at >= character && at + word.length <= end);
-  return column === undefined ? undefined : wordAt({ path, position: { ...range.start, character: column } }, word);
-}
-
-export function declaredAtPlace(workspace: Workspace, { path, position }: Place): Declared | undefined {
-  const file = parsedFile(workspace, path);
-  return file && declaredAt(file, file.source.document.offsetAt(position));
 }

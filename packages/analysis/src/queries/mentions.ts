@@ -4,6 +4,7 @@ import { isFailure } from "#lsp-client/errors.ts";
 import { offsetsOfWord } from "#lsp-client/files/sources.ts";
 import type { Place, Span } from "#lsp-client/protocol/places.ts";
 import type { Client } from "#lsp-client/servers/client.ts";
+import type { Workspace } from "../workspace.ts";
 import { definitionsAt } from "./ask.ts";
 
 /** A symbol as it is written at one place. */
@@ -33,4 +34,18 @@ export function tryDefinitionsAt(client: Client, call: Call, place: Place): Prom
     if (isFailure(error, "server", "input", "limit")) return [];
     throw error;
   });
+}
+
+export function wordAt({ path, position }: Place, word: string): Span {
+  return { path, range: { start: position, end: { ...position, character: position.character + word.length } } };
+}
+
+/** The word in a definition that declares it. Some servers give a whole declaration, or a key with its quotes. */
+export function nameIn({ sources }: Workspace, { path, range }: Span, word: string): Span | undefined {
+  const line = sources.readIfText(path)?.line(range.start.line) ?? "";
+  const { character } = range.start;
+  const isOneLine = range.end.line === range.start.line;
+  const end = isOneLine ? Math.max(range.end.character, character + word.length) : line.length;
+  const column = offsetsOfWord(line, word).find((at) => at >= character && at + word.length <= end);
+  return column === undefined ? undefined : wordAt({ path, position: { ...range.start, character: column } }, word);
 }

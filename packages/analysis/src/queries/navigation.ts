@@ -1,11 +1,13 @@
 import { HoverRequest } from "vscode-languageserver-protocol";
 import type { Place, Span } from "#lsp-client/protocol/places.ts";
-import type { Scope } from "../workspace.ts";
+import { startOf } from "#lsp-client/protocol/places.ts";
+import type { Scope, Workspace } from "../workspace.ts";
 import { locate, paramsAt } from "./ask.ts";
 import type { Declared } from "./declared.ts";
 import type { Mention } from "./mentions.ts";
-import { tryDefinitionsAt } from "./mentions.ts";
+import { nameIn, tryDefinitionsAt } from "./mentions.ts";
 import { clientFor } from "./navigator.ts";
+import { declaredAtPlace } from "./outline.ts";
 
 /** A place to act on. Found by name, it can stand for several declarations. */
 export interface Target extends Mention {
@@ -23,10 +25,22 @@ export async function related(
 ): Promise<Span[]> {
   const { path, position, declared } = target;
   const found = await locate(await clientFor(scope, path, `textDocument/${relation}`), scope.call, relation, target);
+  if (relation === "definition" && isGuess(scope.workspace, target, found)) return [];
   // From a function's body, some servers go to its prototype. Whoever names the function wants both.
   const isFunction = relation === "definition" && declared?.[0]?.declaration.role === "callable";
   const isShown = found.some((span) => span.path === path && span.range.start.line === position.line);
   return isFunction && !isShown ? [{ path, range: { start: position, end: position } }, ...found] : found;
+}
+
+/** For a member that it cannot resolve in a call's arguments, basedpyright 1.40 gives the constructor that is called. */
+function isGuess(workspace: Workspace, { path, position, name }: Target, definitions: Span[]): boolean {
+  const isOtherMethod = (span: Span) => {
+    const declared = declaredAtPlace(workspace, startOf(span));
+    const isMethod = declared?.declaration.role === "callable" && declared.parents.at(-1)?.role === "type";
+    return isMethod && declared.declaration.name !== name;
+  };
+  const isMember = workspace.sources.read(path)?.line(position.line)[position.character - 1] === ".";
+  return isMember && definitions.every((span) => !nameIn(workspace, span, name)) && definitions.every(isOtherMethod);
 }
 
 /** A symbol's type and documentation as Markdown, and the files that they may quote. */

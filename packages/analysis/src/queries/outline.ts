@@ -1,6 +1,8 @@
 import { isFailure } from "#lsp-client/errors.ts";
+import type { Place } from "#lsp-client/protocol/places.ts";
 import type { Declaration } from "../syntax/facts.ts";
 import type { Scope, Workspace } from "../workspace.ts";
+import type { Declared } from "./declared.ts";
 import { declaredAt, holds, type OutlinedFile } from "./declared.ts";
 import { toDeclarations } from "./server-outline.ts";
 import { outlineOf } from "./symbols.ts";
@@ -59,4 +61,10 @@ export async function outlinedByServer(scope: Scope, path: string): Promise<Outl
         : { ...declaration, kind, role, doc, bases, isExported, whole, members };
     });
   return { path, source, declarations: refine(toDeclarations(symbols, source)), namespace: parsed?.namespace };
+}
+
+/** The declaration whose name is at a place, as the parser has it. */
+export function declaredAtPlace(workspace: Workspace, { path, position }: Place): Declared | undefined {
+  const file = parsedFile(workspace, path);
+  return file && declaredAt(file, file.source.document.offsetAt(position));
 }
