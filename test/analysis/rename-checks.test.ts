@@ -265,7 +265,7 @@ testIn("Rust")("Rust: what errors hide from cargo is named", async () => {
 
 describe("where the old name is left", () => {
   const leftIn = async (p, place) => {
-    const { text, certainty } = await p.applies(p.rename(place, "renamed"));
+    const { text, certainty } = await p.applies(p.rename(place, "renamed", { also: "none" }));
     expect(certainty, text).toBe("complete");
     return text;
   };

@@ -60,9 +60,15 @@ test("a rename reaches a notebook's cells where that is certain, and never the J
 
   const withNamesake = notebook(...cells, ["def other(total): ...\n"]);
   p.write("n.ipynb", withNamesake);
-  await p.refuses(rename(), /n\.ipynb were left out/);
-  const forced = await p.applies(rename({ force: true }), () => expect(p.read("n.ipynb")).toBe(withNamesake));
-  expect(forced.certainty).toBe("partial");
+  const renamed = [["from calc import amount\n"], "x = 1\namount(x)  # total\n", ["def other(total): ...\n"]];
+  await p.applies(rename(), () => expect(p.read("n.ipynb")).toBe(notebook(...renamed)));
+
+  const onAnyValue = ["def other(row): row.total()\n"];
+  p.write("n.ipynb", notebook(...cells, onAnyValue));
+  await p.refuses(rename(), /n\.ipynb:\d+: .*row\.total/);
+  await p.applies(rename({ also: "none" }), () =>
+    expect(p.read("n.ipynb")).toBe(notebook(renamed[0], renamed[1], onAnyValue)),
+  );
 });
 
 const FIX = { action: "code_actions", file: "a.toy", line: 1, apply: true, query: "Mend" };

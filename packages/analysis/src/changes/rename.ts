@@ -13,6 +13,7 @@ import { withKin } from "../occurrences/occurrences.ts";
 import type { Possible } from "../occurrences/rules.ts";
 import type { Subject } from "../occurrences/subject.ts";
 import { subjectOf } from "../occurrences/subject.ts";
+import { placeOf } from "../queries/declared.ts";
 import type { Target } from "../queries/navigation.ts";
 import { clientFor } from "../queries/navigator.ts";
 import type { Question } from "../queries/reach.ts";
@@ -68,7 +69,7 @@ export async function findRename(scope: Scope, request: RenameRequest): Promise<
   const isValid = isForced || client.service.config.secondary || NAME.test(newName);
   const invalidName = () => refusal(`${JSON.stringify(newName)} is not a valid name. Choose an identifier. ${FORCE}`);
   if (!isValid && !(KEY.test(newName) && isInString(scope, target))) throw invalidName();
-  const subject = await subjectOf(scope, client, target);
+  const subject = await subjectOf(scope, client, target, newName);
   refuseDependency(scope, subject.definitions, target.name);
 
   scope.call.footprint.words.add(newName);
@@ -135,7 +136,8 @@ function asRenamed(subject: Subject, edits: Span[]): Subject {
   const isEdited = (span: Span) => covers(edits, startOf(span));
   const isKin = (span: Span) => subject.kin.some((relative) => covers([span], relative));
   const declarations = subject.declarations.filter((span) => isEdited(span) || isKin(span));
-  if (declarations.some(isEdited) || subject.declarations.length === 0) return { ...subject, declarations };
+  const declared = subject.declared.filter((each) => covers(declarations, placeOf(each)));
+  if (declarations.some(isEdited) || subject.declarations.length === 0) return { ...subject, declarations, declared };
   return { ...subject, declarations: [], declared: [], kin: [], inherited: [], rules: {} };
 }
 

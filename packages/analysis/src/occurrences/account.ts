@@ -1,7 +1,7 @@
 import { append, groupBy, listSome, uniqueBy } from "#lsp-client/collections.ts";
 import { isNotebook } from "#lsp-client/edits/author.ts";
-import { isBuildOutput } from "#lsp-client/files/paths.ts";
-import { offsetsOfWord } from "#lsp-client/files/sources.ts";
+import { isBuildOutput, isInside } from "#lsp-client/files/paths.ts";
+import { isClosed, offsetsOfWord } from "#lsp-client/files/sources.ts";
 import { statIfExists } from "#lsp-client/files/stamps.ts";
 import type { Span } from "#lsp-client/protocol/places.ts";
 import { covers, spanKey, startOf } from "#lsp-client/protocol/places.ts";
@@ -76,7 +76,13 @@ export async function accountFor(scope: Scope, subject: Subject, hits: Hit[], is
   const wasClosed = new Set(
     open.map(({ occurrence }) => occurrence.path).filter((path) => !subject.client.documents.has(path)),
   );
-  const resolver = new Resolver(scope, inquiry, known);
+  const unsearched = [...unlisted, ...occurrences.filter(({ kind }) => kind !== "comment")].filter(
+    ({ path }) => !given.has(path),
+  );
+  const outside = await outsideBuild(scope, subject, unsearched);
+  if (outside.length > 0 && !isRename)
+    call.notes.add(`The name is also in ${listSome(outside)}, which this build leaves out.`);
+  const resolver = new Resolver(scope, inquiry, known, outside);
   await resolver.settle(sortedBy(open, ({ occurrence, otherwise }) => distance(occurrence) + (otherwise ? 3 : 0)));
 
   const account: Account = {
@@ -107,6 +113,15 @@ export async function accountFor(scope: Scope, subject: Subject, hits: Hit[], is
   return account;
 }
 
+async function outsideBuild({ call }: Scope, { client: { service } }: Subject, spans: Span[]): Promise<string[]> {
+  const { projects } = service.parts;
+  if (!projects?.outsideBuild) return [];
+  const paths = [...new Set(spans.map(({ path }) => path))].filter(
+    (path) => service.handles(path) && isInside(service.root, path),
+  );
+  return paths.length > 0 ? projects.outsideBuild(call, paths.sort()) : [];
+}
+
 function sortedBy<Item>(items: Item[], rank: (item: Item) => number): Item[] {
   return items.length < 2 ? items : [...groupBy(items, rank)].sort(([a], [b]) => a - b).flatMap(([, group]) => group);
 }
@@ -134,7 +149,7 @@ function collect(scope: Scope, inquiry: Inquiry, known: Map<string, Hit[]>) {
   const occurrences: Occurrence[][] = [];
   const generated: Span[][] = [];
   const unread: Possible[] = [];
-  const skipped = new Set<string>();
+  const [skipped, closed] = [new Set<string>(), new Set<string>()];
   for (const [word, paths] of wordsOf(scope, inquiry, known)) {
     for (const path of paths) {
       const hasUses = reach.hasUses(path);
@@ -143,13 +158,19 @@ function collect(scope: Scope, inquiry: Inquiry, known: Map<string, Hit[]>) {
       const isSmall = hasUses || (statIfExists(path)?.size ?? 0) <= (isCode ? CODE_BYTES : TEXT_BYTES);
       const source = isSmall ? sources.readIfText(path) : undefined;
       if (!source) {
-        if (!isCode) skipped.add(path);
+        if (isClosed(path)) closed.add(path);
+        else if (!isCode) skipped.add(path);
         else if (!hasUses) unread.push({ ...wordAt({ path, position: FILE_START }, ""), reason: { kind: "unread" } });
       } else if (!hasUses && (LOCK_FILE.test(path) || isBuildOutput(root, path)) && !(isCode && reach.imports(path))) {
         const places = offsetsOfWord(source.text, word).map((offset) => source.document.positionAt(offset));
         generated.push(places.map((position) => wordAt({ path, position }, word)));
       } else occurrences.push(occurrencesIn(workspace, { path, source }, word, known.get(path) ?? []));
     }
+  }
+  const closedCode = [...closed].filter((path) => reach.isKindred(path));
+  if (closedCode.length > 0) {
+    const cause = "This user may not read them. Change their permissions.";
+    scope.call.gaps.add({ kind: "unsearched", paths: closedCode, cause });
   }
   if (skipped.size > 0)
     scope.call.notes.add(

@@ -57,12 +57,7 @@ export class Reach {
 
   /** Whether a file uses the symbol, or imports a file that does by any number of steps. */
   imports(path: string): boolean {
-    if (this.hasUses(path)) return true;
-    const { code, root } = this.#workspace;
-    this.#importers ??= new Set(
-      code.imports.dependents([...this.#withHits].filter((file) => !isDependency(root, file))),
-    );
-    return this.#importers.has(path);
+    return this.hasUses(path) || this.#dependents().has(path);
   }
 
   /** False only where the language rules it out. A file that spells the module's name may load it at run time. */
@@ -78,6 +73,11 @@ export class Reach {
     return namesModule || this.#importsUnknown(path) || (code.tracesImports(path) && this.imports(path));
   }
 
+  /** Whether no file imports the symbol's module. Whatever loads it, as a plugin or as settings, holds it as a value. */
+  isLoadedAtRunTime(): boolean {
+    return this.#dependents().size === 0 && this.#withHits.size === this.#home.length;
+  }
+
   /** Whether a word can stand before the name in a path to the symbol: its type, or a module that has it. */
   isQualifier(word: string): boolean {
     this.#qualifiers ??= new Set([
@@ -89,6 +89,14 @@ export class Reach {
       ]),
     ]);
     return this.#qualifiers.has(word);
+  }
+
+  #dependents(): Set<string> {
+    const { code, root } = this.#workspace;
+    this.#importers ??= new Set(
+      code.imports.dependents([...this.#withHits].filter((file) => !isDependency(root, file))),
+    );
+    return this.#importers;
   }
 
   #importsUnknown(path: string): boolean {

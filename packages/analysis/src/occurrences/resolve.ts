@@ -39,12 +39,14 @@ export class Resolver {
   readonly #scope: Scope;
   readonly #inquiry: Inquiry;
   readonly #hits: Map<string, Hit[]>;
+  readonly #outside: Set<string>;
   readonly #deadline: number;
 
-  constructor(scope: Scope, inquiry: Inquiry, hits: Map<string, Hit[]>) {
+  constructor(scope: Scope, inquiry: Inquiry, hits: Map<string, Hit[]>, outsideBuild: string[]) {
     this.#scope = scope;
     this.#inquiry = inquiry;
     this.#hits = hits;
+    this.#outside = new Set(outsideBuild);
     this.#deadline = performance.now() + scope.call.remainingMs * SHARE_OF_TIME;
   }
 
@@ -90,9 +92,6 @@ export class Resolver {
 
   async #ask(client: Client, open: Open[]): Promise<void> {
     const { call } = this.#scope;
-    const paths = [...new Set(open.map(({ occurrence }) => occurrence.path))].filter((path) => !this.#hits.has(path));
-    const { projects } = client.service.parts;
-    const outside = new Set(paths.length > 0 ? await projects?.outsideBuild?.(call, paths) : []);
     await pipelined(open, async ({ occurrence, otherwise }) => {
       if (performance.now() > this.#deadline) return;
       const { path } = occurrence;
@@ -100,7 +99,7 @@ export class Resolver {
       if (!canResolve) client.documents.open(call, path);
       const definitions = canResolve ? await tryDefinitionsAt(client, call, startOf(occurrence)) : [];
       const verdict = await this.#judge(occurrence, definitions);
-      const unsettled = outside.has(path) ? ({ kind: "outside build" } as const) : this.#unresolved(occurrence);
+      const unsettled = this.#outside.has(path) ? ({ kind: "outside build" } as const) : this.#unresolved(occurrence);
       this.verdicts.set(occurrence, verdict ?? otherwise ?? unsettled);
     });
   }

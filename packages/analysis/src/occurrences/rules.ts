@@ -57,6 +57,8 @@ export interface UseSearch {
   client: Client;
   code: CodeIndex;
   name: string;
+  /** Set in a rename. */
+  newName?: string;
   /** The place that was asked about, which may be a use. */
   at: Place;
   /** Where the symbol is declared under this name. Its kin are added once `kin` has answered. */

@@ -65,7 +65,7 @@ export function judgeString(occurrence: Occurrence, region: Extent, reach: Reach
   const isQuoted = isQuote(text[start - 1]) && isQuote(text[text[end] === "\\" ? end + 1 : end]);
   if (!isQuoted || start - region.start > QUOTE_CHARS || region.end - end > QUOTE_CHARS) return "mention";
   const isPath = qualifier ? reach.isQualifier(qualifier) || (reach.isMember && isLast) : isLast;
-  return isPath && (qualifier || reach.mayUse(occurrence.path)) ? { kind: "string" } : "mention";
+  return isPath ? { kind: "string" } : "mention";
 }
 
 /** For a file that is not code of the symbol's language: a document, a template, settings, a script. */
@@ -83,7 +83,7 @@ export function judgeText(occurrence: Occurrence, reach: Reach, isField: boolean
   const isWhole = ["", ":", "=", "[", "{", ",", "-", ">"].includes(lead.at(-1) ?? "");
   // Settings are loaded into fields by their keys, and name anything else by a value.
   const isNaming = [":", "="].includes(next) ? isField : ["", ",", "]", "}", "<", "/"].includes(next);
-  return isWhole && isNaming && reach.mayUse(path) ? { kind: "string" } : "mention";
+  return isWhole && isNaming ? { kind: "string" } : "mention";
 }
 
 /** A guess for files that have no parser. It only ever turns a possible use into a listed mention. */

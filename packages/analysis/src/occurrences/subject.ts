@@ -19,7 +19,7 @@ export interface Subject extends UseSearch {
   inherited: Possible[];
 }
 
-export async function subjectOf(scope: Scope, client: Client, target: Target): Promise<Subject> {
+export async function subjectOf(scope: Scope, client: Client, target: Target, newName?: string): Promise<Subject> {
   const { workspace, call } = scope;
   const { name } = target;
   const twins = (target.twins ?? []).map((twin): Kin => ({ ...twin, relation: "twin" }));
@@ -32,6 +32,7 @@ export async function subjectOf(scope: Scope, client: Client, target: Target): P
     client,
     code: workspace.code,
     name,
+    ...(newName !== undefined && { newName }),
     at: { path: target.path, position: target.position },
     declarations: [],
     declared: [],

@@ -23,7 +23,8 @@ export function occurrencesIn(
   // In JSON, the letter of an escape such as \n would pass for the start of the name after it.
   const text = isNotebook(path) ? source.text.replace(/\\./g, "  ") : source.text;
   const extents = known.map((span) => extentOf(source, span));
-  const starts = new Set(extents.map(({ start }) => start));
+  // An edit can be an insertion beside the word, as `: new` is after a shorthand's.
+  const starts = new Set(extents.flatMap(({ start, end }) => (start === end ? [start, start - word.length] : start)));
   const wider = extents.filter(({ start, end }) => end - start > word.length);
   const offsets = offsetsOfWord(text, word).filter((at) => !starts.has(at) && !wider.some((each) => holds(each, at)));
   const regions = offsets.length > 0 ? code.outline(path)?.regions : undefined;

@@ -1,6 +1,6 @@
 import { isUtf8 } from "node:buffer";
-import { closeSync, constants, openSync, readFileSync, readSync } from "node:fs";
-import { isFailure } from "../errors.ts";
+import { accessSync, closeSync, constants, openSync, readFileSync, readSync } from "node:fs";
+import { codeOf, isFailure } from "../errors.ts";
 import { LIMITS } from "../limits.ts";
 import type { Disk } from "./disk.ts";
 import { statIfExists } from "./stamps.ts";
@@ -56,7 +56,21 @@ function isBinary(bytes: Buffer): boolean {
   return bytes.includes(0) && !isUtf8(bytes);
 }
 
-/** Searches a text file of any size in parts that share `overlap` bytes. */
+function isForbidden(error: unknown): boolean {
+  return codeOf(error) === "EACCES";
+}
+
+/** Whether this user may not read a file. */
+export function isClosed(path: string): boolean {
+  try {
+    accessSync(path, constants.R_OK);
+    return false;
+  } catch (error) {
+    return isForbidden(error);
+  }
+}
+
+/** Searches a text file of any size in parts that share `overlap` bytes. One that may not be opened can hold anything. */
 function isInSomePart(path: string, overlap: number, isIn: (bytes: Buffer) => boolean): boolean {
   let file: number | undefined;
   try {
@@ -67,8 +81,8 @@ function isInSomePart(path: string, overlap: number, isIn: (bytes: Buffer) => bo
       if (bytes.length === 0 || bytes.includes(0)) return false;
       if (isIn(bytes)) return true;
     }
-  } catch {
-    return false;
+  } catch (error) {
+    return isForbidden(error);
   } finally {
     if (file !== undefined) closeSync(file);
   }
