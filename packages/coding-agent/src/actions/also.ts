@@ -27,17 +27,17 @@ export function isRewritable({ reason }: Possible): boolean {
   return !NOT_REWRITABLE.includes(reason.kind);
 }
 
-/** Divides the unconfirmed places as `also` says. Without `also` or `force`, a possible use refuses the change. */
+/** Divides the unconfirmed places as `also` says. Without `also` or `force`, a possible use refuses all but a preview. */
 export function settlePossible<Use extends Possible, Mention extends Span>(
   context: Context,
   label: string,
   { possible, mentions, confirmed = [] }: Unconfirmed<Use, Mention>,
 ): Settled<Use, Mention> {
-  const { also, force } = context.params;
-  const parts = (also ?? "").split(",").flatMap((part) => part.trim() || []);
-  if (parts.length === 0 && !force && possible.length > 0) {
-    throw new PossibleUsesRemain(label, quoted(context, possible), nextStep(possible));
-  }
+  const refusal = undecided(context, label, possible);
+  if (refusal && context.params.apply !== false) throw refusal;
+  if (refusal)
+    context.call.notes.add("It is not applied while possible uses remain. Say with also which to take along.");
+  const parts = partsOf(context);
   const tests = parts
     .filter((part) => !["none", "uses", "all"].includes(part))
     .map((part) => placeTest(context, part, [...possible, ...mentions, ...confirmed]));
@@ -47,6 +47,16 @@ export function settlePossible<Use extends Possible, Mention extends Span>(
     taken: [...possible.filter(takesUse), ...mentions.filter(isNamed)],
     left: { possible: possible.filter((use) => !takesUse(use)), mentions: mentions.filter((span) => !isNamed(span)) },
   };
+}
+
+/** The refusal that is due while the caller has not said what becomes of the possible uses. */
+export function undecided(context: Context, label: string, possible: Possible[]): PossibleUsesRemain | undefined {
+  if (possible.length === 0 || context.params.force || partsOf(context).length > 0) return undefined;
+  return new PossibleUsesRemain(label, quoted(context, possible), nextStep(possible));
+}
+
+function partsOf({ params }: Context): string[] {
+  return (params.also ?? "").split(",").flatMap((part) => part.trim() || []);
 }
 
 function nextStep(possible: Possible[]): string {

@@ -1,10 +1,11 @@
 import { findRename, planRename } from "#analysis/changes/rename.ts";
 import { checkRename } from "#analysis/changes/rename-check.ts";
+import { isFailure } from "#lsp-client/errors.ts";
 import { type Action, type Context, EXAMPLE_PLACE } from "../action.ts";
 import { required } from "../params.ts";
 import { type Change, renderChange } from "../render/changes.ts";
 import { resolveTarget } from "../target/target.ts";
-import { isRewritable, settlePossible } from "./also.ts";
+import { isRewritable, settlePossible, undecided } from "./also.ts";
 import { quotedAfter } from "./located.ts";
 import { intentOf, type Prepared, refuseIfIncomplete, write } from "./write.ts";
 
@@ -33,7 +34,10 @@ async function prepare(context: Context, newName: string): Promise<Prepared> {
   refuseIfIncomplete(context, "uses");
   const { taken, left } = settlePossible(context, found.label, found);
   const planned = planRename(context, found, taken);
-  const checked = await checkRename(context, intent, planned);
+  const checked = await checkRename(context, intent, planned).catch((error) => {
+    // A preview's errors may come from the possible uses that it left, so it answers as the change itself would.
+    throw (isFailure(error, "refused") && undecided(context, found.label, found.possible)) || error;
+  });
   const { label, plan } = planned;
   return {
     kind: "change",
