@@ -5,94 +5,31 @@ import { errorLines } from "./checkers.ts";
 import { build, library } from "./contenders.ts";
 import { workingCopy } from "./projects.ts";
 import { seeded } from "./random.ts";
+import { symbolsOf } from "./random-symbols.ts";
 import { judgeApplied, Trial } from "./rename-judge.ts";
 
-// Some servers give a keyword a definition, such as the function that a `return` leaves.
-const KEYWORD =
-  /^(self|Self|this|super|constructor|_|if|match|fn|for|while|loop|return|break|continue|async|unsafe|func)$/;
-const C_LIKE = /\/\/.*|\/\*[\s\S]*?\*\/|"(?:\\[\s\S]|[^"\\])*"/;
-/** `inert` matches comments and strings. `plants` are errors to append to a file, given the old and the new name. */
-const LANGUAGES = {
-  typescript: {
-    inert: new RegExp(`${C_LIKE.source}|'(?:\\\\.|[^'\\\\\n])*'|\`[^\`]*\``, "g"),
-    plants: (old, fresh) => [
-      `const planted: string = 1;`,
-      `${old}.planted.planted;`,
-      `${fresh}.planted;`,
-      `const planted = ;`,
-    ],
-  },
-  python: {
-    inert: /#.*|[a-z]{0,2}(?:"""[\s\S]*?"""|'''[\s\S]*?'''|"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*')/g,
-    plants: (old, fresh) => [
-      `planted: str = 1`,
-      `planted: None = [${old}]`,
-      `planted: None = [${fresh}]`,
-      `planted = = 1`,
-    ],
-  },
-  go: {
-    inert: new RegExp(`${C_LIKE.source}|'(?:\\\\.|[^'\\\\])'|\`[^\`]*\``, "g"),
-    plants: (old, fresh) => [
-      `var _ string = 1`,
-      `var _ = ${old}.planted`,
-      `var _ = ${fresh}.planted`,
-      `var _ = planted()`,
-    ],
-  },
-  rust: {
-    inert: new RegExp(`${C_LIKE.source}|'(?:\\\\.|[^'\\\\])'|'\\w+`, "g"),
-    plants: (old, fresh) => [
-      `const _: u8 = "planted";`,
-      `fn _planted() -> u8 { (${old},) }`,
-      `fn _planted() -> u8 { (${fresh},) }`,
-      `use crate::planted;`,
-    ],
-  },
+/** Errors to append to a file, given the old and the new name. */
+const PLANTS = {
+  typescript: (old, fresh) => [
+    `const planted: string = 1;`,
+    `${old}.planted.planted;`,
+    `${fresh}.planted;`,
+    `const planted = ;`,
+  ],
+  python: (old, fresh) => [
+    `planted: str = 1`,
+    `planted: None = [${old}]`,
+    `planted: None = [${fresh}]`,
+    `planted = = 1`,
+  ],
+  go: (old, fresh) => [`var _ string = 1`, `var _ = ${old}.planted`, `var _ = ${fresh}.planted`, `var _ = planted()`],
+  rust: (old, fresh) => [
+    `const _: u8 = "planted";`,
+    `fn _planted() -> u8 { (${old},) }`,
+    `fn _planted() -> u8 { (${fresh},) }`,
+    `use crate::planted;`,
+  ],
 };
-
-/** One occurrence of each distinct name in each file. */
-function namesIn(copy, file, random) {
-  const code = copy.read(file).replace(LANGUAGES[copy.language].inert, (inert) => inert.replace(/[^\n]/g, " "));
-  const lines = copy.read(file).split("\n");
-  const found = code.split("\n").flatMap((text, index) =>
-    [...text.matchAll(/(?<![\w$])[A-Za-z_][\w$]*/g)].map(({ 0: name, index: column }) => {
-      const nth =
-        lines[index]
-          .slice(0, column)
-          .split(/[^\w$]+/)
-          .filter((word) => word === name).length + 1;
-      return { name, place: { file, line: index + 1, symbol: `${name}#${nth}` } };
-    }),
-  );
-  return [...new Map(random.shuffle(found).map((each) => [each.name, each])).values()];
-}
-
-/** Random symbols that the project declares, each once. Keywords, modules and dependencies' names are passed over. */
-async function* symbolsOf(copy, tool, random) {
-  const sources = copy.sources();
-  const names = sources.flatMap((file) => namesIn(copy, file, random));
-  const seen = new Set();
-  while (names.length > 0) {
-    const [candidate] = names.splice(random.below(names.length), 1);
-    const [declared] = (await tool.call({ action: "definition", ...candidate.place })).details.locations ?? [];
-    if (!declared || !sources.includes(declared.file) || seen.has(JSON.stringify(declared))) continue;
-    const there = copy
-      .read(declared.file)
-      .split("\n")
-      [declared.line - 1].slice(declared.column - 1);
-    if (
-      there.match(/^[\w$]+/)?.[0] !== candidate.name ||
-      KEYWORD.test(candidate.name) ||
-      /^package /.test(copy.read(declared.file).split("\n")[declared.line - 1])
-    )
-      continue;
-    seen.add(JSON.stringify(declared));
-    const { file, line } = candidate.place;
-    const near = names.filter(({ place }) => place.file === file && Math.abs(place.line - line) < 10);
-    yield { ...candidate, near: near.map(({ name }) => name) };
-  }
-}
 
 function describe({ copy, index, outcome, place, newName, plant, isPartial, why, text }, isWhole) {
   const notes = [plant && `planted ${plant}`, isPartial && "partial", why].filter(Boolean).join("; ");
@@ -115,7 +52,7 @@ async function measure(name, { count, seed, only }) {
       const others = symbol.near.filter((other) => other !== symbol.name);
       const mayMerge = index % 5 === 0 && others.length > 0;
       const newName = mayMerge ? random.pick(others) : symbol.name.replace(/(?=_*$)/, "9");
-      const plants = LANGUAGES[copy.language].plants(symbol.name, newName);
+      const plants = PLANTS[copy.language](symbol.name, newName);
       const kind = index % 4 === 0 ? random.below(plants.length) : undefined;
       if (only && !only.split(",").includes(String(index))) continue;
       const trial = new Trial(copy, tool, baseline, { ...symbol, newName, mayMerge, kind, plant: plants[kind] });
