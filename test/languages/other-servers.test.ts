@@ -1,6 +1,7 @@
 // What the adapters for PHP, Dart, Gleam, ty, pyrefly and Roslyn do beyond the conformance test.
 import { expect, test } from "bun:test";
-import { symlinkSync } from "node:fs";
+import { execFileSync } from "node:child_process";
+import { readdirSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { checkFiles } from "#analysis/diagnostics/check.ts";
 import { Workspace } from "#analysis/workspace.ts";
@@ -81,6 +82,16 @@ testWith("gleam")("Gleam: a file that the compiler did not reach is not called c
   expect(unreached.text).toContain("lib.gleam");
   made.write("gleam.toml", "name = 7\n");
   expect((await check(made, "src/main.gleam")).certainty).not.toBe("complete");
+});
+
+testWith("gleam")("Gleam: a read leaves a project that was never built as it was", async () => {
+  const sources = Object.entries(CONFORMANCE.gleam.files).filter(([name]) => name.includes("gleam"));
+  const made = await project(Object.fromEntries(sources));
+  const before = readdirSync(made.root);
+  expect((await check(made, "src/main.gleam")).text).toContain("Run `gleam build` first");
+  expect(readdirSync(made.root)).toEqual(before);
+  execFileSync("gleam", ["build", "--target", "javascript"], { cwd: made.root, env: process.env, stdio: "ignore" });
+  await expectErrors(made, "src/main.gleam", 0);
 });
 
 for (const name of ["ty", "pyrefly"]) {

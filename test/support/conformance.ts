@@ -223,6 +223,8 @@ export const CONFORMANCE = {
   gleam: {
     files: {
       "gleam.toml": 'name = "count"\nversion = "1.0.0"\n',
+      "manifest.toml": "packages = []\n\n[requirements]\n",
+      "build/packages/packages.toml": "[packages]\n",
       "src/lib.gleam": "pub fn tally(count: Int) -> Int { count + 1 }\n",
       "src/main.gleam": "import lib\n\npub fn main() { lib.tally(1) }\n",
     },

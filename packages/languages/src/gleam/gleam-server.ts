@@ -11,6 +11,8 @@ import { pinChanges } from "#lsp-client/servers/pinning.ts";
 import type { Sync } from "#lsp-client/servers/sync.ts";
 
 const SOURCE_FOLDERS = ["src", "test", "dev"];
+/** The server downloads dependencies and writes these if they are missing, which a read must not cause. */
+const BUILD_PRODUCTS = ["manifest.toml", "build"];
 const EXCLUDED = "Gleam compiles only the src, test and dev folders beside a gleam.toml.";
 
 /**
@@ -20,6 +22,17 @@ const EXCLUDED = "Gleam compiles only the src, test and dev folders beside a gle
 export const gleamServer: ServerAdapter = {
   programs: ["gleam"],
   traits: { noFileEvents: true, loadsOnRequest: true },
+
+  launch({ asConfigured, watch }) {
+    const launch = asConfigured();
+    if ("missing" in launch || !existsSync(join(launch.root, "gleam.toml"))) return launch;
+    const lacking = BUILD_PRODUCTS.filter((name) => !existsSync(join(launch.root, name)));
+    for (const name of lacking) watch(join(launch.root, name));
+    if (lacking.length === 0) return launch;
+    return {
+      missing: `Gleam's server would write ${lacking.join(" and ")} into the project. Run \`gleam build\` first.`,
+    };
+  },
 
   attach(server) {
     const { root } = server;
