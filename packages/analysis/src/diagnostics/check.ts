@@ -2,6 +2,7 @@ import { existsSync } from "node:fs";
 import { basename, extname } from "node:path";
 import { append, groupBy, uniqueBy } from "#lsp-client/collections.ts";
 import { isFailure } from "#lsp-client/errors.ts";
+import { isSecret } from "#lsp-client/files/secrets.ts";
 import type { Unchecked } from "#lsp-client/protocol/problem.ts";
 import {
   type Findings,
@@ -118,5 +119,15 @@ export function tidy({ problems, unchecked }: Findings, { hints, isRemoved }: Ch
       a.range.start.line - b.range.start.line ||
       a.range.start.character - b.range.start.character,
   );
-  return { problems: uniqueBy(sorted, keyOf), unchecked };
+  return { problems: withoutSecrets(uniqueBy(sorted, keyOf)), unchecked };
+}
+
+/** A message may quote a value, as in `Type '"abc"' is not assignable`. */
+function withoutSecrets(problems: Problem[]): Problem[] {
+  const secret = new Set([...new Set(problems.map(({ path }) => path))].filter(isSecret));
+  return problems.map((problem) =>
+    secret.has(problem.path)
+      ? { ...problem, message: problem.message.replace(/["'`].*["'`]/g, "(not shown)") }
+      : problem,
+  );
 }

@@ -14,6 +14,7 @@ const SECRET_PATHS = [
   /\/env\.(local|dev|development|test|staging|prod|production)$/,
   /\/(\.flaskenv|\.dev\.vars(\.[^/]+)?|\.secrets)$/,
   /\/\.envs\//,
+  /\/\.?secrets?(\.(local|dev|development|test|staging|prod|production))?\.(json|toml|ya?ml|ini|properties)$/,
   /\.(pem|key|p8|p12|pfx|pk8|pkcs8|pkcs12|ppk|jks|keystore|keytab|kdbx|gpg)$/,
   /\/(id_(rsa|dsa|ecdsa|ed25519)[^/.]*|ssh_host_[^/.]*_key)$/,
   /\/([._]netrc|\.npmrc|\.pypirc|\.pgpass|\.htpasswd|\.git-credentials|\.my\.cnf|\.s3cfg|\.dockercfg|\.vault-token)$/,
