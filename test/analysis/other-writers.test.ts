@@ -41,6 +41,7 @@ const UNRELATED = {
   "a script without imports": { "scratch.ts": (round) => `const scratchValue = ${round};\n` },
   "ignored output that holds the name": {
     "dist/main.js": (round) => `function total() { return ${round}; }\n`,
+    "dist/package.json": (round) => `{ "version": "0.0.${round}" }`,
     "coverage/out.json": (round) => `{ "total": ${round} }`,
   },
   "a log that holds the name": { "run.log": (round) => `total ${round}\n` },
@@ -98,6 +99,47 @@ testWith("gopls", "go")("in Go, a package that nothing imports disturbs no renam
       certainty: "complete",
     });
   });
+});
+
+test("in Python, a build's ignored copy of the package disturbs no rename", async () => {
+  const p = await project({
+    ".gitignore": "build\n",
+    "shop/__init__.py": "",
+    "shop/cart.py": "def total():\n    return 1\n",
+    "use.py": "from shop.cart import total\n\ntotal()\n",
+  });
+  const copy = { "build/lib/shop/cart.py": (round) => `def total():\n    return ${round}\n` };
+  const rename = await whileSaving(p, copy, () => p.call({ action: "rename", symbol: "total", new_name: "amount" }));
+  expect(rename, rename.text).toMatchObject({ applied: true, certainty: "complete" });
+});
+
+testWith("cargo", "rust-analyzer")("in Rust, an example that lacks the name disturbs no call", async () => {
+  const p = await project({
+    "Cargo.toml": '[package]\nname = "shop"\nversion = "0.1.0"\nedition = "2021"\n',
+    "src/lib.rs": "pub fn total() {}\npub fn twice() { total() }\n",
+    "examples/probe.rs": "fn main() {}\n",
+  });
+  await whileSaving(p, { "examples/probe.rs": (round) => `fn main() { let _ = ${round}; }\n` }, async () => {
+    for (const params of [{ action: "references" }, { action: "rename", new_name: "sum" }]) {
+      const { certainty, text } = await p.call({ ...params, file: "src/lib.rs", symbol: "total" });
+      expect(certainty, text).toBe("complete");
+    }
+  });
+});
+
+test("a package.json in ignored output still counts where the code imports from there", async () => {
+  const p = await project({
+    ".gitignore": "dist\n",
+    "tsconfig.json": '{ "compilerOptions": { "module": "preserve" }, "files": ["use.ts"] }',
+    "use.ts": 'import { value } from "./dist";\nexport const count: number = value;\n',
+    "dist/package.json": '{ "types": "one.d.ts" }',
+    "dist/one.d.ts": "export const value: number;\n",
+    "dist/two.d.ts": "export const value: string;\n",
+  });
+  const errorCount = async () => (await p.call({ action: "diagnostics", file: "use.ts" })).errorCount;
+  expect(await errorCount()).toBe(0);
+  p.write("dist/package.json", '{ "types": "two.d.ts" }');
+  expect(await errorCount()).toBe(1);
 });
 
 test("a use that is written during a rename is renamed too", async () => {

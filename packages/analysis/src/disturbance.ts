@@ -1,10 +1,12 @@
+import { basename } from "node:path";
 import type { Disk } from "#lsp-client/files/disk.ts";
 import type { Sources } from "#lsp-client/files/sources.ts";
 import type { FileChange } from "#lsp-client/files/tree.ts";
 import type { Footprint, Outdated } from "#lsp-client/footprint.ts";
 import type { Service } from "#lsp-client/servers/service.ts";
 import type { CodeIndex } from "./index/code-index.ts";
-import type { Declaration } from "./syntax/facts.ts";
+import type { Declaration, Import } from "./syntax/facts.ts";
+import type { Resolution } from "./syntax/modules.ts";
 
 /** Past this many changed files, asking again is quicker than working out what they touch. */
 const TRACED_CHANGES = 200;
@@ -61,12 +63,33 @@ export class Disturbances {
       // What git ignores is mostly a build's output, which declares everything again.
       const namers = needsNoImport && !this.#disk.isIgnored(path) ? this.#filesNaming(path, services) : [];
       if (namers === "all" || (namers.length > 0 && !isTraced)) return "all";
-      const direct = [...namers, ...(isTraced ? code.imports.dependents([path], 1) : [])];
+      const direct = [...namers, ...(isTraced ? this.#importersOf(path) : [])];
       const further = direct.length > 0 ? code.imports.of(path).affectedBy(direct) : [];
       if (further === "all") return "all";
       for (const user of [...direct, ...further]) users.add(user);
     }
     return [...users];
+  }
+
+  /** The graph matches imports by their spelling, so it takes a build's copy of a module for the module itself. */
+  #importersOf(path: string): string[] {
+    const importers = this.#code.imports.dependents([path], 1);
+    if (importers.length === 0 || !this.#disk.isIgnored(path)) return importers;
+    // It may have just been deleted.
+    const resolveWithIt = this.#code.resolveIn(new Map([[path, ""]]));
+    const filesOf = (resolution: Resolution) => (Array.isArray(resolution) ? resolution : []);
+    return importers.filter((importer) => {
+      const meansOriginal = (imported: Import) => {
+        const namesakes = filesOf(this.#code.resolve(importer, imported)).filter(
+          (file) => basename(file) === basename(path),
+        );
+        return namesakes.length > 0 && !namesakes.includes(path);
+      };
+      const meansCopy = (imported: Import) =>
+        !meansOriginal(imported) && filesOf(resolveWithIt(importer, imported)).includes(path);
+      const links = this.#code.links(importer);
+      return !links?.isClean || !links.imports.some(meansOriginal) || links.imports.some(meansCopy);
+    });
   }
 
   /** The other files that spell a name which this one declares, or declared. The first time, that is not known. */

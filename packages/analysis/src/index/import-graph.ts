@@ -136,16 +136,20 @@ export class ImportGraph {
     const state = () => `${this.edgesVersion}:${this.#disk.layoutVersion}`;
     while (this.#disk.hasUnenteredFolders && this.#followedAt !== state()) {
       this.#followedAt = state();
-      const { modules } = this.#family;
-      this.#disk.follow(
-        (folder) =>
-          modules.readsFolder?.(folder, (owner) => this.consumers(owner).length > 0) ||
-          this.#table.isNamed(modules.nameOfFolder?.(folder) ?? basename(folder), {
-            isInstalled: isDependency(this.#disk.root, folder),
-          }),
-        since,
-      );
+      this.#disk.follow((folder) => this.isFolderUsed(folder), since);
     }
+  }
+
+  /** Whether the code may reach into an ignored folder or an installed package. */
+  isFolderUsed(folder: string): boolean {
+    this.#refresh();
+    const { modules } = this.#family;
+    return (
+      modules.readsFolder?.(folder, (owner) => this.consumers(owner).length > 0) ||
+      this.#table.isNamed(modules.nameOfFolder?.(folder) ?? basename(folder), {
+        isInstalled: isDependency(this.#disk.root, folder),
+      })
+    );
   }
 
   close(): void {

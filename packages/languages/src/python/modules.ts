@@ -142,10 +142,9 @@ class PythonModules implements Modules {
   /** Where the first part of an absolute import may lie. What lies in a package is known by that package's name. */
   #topsOf(name: string, from: string): string[] {
     const places = this.#placesByName().get(name) ?? [];
-    const isOnPath = (folder: string) => this.#isProjectRoot(folder) || !this.#isPackage(folder);
-    return nearestFirst(
-      places.filter((place) => isOnPath(dirname(place))),
-      from,
-    );
+    // Of two that are as near, one in a project's root comes before a copy such as `build/lib/name`.
+    const inRoots = places.filter((place) => this.#isProjectRoot(dirname(place)));
+    const others = places.filter((place) => !inRoots.includes(place) && !this.#isPackage(dirname(place)));
+    return nearestFirst([...inRoots, ...others], from);
   }
 }

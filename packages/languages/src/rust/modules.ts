@@ -4,7 +4,7 @@ import { endingOf, endingsOf, partsBelow, perListing } from "#analysis/syntax/mo
 import type { Address, ModuleSystem, Modules, ProjectFiles, Resolution } from "#analysis/syntax/modules.ts";
 import { append } from "#lsp-client/collections.ts";
 import { pathsUnder } from "#lsp-client/files/listings.ts";
-import { ancestors } from "#lsp-client/files/paths.ts";
+import { ancestors, isInside } from "#lsp-client/files/paths.ts";
 import { type Crate, Crates } from "./modules-crates.ts";
 
 const FOLDER_FILES = ["mod.rs", "lib.rs", "main.rs"];
@@ -24,6 +24,17 @@ export const rustModules: ModuleSystem = {
 
 function namesFile({ kind }: Import): boolean {
   return kind === "path" || kind === "include";
+}
+
+/** The package's folder of examples, tests or benchmarks that holds `path`. Its library uses none of those. */
+function leafFolderOf(
+  { folders: [top = ""], roots: [library = "", ...others] }: Crate,
+  path: string,
+): string | undefined {
+  const folder = ["examples", "tests", "benches"].map((name) => join(top, name)).find((name) => isInside(name, path));
+  // A target whose root lies beside such a folder can have it as a module.
+  const mayBeModule = [library, ...others].some((root) => dirname(root) === top && basename(root) !== "build.rs");
+  return folder && !mayBeModule && !isInside(folder, library) ? folder : undefined;
 }
 
 class RustModules implements Modules {
@@ -80,10 +91,12 @@ class RustModules implements Modules {
 
   addressesOf(path: string): Address[] {
     const crates = this.#crates.holding(path);
-    const users = new Set(crates.flatMap((crate) => [crate, ...this.#crates.usersOf(crate)]));
+    const leaves = crates.length === 1 && crates[0] ? leafFolderOf(crates[0], path) : undefined;
+    const users = new Set(leaves ? [] : crates.flatMap((crate) => [crate, ...this.#crates.usersOf(crate)]));
     const membersOf = (crate: Crate | undefined) => () => this.#filesByCrate().get(crate) ?? [];
     return [
       ...[...users].map((crate) => ({ key: `crate ${crate.folders[0]}`, members: membersOf(crate) })),
+      ...(leaves ? [{ key: `targets in ${leaves}`, members: () => pathsUnder(this.#project.files(), leaves) }] : []),
       ...(crates.length === 0 ? [{ key: "without a manifest", members: membersOf(undefined) }] : []),
       ...endingsOf(path).map((key) => ({ key, spelling: basename(path) })),
       { key: `taken in by ${path}`, members: () => this.#takenInBy(path) },

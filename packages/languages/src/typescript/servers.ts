@@ -3,6 +3,7 @@ import { pull } from "#analysis/diagnostics/pull.ts";
 import type { CodeIndex } from "#analysis/index/code-index.ts";
 import type { ServerAdapter } from "#lsp-client/servers/adapter.ts";
 import type { Inputs } from "#lsp-client/servers/parts.ts";
+import { effectOfBuiltManifests } from "./built-manifests.ts";
 import { typescriptChecker } from "./checker.ts";
 import { launchNative, launchWrapper } from "./launch.ts";
 import { Layouts } from "./layouts.ts";
@@ -31,6 +32,7 @@ export function typescriptNative(code: CodeIndex): ServerAdapter {
         // tsserver 5.9, in contrast, puts a file that is not on disk in no project.
         checker: { ...typescriptChecker(server, code, layouts, pull), drafts: "new files" },
         projects: new TypeScriptProjects(server, code, layouts),
+        effectOf: effectOfBuiltManifests(server, code),
       };
     },
   };
@@ -53,6 +55,7 @@ export function typescriptLanguageServer(code: CodeIndex) {
       return {
         checker: typescriptChecker(server, code, layouts, tsserverDiagnostics),
         projects: new TypeScriptProjects(server, code, layouts),
+        effectOf: effectOfBuiltManifests(server, code),
         sync: (client) => syncWrapper(client, code),
         workarounds: { substitutes: acrossProjects(), commandEdit: refactoringEdit, moveToFile },
       };

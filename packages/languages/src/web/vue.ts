@@ -81,9 +81,10 @@ export function vueTypescript(code: CodeIndex): ServerAdapter {
     fits: takesScripts,
     launch: launchWithPlugin,
     attach(server) {
-      const { checker, projects, sync, workarounds } = wrapper.attach(server);
+      const { checker, projects, sync, workarounds, effectOf } = wrapper.attach(server);
       return {
         sync,
+        effectOf,
         workarounds: {
           ...workarounds,
           declines: (method, path) => isComponent(path) && /documentSymbol|formatting/.test(method),
