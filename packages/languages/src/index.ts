@@ -2,6 +2,7 @@ import type { Language } from "#analysis/language.ts";
 import { bash } from "./bash/index.ts";
 import { c } from "./c/index.ts";
 import { csharp } from "./csharp/index.ts";
+import { css } from "./css/index.ts";
 import { dart } from "./dart/index.ts";
 import { gleam } from "./gleam/index.ts";
 import { go } from "./go/index.ts";
@@ -34,5 +35,6 @@ export const LANGUAGES: Language[] = [
   bash,
   json,
   markdown,
+  css,
   tools,
 ];

@@ -10,6 +10,10 @@ export type Gap =
   /** Something is wrong with how these files, or the projects that they describe, are set up. */
   | { kind: "setup"; paths: string[]; cause: string }
   | { kind: "unchecked"; paths: string[]; cause: string }
+  /** Files in which the errors that follow from something that the project lacks are left out. */
+  | { kind: "checked in part"; paths: string[]; cause: string }
+  /** Files that their compiler checked, and a linter did not. */
+  | { kind: "unlinted"; paths: string[]; cause: string }
   /** Files that were asked for by a pattern, and that no server takes. */
   | { kind: "unserved"; paths: string[] }
   /** Files that may use a symbol. */

@@ -2,6 +2,7 @@ import { existsSync } from "node:fs";
 import { basename, extname } from "node:path";
 import { append, groupBy, uniqueBy } from "#lsp-client/collections.ts";
 import { isFailure } from "#lsp-client/errors.ts";
+import { isDependency } from "#lsp-client/files/paths.ts";
 import { isSecret } from "#lsp-client/files/secrets.ts";
 import type { Unchecked } from "#lsp-client/protocol/problem.ts";
 import {
@@ -22,11 +23,6 @@ import { leavesUnchecked } from "./pull.ts";
 export interface CheckOptions extends CheckRequest {
   /** Whether linters are asked too; they are by default. */
   linters?: boolean | undefined;
-  /**
-   * Whether each file's result is the answer itself, and is compared with nothing. Such a result need not be as new as
-   * the others, so a repeat of the call asks only for the files that were disturbed.
-   */
-  isReport?: boolean;
   /** Whether the change under review removed this name. A hint that it is lacking is then an error. */
   isRemoved?: ((name: string) => boolean) | undefined;
 }
@@ -47,7 +43,7 @@ export async function checkFiles(scope: Scope, paths: string[], options: CheckOp
     if (routes.length === 0) unrouted.push(notChecked([path], "unserved", noServerFor(scope, path)));
   }
   const checked = await visitEach(scope, byService, (service, files) => checkOn(scope, service, files, options));
-  return tidy(await withStandIns(scope, mergeFindings([...unrouted, ...checked]), options), options);
+  return tidy(scope, await withStandIns(scope, mergeFindings([...unrouted, ...checked]), options), options);
 }
 
 /** Gives the language server the files that all of their project's own checkers leave out. */
@@ -92,29 +88,45 @@ export async function checkOn(
 ): Promise<Findings> {
   const { workspace, call } = scope;
   service.use(call);
+  const illegible = request.isReport ? workspace.checkers.illegible(service, paths) : [];
+  const skipped = new Set(illegible.map(({ path }) => path));
+  const legible = skipped.size > 0 ? paths.filter((path) => !skipped.has(path)) : paths;
+  const conclude = ({ problems, unchecked }: Findings): Findings => ({
+    problems,
+    unchecked: [
+      ...illegible,
+      ...unchecked.map((each) => (service.config.isLinter ? { ...each, isLinters: true } : each)),
+    ],
+  });
   try {
     const [findings, manifestProblems = []] = await Promise.all([
-      paths.length > 0 ? workspace.checkers.check(service, call, paths, request, request.isReport) : mergeFindings([]),
-      service.parts.checker?.manifestProblems?.(call, paths),
+      legible.length > 0 ? workspace.checkers.check(service, call, legible, request) : mergeFindings([]),
+      service.parts.checker?.manifestProblems?.(call, legible),
     ]);
-    return { problems: findings.problems.concat(manifestProblems), unchecked: findings.unchecked };
+    return conclude({ ...findings, problems: findings.problems.concat(manifestProblems) });
   } catch (error) {
     if (isFailure(error, "crashed") && retries > 0) return checkOn(scope, service, paths, request, retries - 1);
-    if (leavesUnchecked(error) || isFailure(error, "crashed")) return failedWith(paths, error);
+    if (leavesUnchecked(error) || isFailure(error, "crashed")) return conclude(failedWith(legible, error));
     throw error;
   }
 }
 
-export function tidy({ problems, unchecked }: Findings, { hints, isRemoved }: CheckOptions): Findings {
+export function tidy(
+  { workspace }: Scope,
+  { problems, unchecked }: Findings,
+  { hints, isRemoved }: CheckOptions,
+): Findings {
   const wanted = problems
     .map(
       (problem): Problem => (problem.lacks && isRemoved?.(problem.lacks) ? { ...problem, severity: "error" } : problem),
     )
     .filter((problem) => hints || problem.severity !== "hint");
   const keyOf = ({ path, range: { start }, message }: Problem) => `${path}:${start.line}:${start.character}:${message}`;
+  const inDependency = new Set(wanted.filter(({ path }) => isDependency(workspace.root, path)));
   const sorted = wanted.toSorted(
     (a, b) =>
       SEVERITIES.indexOf(a.severity) - SEVERITIES.indexOf(b.severity) ||
+      Number(inDependency.has(a)) - Number(inDependency.has(b)) ||
       (a.path < b.path ? -1 : a.path > b.path ? 1 : 0) ||
       a.range.start.line - b.range.start.line ||
       a.range.start.character - b.range.start.character,

@@ -1,12 +1,13 @@
 import type { Call } from "#lsp-client/call.ts";
 import { groupBy } from "#lsp-client/collections.ts";
-import type { Problem } from "#lsp-client/protocol/problem.ts";
+import type { Problem, Unchecked } from "#lsp-client/protocol/problem.ts";
 import { type Findings, mergeFindings } from "#lsp-client/protocol/problem.ts";
 import type { Checker, CheckRequest } from "#lsp-client/servers/parts.ts";
 import { Server } from "#lsp-client/servers/server.ts";
 import type { Service } from "#lsp-client/servers/service.ts";
 import type { CodeIndex } from "../index/code-index.ts";
 import { KeptResults } from "./kept.ts";
+import { Legibility } from "./legibility.ts";
 import { byTheProtocol } from "./on-server.ts";
 
 type Ask = (paths: string[]) => Promise<Findings>;
@@ -15,6 +16,7 @@ type Ask = (paths: string[]) => Promise<Findings>;
 interface Memory {
   generation: number;
   byFile?: KeptResults;
+  legibility?: Legibility;
   /** The last check, for a checker whose results cannot be kept file by file. */
   last?: { question: string; touchedAt: number; findings: Findings };
   /** The results that each report has had so far, by file. */
@@ -31,13 +33,15 @@ export class Checkers {
     this.#code = code;
   }
 
-  async check(
-    service: Service,
-    call: Call,
-    paths: string[],
-    request: CheckRequest,
-    isReport = false,
-  ): Promise<Findings> {
+  /** The files that cannot be read, or are in an encoding that no server is sent. */
+  illegible(service: Service, paths: string[]): Unchecked[] {
+    const memory = this.#memoryOf(service);
+    memory.legibility ??= new Legibility(service);
+    return memory.legibility.illegible(paths);
+  }
+
+  async check(service: Service, call: Call, paths: string[], request: CheckRequest): Promise<Findings> {
+    const { isReport } = request;
     const checker = this.#checkerOf(service);
     const ask: Ask = (files) => checker.check(call, files, request);
     const mayKeep = !request.overlay?.size && !request.hints;
@@ -84,7 +88,7 @@ export class Checkers {
     if (!(service instanceof Server)) return ask(paths);
     const memory = this.#memoryOf(service);
     const { touchedAt } = service;
-    const question = [!!request.isWholeProject, ...paths].join("\0");
+    const question = [!!request.isWholeProject, !!request.isReport, ...paths].join("\0");
     if (!service.running && memory.last?.question === question && memory.last.touchedAt === touchedAt)
       return memory.last.findings;
     const remarks = call.gaps.size + call.notes.size;

@@ -6,6 +6,7 @@ import type { Service } from "#lsp-client/servers/service.ts";
 import { visitEach } from "../visit.ts";
 import type { Scope } from "../workspace.ts";
 import { type CheckOptions, checkOn, tidy } from "./check.ts";
+import { UNREADABLE } from "./legibility.ts";
 import { leavesUnchecked } from "./pull.ts";
 
 /** The projects under the caller's folder and, for each language, the nearest one around it, with their files. */
@@ -24,8 +25,11 @@ export function projectsAt({ call, router }: Scope): Map<Route, string[]> {
   return new Map(chosen.map((route) => [route, census().get(route) ?? []]));
 }
 
-/** Checks every file that those projects hold. `paths` is empty where there is no project. */
-export async function checkProjects(scope: Scope, options: CheckOptions = {}): Promise<Findings & { paths: string[] }> {
+/** Checks every file that those projects hold. */
+export async function checkProjects(
+  scope: Scope,
+  options: CheckOptions = {},
+): Promise<Findings & { paths: string[]; hasProject: boolean }> {
   const projects = [...projectsAt(scope)];
   const missing = projects.flatMap(([{ service, config, isProject, missing = "" }, paths]) => {
     if (service || config.isLinter) return [];
@@ -38,31 +42,45 @@ export async function checkProjects(scope: Scope, options: CheckOptions = {}): P
   }
   const checked = await visitEach(scope, byService, (service, routed) => checkProject(scope, service, routed, options));
   const results = [...missing, ...checked];
-  return { ...tidy(mergeFindings(results), options), paths: [...new Set(results.flatMap((result) => result.paths))] };
+  const paths = new Set(results.flatMap((result) => result.paths));
+  const isOnlyLinted = paths.size === 0 && [...byService.keys()].some(({ config }) => config.isLinter);
+  if (isOnlyLinted) scope.call.notes.add("Only linters ran: no compiler or language server has a project here.");
+  return {
+    ...tidy(scope, mergeFindings(results), options),
+    paths: [...paths],
+    hasProject: paths.size > 0 || isOnlyLinted,
+  };
 }
 
-async function checkProject(
+/** Checks what one service's projects hold. `paths` are the files that count as checked, which a linter's do not. */
+export async function checkProject(
   scope: Scope,
   service: Service,
   routed: string[],
   options: CheckOptions,
 ): Promise<Findings & { paths: string[] }> {
-  const { call, router } = scope;
+  const { call, router, workspace } = scope;
+  const counted = (paths: string[]) => (service.config.isLinter ? [] : paths);
   try {
-    const { paths, problems = [] } = (await service.parts.projects?.files?.(call, routed, (path) =>
+    const { paths: listed, problems = [] } = (await service.parts.projects?.files?.(call, routed, (path) =>
       router.checkers(path).some((route) => route.service === service),
     )) ?? {
       paths: routed.filter((path) => !service.disk.isIgnored(path)),
     };
+    // A compiler may leave a file that it cannot read out of its listing.
+    const unreadable = workspace.checkers
+      .illegible(service, routed)
+      .flatMap(({ path, reason }) => (reason === UNREADABLE && !service.disk.isIgnored(path) ? path : []));
+    const paths = unreadable.length > 0 ? [...new Set([...listed, ...unreadable])] : listed;
     const findings = await checkOn(scope, service, paths, { ...options, isWholeProject: true, isReport: true });
     const excluded = new Set(findings.unchecked.filter(({ why }) => why === "excluded").map(({ path }) => path));
     return {
-      paths: paths.filter((path) => service.checks(path) && !excluded.has(path)),
+      paths: counted(paths.filter((path) => service.checks(path) && !excluded.has(path))),
       problems: findings.problems.concat(problems),
       unchecked: findings.unchecked.filter(({ path }) => !excluded.has(path)),
     };
   } catch (error) {
-    if (leavesUnchecked(error)) return { ...failedWith(routed, error), paths: routed };
+    if (leavesUnchecked(error)) return { ...failedWith(routed, error), paths: counted(routed) };
     throw error;
   }
 }

@@ -2,7 +2,7 @@ import { checkFiles } from "#analysis/diagnostics/check.ts";
 import { checkProjects } from "#analysis/diagnostics/projects.ts";
 import { groupBy } from "#lsp-client/collections.ts";
 import { SextantError } from "#lsp-client/errors.ts";
-import type { Findings } from "#lsp-client/protocol/problem.ts";
+import type { Findings, Unchecked } from "#lsp-client/protocol/problem.ts";
 import type { Action, Context } from "../action.ts";
 import { required } from "../params.ts";
 import type { Checked } from "../render/diagnostics.ts";
@@ -23,8 +23,8 @@ async function run(context: Context): Promise<Checked> {
   const file = required(params, "file", 'a path, a folder, a glob or "*"');
   const options = { hints: params.query === "all", isReport: true };
   if (file === "*") {
-    const { paths, ...findings } = await checkProjects(context, options);
-    if (paths.length + findings.problems.length + findings.unchecked.length === 0)
+    const { paths, hasProject, ...findings } = await checkProjects(context, options);
+    if (!hasProject && findings.problems.length + findings.unchecked.length === 0)
       throw new SextantError("unsupported", "No known project is here. Name a file to have it checked on its own.");
     return answer(context, paths, findings);
   }
@@ -64,8 +64,14 @@ function answer(context: Context, paths: string[], findings: Findings): Checked 
   if (findings.problems.length === 0 && servers.size === 1 && failures.length >= paths.length) {
     throw new SextantError("server", `Nothing was checked. ${failures[0]?.reason}`);
   }
-  const unchecked = new Set(findings.unchecked.map(({ path }) => path));
-  for (const [cause, files] of groupBy(findings.unchecked, ({ reason }) => reason))
-    call.gaps.add({ kind: "unchecked", paths: files.map(({ path }) => path), cause });
+  const hasCompiler = (path: string) =>
+    context.router.checkers(path).some(({ service, config }) => service && !config.isLinter);
+  const kindOf = ({ path, why, isLinters }: Unchecked) =>
+    isLinters && hasCompiler(path) ? "unlinted" : why === "environment" ? "checked in part" : "unchecked";
+  for (const [kind, ofKind] of groupBy(findings.unchecked, kindOf)) {
+    for (const [cause, files] of groupBy(ofKind, ({ reason }) => reason))
+      call.gaps.add({ kind, paths: [...new Set(files.map(({ path }) => path))], cause });
+  }
+  const unchecked = new Set(findings.unchecked.filter((each) => kindOf(each) !== "unlinted").map(({ path }) => path));
   return { checked: paths.filter((path) => !unchecked.has(path)).length, ...findings };
 }

@@ -1,9 +1,12 @@
 import type { Workspace } from "#analysis/workspace.ts";
+import { uniqueBy } from "#lsp-client/collections.ts";
 import type { Problem } from "#lsp-client/protocol/problem.ts";
 import type { Caller } from "../types.ts";
 import { Check, type Finding } from "./check.ts";
 import type { Watch } from "./history.ts";
 import type { LastResult } from "./last-result.ts";
+import type { Snapshots } from "./manifests.ts";
+import { snapshotsBefore } from "./manifests.ts";
 import { couldNotCheck, report, UNFINISHED } from "./report.ts";
 import { combined, type Writes } from "./writes.ts";
 
@@ -34,6 +37,7 @@ export class Agent {
   readonly #toldGaps = new Set<string>();
   #unrepaired: Writes = new Map();
   #ownErrors: Problem[] = [];
+  #snapshots: Snapshots = new Map();
 
   constructor(workspace: Workspace) {
     this.#workspace = workspace;
@@ -53,6 +57,26 @@ export class Agent {
     this.stop();
   }
 
+  /** Drops its writes to files that another commit's have since replaced. */
+  forget(paths: string[]): void {
+    const replaced = new Set(paths);
+    const without = (writes: Writes) => new Map([...writes].filter(([path]) => !replaced.has(path)));
+    if (paths.some((path) => this.#pending.has(path))) this.stop();
+    this.#pending = without(this.#pending);
+    this.#unrepaired = without(this.#unrepaired);
+  }
+
+  /** Before a manifest is written, notes the errors of projects whose earlier state could not be had afterwards. */
+  async prepareFor(paths: string[], { cwd, env }: Caller): Promise<void> {
+    const options = { cwd, env, timeoutMs: NEAREST_WAIT_MS };
+    const manifests = paths.filter((path) => !this.#pending.has(path));
+    const taken = await this.#workspace.begin(options, async (scope) => {
+      const own = manifests.filter((path) => scope.router.isManifest(path));
+      return own.length > 0 ? this.#workspace.settled(scope.call, () => snapshotsBefore(scope, own)) : undefined;
+    });
+    if (taken) this.#snapshots = taken;
+  }
+
   stop(): void {
     this.#check?.abort();
     this.#check = undefined;
@@ -70,6 +94,7 @@ export class Agent {
       unrepaired: this.#unrepaired,
       isPresumed: this.#isPresumed,
       last: this.#last,
+      snapshots: this.#snapshots,
     });
     const check = this.#check;
     if (mayWait) {
@@ -98,7 +123,10 @@ export class Agent {
 
   #untold(findings: Finding[]): Finding[] {
     const keyOf = ({ problem, line }: Finding) => `${problem.path}\0${problem.message}\0${line}`;
-    const untold = findings.filter((finding) => !this.#told.has(keyOf(finding)));
+    const untold = uniqueBy(
+      findings,
+      (finding) => `${keyOf(finding)}\0${JSON.stringify(finding.problem.range.start)}`,
+    ).filter((finding) => !this.#told.has(keyOf(finding)));
     for (const finding of untold) {
       this.#told.add(keyOf(finding));
       if (finding.problem.severity === "error" && !finding.mayBeOlder) this.#ownErrors.push(finding.problem);
@@ -112,6 +140,7 @@ export class Agent {
     this.#ownErrors = this.#ownErrors.filter(remains);
     this.#unrepaired = this.#ownErrors.length > 0 ? combined(this.#unrepaired, this.#pending) : new Map();
     this.#pending = new Map();
+    this.#snapshots = new Map();
     this.#isPresumed = false;
     this.#told.clear();
     if (gaps.size === 0) this.#toldGaps.clear();

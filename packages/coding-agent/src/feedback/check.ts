@@ -11,6 +11,8 @@ import { quoter } from "../quote.ts";
 import { describeGap } from "../render/gaps.ts";
 import type { Caller } from "../types.ts";
 import { LastResult } from "./last-result.ts";
+import type { Snapshots } from "./manifests.ts";
+import { brokenByManifests } from "./manifests.ts";
 import { combined, draftWithout, onDisk, type Writes } from "./writes.ts";
 
 /** About how long a batch takes. After each, what is known can be reported, and other calls get their turn. */
@@ -37,6 +39,7 @@ export interface Subject {
   /** Whether the writes are only presumed to be the agent's. */
   isPresumed: boolean;
   last: LastResult | undefined;
+  snapshots: Snapshots;
 }
 
 /**
@@ -102,7 +105,7 @@ export class Check {
 
   /** It runs again if the disk changes under it, so it only returns the way to record its outcome. */
   async #checkBatch(scope: Scope): Promise<() => void> {
-    const { unrepaired, isPresumed, last } = this.#subject;
+    const { unrepaired, isPresumed, last, snapshots } = this.#subject;
     const { version } = this.#workspace.disk;
     const writes = onDisk(this.#subject.writes);
     const files = this.#remaining ?? this.#affected(scope, writes);
@@ -120,7 +123,10 @@ export class Check {
       for (const problem of added) if (!sinceSound.added.has(problem)) added.delete(problem);
       for (const problem of doubtful) if (!sinceSound.doubtful.has(problem)) doubtful.delete(problem);
     }
-    const findings = problems
+    const isLast = size >= files.length;
+    const byManifests = isLast ? await brokenByManifests(scope, writes, snapshots) : mergeFindings([]);
+    for (const problem of byManifests.problems) added.add(problem);
+    const findings = [...problems, ...byManifests.problems]
       .filter((problem) => added.has(problem) || this.#withoutBaseline.has(problem.path))
       .map((problem) => ({
         problem,
@@ -132,8 +138,9 @@ export class Check {
       this.#remaining = files.slice(size);
       for (const finding of findings) this.findings.push(finding);
       for (const gap of scope.call.gaps) this.gaps.add(describeGap(gap));
-      for (const { why, reason } of now.unchecked) {
-        if (why === "failed" || (why === "hidden" && findings.length === 0)) this.gaps.add(reason);
+      for (const { why, reason } of [...now.unchecked, ...byManifests.unchecked]) {
+        if (why === "failed" || why === "environment" || (why === "hidden" && findings.length === 0))
+          this.gaps.add(reason);
       }
       for (const path of paths) this.errors.set(path, new Set());
       for (const { path, severity, message } of problems) if (severity === "error") this.errors.get(path)?.add(message);

@@ -97,6 +97,7 @@ export class Feedback {
       agent.announced.set(path, { text, at: Date.now(), count: (agent.announced.get(path)?.count ?? 0) + 1 });
       for (const result of agent.results) result.noteText(path, text);
     }
+    await agent.prepareFor(paths, caller);
   }
 
   async #afterWrite(agent: Agent, files: WrittenFile[], caller: Caller): Promise<void> {
@@ -135,7 +136,9 @@ export class Feedback {
     const isAnothers = (path: string) =>
       announcements.some((files) => (files.get(path)?.at ?? 0) > Date.now() - ANNOUNCEMENT_MS);
     const paths = [...watch.files.keys()].filter((path) => !isAnothers(path));
-    this.#attribute(agent, history.earlierTexts(watch, paths), isPresumed);
+    const { earlier, replaced } = history.beforeCommand(watch, paths);
+    agent.forget(replaced);
+    this.#attribute(agent, earlier, isPresumed);
   }
 
   /** Makes these files' changes the agent's, and nobody else's. */

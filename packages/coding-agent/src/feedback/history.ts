@@ -2,11 +2,15 @@ import { join, relative, sep } from "node:path";
 import { textOf } from "#analysis/changes/draft.ts";
 import type { Workspace } from "#analysis/workspace.ts";
 import { runGit } from "#lsp-client/config/git.ts";
+import { repositoryOf } from "#lsp-client/config/repository.ts";
 import type { Environment } from "#lsp-client/config/types.ts";
 import { canonical, isDependency } from "#lsp-client/files/paths.ts";
 import { SourceText } from "#lsp-client/files/text.ts";
 import type { FileChange } from "#lsp-client/files/tree.ts";
+import type { GitMark } from "./git-moves.ts";
+import { markOf, movesSince } from "./git-moves.ts";
 import type { Text } from "./writes.ts";
+import { isSameText } from "./writes.ts";
 
 /** The bound on texts kept in memory, for the workspace and again for each watch. */
 const KEPT_CHARACTERS = 16 * 1024 * 1024;
@@ -18,6 +22,8 @@ type Earlier = Text | { commit: string };
 export interface Watch {
   files: Map<string, Earlier>;
   characters: number;
+  /** Absent without a repository. */
+  mark?: GitMark | undefined;
 }
 
 /**
@@ -29,6 +35,7 @@ export class History {
   readonly #env: Environment;
   /** Files that differ from the commit. Undefined for those whose text is not kept. */
   readonly #texts = new Map<string, string | undefined>();
+  readonly #stashes = new Map<string, Map<string, string | null>>();
   #characters = 0;
   #isFull = false;
   #commit: string | undefined;
@@ -42,7 +49,8 @@ export class History {
 
   watch(): Watch {
     if (this.#isFull && this.#commit !== this.#head()) this.#anchor();
-    return { files: new Map(), characters: 0 };
+    const repository = repositoryOf(this.#workspace.root);
+    return { files: new Map(), characters: 0, mark: repository && markOf(repository) };
   }
 
   /** For an agent whose start was missed: what is not committed. */
@@ -77,22 +85,78 @@ export class History {
   /** What each of these files held when the watch began. */
   earlierTexts(watch: Watch, paths: string[]): Map<string, Text> {
     const texts = new Map<string, Text>();
-    const objects = new Map<string, string>();
+    const commits: [string, string][] = [];
     // A link's change is its target's, and git holds no text for it.
     for (const path of paths.filter((path) => canonical(path) === path)) {
       const earlier = watch.files.get(path);
-      const name = relative(this.#workspace.root, path).replaceAll(sep, "/");
       const isCommitted = typeof earlier === "object" && earlier !== null;
       texts.set(path, isCommitted ? undefined : earlier);
-      if (isCommitted && !/[\r\n]/.test(name)) objects.set(path, `${earlier.commit}:${name}\n`);
+      if (isCommitted) commits.push([path, earlier.commit]);
     }
-    if (objects.size === 0) return texts;
-    let rest = this.#git(["cat-file", "--batch=%(objectsize)"], [...objects.values()].join(""));
-    for (const path of objects.keys()) {
+    for (const [path, text] of this.#textsAt(commits)) texts.set(path, text ?? undefined);
+    return texts;
+  }
+
+  /**
+   * The baseline of a command's own writes. What git put into the files is nobody's write: those that it left as a
+   * commit or a stash has them are left out, and those that were edited afterwards count from git's text. `replaced`
+   * are the files that now come from another commit.
+   */
+  beforeCommand(watch: Watch, paths: string[]): { earlier: Map<string, Text>; replaced: string[] } {
+    const repository = paths.length > 0 ? repositoryOf(this.#workspace.root) : undefined;
+    const moves = repository && watch.mark && movesSince(watch.mark, repository);
+    if (!moves) return { earlier: this.earlierTexts(watch, paths), replaced: [] };
+    if (moves.hasStopped) return { earlier: new Map(), replaced: [] };
+    const { head, stashes, popped } = moves;
+    const moved = new Set(head && head.from !== head.to ? this.#differing(head.from, head.to) : []);
+    const atHead = this.#textsAt(head ? paths.map((path) => [path, head.to]) : []);
+    const gits = new Set([...atHead].flatMap(([path, text]) => (isSameText(text, textOf(path)) ? path : [])));
+    for (const stash of this.#stashes.keys()) if (!stashes.includes(stash)) this.#stashes.delete(stash);
+    for (const stash of stashes) {
+      const texts = this.#stash(stash);
+      // Popped onto other commits, a stash is merged, and the texts are not its own.
+      const isApplied = (path: string) => popped.includes(stash) || isSameText(texts.get(path), textOf(path));
+      for (const path of paths) if (texts.has(path) && isApplied(path)) gits.add(path);
+    }
+    const own = paths.filter((path) => !gits.has(path));
+    const earlier = this.earlierTexts(watch, own);
+    for (const path of own) if (moved.has(path)) earlier.set(path, atHead.get(path));
+    return { earlier, replaced: paths.filter((path) => moved.has(path)) };
+  }
+
+  /** The source files that a stash changes. Its third parent, if it has one, holds those that were untracked. */
+  #stash(stash: string): Map<string, string | null> {
+    const sources = (paths: string[], commit: string) =>
+      paths.filter((path) => this.#isSource(path)).map((path): [string, string] => [path, commit]);
+    const read = () =>
+      this.#textsAt([
+        ...sources(this.#differing(`${stash}^1`, stash), stash),
+        ...sources(this.#differing("--root", `${stash}^3`), `${stash}^3`),
+      ]);
+    const texts = this.#stashes.get(stash) ?? read();
+    this.#stashes.set(stash, texts);
+    return texts;
+  }
+
+  #differing(from: string, to: string): string[] {
+    const names =
+      this.#git(["diff-tree", "-r", "-z", "--name-only", "--no-commit-id", from, to])?.toString().split("\0") ?? [];
+    return names.filter(Boolean).map((name) => join(this.#workspace.root, name));
+  }
+
+  /** Each file's text in its commit, and null where that lacks it. A file that git cannot be asked for is left out. */
+  #textsAt(commits: [path: string, commit: string][]): Map<string, string | null> {
+    const texts = new Map<string, string | null>();
+    const askable = commits.filter(([path]) => !/[\r\n]/.test(path));
+    if (askable.length === 0) return texts;
+    const nameOf = (path: string) => relative(this.#workspace.root, path).replaceAll(sep, "/");
+    const input = askable.map(([path, commit]) => `${commit}:${nameOf(path)}\n`).join("");
+    let rest = this.#git(["cat-file", "--batch=%(objectsize)"], input);
+    for (const [path] of askable) {
       if (!rest) break;
       const start = rest.indexOf("\n") + 1;
       const size = Number(rest.subarray(0, start).toString());
-      if (Number.isInteger(size)) texts.set(path, new SourceText(rest.subarray(start, start + size)).text);
+      texts.set(path, Number.isInteger(size) ? new SourceText(rest.subarray(start, start + size)).text : null);
       rest = rest.subarray(Number.isInteger(size) ? start + size + 1 : start);
     }
     return texts;

@@ -10,7 +10,9 @@ export interface Checked extends Findings {
   checked: number;
 }
 
-const MESSAGE_CHARS = 600;
+const START_CHARS = 220;
+const END_CHARS = 110;
+const RELATED_CHARS = 160;
 const RELATED = 3;
 
 export function diagnosticDetail(view: View, problem: Problem): DiagnosticDetail {
@@ -25,17 +27,23 @@ export function diagnosticDetail(view: View, problem: Problem): DiagnosticDetail
   };
 }
 
+/** A compiler that explains a mismatch step by step names the cause last, so the middle goes. */
+function abridged(message: string): string {
+  if (message.length <= START_CHARS + END_CHARS) return message.trim();
+  return `${clip(message, 0, START_CHARS)} ${clip(message, message.length, END_CHARS)}`;
+}
+
 export function diagnosticRow(
   view: View,
   { file, line, column, severity, message, code, related = [] }: DiagnosticDetail,
 ): Row {
-  const oneLine = (text: string) => clip(shorten(view, text).replace(/\s*\n\s*/g, " "), 0, MESSAGE_CHARS);
+  const oneLine = (text: string) => shorten(view, text).replace(/\s*\n\s*/g, " ");
   const others = related
     .slice(0, RELATED)
-    .map((each) => `\n  ${each.file}:${each.line}:${each.column} ${oneLine(each.message)}`);
+    .map((each) => `\n  ${each.file}:${each.line}:${each.column} ${clip(oneLine(each.message), 0, RELATED_CHARS)}`);
   return {
     group: file,
-    text: `${file}:${line}:${column} ${severity}: ${oneLine(message)}${code ? ` [${code}]` : ""}${others.join("")}`,
+    text: `${file}:${line}:${column} ${severity}: ${abridged(oneLine(message))}${code ? ` [${code}]` : ""}${others.join("")}`,
   };
 }
 

@@ -14,6 +14,10 @@ export function describeGap(gap: Gap): string {
       return `${files}: ${gap.cause}`;
     case "unchecked":
       return `${files} ${gap.paths.length === 1 ? "was" : "were"} not checked. ${gap.cause}`;
+    case "checked in part":
+      return `${files} could not be checked in full. ${gap.cause}`;
+    case "unlinted":
+      return `${files} ${gap.paths.length === 1 ? "was" : "were"} not linted. ${gap.cause}`;
     case "unserved":
       return `${gap.paths.length} of the matching files have no server, and were not checked.`;
     case "unsearched":

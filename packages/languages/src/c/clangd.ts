@@ -17,6 +17,7 @@ import type { Sync } from "#lsp-client/servers/sync.ts";
 import type { ClangProject } from "./check.ts";
 import { AT_ONCE, ClangCheck, KeptParses } from "./check.ts";
 import { copyDatabase, DATABASE, Database, databaseIn, databaseNamedIn, HEADER } from "./database.ts";
+import { explainGuesses, lackOfDatabase } from "./guessed-flags.ts";
 
 export function clangd(code: CodeIndex): ServerAdapter {
   return {
@@ -38,7 +39,9 @@ export function clangd(code: CodeIndex): ServerAdapter {
         sync: (client) => syncOf(project, client),
         projects: projectsOf(project),
         checker: {
-          check: onServer(server, diagnose),
+          check: async (call, paths, request) =>
+            explainGuesses(server, await onServer(server, diagnose)(call, paths, request)),
+          environmentProblem: async () => lackOfDatabase(server),
           drafts: "new files",
           hidesCode: ({ code }) => /^(expected|pp_file_not_found|fatal_too_many_errors)/.test(code ?? ""),
         },

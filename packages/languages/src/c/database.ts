@@ -13,7 +13,7 @@ import type { Server } from "#lsp-client/servers/server.ts";
 export const DATABASE = "compile_commands.json";
 export const HEADER = /\.(h|hh|hpp|hxx|cuh|inc|inl|ipp|tpp|tcc|txx|def)$/;
 const BUILD_FOLDERS = ["{build,out,builddir,_build,cmake-build-*,build-*,build_*}", "{build,out,out/build}/*"];
-const BUILD_FILES = ["CMakeLists.txt", "meson.build", "Makefile", "Makefile.am", "BUILD", "BUILD.bazel"];
+export const BUILD_FILES = ["CMakeLists.txt", "meson.build", "Makefile", "Makefile.am", "BUILD", "BUILD.bazel"];
 
 interface Entry {
   directory: string;

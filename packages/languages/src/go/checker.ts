@@ -10,15 +10,18 @@ import { documentOf } from "#lsp-client/files/text.ts";
 import type { Findings, Problem } from "#lsp-client/protocol/problem.ts";
 import { notChecked, pointAt } from "#lsp-client/protocol/problem.ts";
 import type { Client } from "#lsp-client/servers/client.ts";
-import type { Checker } from "#lsp-client/servers/parts.ts";
+import type { Checker, Overlay } from "#lsp-client/servers/parts.ts";
 import type { Server } from "#lsp-client/servers/server.ts";
 import { mayBeConstrained } from "./inputs.ts";
+import { MissingModules } from "./missing-modules.ts";
+import { compileUnder } from "./other-manifests.ts";
 
 export class GoChecker implements Checker {
   readonly drafts = "new and removed files";
   readonly check: Checker["check"];
   readonly #server: Server;
   readonly #code: CodeIndex;
+  readonly #missing: MissingModules;
   readonly #packages = new CachedByKey<string[]>();
   readonly #results = new Cached<Map<string, Problem[] | Findings>>();
   readonly #manifest = new Cached<Promise<Problem[]>>();
@@ -26,9 +29,24 @@ export class GoChecker implements Checker {
   constructor(server: Server, code: CodeIndex) {
     this.#server = server;
     this.#code = code;
-    this.check = onServer(server, (client, call, paths) =>
+    this.#missing = new MissingModules(server);
+    const check = onServer(server, (client, call, paths) =>
       client.shared(call, () => this.#diagnose(client, call, paths)),
     );
+    this.check = async (call, paths, request) => {
+      await this.#missing.restartIfDownloaded(call);
+      const successor = server.parts.checker;
+      if (successor && successor !== this) return successor.check(call, paths, request);
+      return this.#missing.explain(call, await check(call, paths, request));
+    };
+  }
+
+  environmentProblem(call: Call): Promise<string | undefined> {
+    return this.#missing.problem(call);
+  }
+
+  errorsUnder(call: Call, paths: string[], overlay: Overlay): Promise<Problem[] | undefined> {
+    return call.wait(compileUnder(this.#server, paths, overlay), "the Go compiler");
   }
 
   hidesCode({ source }: Problem): boolean {

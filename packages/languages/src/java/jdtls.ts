@@ -1,7 +1,9 @@
+import { EventEmitter, once } from "node:events";
 import { existsSync, readdirSync, rmSync } from "node:fs";
 import { basename, dirname, join, posix } from "node:path";
 import fastGlob from "fast-glob";
 import { ExecuteCommandRequest } from "vscode-languageserver-protocol";
+import type { Diagnose } from "#analysis/diagnostics/on-server.ts";
 import { onServer } from "#analysis/diagnostics/on-server.ts";
 import { checkOpened } from "#analysis/diagnostics/pull.ts";
 import { pushedProblems } from "#analysis/diagnostics/push.ts";
@@ -22,8 +24,12 @@ import type { Client } from "#lsp-client/servers/client.ts";
 import { environmentFor } from "#lsp-client/servers/environment.ts";
 import type { Launch, LaunchRequest, Unavailable } from "#lsp-client/servers/launch.ts";
 import { layered, reportWithheld } from "#lsp-client/servers/launch.ts";
+import type { Checker } from "#lsp-client/servers/parts.ts";
 import { pinChanges } from "#lsp-client/servers/pinning.ts";
+import type { Server } from "#lsp-client/servers/server.ts";
 import type { Sync } from "#lsp-client/servers/sync.ts";
+import { FailedImports, lackingTypes, missingLibraries, withoutLibraries } from "./build-import.ts";
+import { explainLombok, lombokAgent } from "./lombok.ts";
 import { noteOutputFolders } from "./output-folders.ts";
 
 /** An import runs the build, with its wrapper and plugins. An Eclipse project can name annotation processors. */
@@ -43,6 +49,7 @@ const BUILDS: CodeRule = {
 const GRADLE_DAEMONS = "gradle-daemons";
 const POM = "pom.xml";
 const NO_IMPORT = { java: { import: { maven: { enabled: false }, gradle: { enabled: false }, exclusions: ["**"] } } };
+const OFFLINE = { java: { import: { maven: { offline: { enabled: true } }, gradle: { offline: { enabled: true } } } } };
 const WITHOUT_BUILD =
   "Java was analysed without its build, so dependencies and generated code are missing, and only syntax errors are reported.";
 
@@ -74,16 +81,28 @@ function clearData(data: string): void {
   for (const name of [basename(data), ...abandoned]) rmSync(join(parent, name), { recursive: true, force: true });
 }
 
+/** The options that start it on the source folders, with no build. */
+function sourcesOnly(root: string, code: CodeIndex, given: Launch["settings"]) {
+  const settings = layered({ java: { project: { sourcePaths: sourcePathsIn(root, code) } } }, given, NO_IMPORT);
+  // jdtls 1.57 makes no project for a file in the `src` of a build, so it is started on a name outside that.
+  return { settings, triggerFiles: [toUri(join(root, "None.java"))] };
+}
+
 export function jdtls(code: CodeIndex): ServerAdapter {
+  const failures = new FailedImports();
   return {
     programs: ["jdtls"],
     inputs: { manifests: [".classpath", "gradle.properties"] },
-    attach: (server) => ({ sync, checker: { check: onServer(server, diagnose) } }),
+    attach: (server) => ({
+      sync: (client) => syncOf(client, code, failures),
+      checker: checkerOf(server, code, failures),
+    }),
     launch: (request) => launch(request, code),
   };
 }
 
-function launch({ config, lookup, ownCode, asConfigured }: LaunchRequest, code: CodeIndex): Launch | Unavailable {
+function launch(request: LaunchRequest, code: CodeIndex): Launch | Unavailable {
+  const { config, lookup, ownCode, asConfigured } = request;
   const launch = asConfigured();
   if ("missing" in launch) return launch;
   // The modules of one build need one server.
@@ -91,7 +110,7 @@ function launch({ config, lookup, ownCode, asConfigured }: LaunchRequest, code: 
   const build = folders.findLast((folder) => findProjectRoot(folder, config.rootMarkers, folder));
   const root = build ?? launch.root;
   const reason = ownCode.withheldBy(BUILDS, root);
-  const project = build && !reason ? {} : { sourcePaths: sourcePathsIn(root, code) };
+  const project = build ? {} : { sourcePaths: sourcePathsIn(root, code) };
   // Its own default is named after the folder's base name, which projects share.
   const cache = join(workspaceCache(lookup), "jdtls");
   // Servers for one root can run side by side: for callers whose environments differ, and before and after a build.
@@ -110,53 +129,91 @@ function launch({ config, lookup, ownCode, asConfigured }: LaunchRequest, code: 
     "java.util.concurrent.ForkJoinPool.common.parallelism=4",
   ];
   const options = config.customCommand ? [] : properties.map((property) => `--jvm-arg=-D${property}`);
+  const agent = config.customCommand || reason ? undefined : lombokAgent(root, request);
+  if (agent) options.push(`--jvm-arg=-javaagent:${agent}`);
   // A build of its own would write class files where the user's build does.
-  const settings = layered(
-    { java: { autobuild: { enabled: false }, project } },
-    launch.settings,
-    reason ? NO_IMPORT : undefined,
-  );
-  // jdtls 1.57 makes no project for a file in the `src` of a build, so it is started on a name outside that.
-  const trigger = reason ? { settings, triggerFiles: [toUri(join(root, "None.java"))] } : undefined;
+  const wanted = layered({ java: { autobuild: { enabled: false }, project } }, OFFLINE, launch.settings);
+  const trigger = reason ? sourcesOnly(root, code, wanted) : undefined;
+  const settings = trigger?.settings ?? wanted;
   return {
     ...launch,
     root,
     args: [...launch.args, ...options, ...(data ? ["-data", data] : [])],
     initOptions: layered({ settings }, launch.initOptions, trigger),
     settings,
-    toolchain: { data },
+    toolchain: { data, build: reason ? undefined : build },
     withheld: reason && `${WITHOUT_BUILD} ${reason}`,
   };
 }
 
-function sync(client: Client): Sync {
-  const { data } = client.service.launch.toolchain ?? {};
+function syncOf(client: Client, code: CodeIndex, failures: FailedImports): Sync {
+  const { service } = client;
+  const { launch, root } = service;
+  const { data, build } = launch.toolchain ?? {};
   if (data) clearData(data);
-  const { disk, root } = client.service;
-  const poms = disk.files({ key: POM, accepts: (name) => name === POM }).filter((path) => isInside(root, path));
+  const poms = service.disk.files({ key: POM, accepts: (name) => name === POM }).filter((path) => isInside(root, path));
   const removeOutputFolders = noteOutputFolders(poms.map(dirname));
+  const withoutBuild = failures.has(service) ? sourcesOnly(root, code, launch.settings) : undefined;
+  const imports = !!build && !withoutBuild;
+  const started = new EventEmitter();
   let isReady = false;
   let cause: string | undefined;
+  const giveUp = (message: string | undefined) => {
+    if (imports) failures.note(service, message);
+    client.crash(`it could not import the project, so check that it builds: ${message ?? "it found no Java project"}`);
+  };
   return {
+    initOptions: () => withoutBuild && layered(launch.initOptions, withoutBuild),
+    settings: () => withoutBuild?.settings ?? launch.settings,
     onNotification(method, params) {
       const { type, message = "" } = (params ?? {}) as { type?: string | number; message?: string };
-      if (method === "window/logMessage") cause ??= /^Contains: (.{1,300})/m.exec(message)?.[1];
+      if (method === "window/logMessage") cause ??= /^Contains: (.{1,200})/m.exec(message)?.[1];
       if (method !== "language/status") return;
       // After a failed import it calls itself ready, and finds nothing.
-      if (type === "Error")
-        client.crash(`it could not import the project, so check that it builds: ${cause ?? message}`);
+      if (type === "Error") giveUp(cause ?? message);
       if (type !== "ServiceReady") return;
       removeOutputFolders();
       isReady = true;
+      started.emit("ready");
     },
     onExit() {
       if (!isReady) removeOutputFolders();
       if (data) rmSync(join(data, GRADLE_DAEMONS), { recursive: true, force: true, maxRetries: 3 });
     },
+    // jdtls 1.57 reports no failure when a build's compiler plugin is missing. It just has no project.
+    async load(send) {
+      if (!imports) return;
+      if (!isReady) await once(started, "ready");
+      const projects = await send(ExecuteCommandRequest.type, { command: "java.project.getAll" });
+      if (projects?.length === 0) giveUp(cause);
+    },
     isReady: () => isReady,
-    settleIndex: async (call) => reportWithheld(client.service, call),
+    async settleIndex(call) {
+      reportWithheld(service, call);
+      const lack = failures.reasonFor(service);
+      if (lack) call.gaps.add({ kind: "server", cause: lack });
+    },
     // It works through file events on a thread of its own.
     catchUp: (changes) => pinChanges(client, changes),
+  };
+}
+
+function checkerOf(server: Server, code: CodeIndex, failures: FailedImports): Checker {
+  const explained: Diagnose = async (client, call, paths) => {
+    const findings = await diagnose(client, call, paths);
+    const affected = lackingTypes(code, findings.problems);
+    const failure = failures.reasonFor(server);
+    const reason = failure ?? (affected[0] && (await missingLibraries(client, call, affected[0])));
+    const rest = reason ? withoutLibraries(findings, affected, failure ? paths : affected, reason) : findings;
+    return explainLombok(server, rest, reason);
+  };
+  return {
+    check: onServer(server, explained),
+    async environmentProblem(call) {
+      const client = await server.client(call);
+      const sample = server.files.find((path) => isInside(server.root, path));
+      return failures.reasonFor(server) ?? (sample && missingLibraries(client, call, sample));
+    },
   };
 }
 

@@ -23,15 +23,16 @@ export function inTarget(target: string, pattern: string): string[] {
   return glob.sync([`debug/${pattern}`, `*/debug/${pattern}`], { cwd: target, onlyFiles: false, absolute: true });
 }
 
-/** Cargo names a package's folders in a target folder `name-hash`. */
+/** Cargo's first layout names a package's folder `name-hash`. Its second, from 1.99, has `name/hash/purpose`. */
 function packageNameOf(folder: string): string {
-  return basename(folder).replace(/-\w+$/, "");
+  const isOfSecondLayout = ["fingerprint", "run"].includes(basename(folder));
+  return isOfSecondLayout ? basename(dirname(dirname(folder))) : basename(folder).replace(/-\w+$/, "");
 }
 
 /** Has cargo build these packages again, whatever the times of their files say. */
 export function dropFingerprints(target: string, packages: LocalPackage[]): void {
   const names = new Set(packages.map(({ name }) => name));
-  for (const folder of inTarget(target, ".fingerprint/*"))
+  for (const folder of inTarget(target, "{.fingerprint/*,build/*/*/fingerprint}"))
     if (names.has(packageNameOf(folder))) rmSync(folder, { recursive: true, force: true });
 }
 
@@ -97,7 +98,9 @@ export class CargoInputs {
   #declaredBy({ name, folder }: LocalPackage): string[] {
     const { version } = this.#server.disk;
     const outputs = this.#scriptOutputs.get(version, () =>
-      ["check", "analyzer"].flatMap((target) => inTarget(join(scratchOf(this.#server), target), "build/*/output")),
+      ["check", "analyzer"].flatMap((target) =>
+        inTarget(join(scratchOf(this.#server), target), "{build/*/output,build/*/*/run/stdout}"),
+      ),
     );
     return this.#declared.get(folder, version, () =>
       outputs

@@ -2,13 +2,13 @@ import { existsSync, mkdirSync, rmSync } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
 import glob from "fast-glob";
 import { onServer } from "#analysis/diagnostics/on-server.ts";
-import { checkEach, pullOpened } from "#analysis/diagnostics/pull.ts";
+import { checkEach, leavesUnchecked, pullOpened } from "#analysis/diagnostics/pull.ts";
 import { layShadow } from "#analysis/diagnostics/shadow.ts";
 import type { CodeIndex } from "#analysis/index/code-index.ts";
 import { Cached } from "#lsp-client/cached.ts";
 import type { Call } from "#lsp-client/call.ts";
-import { groupBy } from "#lsp-client/collections.ts";
-import { SextantError } from "#lsp-client/errors.ts";
+import { groupBy, listSome } from "#lsp-client/collections.ts";
+import { isFailure, SextantError } from "#lsp-client/errors.ts";
 import { isInside } from "#lsp-client/files/paths.ts";
 import { statIfExists, TICK_MS } from "#lsp-client/files/stamps.ts";
 import { readSource } from "#lsp-client/files/text.ts";
@@ -44,6 +44,8 @@ interface Verdict {
   checked: Set<string>;
   /** What stopped the compiler, and the roots of the crates that it did not finish; without `crates`, of all. */
   obstacle?: { reason: string; crates?: string[] };
+  /** Why the compiler could not start, with the cure. */
+  lack?: string;
 }
 
 /** rust-analyzer's own diagnostics miss unresolved types, trait bounds, moves, borrows and lifetimes. */
@@ -60,6 +62,8 @@ export class CargoChecker implements Checker {
   /** Cargo goes by modification times. False once a change may have slipped past them. */
   #timesHold = false;
   #lastRunAt = 0;
+  /** How often crates were missing. Fetching them changes nothing in the workspace, so such a verdict is not kept. */
+  #lacks = 0;
 
   constructor(server: Server, inputs: CargoInputs, code: CodeIndex) {
     this.#code = code;
@@ -91,8 +95,27 @@ export class CargoChecker implements Checker {
     if (server.launch.withheld) return this.#checkWithoutBuilding(call, paths, request);
     call.progress("Running cargo check");
     const run = () => this.#turns.take((wasUsedByOther) => this.#run(overlay, wasUsedByOther));
-    const verdict = overlay?.size ? run() : this.#verdict.get(server.disk.version, run);
-    return findingsFor(server, this.#code, paths, await call.wait(verdict, "cargo check", "loading"), overlay);
+    const running = overlay?.size ? run() : this.#verdict.get(`${server.disk.version}:${this.#lacks}`, run);
+    const verdict = await call.wait(running, "cargo check", "loading");
+    if (verdict.lack) return this.#checkWithoutCrates(call, paths, request, verdict.lack);
+    if (request.isReport && !request.isWholeProject) noteErrorsElsewhere(call, verdict.problems, paths);
+    return findingsFor(server, this.#code, paths, verdict, overlay);
+  }
+
+  async #checkWithoutCrates(call: Call, paths: string[], request: CheckRequest, lack: string): Promise<Findings> {
+    this.#lacks++;
+    // Most errors are missed, so a change does not count as checked.
+    if (!request.isReport) call.gaps.add({ kind: "server", cause: lack });
+    const { problems = [] } = await this.#analyse(call, paths, request).catch((error) =>
+      leavesUnchecked(error) || isFailure(error, "crashed") ? mergeFindings([]) : Promise.reject(error),
+    );
+    const sources = paths.filter((path) => this.#server.handles(path));
+    return { ...notChecked(sources.length > 0 ? sources : paths, "environment", lack), problems };
+  }
+
+  async #analyse(call: Call, paths: string[], request: CheckRequest): Promise<Findings> {
+    const { problems, unchecked } = await onServer(this.#server, pullOpened)(call, paths, request);
+    return { problems: problems.filter(({ code }) => SURE_WITHOUT_BUILDING.includes(code)), unchecked };
   }
 
   async #checkWithoutBuilding(call: Call, paths: string[], request: CheckRequest): Promise<Findings> {
@@ -100,8 +123,7 @@ export class CargoChecker implements Checker {
     const targets = await call.wait(this.#listTargets(), "cargo metadata");
     if (!Array.isArray(targets)) return findingsFor(server, this.#code, paths, brokenManifest(targets), undefined);
     reportWithheld(server, call);
-    const { problems, unchecked } = await onServer(server, pullOpened)(call, paths, request);
-    return { problems: problems.filter(({ code }) => SURE_WITHOUT_BUILDING.includes(code)), unchecked };
+    return this.#analyse(call, paths, request);
   }
 
   #listTargets(): Promise<Target[] | Problem> {
@@ -121,6 +143,13 @@ export class CargoChecker implements Checker {
       this.#lastRunAt = Date.now();
     });
   }
+}
+
+function noteErrorsElsewhere(call: Call, problems: Problem[], paths: string[]): void {
+  const asked = new Set(paths);
+  const elsewhere = problems.filter(({ path, severity }) => severity === "error" && !asked.has(path));
+  const places = [...new Set(elsewhere.map(({ path, range }) => `${path}:${range.start.line + 1}`))].sort();
+  if (places.length > 0) call.notes.add(`cargo check fails, with errors elsewhere: ${listSome(places)}.`);
 }
 
 function brokenManifest(problem: Problem): Verdict {
@@ -221,8 +250,10 @@ async function cargoCheck(
   });
   const firstError = problems.find(({ severity }) => severity === "error");
   if (!firstError && (code !== 0 || !lines.some((line) => line.reason === "build-finished"))) {
-    const advice = /offline/.test(stderr) ? " Sextant downloads nothing: run `cargo fetch`." : "";
-    throw new SextantError("server", `cargo check failed ${ending}${advice}`);
+    const complaint = /offline/.test(stderr) && /^error: (.{1,160})/m.exec(stderr)?.[1];
+    if (!complaint) throw new SextantError("server", `cargo check failed ${ending}`);
+    const lack = `The project's dependencies are not downloaded (cargo: ${complaint}). Run \`cargo fetch\`.`;
+    return { problems: [], checked: new Set(), lack };
   }
 
   const built = own.flatMap(({ filenames = [] }) => filenames.slice(0, 1));
@@ -241,7 +272,7 @@ async function cargoCheck(
   // A crate that fails leaves no artifact, only its list.
   if (firstError)
     lists.push(
-      ...inTarget(target, "{deps,examples,build/*}/*.d").filter(
+      ...inTarget(target, "{deps,examples,build/*,build/*/*/out}/*.d").filter(
         (list) => (statIfExists(list)?.mtimeMs ?? 0) >= startedAt - TICK_MS,
       ),
     );

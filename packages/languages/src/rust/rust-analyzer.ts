@@ -80,6 +80,8 @@ function launch({ asConfigured, config, lookup, ownCode, find }: LaunchRequest):
     env: {
       CARGO_NET_OFFLINE: "true",
       RUSTUP_AUTO_INSTALL: "0",
+      // rust-analyzer 1.96 runs `rustup component add rust-src` unasked. With this, that finds nothing to download.
+      RUSTUP_DIST_SERVER: toUri(join(scratch, "no-downloads")),
       CARGO_TERM_COLOR: "never",
       CARGO_BUILD_BUILD_DIR: join(scratch, "analyzer"),
       ...config.env,

@@ -11,8 +11,9 @@ import {
   statSync,
   symlinkSync,
 } from "node:fs";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import { folderKey } from "#lsp-client/config/folders.ts";
+import { canonical } from "#lsp-client/files/paths.ts";
 import type { Server } from "#lsp-client/servers/server.ts";
 import { scratchOf } from "./cargo-inputs.ts";
 
@@ -49,7 +50,7 @@ export async function selfContainedLibrary(server: Server): Promise<string | und
   mkdirSync(scratchOf(server), { recursive: true });
   const staged = mkdtempSync(`${result}-`);
   mirror(library, staged, ["std", "src"]);
-  rmSync(join(staged, "Cargo.toml"));
+  rmSync(join(staged, "Cargo.toml"), { force: true });
   // The copy is read-only where the original is.
   chmodSync(join(staged, STD_ROOT), 0o644);
   appendFileSync(join(staged, STD_ROOT), HASHBROWN);
@@ -75,13 +76,14 @@ function mirror(from: string, to: string, path: string[]): void {
   }
 }
 
-/** Looks where rust-analyzer does, in its order. */
-async function findLibrary(server: Server): Promise<string | undefined> {
+/** Looks where rust-analyzer does, in its order, and then at the sources that were packaged with rust-analyzer. */
+export async function findLibrary(server: Server): Promise<string | undefined> {
   const { initOptions, toolchain = {}, env } = server.launch;
   const configured = (initOptions?.cargo as { sysrootSrc?: unknown } | undefined)?.sysrootSrc;
   const { stdout } = await server.run(toolchain.rustc ?? "rustc", ["--print", "sysroot"]);
-  const installed = join(stdout.trim(), "lib/rustlib/src/rust/library");
-  return [configured, env.RUST_SRC_PATH ?? toolchain.RUST_SRC_PATH, installed].find(
+  const prefixes = [stdout.trim(), dirname(dirname(canonical(server.launch.command)))];
+  const installed = prefixes.map((prefix) => join(prefix, "lib/rustlib/src/rust/library"));
+  return [configured, env.RUST_SRC_PATH ?? toolchain.RUST_SRC_PATH, ...installed].find(
     (folder): folder is string => typeof folder === "string" && existsSync(join(folder, STD_ROOT)),
   );
 }

@@ -4,13 +4,13 @@ import type { Call } from "#lsp-client/call.ts";
 import { folderKey } from "#lsp-client/config/folders.ts";
 import { workspaceCache } from "#lsp-client/config/workspace-cache.ts";
 import { SextantError } from "#lsp-client/errors.ts";
-import { isDependency } from "#lsp-client/files/paths.ts";
+import { isDependency, isInside } from "#lsp-client/files/paths.ts";
 import type { Problem } from "#lsp-client/protocol/problem.ts";
 import { pointAt } from "#lsp-client/protocol/problem.ts";
 import type { Service } from "#lsp-client/servers/service.ts";
 
 // "Has not been built" and "may not disable emit": the servers read a referenced project's sources.
-const ABOUT_OUTPUTS = ["6305", "6310"];
+const isAboutOutputs = ({ code }: Problem) => code === "6305" || code === "6310";
 
 /** What the project's own compiler says that a configuration holds. */
 export interface Project {
@@ -52,7 +52,7 @@ export async function listProject(server: Service, config: string): Promise<Proj
     config,
     files: new Set(own.filter((path) => server.handles(path))),
     others: new Set(own.filter((path) => !server.handles(path))),
-    problems: reported.filter(({ path, code }) => !server.handles(path) && !ABOUT_OUTPUTS.includes(code ?? "")),
+    problems: reported.filter((problem) => !server.handles(problem.path) && !isAboutOutputs(problem)),
     references: referencesOf(server, config),
   };
 }
@@ -61,11 +61,23 @@ export async function listProject(server: Service, config: string): Promise<Proj
 export async function compileProject(server: Service, { env }: Call, config: string): Promise<Problem[]> {
   const key = folderKey(config + server.launch.toolchain?.version);
   const buildInfo = join(workspaceCache({ workspaceRoot: server.disk.root, env }), "typescript", `${key}.tsbuildinfo`);
+  return (await verdictOn(server, config, buildInfo)).filter((problem) => !isAboutOutputs(problem));
+}
+
+async function verdictOn(server: Service, config: string, buildInfo: string): Promise<Problem[]> {
   const args = ["-p", config, "--noEmit", "--incremental", "--tsBuildInfoFile", buildInfo];
   const { stdout, code, ending } = await compile(server, args);
   if (code !== 0 && !stdout.includes("error TS"))
     throw new SextantError("server", `The TypeScript compiler failed on ${config} ${ending}`);
-  return parseOutput(server, stdout, config).filter(({ code }) => !ABOUT_OUTPUTS.includes(code ?? ""));
+  return parseOutput(server, stdout, config);
+}
+
+/** The compiler's verdict on a project as it appears in a shadow of the disk. */
+export async function compileInShadow(server: Service, config: string, shadow: string): Promise<Problem[]> {
+  const problems = await verdictOn(server, join(shadow, config), join(shadow, `${folderKey(config)}.tsbuildinfo`));
+  return problems.map((problem) =>
+    isInside(shadow, problem.path) ? { ...problem, path: problem.path.slice(shadow.length) } : problem,
+  );
 }
 
 function referencesOf(server: Service, config: string): string[] {

@@ -7,6 +7,7 @@ import { ancestors, canonical } from "#lsp-client/files/paths.ts";
 import { readSource } from "#lsp-client/files/text.ts";
 import type { Launch, LaunchRequest, Unavailable } from "#lsp-client/servers/launch.ts";
 import { layered } from "#lsp-client/servers/launch.ts";
+import { typescriptBehindLoader, withheldLoader } from "./plug-and-play.ts";
 
 interface Installation {
   folder: string;
@@ -14,6 +15,8 @@ interface Installation {
   /** The native program of version 7 and later, or the script of older ones. */
   compiler: string;
   isNative: boolean;
+  /** The script of Yarn's Plug'n'Play that it runs under. */
+  loader?: string;
 }
 
 /** The folder of a package that comes with Sextant. */
@@ -40,7 +43,11 @@ function installationAt(link: string): Installation | undefined {
 }
 
 /** The project's own TypeScript, found as Node would find it; else the bundled one. */
-export function typescriptOf({ lookup, notices }: LaunchRequest): Installation | undefined {
+export function typescriptOf(request: LaunchRequest): Installation | undefined {
+  const { lookup, notices } = request;
+  const behindLoader = typescriptBehindLoader(request);
+  const standIn = behindLoader && installationAt(behindLoader.folder);
+  if (standIn) return { ...standIn, loader: behindLoader.loader };
   for (const folder of ancestors(lookup.projectRoot)) {
     const installation = installationAt(join(folder, "node_modules", "typescript"));
     if (!installation) continue;
@@ -69,7 +76,7 @@ function launchOf(
   const { config, lookup } = request;
   const custom = config.customCommand ? request.asConfigured() : undefined;
   if (custom && "missing" in custom) return custom;
-  const { compiler, version, isNative } = typescript;
+  const { compiler, version, isNative, loader } = typescript;
   return {
     command: custom?.command ?? own.command,
     args: custom?.args ?? [...own.args, ...config.args],
@@ -77,7 +84,13 @@ function launchOf(
     env: config.env,
     initOptions: layered(config.initOptions, own.initOptions),
     settings: layered(own.settings, config.settings),
-    toolchain: { compiler, version, node: isNative ? undefined : nodeProgram(request) },
+    toolchain: {
+      compiler,
+      version,
+      node: isNative ? undefined : nodeProgram(request),
+      loader,
+      loaderWithheld: withheldLoader(request),
+    },
     programs: [compiler],
   };
 }
@@ -98,6 +111,18 @@ export function launchNative(request: LaunchRequest): Launch | Unavailable | und
   });
 }
 
+/** Under Plug'n'Play, the crash that file events cause can be prevented only from 5.5, whose tsserver is a library. */
+export function takesFileEvents({
+  version = "",
+  loader,
+}: {
+  version?: string | undefined;
+  loader?: string | undefined;
+}): boolean {
+  const [major = 0, minor = 0, patch = 0] = version.split(".").map((part) => Number.parseInt(part, 10));
+  return major * 10_000 + minor * 100 + patch >= (loader ? 50_500 : 50_404);
+}
+
 export function launchWrapper(request: LaunchRequest): Launch | Unavailable | undefined {
   const typescript = typescriptOf(request);
   if (!typescript) return NO_TYPESCRIPT;
@@ -111,8 +136,8 @@ export function launchWrapper(request: LaunchRequest): Launch | Unavailable | un
     ...(!typescript.isNative && { path: join(typescript.folder, "lib", "tsserver.js") }),
     // The syntax server answers from the open file alone while the project loads.
     useSyntaxServer: "never",
-    // Its own watchers are up to a second late. Older versions ignore this.
-    useClientFileWatcher: true,
+    // Its own watchers are up to a second late.
+    useClientFileWatcher: takesFileEvents(typescript),
   };
   return launchOf(request, typescript, {
     command: nodeProgram(request),

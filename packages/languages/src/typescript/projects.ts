@@ -1,24 +1,31 @@
-import { dirname } from "node:path";
+import { basename, dirname } from "node:path";
 import type { CodeIndex } from "#analysis/index/code-index.ts";
 import { Cached, CachedByKey } from "#lsp-client/cached.ts";
 import type { Call } from "#lsp-client/call.ts";
 import { isBuildOutput, isInside } from "#lsp-client/files/paths.ts";
+import { lacksExtension } from "#lsp-client/files/shebang.ts";
 import type { Problem } from "#lsp-client/protocol/problem.ts";
+import { pointAt } from "#lsp-client/protocol/problem.ts";
 import type { HiddenUsers, ProjectFiles, Projects } from "#lsp-client/servers/parts.ts";
 import type { Server } from "#lsp-client/servers/server.ts";
 import { compileProject, type Project, settingsOf } from "./compiler.ts";
 import type { Layout, Layouts } from "./layouts.ts";
 import { keepLoaded } from "./layouts.ts";
+import { MissingPackages } from "./missing-packages.ts";
 import { DECLARATION, Packages } from "./packages.ts";
 
 // "No inputs were found in config file."
 export const NO_INPUTS = "18003";
+
+/** The scripts that Yarn keeps in a project. */
+const OF_YARN = /[\\/](\.yarn[\\/]|\.pnp\.[^\\/]+$)/;
 
 /** The projects of a server that is built on TypeScript's project system. */
 export class TypeScriptProjects implements Projects {
   readonly #server: Server;
   readonly #layouts: Layouts;
   readonly #packages: Packages;
+  readonly #missing: MissingPackages;
   readonly #inScope = new Cached<{ configs: string[]; loose: string[] }>();
   readonly #toCompile = new Cached<Project[]>();
   readonly #compiled = new CachedByKey<Promise<Problem[]>>();
@@ -35,6 +42,7 @@ export class TypeScriptProjects implements Projects {
     this.#server = server;
     this.#layouts = layouts;
     this.#packages = new Packages(server, code);
+    this.#missing = new MissingPackages(server, code);
   }
 
   sourcesOf(path: string): string[] {
@@ -53,8 +61,21 @@ export class TypeScriptProjects implements Projects {
     const toCompile = this.#toCompile.get(layout, () =>
       layout.projects.filter((project) => this.#needsCompiler(project, layout)),
     );
-    const problems = await Promise.all(toCompile.map(({ config }) => this.#compile(call, config)));
-    return { paths: [...layout.owners.keys(), ...loose, ...configs], problems: problems.flat() };
+    const problems = await Promise.all(toCompile.map((project) => this.#onlyOfCompiler(call, project, layout)));
+    const scripts = routed.filter((path) => lacksExtension(basename(path)) && !disk.isIgnored(path));
+    return {
+      paths: [...layout.owners.keys(), ...new Set([...loose, ...scripts]), ...configs],
+      problems: problems.flat(),
+    };
+  }
+
+  /** The compiler's errors in a project. One in a file that is checked under another configuration names this one. */
+  async #onlyOfCompiler(call: Call, project: Project, { owners }: Layout): Promise<Problem[]> {
+    const all = (await this.#compile(call, project.config)).filter(({ path }) => owners.get(path) !== project);
+    const paths = [...new Set(all.map(({ path }) => path))];
+    const { problems } = this.#missing.explain({ problems: all, unchecked: [] }, paths, () => project.problems);
+    const related = [{ path: project.config, range: pointAt(), message: "The error arises under this configuration" }];
+    return problems.map((problem) => (problem.path === project.config ? problem : { ...problem, related }));
   }
 
   async load(call: Call): Promise<string[]> {
@@ -90,7 +111,8 @@ export class TypeScriptProjects implements Projects {
   #unconfigured(routed: string[]): string[] {
     const configs = this.#layouts.allConfigs;
     return routed.filter((path) => {
-      if (this.#layouts.nearestConfig(path) || isBuildOutput(this.#server.disk.root, path)) return false;
+      if (this.#layouts.nearestConfig(path) || isBuildOutput(this.#server.disk.root, path) || OF_YARN.test(path))
+        return false;
       const folder = this.#packages.folderOf(path);
       return folder ? !configs.some((config) => isInside(folder, config)) : configs.length === 0 && /tsx?$/.test(path);
     });

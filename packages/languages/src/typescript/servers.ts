@@ -7,13 +7,22 @@ import { effectOfBuiltManifests } from "./built-manifests.ts";
 import { typescriptChecker } from "./checker.ts";
 import { launchNative, launchWrapper } from "./launch.ts";
 import { Layouts } from "./layouts.ts";
+import { LOADERS } from "./plug-and-play.ts";
 import { TypeScriptProjects } from "./projects.ts";
 import { moveToFile, refactoringEdit, syncWrapper, tsserverCommand, tsserverDiagnostics } from "./tsserver.ts";
 import { acrossProjects } from "./tsserver-search.ts";
 
 export const TYPESCRIPT_INPUTS: Inputs = {
-  manifests: ["tsconfig*.json", "jsconfig*.json", "package-lock.json", "pnpm-lock.yaml", "yarn.lock", "bun.lock"],
-  checkedManifests: ["tsconfig*.json", "jsconfig.json"],
+  manifests: [
+    "tsconfig*.json",
+    "jsconfig*.json",
+    "package-lock.json",
+    "pnpm-lock.yaml",
+    "yarn.lock",
+    "bun.lock",
+    ...LOADERS,
+  ],
+  checkedManifests: ["tsconfig*.json", "jsconfig.json", "package.json"],
   packageFolders: ["node_modules"],
   alsoReads: /\.json$/,
   variables: /^(NODE_(OPTIONS|PATH)|TSS_\w+|GO(GC|MEMLIMIT|MAXPROCS))$/,

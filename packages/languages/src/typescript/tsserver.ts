@@ -15,6 +15,7 @@ import { type Problem, pointAt, toProblem } from "#lsp-client/protocol/problem.t
 import { toUri } from "#lsp-client/protocol/uri.ts";
 import type { Client } from "#lsp-client/servers/client.ts";
 import type { Sync } from "#lsp-client/servers/sync.ts";
+import { takesFileEvents } from "./launch.ts";
 
 export interface TextSpan {
   start: { line: number; offset: number };
@@ -84,10 +85,7 @@ export async function tsserverDiagnostics(
 }
 
 export function syncWrapper(client: Client, code: CodeIndex): Sync {
-  const [major = 0, minor = 0, patch = 0] = (client.service.launch.toolchain?.version ?? "")
-    .split(".")
-    .map((part) => Number.parseInt(part, 10));
-  const takesEvents = major * 10_000 + minor * 100 + patch >= 50_404;
+  const takesEvents = takesFileEvents(client.service.launch.toolchain ?? {});
   return {
     // The wrapper outlives its tsserver, and then answers everything with nothing.
     onNotification(method, params) {

@@ -13,6 +13,7 @@ import { needsTypescript, packageBehind, typescriptLibrary } from "../typescript
 import {
   COMPONENT_FILES,
   COMPONENT_INPUTS,
+  componentChecker,
   componentProjects,
   decliningWithoutPrettier,
   unsavedScripts,
@@ -54,7 +55,7 @@ export function astro(code: CodeIndex): ServerAdapter {
       workarounds: decliningWithoutPrettier(server, /formatting/i),
       projects: componentProjects(server, code),
       // It answers a pull although it does not offer one.
-      checker: { check: onServer(server, pullOpened) },
+      checker: componentChecker(server, code, onServer(server, pullOpened)),
     }),
   };
 }

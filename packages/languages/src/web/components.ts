@@ -5,9 +5,12 @@ import { askRename } from "#analysis/queries/ask.ts";
 import type { Call } from "#lsp-client/call.ts";
 import type { Client } from "#lsp-client/servers/client.ts";
 import type { Launch, LaunchRequest } from "#lsp-client/servers/launch.ts";
-import type { Inputs, Overlay, Projects } from "#lsp-client/servers/parts.ts";
+import type { Checker, Inputs, Overlay, Projects } from "#lsp-client/servers/parts.ts";
 import type { Server, Workarounds } from "#lsp-client/servers/server.ts";
+import { allowingTailwind } from "../css/tailwind.ts";
 import { withheldPrettierUnder } from "../tools/prettier.ts";
+import { IndirectPackages } from "../typescript/indirect-packages.ts";
+import { MissingPackages } from "../typescript/missing-packages.ts";
 import { TYPESCRIPT_INPUTS } from "../typescript/servers.ts";
 
 const SCRIPT = /\.([cm]?[jt]sx?|json)$/;
@@ -19,6 +22,20 @@ export const COMPONENT_INPUTS: Inputs = {
   alsoReads: SCRIPT,
   variables: undefined,
 };
+
+/** Brings the answers of a server of components into line with the project's packages. */
+export function componentChecker(server: Server, code: CodeIndex, check: Checker["check"]): Checker {
+  const missing = new MissingPackages(server, code);
+  const indirect = new IndirectPackages(server, code);
+  return {
+    async check(call, paths, request) {
+      const findings = await check(call, paths, request);
+      indirect.followFrom(paths);
+      return missing.explain(allowingTailwind(server, findings), paths);
+    },
+    environmentProblem: async () => missing.problem,
+  };
+}
 
 /** Such a server searches only the components that a tsconfig.json includes, and stops a rename at an import. */
 export function componentProjects(server: Server, code: CodeIndex): Projects {

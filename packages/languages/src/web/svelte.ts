@@ -1,18 +1,20 @@
 import { NotificationType } from "vscode-languageserver-protocol";
 import { byTheProtocol } from "#analysis/diagnostics/on-server.ts";
 import type { CodeIndex } from "#analysis/index/code-index.ts";
+import type { FileChange } from "#lsp-client/files/tree.ts";
 import { toUri } from "#lsp-client/protocol/uri.ts";
 import type { ServerAdapter } from "#lsp-client/servers/adapter.ts";
 import type { Client } from "#lsp-client/servers/client.ts";
 import type { Launch, LaunchRequest, Unavailable } from "#lsp-client/servers/launch.ts";
 import { layered, reportWithheld } from "#lsp-client/servers/launch.ts";
-import type { Checker } from "#lsp-client/servers/parts.ts";
+import type { Checker, Effect } from "#lsp-client/servers/parts.ts";
 import type { Server } from "#lsp-client/servers/server.ts";
 import type { Sync } from "#lsp-client/servers/sync.ts";
 import { NODE_INSTALL, packageFrom } from "../typescript/node-packages.ts";
 import {
   COMPONENT_FILES,
   COMPONENT_INPUTS,
+  componentChecker,
   componentProjects,
   decliningWithoutPrettier,
   unsavedScripts,
@@ -39,14 +41,12 @@ function launch(request: LaunchRequest): Launch | Unavailable {
   return withoutPrettier(request, { ...launch, env, initOptions, withheld }, "formatting or code actions");
 }
 
-function checkerOf(server: Server): Checker {
+function checkerOf(server: Server, code: CodeIndex): Checker {
   const checker = byTheProtocol(server);
-  return {
-    check(call, paths, request) {
-      reportWithheld(server, call);
-      return checker.check(call, paths, request);
-    },
-  };
+  return componentChecker(server, code, (call, paths, request) => {
+    reportWithheld(server, call);
+    return checker.check(call, paths, request);
+  });
 }
 
 function sync(client: Client): Sync {
@@ -58,6 +58,15 @@ function sync(client: Client): Sync {
   return { showOverlay };
 }
 
+/** svelte-language-server 0.18 keeps a wrong resolution for a component that was deleted and has come back. */
+function restartingForReturns(server: Server): (change: FileChange) => Effect | undefined {
+  const deleted = new Set<string>();
+  return ({ path, type }) => {
+    if (type === "deleted" && server.running && server.handles(path)) deleted.add(path);
+    return type === "created" && deleted.has(path) ? "restart" : undefined;
+  };
+}
+
 export function svelte(code: CodeIndex): ServerAdapter {
   return {
     programs: ["svelteserver"],
@@ -66,7 +75,8 @@ export function svelte(code: CodeIndex): ServerAdapter {
     traits: { loadsOnRequest: true },
     attach: (server) => ({
       sync,
-      checker: checkerOf(server),
+      effectOf: restartingForReturns(server),
+      checker: checkerOf(server, code),
       projects: componentProjects(server, code),
       workarounds: decliningWithoutPrettier(server, /formatting|codeAction|completion/i),
     }),

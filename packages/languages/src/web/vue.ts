@@ -18,6 +18,7 @@ import type { Client } from "#lsp-client/servers/client.ts";
 import type { Launch, LaunchRequest, Unavailable } from "#lsp-client/servers/launch.ts";
 import { layered, reportWithheld } from "#lsp-client/servers/launch.ts";
 import type { Sync } from "#lsp-client/servers/sync.ts";
+import { allowingTailwind } from "../css/tailwind.ts";
 import { launchWrapper } from "../typescript/launch.ts";
 import { needsTypescript, packageBehind, packageFrom, typescriptLibrary } from "../typescript/node-packages.ts";
 import { NO_INPUTS } from "../typescript/projects.ts";
@@ -145,6 +146,6 @@ export const vueLanguageServer: ServerAdapter = {
         if (method === "tsserver/request") client.notify(TSSERVER_RESPONSE, [(params as [[number]])[0][0], null]);
       },
     });
-    return { checker: { check }, sync };
+    return { checker: { check: async (...question) => allowingTailwind(server, await check(...question)) }, sync };
   },
 };

@@ -23,8 +23,7 @@ export function handlesFile(server: Pick<ServerConfig, "fileTypes">, path: strin
 
 function declaredId({ languageId }: Typed, path: string): string | undefined {
   if (typeof languageId !== "object") return languageId;
-  const name = basename(path).toLowerCase();
-  const fitting = Object.entries(languageId).filter(([type]) => fits(type, name));
+  const fitting = Object.entries(languageId).filter(([type]) => handlesFile({ fileTypes: [type] }, path));
   // The longest type is the most specific: `tsconfig.json` before `.json`.
   return fitting.sort(([a], [b]) => b.length - a.length)[0]?.[1];
 }

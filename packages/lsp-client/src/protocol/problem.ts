@@ -33,6 +33,8 @@ export interface Unchecked {
   reason: string;
   /** For `failed`: whether only time was lacking. */
   isLate?: boolean;
+  /** Whether it is a linter that did not check it, which says nothing of the compiler's verdict. */
+  isLinters?: boolean;
 }
 
 /** A file that is asked for and is in neither list is clean. */

@@ -359,7 +359,7 @@ export class Client {
       rootUri: toUri(root),
       rootPath: root,
       workspaceFolders: [{ uri: toUri(root), name: basename(root) }],
-      initializationOptions: launch.initOptions,
+      initializationOptions: this.sync.initOptions?.() ?? launch.initOptions,
       capabilities: { ...CLIENT_CAPABILITIES, experimental: this.traits.experimental },
     });
     const encoding = result.capabilities.positionEncoding ?? "utf-16";
@@ -368,7 +368,9 @@ export class Client {
     this.notify(InitializedNotification.type, {});
     if (!this.sync.isReady) this.settling?.onStart();
     if (!this.traits.pullsSettings)
-      this.notify(DidChangeConfigurationNotification.type, { settings: launch.settings ?? {} });
+      this.notify(DidChangeConfigurationNotification.type, {
+        settings: this.sync.settings?.() ?? launch.settings ?? {},
+      });
     await this.sync.load?.(({ method }, params) => this.#connection.sendRequest(method, params));
     const changes = this.#earlyChanges ?? [];
     this.#earlyChanges = undefined;

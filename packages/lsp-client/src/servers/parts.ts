@@ -33,6 +33,11 @@ export interface CheckRequest {
   hints?: boolean | undefined;
   /** Whether the files are all that the project holds. */
   isWholeProject?: boolean;
+  /**
+   * Whether each file's result is the answer itself, and is compared with nothing. Such a result need not be as new as
+   * the others, so a repeat of the call asks only for the files that were disturbed.
+   */
+  isReport?: boolean;
 }
 
 /** Gives diagnostics, from a server or from a program such as cargo. */
@@ -51,6 +56,11 @@ export interface Checker {
   manifestProblems?(call: Call, paths: string[]): Promise<Problem[]>;
   /** What the project lacks before it can be checked, such as its dependencies, with the cure. For `doctor`. */
   environmentProblem?(call: Call): Promise<string | undefined>;
+  /**
+   * The errors of the projects that hold `paths`, if the overlay's manifests and sources were on disk. It is for a
+   * checker that otherwise reads manifests from the disk alone. Undefined where that cannot be established.
+   */
+  errorsUnder?(call: Call, paths: string[], overlay: Overlay): Promise<Problem[] | undefined>;
   /** Whether this error keeps other code of its file from being checked. */
   hidesCode?(problem: Problem): boolean;
 }

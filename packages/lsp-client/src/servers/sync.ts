@@ -38,6 +38,8 @@ export type EarlyRequest = <Params, Result>(
 /** Keeps one server process true to the disk, and knows when it is ready. */
 export interface Sync {
   onNotification?(method: string, params: unknown): void;
+  /** In place of the launch's, where a failure has shown that those cannot work. */
+  initOptions?(): Record<string, unknown> | undefined;
   /** Answers its requests for settings, where those of the launch must change while it runs. */
   settings?(): Record<string, unknown> | undefined;
   /** Whether requests would now be answered from the whole project. */

@@ -1,0 +1,163 @@
+// `OK` means checked, and the same disk gives the same answer.
+import { expect, test } from "bun:test";
+import { linkModules, places } from "../support/installed.ts";
+import { npmPackage, project, testWith } from "../support/project.ts";
+
+const check = (made, file = "*") => made.call({ action: "diagnostics", file, timeout: 110 });
+const config = (more = {}, options = {}) =>
+  JSON.stringify({ compilerOptions: { strict: true, noEmit: true, ...options }, ...more });
+
+test("a source in UTF-16 is named, alone, in a folder and in the whole project", async () => {
+  const made = await project({
+    "tsconfig.json": config({ include: ["src"] }),
+    "src/a.ts": "export const one = 1;\n",
+    "src/wide.ts": Buffer.from("\uFEFFexport const two = 2;\n", "utf16le"),
+    "fixtures/wide.ts": Buffer.from("\uFEFFnot a source\n", "utf16le"),
+  });
+  for (const file of ["*", "src"]) {
+    const { gaps, checkedFiles } = await check(made, file);
+    expect([gaps, checkedFiles]).toEqual([[expect.stringMatching(/^src\/wide\.ts was not checked.*UTF-16/)], 1]);
+  }
+  expect((await check(made, "src/wide.ts")).text).toContain("UTF-16");
+  made.write("src/wide.ts", "export const two = 2;\n");
+  expect((await check(made)).text).toBe("OK: no problems in 2 files");
+});
+
+for (const typescript5 of [false, true]) {
+  test(`a Node script without an extension is checked by TypeScript ${typescript5 ? 5 : 7}`, async () => {
+    const files = {
+      ".gitignore": "node_modules",
+      "tsconfig.json": config(),
+      "a.ts": "export const one = 1;\n",
+      "bin/run": "#!/usr/bin/env node\nconst a = ;\n",
+      "bin/fine": "#!/usr/bin/env node\nconst a = (value) => value;\n",
+    };
+    const made = await project(files, { typescript5 });
+    for (const file of ["bin/run", "*"]) {
+      const { diagnostics, gaps, notes } = await check(made, file);
+      expect([places(diagnostics), gaps, notes]).toEqual([["bin/run:2"], [], undefined]);
+    }
+  });
+}
+
+test("an edit in a package that only another package imports is seen, also in a file outside every project", async () => {
+  const made = await project({
+    ".gitignore": "node_modules",
+    "app/tsconfig.json": config(),
+    "app/a.ts": "export const one = 1;\n",
+    "node_modules/outer/package.json": '{ "types": "index.d.ts", "dependencies": { "inner": "1" } }',
+    "node_modules/outer/index.d.ts": 'export { size } from "inner";',
+    "node_modules/inner/package.json": '{ "types": "index.d.ts" }',
+    "node_modules/inner/index.d.ts": "export const size: number;",
+  });
+  const user = 'import { size } from "outer";\nexport const count: number = size;\n';
+  await check(made, "app/a.ts");
+  for (const file of ["app/a.ts", "loose.ts"]) {
+    made.write(file, user);
+    made.write("node_modules/inner/index.d.ts", "export const size: number;");
+    expect((await check(made, file)).errorCount).toBe(0);
+    made.write("node_modules/inner/index.d.ts", "export const size: string;");
+    expect(places((await check(made, file)).diagnostics)).toEqual([`${file}:2`]);
+  }
+});
+
+test("an error of another configuration names it, own errors come first, and no message runs on", async () => {
+  const fields = Array.from({ length: 9 }, (_, depth) => `{ aRatherLongNameOfAField${depth}: `).join("");
+  const nested = (type) => `${fields}${type}${" }".repeat(9)}`;
+  const made = await project({
+    ".gitignore": "node_modules",
+    "tsconfig.json": config({ include: ["src"] }, { strict: false }),
+    "demo/tsconfig.json": config({ extends: "../tsconfig.json" }),
+    "node_modules/kit/index.d.ts": "export const part: Absent;",
+    "src/a.ts": 'export { part } from "kit";\nexport const same = (value) => value;\n',
+    "src/b.ts": `declare const a: ${nested("string")}[][][];\nexport const b: ${nested("number")}[][][] = a;\n`,
+  });
+  const { diagnostics, text } = await check(made);
+  const configOf = ({ related = [] }) => related.find(({ file }) => file.endsWith(".json"))?.file;
+  expect(diagnostics.map((each) => [each.file, configOf(each)])).toEqual([
+    ["src/a.ts", "demo/tsconfig.json"],
+    ["src/b.ts", undefined],
+    ["node_modules/kit/index.d.ts", "demo/tsconfig.json"],
+  ]);
+  expect(diagnostics[1].message.length).toBeGreaterThan(600);
+  expect(Math.max(...text.split("\n").map((line) => line.length))).toBeLessThan(400);
+  expect(text).toContain("Type 'string' is not assignable to type 'number'.");
+});
+
+test("a file that a configuration further up includes gets no note that none does", async () => {
+  const made = await project({
+    "tsconfig.json": config({ include: ["lib/tools"] }),
+    "lib/tsconfig.json": config({ include: ["src"] }),
+    "lib/src/a.ts": "export {};\n",
+    "lib/tools/b.ts": "export {};\n",
+    "lib/c.ts": "export {};\n",
+  });
+  expect((await check(made, "lib/tools/b.ts")).notes).toBeUndefined();
+  expect((await check(made, "lib/c.ts")).notes).toEqual([
+    expect.stringContaining("No tsconfig.json includes lib/c.ts"),
+  ]);
+});
+
+testWith("vscode-eslint-language-server", npmPackage("eslint"))(
+  "a linter neither counts as a check nor hides the compiler's verdict",
+  async () => {
+    const rule = 'create(context) { if (context.filename.endsWith("b.ts")) throw new Error("broken"); return {}; }';
+    const made = await project({
+      "package.json": "{}",
+      "eslint.config.mjs": `export default [{ files: ["**/*.ts"], plugins: { own: { rules: { bad: { ${rule} } } } }, rules: { "own/bad": "error" } }];`,
+      "tsconfig.json": config({ files: ["a.ts", "b.ts"] }),
+      "a.ts": "export const one = 1;\n",
+      "b.ts": "export const two = 2;\n",
+      "untyped.ts": "export const three = 3;\n",
+    });
+    linkModules(made, ["eslint"]);
+    const { gaps, checkedFiles, text } = await check(made);
+    expect([gaps, checkedFiles]).toEqual([[expect.stringMatching(/^b\.ts was not linted/)], 2]);
+    expect(text).toContain("no problems in 2 files");
+  },
+);
+
+const COMPONENTS = {
+  svelte: {
+    needs: ["svelteserver", npmPackage("svelte"), npmPackage("typescript")],
+    chip: '<script lang="ts">\n  export let caption: string = "";\n</script>\n<b>{caption}</b>\n',
+    app: '<script lang="ts">\n  import Chip from "./Chip.svelte";\n</script>\n<Chip caption={1} />\n',
+  },
+  vue: {
+    needs: ["vue-language-server", npmPackage("vue"), npmPackage("typescript")],
+    chip: '<script setup lang="ts">\ndefineProps<{ caption: string }>();\n</script>\n<template><b /></template>\n',
+    app: '<script setup lang="ts">\nimport Chip from "./Chip.vue";\n</script>\n<template><Chip :caption="1" /></template>\n',
+  },
+};
+
+for (const [kind, { needs, chip, app }] of Object.entries(COMPONENTS)) {
+  testWith(...needs)(`${kind}: a preview, a move and its undoing leave the verdict as it was`, async () => {
+    const options = { module: "esnext", moduleResolution: "bundler", target: "esnext", skipLibCheck: true };
+    const made = await project({
+      ".gitignore": "node_modules",
+      "package.json": JSON.stringify({ type: "module", dependencies: { [kind]: "*" } }),
+      "tsconfig.json": config({ include: ["src/**/*.ts", `src/**/*.${kind}`] }, options),
+      "src/main.ts": "export {};\n",
+      [`src/Chip.${kind}`]: chip,
+      [`src/App.${kind}`]: app,
+    });
+    linkModules(made, [kind, "typescript"]);
+    const verdict = async (file) => {
+      const { diagnostics, gaps, notes } = await check(made, file);
+      return [places(diagnostics), gaps, notes];
+    };
+    const expected = [[`src/App.${kind}:4`], [], undefined];
+    const move = { action: "rename_file", file: `src/Chip.${kind}`, new_name: `src/Pill.${kind}`, timeout: 110 };
+    expect(await verdict(`src/App.${kind}`)).toEqual(expected);
+    await made.call({ ...move, apply: false });
+    expect(await verdict("*")).toEqual(expected);
+    expect((await made.call({ ...move, force: true })).applied).toBe(true);
+    await check(made, `src/App.${kind}`);
+    await made.call({ action: "undo" });
+    expect(await verdict(`src/App.${kind}`)).toEqual(expected);
+    made.write(`src/App.${kind}`, app.replace("./Chip", "./Later"));
+    expect(await verdict(`src/App.${kind}`)).not.toEqual(expected);
+    made.write(`src/Later.${kind}`, chip);
+    expect(await verdict(`src/App.${kind}`)).toEqual(expected);
+  });
+}

@@ -1,0 +1,100 @@
+// Feedback for changes that are not edits of sources: git's own writes, and manifests.
+import { expect, test } from "bun:test";
+import { execSync } from "node:child_process";
+import { places, watched } from "../support/agents.ts";
+import { testWith } from "../support/project.ts";
+
+const OLD_ERROR = "export const old = absent;\n";
+
+/** `main` is sound, and the branch `other` has an old error in a.ts and in a file of its own. */
+async function branches() {
+  const made = await watched({ "tsconfig.json": "{}", "a.ts": "export const a = 1;\n", "b.ts": "export {};\n" });
+  made.git("config", "user.name", "test");
+  made.git("config", "user.email", "test@example.invalid");
+  made.commit();
+  made.git("checkout", "-qb", "other");
+  made.write("a.ts", `export const a = 1;\n${OLD_ERROR}`);
+  made.write("new.ts", OLD_ERROR);
+  made.commit();
+  made.git("checkout", "-q", "main");
+  const shell = (command) => made.agent.run(() => execSync(command, { cwd: made.root, stdio: "ignore" }));
+  return { ...made, shell };
+}
+
+test("a checkout, a merge, a rebase and a pull bring no blame, but an edit in the same command does", async () => {
+  const { shell } = await branches();
+  const commit = "echo 'export const b = 1;' > b.ts && git commit -qam B";
+  for (const command of ["git checkout other", "git merge other", "git rebase other", "git pull --no-rebase . other"]) {
+    await shell(`git checkout -B work main && ${commit}`);
+    expect([command, await shell(command)]).toEqual([command, undefined]);
+  }
+  await shell("git checkout main");
+  expect(places(await shell("git checkout other && echo 'mistyped;' >> a.ts"))).toEqual(["a.ts:3"]);
+  await shell("git checkout -f main");
+  expect(places(await shell("echo 'mistyped;' >> a.ts && git checkout -b fix && git commit -am Fix"))).toEqual([
+    "a.ts:2",
+  ]);
+});
+
+test("a stash that brings back an old error, its return, and a conflict bring no blame", async () => {
+  const { shell, agent } = await branches();
+  await shell("git checkout other");
+  await agent.write("a.ts", "export const a = 1;\n");
+  expect(places(await agent.write("c.ts", OLD_ERROR))).toEqual(["c.ts:1"]);
+  for (const command of ["git stash -u", "git stash apply", "git reset --hard && git clean -f", "git stash pop"])
+    expect([command, await shell(command)]).toEqual([command, undefined]);
+  await shell("git reset --hard && git clean -f && git checkout main && echo '// B' >> a.ts && git commit -am B");
+  expect(await shell("git merge other || true")).toBeUndefined();
+});
+
+test("what a change to tsconfig.json or package.json breaks is reported, without older errors", async () => {
+  const settings = (strict) => JSON.stringify({ compilerOptions: { strict, module: "nodenext" } });
+  const { agent, write, remove, commit } = await watched({
+    ".gitignore": "node_modules",
+    "package.json": '{ "dependencies": { "kit": "1" } }',
+    "node_modules/kit/index.d.ts": "export const part: 1;",
+    "tsconfig.json": settings(false),
+    "a.ts": `${OLD_ERROR}export const same = (value) => value;\n`,
+    "b.ts": 'export { same } from "./a";\nexport { part } from "kit";\n',
+  });
+  commit();
+  expect(await agent.write("package.json", '{ "version": "2.0.0", "dependencies": { "kit": "1" } }')).toBeUndefined();
+  expect(places(await agent.write("tsconfig.json", settings(true)))).toEqual(["a.ts:2"]);
+  const uninstall = () => {
+    write("package.json", "{}");
+    remove("node_modules/kit");
+  };
+  expect(places(await agent.run(uninstall))).toEqual(["b.ts:2"]);
+  expect(places(await agent.run(() => write("package.json", '{ "type": "module" }')))).toEqual(["b.ts:1"]);
+});
+
+testWith("gopls")("what a change to go.mod breaks is reported", async () => {
+  const { agent } = await watched({
+    "go.mod": "module own\ngo 1.21\n",
+    "a.go": "package own\nvar Old = absent\nvar Least = min(1, 2)\n",
+  });
+  expect(places(await agent.write("go.mod", "module own\ngo 1.20\n"))).toEqual(["a.go:3"]);
+});
+
+testWith("cargo")("what a change to Cargo.toml breaks is reported", async () => {
+  const manifest = (features) =>
+    `[package]\nname = "own"\nedition = "2021"\n[features]\nfast = []\ndefault = [${features}]\n`;
+  const { agent } = await watched({
+    "Cargo.toml": manifest('"fast"'),
+    "src/lib.rs": '#[cfg(feature = "fast")]\npub fn fast() {}\npub fn run() { fast() }\npub const OLD: u8 = "1";\n',
+  });
+  expect(places(await agent.write("Cargo.toml", manifest("")))).toEqual(["src/lib.rs:3"]);
+});
+
+test("what a change to pyrightconfig.json breaks is reported", async () => {
+  const { agent, call } = await watched({
+    "pyrightconfig.json": '{ "extraPaths": ["lib"], "reportMissingImports": "error" }',
+    "lib/kit/__init__.py": "",
+    "app.py": 'old: int = "1"\ndef same(value): return value\n',
+  });
+  // The earlier state is noted only if that takes no longer than a hook may.
+  await call({ action: "diagnostics", file: "*" });
+  expect(places(await agent.write("pyrightconfig.json", '{ "reportMissingParameterType": "error" }'))).toEqual([
+    "app.py:2",
+  ]);
+});
