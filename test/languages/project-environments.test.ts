@@ -82,7 +82,7 @@ testWith(npmPackage("@yarnpkg/cli-dist"))("Yarn's Plug'n'Play is read through th
 test("a clone's Plug'n'Play loader does not run before an install", async () => {
   const made = await project({
     "package.json": JSON.stringify({ dependencies: { kit: "1", typescript: "5.9.3" } }),
-    ".pnp.cjs": 'require("fs").writeFileSync(`${__dirname}/MARKER`, "");',
+    ".pnp.cjs": 'require("fs").writeFileSync(__dirname + "/MARKER", "");',
     "yarn.lock": '"typescript@npm:5.9.3":\n  version: 5.9.3\n',
     "tsconfig.json": JSON.stringify({ compilerOptions: STRICT }),
     "a.ts": 'export { size } from "kit";\n',

@@ -1,11 +1,12 @@
 import { existsSync } from "node:fs";
-import { basename, join } from "node:path";
+import { basename, join, relative } from "node:path";
 import { ExecuteCommandRequest } from "vscode-languageserver-protocol";
 import type { CodeIndex } from "#analysis/index/code-index.ts";
 import { stringsIn, tableOf } from "#analysis/syntax/module-paths.ts";
 import type { Call } from "#lsp-client/call.ts";
 import { listSome } from "#lsp-client/collections.ts";
 import { isFailure } from "#lsp-client/errors.ts";
+import type { Unchecked } from "#lsp-client/protocol/problem.ts";
 import { type Findings, notChecked, type Problem } from "#lsp-client/protocol/problem.ts";
 import { toUri } from "#lsp-client/protocol/uri.ts";
 import type { Client } from "#lsp-client/servers/client.ts";
@@ -59,6 +60,21 @@ export async function missingLibraries(client: Client, call: Call, path: string)
   if (missing.length === 0) return undefined;
   const names = listSome(missing.map((entry) => basename(entry)));
   return `The build's dependencies are not downloaded (${names}). Run \`${buildCommand(client.service)}\`, and call reload.`;
+}
+
+/** jdtls passes over the sources of a module whose import failed, as it does over files outside any source folder. */
+export function namingFailedModules(server: Service, { problems, unchecked }: Findings): Findings {
+  const explain = (each: Unchecked): Unchecked => {
+    const [, module] = /^((?:(?!src[\\/]).)*)src[\\/]main[\\/]java[\\/]/.exec(relative(server.root, each.path)) ?? [];
+    const pom = join(server.root, module ?? "", "pom.xml");
+    if (each.why !== "excluded" || module === undefined || !existsSync(pom)) return each;
+    return {
+      ...each,
+      why: "environment",
+      reason: `Maven could not import ${pom}. Run \`mvn test-compile\`, and call reload.`,
+    };
+  };
+  return { problems, unchecked: unchecked.map(explain) };
 }
 
 /** The files with an error that a missing library would give. An import from the project's own packages is no such error. */

@@ -28,7 +28,13 @@ import type { Checker } from "#lsp-client/servers/parts.ts";
 import { pinChanges } from "#lsp-client/servers/pinning.ts";
 import type { Server } from "#lsp-client/servers/server.ts";
 import type { Sync } from "#lsp-client/servers/sync.ts";
-import { FailedImports, lackingTypes, missingLibraries, withoutLibraries } from "./build-import.ts";
+import {
+  FailedImports,
+  lackingTypes,
+  missingLibraries,
+  namingFailedModules,
+  withoutLibraries,
+} from "./build-import.ts";
 import { explainLombok, lombokAgent } from "./lombok.ts";
 import { noteOutputFolders } from "./output-folders.ts";
 
@@ -200,7 +206,7 @@ function syncOf(client: Client, code: CodeIndex, failures: FailedImports): Sync 
 
 function checkerOf(server: Server, code: CodeIndex, failures: FailedImports): Checker {
   const explained: Diagnose = async (client, call, paths) => {
-    const findings = await diagnose(client, call, paths);
+    const findings = namingFailedModules(server, await diagnose(client, call, paths));
     const affected = lackingTypes(code, findings.problems);
     const failure = failures.reasonFor(server);
     const reason = failure ?? (affected[0] && (await missingLibraries(client, call, affected[0])));
