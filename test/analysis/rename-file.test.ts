@@ -138,11 +138,6 @@ testIn("Rust")("Rust: modules move with their paths", async () => {
   await p.refuses(p.move("src/sum.rs", "elsewhere/sum.rs"), /src\/lib\.rs/);
 });
 
-testIn("C")("C: a move that would break an include is refused", async () => {
-  const p = await refactoring("C", { "a.h": "int a(void);\n", "a.c": '#include "a.h"\nint a(void) { return 1; }\n' });
-  await p.refuses(p.move("a.h", "b.h"), /a\.c/);
-});
-
 test("several servers' edits are merged, and one that fails stops the move", async () => {
   const p = await scripted("plain", { "dir/a.toy": "a\n", "dir/b.fine": "b\n", "user.toy": "one\ntwo\n" });
   const filters = { filters: [{ pattern: { glob: "**" } }] };

@@ -4,6 +4,7 @@ import type { Place } from "#lsp-client/protocol/places.ts";
 import type { Adapter } from "#lsp-client/servers/adapter.ts";
 import type { Client } from "#lsp-client/servers/client.ts";
 import type { Server } from "#lsp-client/servers/server.ts";
+import type { PathRules } from "./changes/paths/rules.ts";
 import type { CodeIndex } from "./index/code-index.ts";
 import type { UseRules, UseSearch } from "./occurrences/rules.ts";
 import type { SourceLanguage } from "./syntax/source-language.ts";
@@ -39,6 +40,8 @@ export interface Language extends Partial<SourceLanguage> {
   /** For those of its servers and linters that need more than the protocol. */
   adapters?(code: CodeIndex): Adapter[];
   refactor?: Refactorings;
+  /** How its files, and its manifests, write the paths that a move has to follow. */
+  paths?: PathRules[];
   /** Called once for each search for a symbol that is declared in this language. */
   uses?(search: UseSearch): UseRules;
 }

@@ -52,7 +52,7 @@ export class Workspace {
   readonly trace = new Trace();
   /** The last change, if it can have mended no error, and the disk's version just after it. */
   lastChange: { id: string; version: number } | undefined;
-  readonly #languages: Language[];
+  readonly languages: Language[];
   readonly #adapters: Adapters;
   readonly #pool: Pool;
   readonly #disturbances: Disturbances;
@@ -70,7 +70,7 @@ export class Workspace {
     this.code = new CodeIndex(this.disk, this.sources, languages.filter(hasSyntax));
     this.checkers = new Checkers(this.code);
     this.journal = new Journal(root, env);
-    this.#languages = languages;
+    this.languages = languages;
     this.#env = env;
     this.#disturbances = new Disturbances(this.disk, this.sources, this.code);
     this.#adapters = new Adapters(languages.flatMap((language) => language.adapters?.(this.code) ?? []));
@@ -97,7 +97,7 @@ export class Workspace {
   /** The language that a service is for: that of the first of its file types. */
   languageOf({ config }: Service): Language | undefined {
     return config.fileTypes.flatMap(
-      (type) => this.#languages.find(({ fileTypes }) => fileTypes.includes(type)) ?? [],
+      (type) => this.languages.find(({ fileTypes }) => fileTypes.includes(type)) ?? [],
     )[0];
   }
 

@@ -52,7 +52,7 @@ export const ACTION_MANIFEST = [
   {"name":"callers","summary":"What calls a function","examples":["--symbol Cart.total"],"takes":["file","line","symbol"]},
   {"name":"callees","summary":"What a function calls","examples":["--symbol Cart.total"],"takes":["file","line","symbol"]},
   {"name":"rename","summary":"Rename a symbol everywhere, checked","examples":["src/cart.ts --line 12 --symbol total --new-name sum","--symbol total --new-name sum --no-apply","--symbol total --new-name sum --also uses"],"takes":["file","line","symbol","new_name","also","apply","force"],"writes":"by default"},
-  {"name":"rename_file","summary":"Move a file or folder and rewrite its imports","examples":["src/cart.ts --new-name src/shop/cart.ts"],"takes":["file","new_name","apply","force"],"writes":"by default"},
+  {"name":"rename_file","summary":"Move a file or folder and rewrite the paths that lead to it","examples":["src/cart.ts --new-name src/shop/cart.ts"],"takes":["file","new_name","also","apply","force"],"writes":"by default"},
   {"name":"code_actions","summary":"List or apply fixes","examples":["src/cart.ts --line 12","src/cart.ts --line 12 --query 0 --apply"],"takes":["file","line","symbol","query","new_name","apply"],"writes":"when chosen"},
   {"name":"format","summary":"Format a file","examples":["src/cart.ts","src/cart.ts --no-apply"],"takes":["file","apply"],"writes":"by default"},
   {"name":"undo","summary":"Take back the last change, or the one whose id is in --query","examples":[""],"takes":["query"],"writes":"always"},

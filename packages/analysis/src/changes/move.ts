@@ -1,5 +1,5 @@
 import { basename, extname } from "node:path";
-import { DidRenameFilesNotification, type TextEdit, WillRenameFilesRequest } from "vscode-languageserver-protocol";
+import { DidRenameFilesNotification, WillRenameFilesRequest } from "vscode-languageserver-protocol";
 import { groupBy } from "#lsp-client/collections.ts";
 import { EditPlan } from "#lsp-client/edits/plan.ts";
 import { comparePositions, type Span, textEditsOf, toWorkspaceEdit } from "#lsp-client/protocol/places.ts";
@@ -9,10 +9,10 @@ import { withoutBomSkew } from "../queries/ask.ts";
 import { loadAll, openStrays } from "../queries/strays.ts";
 import type { Scope } from "../workspace.ts";
 import { type Checked, checkChange, type Intent } from "./check-change.ts";
+import { type Edit, type FoundPaths, PathSearch, pathRulesOf, type Unsure } from "./paths/find.ts";
+import { Relocation } from "./paths/relocation.ts";
 import { reportNotebooks, stageEdit } from "./server-edits.ts";
 import { judgeErrors, type Renaming } from "./verdict.ts";
-
-type Edit = Span & TextEdit;
 
 interface Move {
   from: string;
@@ -28,29 +28,82 @@ export interface PlannedMove extends Move {
   afterwards(): void;
 }
 
+/** Picks those of the unconfirmed places that the move takes along. It throws to refuse the move. */
+export type Choose = (
+  label: string,
+  found: Pick<FoundPaths, "possible" | "mentions"> & { confirmed: Span[] },
+) => Unsure[];
+
 /** Stages the move of a file or folder with the edits to its references. What may be missing is in the call's gaps. */
-export async function planMove(scope: Scope, move: Move): Promise<PlannedMove> {
+export async function planMove(scope: Scope, move: Move, choose: Choose): Promise<PlannedMove> {
   const { workspace, router } = scope;
   const { from, to } = move;
+  const label = `move of ${from} to ${to}`;
   const bare = new EditPlan(workspace.root);
   bare.move(from, to);
-  const moved = bare.files.map((file) => file.from ?? file.path);
+  const relocation = new Relocation(workspace, move, bare.files);
+  const moved = relocation.files;
   for (const path of moved) scope.call.footprint.leaving.add(path);
   const related = [...moved, ...workspace.dependents(router, moved, 1)];
-  const servers = serversOf(scope, related);
-  const replies = await Promise.all(servers.map((server) => editsFrom(scope, server, move, related)));
+  const { edits, ...unsure } = await findEdits(scope, relocation, related);
+  const taken = choose(label, { ...unsure, confirmed: edits }).flatMap(({ path, range, newText }) =>
+    newText === undefined ? [] : { path, range, newText },
+  );
   const plan = new EditPlan(workspace.root);
-  plan.add(toWorkspaceEdit(merge(scope, servers, replies)));
+  plan.add(toWorkspaceEdit([...edits, ...taken]));
   plan.move(from, to);
+  const told = serversOf(scope, related);
   const afterwards = () => {
-    for (const { running } of servers) {
+    for (const { running } of told) {
       for (const path of moved) running?.documents.refresh(path);
       if (running?.capabilities.supports("workspace/didRenameFiles")) {
         running.notify(DidRenameFilesNotification.type, renameParams(move));
       }
     }
   };
-  return { ...move, label: `move of ${from} to ${to}`, plan, related, afterwards };
+  return { ...move, label, plan, related, afterwards };
+}
+
+/** A language's own edits come first, then those of the path search. Servers are asked for what is left. */
+async function findEdits(scope: Scope, relocation: Relocation, related: string[]) {
+  const { workspace, call } = scope;
+  const { code } = workspace;
+  const { from, to, files } = relocation;
+  const isEditable = ({ path }: Span) => relocation.moves(path) || !relocation.isIgnored(path);
+  const needingServer = related.filter((path) => !pathRulesOf(workspace, path)?.needsNoServer);
+  const own: Edit[] = [];
+  const finished = new Set<Server>();
+  for (const server of serversOf(scope, needingServer)) {
+    server.use(call);
+    const edit = await workspace.languageOf(server)?.refactor?.moveFile?.({ call, server, code, from, to });
+    if (edit === undefined) continue;
+    own.push(...textEditsOf(edit).filter(isEditable));
+    finished.add(server);
+  }
+  const places = [...files, ...files.map((path) => relocation.newPathOf(path))];
+  const found = await new PathSearch(scope, relocation).run(code.imports.dependents(places, 1), own);
+
+  const unfinished = [...needingServer, ...found.unfollowed];
+  reportMissingServers(scope, needingServer);
+  const servers = serversOf(scope, unfinished).filter((server) => !finished.has(server));
+  const replies = await Promise.all(servers.map((server) => editsFrom(scope, server, { from, to }, related)));
+  const theirs = apartFrom([...own, ...found.settled], merge(scope, servers, replies)).filter(isEditable);
+  return {
+    edits: [...own, ...found.edits, ...theirs],
+    possible: apartFrom(theirs, found.possible),
+    mentions: apartFrom(theirs, found.mentions),
+  };
+}
+
+function touches(one: Span, other: Span): boolean {
+  return (
+    comparePositions(one.range.start, other.range.end) <= 0 && comparePositions(other.range.start, one.range.end) <= 0
+  );
+}
+
+function apartFrom<Place extends Span>(taken: Span[], places: Place[]): Place[] {
+  const byPath = groupBy(taken, ({ path }) => path);
+  return places.filter((place) => !byPath.get(place.path)?.some((other) => touches(place, other)));
 }
 
 /** Refuses a move that adds errors. */
@@ -77,13 +130,19 @@ export async function checkMove(
   return { ...checked, mayMend: awaiting.length > 0 };
 }
 
-/** Primary servers first. One that is missing is a gap. */
-function serversOf({ call, router }: Scope, paths: string[]): Server[] {
-  const routes = [...new Set(paths.flatMap((path) => router.routes(path)))].filter(({ config }) => !config.isLinter);
-  for (const { missing, config } of routes) {
-    if (missing && !config.secondary) call.gaps.add({ kind: "unrewritten", cause: missing });
+function routesOf({ router }: Scope, paths: string[]) {
+  return [...new Set(paths.flatMap((path) => router.routes(path)))].filter(({ config }) => !config.isLinter);
+}
+
+function reportMissingServers(scope: Scope, paths: string[]): void {
+  for (const { missing, config } of routesOf(scope, paths)) {
+    if (missing && !config.secondary) scope.call.gaps.add({ kind: "unrewritten", cause: missing });
   }
-  const servers = new Set(routes.flatMap(({ server }) => server ?? []));
+}
+
+/** Primary servers first. */
+function serversOf(scope: Scope, paths: string[]): Server[] {
+  const servers = new Set(routesOf(scope, paths).flatMap(({ server }) => server ?? []));
   return [...servers].sort((a, b) => Number(!!a.config.secondary) - Number(!!b.config.secondary));
 }
 
@@ -109,8 +168,6 @@ function renameParams({ from, to }: Move) {
 /** With positions in the files as they are on disk. */
 async function editsFrom({ call, workspace }: Scope, server: Server, move: Move, related: string[]): Promise<Edit[]> {
   server.use(call);
-  const own = await workspace.languageOf(server)?.refactor?.moveFile?.({ call, server, code: workspace.code, ...move });
-  if (own !== undefined) return textEditsOf(own);
   const client = await server.client(call);
   if (!(await client.offers(call, "workspace/willRenameFiles"))) return [];
   const handled = related.filter((path) => server.handles(path));
@@ -138,12 +195,7 @@ function merge({ call }: Scope, servers: Server[], replies: Edit[][]): Edit[] {
   for (const [index, edits] of replies.entries()) {
     const earlier = groupBy(merged, (edit) => edit.path);
     for (const edit of edits) {
-      const rival = earlier
-        .get(edit.path)
-        ?.find(
-          ({ range }) =>
-            comparePositions(range.start, edit.range.end) <= 0 && comparePositions(edit.range.start, range.end) <= 0,
-        );
+      const rival = earlier.get(edit.path)?.find((other) => touches(edit, other));
       if (!rival) merged.push(edit);
       else if (rival.newText !== edit.newText)
         call.notes.add(

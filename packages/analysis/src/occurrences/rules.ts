@@ -18,6 +18,8 @@ export interface Reason {
     | "built name"
     | "convention"
     | "generated"
+    | "path"
+    | "lost path"
     | "value"
     | "unasked"
     | "unread";

@@ -9,7 +9,7 @@ import { PossibleUsesRemain } from "../render/possible.ts";
 import { quoted } from "./located.ts";
 
 /** These point at code that does not spell the name, or that no edit would last in. */
-const NOT_REWRITABLE: Reason["kind"][] = ["built name", "convention", "generated", "unread"];
+const NOT_REWRITABLE: Reason["kind"][] = ["built name", "convention", "generated", "unread", "lost path"];
 
 interface Unconfirmed<Use, Mention> {
   possible: Use[];

@@ -1,18 +1,22 @@
 import { basename, join, sep } from "node:path";
 import { checkMove, planMove } from "#analysis/changes/move.ts";
+import type { FoundPaths } from "#analysis/changes/paths/find.ts";
 import { canonical } from "#lsp-client/files/paths.ts";
 import { statIfExists } from "#lsp-client/files/stamps.ts";
+import type { Span } from "#lsp-client/protocol/places.ts";
 import type { Action, Context } from "../action.ts";
 import { required } from "../params.ts";
 import { type Change, renderChange } from "../render/changes.ts";
 import { absolutePath, missingFile } from "../target/files.ts";
+import { settlePossible } from "./also.ts";
+import { quotedAfter } from "./located.ts";
 import { intentOf, type Prepared, refuseIfIncomplete, write } from "./write.ts";
 
 export const renameFile: Action<Change> = {
   name: "rename_file",
-  summary: "Move a file or folder and rewrite its imports",
+  summary: "Move a file or folder and rewrite the paths that lead to it",
   examples: ["src/cart.ts --new-name src/shop/cart.ts"],
-  takes: ["file", "new_name", "apply", "force"],
+  takes: ["file", "new_name", "also", "apply", "force"],
   writes: "by default",
   run,
   render: renderChange,
@@ -36,8 +40,22 @@ function destinationOf(context: Context, from: string, name: string): string {
 
 async function prepare(context: Context, from: string, to: string): Promise<Prepared> {
   if (!statIfExists(from)) throw missingFile(context, from);
-  const planned = await planMove(context, { from, to });
+  let left: Pick<FoundPaths, "possible" | "mentions"> = { possible: [], mentions: [] };
+  const planned = await planMove(context, { from, to }, (label, found) => {
+    const { taken, left: untaken } = settlePossible(context, label, found);
+    // A mention for which there is no new spelling stays, even if it was asked for.
+    left = {
+      ...untaken,
+      mentions: found.mentions.filter((each) => each.newText === undefined || untaken.mentions.includes(each)),
+    };
+    return taken;
+  });
   refuseIfIncomplete(context, "references");
   const { label, plan, afterwards } = planned;
-  return { kind: "change", label, plan, afterwards, ...(await checkMove(context, intentOf(context), planned)) };
+  const checked = await checkMove(context, intentOf(context), planned);
+  const moves = new Map(context.params.apply === false ? [] : plan.files.map((file) => [file.from, file.path]));
+  const afterMove = <Place extends Span>(places: Place[]) =>
+    quotedAfter(context, plan, places).map((place) => ({ ...place, path: moves.get(place.path) ?? place.path }));
+  const [possible, leftovers] = [afterMove(left.possible), afterMove([...left.possible, ...left.mentions])];
+  return { kind: "change", label, plan, afterwards, possible, leftovers, ...checked };
 }

@@ -17,6 +17,8 @@ const REASONS: Record<Reason["kind"], string> = {
   "built name": "a name is built at run time",
   convention: "found by its name",
   generated: "generated code",
+  path: "a path that may be affected",
+  "lost path": "a path that cannot follow the move",
   value: "used as a value, so it may be called elsewhere",
   unasked: "not resolved",
   unread: "this file holds the name and cannot be read",

@@ -1,6 +1,7 @@
 import type { Language } from "#analysis/language.ts";
 import { clangd } from "./clangd.ts";
 import { includeModules } from "./modules.ts";
+import { includePaths } from "./paths.ts";
 import { cSyntax } from "./syntax.ts";
 
 export const c: Language = {
@@ -10,4 +11,5 @@ export const c: Language = {
   modules: includeModules,
   adapters: (code) => [clangd(code)],
   hasPrototypes: true,
+  paths: [includePaths],
 };

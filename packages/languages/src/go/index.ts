@@ -2,6 +2,7 @@ import type { Language } from "#analysis/language.ts";
 import { gopls } from "./gopls.ts";
 import { goModules } from "./modules.ts";
 import { packageMoveEdits } from "./move.ts";
+import { goManifestPaths, goPaths } from "./paths.ts";
 import { renameKeepingInterfaces } from "./rename.ts";
 import { goSyntax } from "./syntax.ts";
 
@@ -15,4 +16,5 @@ export const go: Language = {
   // gopls and stack traces write a method as `(*Set[T]).Add`.
   plainName: (qualified) => qualified.replace(/(?<=^|\.)\(\*?([^()[\]]+)(\[.*\])?\)(?=\.)/, "$1"),
   memberOrder: "shallowest",
+  paths: [goPaths, goManifestPaths],
 };

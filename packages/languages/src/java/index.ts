@@ -1,6 +1,7 @@
 import type { Language } from "#analysis/language.ts";
 import { jdtls } from "./jdtls.ts";
 import { javaModules } from "./modules.ts";
+import { javaPaths, moveToPackage } from "./move.ts";
 import { javaSyntax } from "./syntax.ts";
 
 export const java: Language = {
@@ -9,4 +10,6 @@ export const java: Language = {
   syntax: javaSyntax,
   modules: javaModules,
   adapters: (code) => [jdtls(code)],
+  refactor: { moveFile: moveToPackage },
+  paths: [javaPaths],
 };

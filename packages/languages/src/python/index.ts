@@ -3,6 +3,8 @@ import { asProjectChecker, PYREFLY, TY } from "./checks/project-servers.ts";
 import { pythonModules } from "./modules.ts";
 import { moveModule } from "./move.ts";
 import { mypy } from "./mypy/mypy.ts";
+import { pythonPaths } from "./paths.ts";
+import { pyprojectPaths } from "./paths-manifests.ts";
 import { pyrefly } from "./pyrefly.ts";
 import { basedpyright, pyright } from "./pyright.ts";
 import { renameWithOverrides } from "./rename.ts";
@@ -24,4 +26,5 @@ export const python: Language = {
     ruff,
   ],
   refactor: { rename: renameWithOverrides, moveFile: moveModule },
+  paths: [pythonPaths, pyprojectPaths],
 };

@@ -3,14 +3,14 @@ import { basename, dirname, join, relative, resolve, sep } from "node:path";
 import type { TextEdit, WorkspaceEdit } from "vscode-languageserver-protocol";
 import type { FileMove } from "#analysis/language.ts";
 import { isNotebook } from "#lsp-client/edits/author.ts";
+import { editsOf } from "#lsp-client/edits/text-edits.ts";
 import { ancestors, isInside } from "#lsp-client/files/paths.ts";
 import { type Span, toWorkspaceEdit } from "#lsp-client/protocol/places.ts";
 import { type ModuleNames, rewriteImports } from "./rewrite-imports.ts";
 
 const EXTENSION = /\.pyi?$/;
-const DOTTED = /^\p{ID_Continue}+(\.\p{ID_Continue}+)*$/u;
+export const DOTTED = /^\p{ID_Continue}+(\.\p{ID_Continue}+)*$/u;
 
-/** A module is known here by its path without the extension. */
 interface Move {
   root: string;
   from: string;
@@ -21,49 +21,46 @@ interface Move {
  * pyright 1.1.414 offers no edit for a move. basedpyright 1.40 offers none for a move to another folder or of a folder
  * without `__init__.py`, and its positions in a notebook count from the start of a cell that it does not name.
  */
-export async function moveModule(request: FileMove): Promise<WorkspaceEdit | undefined> {
-  const { server, call, from, to } = request;
+export async function moveModule(request: FileMove): Promise<WorkspaceEdit> {
+  const { server, from, to } = request;
   const moved = server.files.filter((path) => isInside(from, path));
-  // A file that stops being a module has no new name to be imported by.
-  if (moved.length === 0 || EXTENSION.test(from) !== EXTENSION.test(to)) return {};
+  if (moved.length === 0 || !staysModule(from, to)) return {};
 
   const name = basename(from).replace(EXTENSION, "");
   const notebooks = server.disk.files({ key: ".ipynb", accepts: isNotebook });
   // JSON may escape a name's letters, and an escape such as `\t` before a name joins it to a longer word.
   const naming = /^\w+$/.test(name) ? server.sources.mentioning(notebooks, name, { loosely: true }) : notebooks;
-  const inNotebooks = editsIn(request, naming);
-  const isNamespacePackage = !EXTENSION.test(from) && !existsSync(join(from, "__init__.py"));
-  if (dirname(from) === dirname(to) && !isNamespacePackage && inNotebooks.length === 0) {
-    if ((await server.client(call)).capabilities.supports("workspace/willRenameFiles")) return undefined;
-  }
-  const modules = new Set([...moved, ...server.sources.mentioning(server.files, name)]);
-  return toWorkspaceEdit([...editsIn(request, [...modules]), ...inNotebooks]);
+  const modules = server.sources.mentioning(server.disk.files({ key: "python modules", accepts: isModuleFile }), name);
+  return toWorkspaceEdit(editsIn(request, [...new Set([...moved, ...modules, ...naming])]));
+}
+
+const isModuleFile = (name: string) => EXTENSION.test(name);
+
+/** A file that stops being a module has no new name to be imported by. */
+export function staysModule(from: string, to: string): boolean {
+  return EXTENSION.test(from) === EXTENSION.test(to);
 }
 
 function editsIn({ server, code, from, to }: FileMove, paths: string[]): (Span & TextEdit)[] {
-  const move = { root: server.root, from: from.replace(EXTENSION, ""), to: to.replace(EXTENSION, "") };
+  const move = { root: server.root, from, to };
   return paths.flatMap((path) => {
     // Without links, the file is too large or no text, and reading it would throw.
     const source = (!isNotebook(path) || code.links(path)) && server.sources.read(path);
     if (!source) return [];
-    const { document } = source;
-    return rewriteImports(code.grammars, source.text, path, new Importer(move, path)).map(({ start, end, text }) => ({
-      path,
-      range: { start: document.positionAt(start), end: document.positionAt(end) },
-      newText: text,
-    }));
+    return editsOf(path, source.text, rewriteImports(code.grammars, source.text, path, new Importer(move, path)));
   });
 }
 
 /** Resolves module names as one file does. */
-class Importer implements ModuleNames {
+export class Importer implements ModuleNames {
+  /** A module is known here by its path without the extension. */
   readonly #move: Move;
   readonly #folder: string;
   readonly #newFolder: string;
   readonly #roots: string[];
 
-  constructor(move: Move, path: string) {
-    const { root } = move;
+  constructor({ root, from, to }: Move, path: string) {
+    const move = { root, from: from.replace(EXTENSION, ""), to: to.replace(EXTENSION, "") };
     this.#move = move;
     this.#folder = dirname(path);
     this.#newFolder = dirname(this.#moved(path.replace(EXTENSION, "")));
@@ -72,6 +69,11 @@ class Importer implements ModuleNames {
 
   isTheMoved(module: string, name: string): boolean {
     return this.#resolve(module).some(({ target }) => join(target, name) === this.#move.from);
+  }
+
+  /** The path, without an extension, of the module or package that a name leads to. */
+  placeOf(module: string): string | undefined {
+    return this.#resolve(module).find(({ target }) => isModule(target))?.target;
   }
 
   /** How the file must spell a module once the move is made. */

@@ -1,5 +1,7 @@
 import type { Language } from "#analysis/language.ts";
 import { rustModules } from "./modules.ts";
+import { moveUnderModule } from "./move.ts";
+import { cargoPaths, rustPaths } from "./paths.ts";
 import { plainName } from "./names.ts";
 import { renameOrAlias } from "./rename.ts";
 import { rustAnalyzer } from "./rust-analyzer.ts";
@@ -13,5 +15,6 @@ export const rust: Language = {
   distinctKinds: ["macro", "module"],
   modules: rustModules,
   adapters: (code) => [rustAnalyzer(code)],
-  refactor: { rename: renameOrAlias },
+  refactor: { rename: renameOrAlias, moveFile: moveUnderModule },
+  paths: [rustPaths, cargoPaths],
 };

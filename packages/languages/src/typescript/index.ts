@@ -2,6 +2,8 @@ import type { Language } from "#analysis/language.ts";
 import { deno } from "./deno.ts";
 import { eslint } from "./eslint.ts";
 import { scriptModules } from "./modules.ts";
+import { scriptPaths } from "./paths.ts";
+import { manifestPaths } from "./paths-manifests.ts";
 import { renameThroughExports } from "./rename.ts";
 import { typescriptLanguageServer, typescriptNative } from "./servers.ts";
 import { scriptSyntax } from "./syntax.ts";
@@ -16,4 +18,5 @@ export const typescript: Language = {
   refactor: { rename: renameThroughExports },
   plainName: (qualified) => qualified.replaceAll(".prototype.", "."),
   hasOneBodyPerFunction: true,
+  paths: [scriptPaths, manifestPaths],
 };

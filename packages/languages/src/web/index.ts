@@ -2,6 +2,7 @@ import type { Language } from "#analysis/language.ts";
 import { scriptModules } from "../typescript/modules.ts";
 import { astro } from "./astro.ts";
 import { renameFollowingImports } from "./components.ts";
+import { componentPaths, pagePaths, stylePaths } from "./paths.ts";
 import { svelte } from "./svelte.ts";
 import { componentSyntax } from "./syntax.ts";
 import { vueLanguageServer, vueTypescript } from "./vue.ts";
@@ -15,4 +16,5 @@ export const web: Language = {
   adapters: (code) => [vueTypescript(code), vueLanguageServer, svelte(code), astro(code)],
   refactor: { rename: renameFollowingImports },
   hasOneBodyPerFunction: true,
+  paths: [componentPaths, pagePaths, stylePaths],
 };

@@ -54,7 +54,7 @@ export function componentSyntax(): Syntax {
   };
 }
 
-function readComponent(text: string, path: string, parser: ScriptParser): Component {
+export function readComponent(text: string, path: string, parser: ScriptParser): Component {
   const type = extname(path).toLowerCase();
   const frontMatter = type === ".astro" ? frontMatterOf(text, parser) : undefined;
   const markup = readMarkup(text, frontMatter?.end ?? 0, type === ".vue");

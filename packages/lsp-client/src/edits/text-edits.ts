@@ -39,6 +39,16 @@ export function toReplacements(text: string, edits: TextEdit[]): Replacement[] {
   return sorted;
 }
 
+/** The edits that make these replacements in a file's text. */
+export function editsOf(path: string, text: string, replacements: Replacement[]): (TextEdit & { path: string })[] {
+  const document = documentOf(text);
+  return replacements.map(({ start, end, text: newText }) => ({
+    path,
+    range: { start: document.positionAt(start), end: document.positionAt(end) },
+    newText,
+  }));
+}
+
 /** Joins lists that may repeat each other, as from two servers. An edit counts as often as in the list with most of it. */
 export function joinEdits<Edit>(lists: Edit[][], keyOf: (edit: Edit) => string): Edit[] {
   const joined = new Map<string, Edit>();

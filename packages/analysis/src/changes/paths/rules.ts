@@ -1,0 +1,56 @@
+import type { CodeIndex } from "../../index/code-index.ts";
+import type { Extent } from "../../syntax/facts.ts";
+import type { Relocation } from "./relocation.ts";
+
+/** One file, as a move finds it. */
+export interface PathFile {
+  path: string;
+  /** Where it is once the move is made. */
+  newPath: string;
+  text: string;
+  code: CodeIndex;
+  move: Relocation;
+}
+
+/** What must stand in a path's place once the move is made. */
+export interface Outcome {
+  /** The present text if that still leads to the same file. Undefined if nothing that can be written there does. */
+  text: string | undefined;
+  /** Why it is only a possible use, as a phrase: "it would no longer match a.ts". */
+  doubt?: string | undefined;
+}
+
+/** A place where the syntax expects a path, or a module's name. */
+export interface WrittenPath extends Extent {
+  /** Undefined where it leads nowhere that is known. The text search then judges it. */
+  follow(): Outcome | undefined;
+  /** Whether a move can matter to it although it does not hold the moved name, as to a glob. */
+  isPattern?: boolean;
+}
+
+/** A name for a moved file that is no path, such as `app.models`, and what it becomes. */
+export interface Renamed {
+  from: string;
+  to: string;
+}
+
+/** How the files of some types write paths. */
+export interface PathRules {
+  fileTypes: string[];
+  /** Whether it parses with tree-sitter. */
+  usesGrammar?: boolean;
+  /** Whether it rewrites every import by itself, so that a move needs no server. */
+  needsNoServer?: boolean;
+  /** Read in each file that imports a moved one or holds its name, so it has to be cheap. */
+  imports?(file: PathFile): WrittenPath[];
+  /** Read in the moved files, and where the imports leave some spelling of the name unexplained. */
+  paths?(file: PathFile): WrittenPath[];
+  /** A file that holds one of these words may have a pattern. */
+  patternWords?: string[];
+  /** A file that holds none of these texts has no paths but its imports that depend on where the file is. */
+  anchors?: string[];
+  /** Words other than its name by which a path reaches a file of these types. */
+  wordsFor?(path: string): string[];
+  /** Their occurrences in any type of file are possible uses or mentions, unless a reader settles them. */
+  names?(move: Relocation, code: CodeIndex): Renamed[];
+}

@@ -1,0 +1,50 @@
+import { join } from "node:path";
+import { followPath, isDotted, isGlob, loadingGlob, ownFolder, textAt } from "#analysis/changes/paths/notations.ts";
+import type { PathFile, PathRules, WrittenPath } from "#analysis/changes/paths/rules.ts";
+import type { Extent } from "#analysis/syntax/facts.ts";
+
+const EMBED = "//go:embed ";
+
+export const goPaths: PathRules = {
+  fileTypes: [".go"],
+  patternWords: ["go:embed"],
+  anchors: [EMBED],
+  paths: (file) =>
+    (file.text.includes(EMBED) ? (file.code.outline(file.path)?.regions ?? []) : [])
+      .filter(({ kind, start }) => kind === "comment" && file.text.startsWith(EMBED, start))
+      .flatMap(({ start, end }) => wordsOf(file, { start: start + EMBED.length, end }))
+      .map((at) => embedded(file, at)),
+};
+
+/** The folders of `use` and `replace`. */
+export const goManifestPaths: PathRules = {
+  fileTypes: ["go.mod", "go.work"],
+  paths: (file) =>
+    wordsOf(file, { start: 0, end: file.text.length })
+      .filter((at) => isDotted(textAt(file, at)))
+      .map((at) => ({ ...at, follow: () => followPath(file, textAt(file, at), [ownFolder(file)]) })),
+};
+
+/** A directive's words, without their quotes and an embedded folder's `all:`. */
+function wordsOf(file: PathFile, at: Extent): Extent[] {
+  return [...textAt(file, at).matchAll(/(["`])?(all:)?((?<=["`](?:all:)?)[^"`\n]*|[^\s"`]+)["`]?/g)].map((match) => {
+    const [, quote = "", all = "", word = ""] = match;
+    const start = at.start + match.index + quote.length + all.length;
+    return { start, end: start + word.length };
+  });
+}
+
+/** An embedded file has to lie in the package's folder, and code reads it from an `embed.FS` by the same path. */
+function embedded(file: PathFile, at: Extent): WrittenPath {
+  const { move } = file;
+  const [written, base] = [textAt(file, at), ownFolder(file)];
+  const isFile = move.before.isFile(join(base.before, written));
+  const glob = isFile ? undefined : loadingGlob(file, at, [base], isGlob(written) ? written : `${written}/**`);
+  const place = glob && isGlob(written) ? glob : at;
+  const follow = () => {
+    const outcome = glob ? glob.follow() : followPath(file, written, [base]);
+    const text = place === at ? outcome?.text?.replace(/\/$/, "") : outcome?.text;
+    return outcome && { ...outcome, text: text?.startsWith("..") || text?.includes(" ") ? undefined : text };
+  };
+  return { start: place.start, end: place.end, isPattern: true, follow };
+}

@@ -1,0 +1,164 @@
+import { basename, dirname, join } from "node:path";
+import type { Node } from "web-tree-sitter";
+import { textAt } from "#analysis/changes/paths/notations.ts";
+import type { Relocation } from "#analysis/changes/paths/relocation.ts";
+import type { Outcome, PathFile, PathRules, Renamed, WrittenPath } from "#analysis/changes/paths/rules.ts";
+import type { CodeIndex } from "#analysis/index/code-index.ts";
+import type { Extent, Import } from "#analysis/syntax/facts.ts";
+import { extentOf, type ParsedFile } from "#analysis/syntax/nodes.ts";
+import { parseFile } from "#analysis/syntax/query-syntax.ts";
+import { isInside } from "#lsp-client/files/paths.ts";
+import { offsetsOfWord } from "#lsp-client/files/sources.ts";
+import { DOTTED, Importer, staysModule } from "./move.ts";
+import { anchoredPaths, literalIn } from "./paths-anchors.ts";
+import { Scopes } from "./scopes.ts";
+import { pythonQueries } from "./syntax.ts";
+
+/** The functions whose first argument names a module, or something in one, by the last part of their own name. */
+const IMPORTING_CALLS = new Set([
+  ...["patch", "multiple", "setattr", "delattr", "importorskip", "import_module", "__import__", "find_spec"],
+  ...["run_module", "resolve_name", "import_string", "include", "from_object", "register_assert_rewrite"],
+]);
+const MODULE_SETTINGS = new Set(["INSTALLED_APPS", "ROOT_URLCONF", "pytest_plugins", "DJANGO_SETTINGS_MODULE"]);
+
+export const pythonPaths: PathRules = {
+  fileTypes: [".py", ".pyi"],
+  usesGrammar: true,
+  anchors: ["__file__", "import_module"],
+  paths(file) {
+    const language = pythonQueries(file.code.grammars);
+    return parseFile(language, file.text, file.path, (parsed) => [
+      ...anchoredPaths(file, parsed.root),
+      ...(staysModule(file.move.from, file.move.to)
+        ? [...inStrings(file, parsed.root), ...asAttributes(file, parsed)]
+        : []),
+    ]);
+  },
+  names: dottedNames,
+};
+
+const nameOfMoved = ({ from }: Relocation) => basename(from).replace(/\.pyi?$/, "");
+
+function dottedNames(move: Relocation, code: CodeIndex): Renamed[] {
+  const from = code.modulePath(move.isFolder ? join(move.from, "__init__.py") : move.from)?.join(".");
+  return from && staysModule(move.from, move.to) ? [{ from, to: new Importer(move, move.from).newName(from) }] : [];
+}
+
+/** Whether a module or package has something of this name. One that imports `*` may have anything. */
+function mayOffer({ move, code }: PathFile, place: string, name: string): boolean {
+  const files = [`${place}.py`, `${place}.pyi`, join(place, "__init__.py")].filter(move.before.isFile);
+  const importsAll = (path: string) => code.links(path)?.imports.some(({ names }) => names[0]?.name === "*");
+  return files.some((path) => move.holding(name).includes(path) || importsAll(path));
+}
+
+/**
+ * A string such as `app.models.User` or `app.cli:main`. `isExpected` says that its place takes a module's name.
+ * Elsewhere it is sure only if it goes on to something that the module has.
+ */
+export function followDotted(file: PathFile, written: string, isExpected: boolean): Outcome | undefined {
+  const [dotted = "", attribute] = written.split(":");
+  const parts = dotted.split(".");
+  if (!DOTTED.test(dotted) || !parts.includes(nameOfMoved(file.move))) return undefined;
+  const importer = new Importer(file.move, file.path);
+  for (let length = parts.length; length > 0; length--) {
+    const module = parts.slice(0, length).join(".");
+    const place = importer.placeOf(module);
+    if (!place) continue;
+    const text = importer.newName(module) + written.slice(module.length);
+    const member = parts[length] ?? attribute?.match(/^\s*(\p{ID_Continue}+)/u)?.[1];
+    const isFileName = parts.length === length + 1 && ["py", "pyi"].includes(member ?? "");
+    if (isFileName || (text === written && !isExpected)) return undefined;
+    if (isExpected || (member && mayOffer(file, place, member))) return { text };
+    // One word followed by something that the module lacks is most often a file's name or a key.
+    return length > 1 ? { text, doubt: "a string that may name the module" } : undefined;
+  }
+  return undefined;
+}
+
+function inStrings(file: PathFile, root: Node): WrittenPath[] {
+  return root.descendantsOfType("string").flatMap((string) => {
+    const at = literalIn(string) ?? (string.child(1)?.type === "string_content" && headOf(file, string));
+    if (!at) return [];
+    const written = textAt(file, at);
+    if (!written.includes(nameOfMoved(file.move))) return [];
+    const isExpected = takesModule(string);
+    const isRelative = isExpected && /^\.+\p{ID_Start}/u.test(written);
+    const follow = () => (isRelative ? followRelative(file, written) : followDotted(file, written, isExpected));
+    return { ...at, follow };
+  });
+}
+
+/** The `app.plugins` of `f"app.plugins.{name}"`. */
+function headOf(file: PathFile, string: Node): Extent | undefined {
+  const at = extentOf(string.child(1) as Node);
+  return /[.:]$/.test(textAt(file, at)) ? { start: at.start, end: at.end - 1 } : undefined;
+}
+
+function followRelative(file: PathFile, written: string): Outcome {
+  const text = new Importer(file.move, file.path).newName(written);
+  return { text, doubt: "a name that counts from the package in the next argument" };
+}
+
+function takesModule(string: Node): boolean {
+  const holder = ["list", "tuple"].includes(string.parent?.type ?? "") ? string.parent?.parent : string.parent;
+  if (holder?.type === "assignment" || holder?.type === "augmented_assignment") {
+    const left = holder.childForFieldName("left");
+    return MODULE_SETTINGS.has(left?.childForFieldName("subscript")?.child(1)?.text ?? left?.text ?? "");
+  }
+  if (string.parent?.type !== "argument_list") return false;
+  const callee = string.parent.parent?.childForFieldName("function");
+  const isFirst = string.parent.firstNamedChild?.id === string.id;
+  if (!isFirst) return MODULE_SETTINGS.has(string.previousNamedSibling?.child(1)?.text ?? "");
+  return IMPORTING_CALLS.has((callee?.childForFieldName("attribute") ?? callee)?.text ?? "");
+}
+
+/** The module that an import puts in each variable. */
+function boundBy({ specifier, names, alias }: Import): [variable: string, module: string][] {
+  const head = specifier.split(".")[0] ?? "";
+  if (names.length === 0) return [alias ? [alias.name, specifier] : [head, head]];
+  const prefix = specifier.endsWith(".") ? specifier : `${specifier}.`;
+  return names.map(({ name, alias }) => [alias?.name ?? name, prefix + name]);
+}
+
+/** After `import app`, code reaches `app.models` if any file has imported it. */
+function asAttributes(file: PathFile, parsed: ParsedFile): WrittenPath[] {
+  const { move, code, path, text } = file;
+  const name = nameOfMoved(move);
+  if (!offsetsOfWord(text, name).some((offset) => text[offset - 1] === ".")) return [];
+  const importer = new Importer(move, path);
+  const imports = code.links(path)?.imports ?? [];
+  const packages = new Map(
+    imports.flatMap(boundBy).flatMap(([variable, module]) => {
+      const place = importer.placeOf(module);
+      return place && isInside(place, dirname(move.from)) ? [[variable, place] as const] : [];
+    }),
+  );
+  if (packages.size === 0 || bindsItself(file, name)) return [];
+  const scopes = new Scopes(parsed, pythonQueries(code.grammars).grammar, new Set(packages.keys()));
+  const holders = new Set(imports.map(({ statement }) => scopes.at(statement.start)));
+  return [...packages].flatMap(([variable, place]) =>
+    scopes.usesOf(variable).flatMap(({ parts: [head, ...rest] }) => {
+      const holder = scopes.holderOf(variable, head.at.start);
+      const way = rest.slice(0, rest.findIndex((part) => part.name === name) + 1);
+      const [first, last] = [way[0], way.at(-1)];
+      const reached = join(place, ...way.map((part) => part.name));
+      if (!holder || !holders.has(holder) || !first || !last || reached !== join(dirname(move.from), name)) return [];
+      const spelled = move.to
+        .replace(/\.pyi?$/, "")
+        .slice(place.length + 1)
+        .split(/[\\/]/)
+        .join(".");
+      const outcome = isInside(place, move.to)
+        ? { text: spelled }
+        : { text: undefined, doubt: `the module leaves the package in ${variable}, and needs an import here` };
+      return { start: first.at.start, end: last.at.end, follow: () => outcome };
+    }),
+  );
+}
+
+/** Whether the moved module's package keeps the name for itself, as after `from . import models`. */
+function bindsItself({ move, code }: PathFile, name: string): boolean {
+  const init = join(dirname(move.from), "__init__.py");
+  const isImported = code.links(init)?.imports.some((imported) => boundBy(imported).some(([each]) => each === name));
+  return !!isImported || !!code.outline(init)?.declarations.some((declaration) => declaration.name === name);
+}

@@ -1,0 +1,258 @@
+import { expect, test } from "bun:test";
+import { execFileSync } from "node:child_process";
+import { folder, project, testWith } from "../support/project.ts";
+import { refactoring, testIn } from "../support/refactoring.ts";
+
+const run = (p, program, ...args) =>
+  execFileSync(program, args, { cwd: p.root, encoding: "utf8", env: { ...process.env, PYTHONDONTWRITEBYTECODE: "1" } });
+const places = (list) => list.map(({ file, line }) => `${file}:${line}`);
+
+/** Each move must apply in one call, and leave what `output` gives as it was. */
+async function keepsOutput(p, output, moves) {
+  const expected = output();
+  for (const [from, to, inspect] of moves) {
+    await p.applies(p.move(from, to), (result) => {
+      expect(output(), `${from} -> ${to}`).toBe(expected);
+      inspect?.(result);
+    });
+  }
+}
+
+testIn("TypeScript 7")("a page still bundles after its scripts, styles and assets move", async () => {
+  const p = await refactoring("TypeScript 7", {
+    "tsconfig.json": `{ // The alias follows its folder.
+      "compilerOptions": { "strict": true, "noEmit": true, "module": "preserve", "types": [],
+        "paths": { "@/*": ["./src/*"], "@ui/*": ["./src/ui/*"] } }, "include": ["src"] }`,
+    "index.html":
+      '<link rel="stylesheet" href="./src/base.css"><img src="./src/logo.svg">\n<script type="module" src="./src/main.ts"></script>',
+    "src/env.d.ts": 'declare module "*.css";\ndeclare module "*.svg" { const url: string; export default url; }\n',
+    "src/main.ts":
+      'import { panel } from "@ui/panel";\nimport logo from "@/logo.svg";\nimport { one } from "./count/index.js";\nconsole.log(panel, logo, one);\n',
+    "src/count/index.ts": "export const one = 1;\n",
+    "src/ui/panel.ts":
+      '\uFEFFimport "./look.css";\r\nimport logo from "../logo.svg";\r\nimport { one } from "../count";\r\nexport const panel = [logo, one];\r\n',
+    "src/ui/look.css":
+      '@import "../base.css";\na { background: url(../logo.svg) }\nb { background: url( "../logo.svg" ) }\n',
+    "src/base.css": "p { color: red }\n",
+    "src/logo.svg": "<svg/>",
+  });
+  const out = folder({}, { git: false }).root;
+  const bundles = () => run(p, process.execPath, "build", "./index.html", "--outdir", out) && "built";
+  const reads = (file, text) => () => expect(p.read(file)).toContain(text);
+  await keepsOutput(p, bundles, [
+    ["src/logo.svg", "src/assets/mark.svg", reads("src/main.ts", '"@/assets/mark.svg"')],
+    ["src/ui/look.css", "src/styles/deep/look.css"],
+    ["src/base.css", "src/styles/reset.css"],
+    ["src/ui/panel.ts", "src/parts/big/panel.ts"],
+    ["src/ui", "src/view/parts", reads("src/main.ts", '"@ui/panel"')],
+    ["src/count/index.ts", "src/numbers.ts", reads("src/main.ts", '"./numbers.js"')],
+    ["src", "app", reads("tsconfig.json", '"include": ["app"]')],
+  ]);
+});
+
+testIn("TypeScript 7")("a Node program still finds what it loads at run time", async () => {
+  const p = await refactoring("TypeScript 7", {
+    "package.json": JSON.stringify({
+      name: "kit",
+      exports: { ".": "./lib/start.cjs" },
+      scripts: { go: "node lib/start.cjs" },
+    }),
+    "lib/start.cjs": [
+      'const path = require("node:path"), fs = require("node:fs");',
+      'const root = path.join(__dirname, "..");',
+      'console.log(fs.readFileSync(path.join(root, "data", "words.txt"), "utf8"));',
+      'console.log(fs.readFileSync(__dirname + "/../data/words.txt", "utf8"));',
+      'console.log(require(require.resolve("./helper")), require("./lang/" + "en"));',
+      'import("./url.mjs");',
+    ].join("\n"),
+    "lib/helper.js": "module.exports = 1;\n",
+    "lib/lang/en.js": "module.exports = 2;\n",
+    "lib/url.mjs":
+      'import fs from "node:fs";\nconsole.log(fs.readFileSync(new URL("../data/words.txt", import.meta.url), "utf8"));\n',
+    "data/words.txt": "words",
+  });
+  const output = () =>
+    run(p, "node", "-e", 'require("kit")') + run(p, "sh", "-c", JSON.parse(p.read("package.json")).scripts.go);
+  await keepsOutput(p, output, [
+    ["data/words.txt", "share/text/all.txt"],
+    ["data", "lib/data"],
+    ["lib/start.cjs", "bin/deep/go.cjs"],
+    ["lib/helper.js", "tools/index.js"],
+    ["lib/url.mjs", "url.mjs"],
+    ["lib/lang", "languages"],
+  ]);
+  await p.refuses(p.move("lib/lang/en.js", "en.js"), /lib\/start\.cjs:5.*no longer match en\.js/);
+});
+
+test("queries, mocks, globs, Sass partials and served URLs keep their form", async () => {
+  const p = await project({
+    "package.json": "{}",
+    "index.html": '<img src="/a.png?v=1" srcset="/a.png 1x, /a.png 2x" style="background: url(/a.png)"><a href="/a">',
+    "public/a.png": "",
+    "src/clock.js": "export const now = 1;\n",
+    "src/clock.test.js":
+      'import raw from "./clock.js?raw";\nvi.mock("@/clock");\njest.requireActual("./clock");\nimport.meta.glob("./pages/*.js");\n',
+    "src/pages/home.js": "export {};\n",
+    "src/main.scss": '// Colours\n@use "theme/vars" as v;\n$size: 1px;\n@import "theme/vars";\n',
+    "src/theme/_vars.scss": "",
+  });
+  const diff = async (file, new_name) => (await p.call({ action: "rename_file", file, new_name, apply: false })).text;
+  expect(await diff("src/clock.js", "src/time/now.js")).toContain(
+    '+import raw from "./time/now.js?raw";\n+vi.mock("@/time/now");\n+jest.requireActual("./time/now");\n',
+  );
+  expect(await diff("src/pages", "src/routes")).toContain('+import.meta.glob("./routes/*.js")');
+  expect(await diff("src/theme/_vars.scss", "src/_all.scss")).toMatch(/\+@use "all" as v;.*\+@import "all";/s);
+  expect(await diff("public/a.png", "public/img/b c.png")).toContain(
+    '+<img src="/img/b%20c.png?v=1" srcset="/img/b%20c.png 1x, /img/b%20c.png 2x" style="background: url(/img/b%20c.png)"><a href="/a">',
+  );
+});
+
+testIn("TypeScript 7")(
+  "what no reader resolves is a possible use or a mention, and `also` takes it along",
+  async () => {
+    const p = await refactoring("TypeScript 7", {
+      ".gitignore": "cache/\n",
+      "cache/copy.ts": 'import "../src/utils/index";\n',
+      "src/utils/index.ts": "export const index = 1;\n",
+      "src/other/index.ts": '// The index of utils.\nexport const words = ["index", "utils", "index.ts"];\n',
+      "src/main.ts": 'import { index } from "./utils";\nimport "./other/index";\nexport const utils = { index };\n',
+      Makefile: "# Runs src/utils/index.ts\nrun:\n\tbun src/utils/index.ts\n",
+      ".env": "TOKEN=hunter2 ENTRY=src/utils/index.ts\n",
+      "README.md": "See the index in [utils](src/utils/index.ts).\n",
+    });
+    const move = (more) => p.move("src/utils/index.ts", "src/tools.ts", more);
+    const refused = await p.refuses(move(), /Makefile:3/, /also/);
+    expect(places(refused.possible)).toEqual([".env:1", "Makefile:3"]);
+    expect(JSON.stringify(refused)).not.toContain("hunter2");
+    await p.applies(move({ also: "Makefile:3" }), (result) => {
+      run(p, "sh", "-c", p.read("Makefile").split("\t")[1].replace("bun", process.execPath));
+      expect(places(result.leftovers)).toEqual([".env:1", "Makefile:1", "README.md:1"]);
+      expect(p.read("cache/copy.ts")).toContain("utils/index");
+    });
+    await p.applies(move({ also: "all" }), (result) => {
+      expect(p.read("README.md")).toBe("See the index in [utils](src/tools.ts).\n");
+      expect(result.leftovers).toEqual([]);
+    });
+  },
+);
+
+test("components move with their imports, styles and assets", async () => {
+  const p = await project({
+    "src/Chip.svelte": "<b>chip</b>\n",
+    "src/logo.svg": "<svg/>",
+    "src/App.svelte":
+      '<script>\n  import Chip from "./Chip.svelte";\n</script>\n<Chip /><img src="./logo.svg" alt="">\n<style>b { background: url(./logo.svg) }</style>\n',
+    "src/main.js": 'import App from "./App.svelte";\nexport default App;\n',
+  });
+  expect((await p.call({ action: "rename_file", file: "src/App.svelte", new_name: "src/ui/" })).text).toStartWith(
+    "Applied",
+  );
+  expect(p.read("src/main.js")).toContain('"./ui/App.svelte"');
+  expect(p.read("src/ui/App.svelte").match(/\.\.\/\w+\.\w+/g)).toEqual([
+    "../Chip.svelte",
+    "../logo.svg",
+    "../logo.svg",
+  ]);
+});
+
+testIn("Python", "python3")("Python: dotted names, attributes and paths from __file__ follow", async () => {
+  const p = await refactoring("Python", {
+    "pyproject.toml": '[project]\nname = "tool"\n# "tool.runner:main"\n[project.scripts]\ntool = "tool.runner:main"\n',
+    "tool/__init__.py": "from .runner import main\n",
+    "tool/runner.py": [
+      "import os\nfrom pathlib import Path\nfrom .parts.wheel import SIZE\nHERE = Path(__file__).resolve().parent",
+      'def main():\n    with open(os.path.join(os.path.dirname(__file__), "data", "a.txt")) as file:',
+      '        return (HERE / "data" / "a.txt").read_text() + file.read() + str(SIZE)\n',
+    ].join("\n"),
+    "tool/parts/wheel.py": "SIZE = 3\n",
+    "tool/data/a.txt": "a",
+    "check.py": [
+      "import importlib, re\nfrom unittest import mock\nimport tool",
+      'print(getattr(tool, "main")(), tool.runner.main(), "runner", "runner.log")  # type: ignore',
+      'with mock.patch("tool.runner.SIZE", 4):\n    print(tool.main())',
+      'print(importlib.import_module("tool.parts.wheel").SIZE)',
+      'for module, name in re.findall(r"= .(\\S+):(\\w+)", open("pyproject.toml").read()):',
+      "    print(getattr(importlib.import_module(module), name)())\n",
+    ].join("\n"),
+  });
+  await keepsOutput(p, () => run(p, "python3", "check.py"), [
+    ["tool/runner.py", "tool/launch.py"],
+    ["tool/runner.py", "tool/cli/deep/launch.py"],
+    ["tool/parts", "tool/pieces"],
+    ["tool/data/a.txt", "share/b.txt"],
+    ["tool", "kit", () => expect(p.read("pyproject.toml")).toContain('name = "tool"')],
+  ]);
+});
+
+testIn("Rust")("Rust: a module moves under another, with every cfg and its included files", async () => {
+  const p = await refactoring("Rust", {
+    "Cargo.toml":
+      '[package]\nname = "m"\nversion = "0.1.0"\nedition = "2021"\n[features]\nmore = []\n[[bin]]\nname = "go"\npath = "src/go.rs"\n',
+    "src/lib.rs":
+      "//! A crate.\npub mod shapes;\n/// Sums.\npub mod sum;\npub use sum::tally;\nconst ONE: usize = 1;\n",
+    "src/sum.rs":
+      'use super::ONE;\npub fn tally() -> usize { ONE + include_str!("words.txt").len() }\npub(super) fn two() -> usize { 2 }\n#[cfg(test)]\nmod tests { use super::tally; #[test] fn runs() { tally(); } }\n',
+    "src/shapes/mod.rs": [
+      "use crate::{sum::{self, two}, ONE};",
+      'pub fn area() -> String { format!("{}", sum::tally() + two() + ONE + super::sum::tally()) }',
+      '#[cfg(feature = "more")]\npub fn more() -> usize { crate::sum::tally() }\n',
+    ].join("\n"),
+    "src/words.txt": "words",
+    "src/go.rs":
+      'use m::{shapes, sum::tally};\nfn main() { println!("{} {} {}", shapes::area(), tally(), m::sum::tally()); }\n',
+  });
+  const target = folder({}, { git: false }).root;
+  await keepsOutput(p, () => run(p, "cargo", "run", "-q", "--all-features", "--target-dir", target), [
+    ["src/sum.rs", "src/shapes/sum.rs"],
+    ["src/sum.rs", "src/math/adding.rs"],
+    ["src/sum.rs", "src/adding.rs"],
+    ["src/words.txt", "data/words.txt"],
+    ["src/go.rs", "tools/go.rs"],
+  ]);
+});
+
+testIn("Go")("Go: an embedded file follows, and cannot leave its package", async () => {
+  const p = await refactoring("Go", {
+    "main.go":
+      'package main\n\nimport _ "embed"\n\n//go:embed words.txt\nvar words string\n\nfunc main() { print(words) }\n',
+    "sub/sub.go": 'package sub\n\nimport _ "embed"\n\n//go:embed "own.txt"\nvar Own string\n',
+    "sub/own.txt": "own",
+    "words.txt": "words",
+  });
+  await keepsOutput(p, () => run(p, "go", "vet", "./..."), [["words.txt", "text/all.txt"]]);
+  await p.refuses(p.move("sub/own.txt", "own.txt"), /sub\/sub\.go:5/);
+});
+
+testIn("C")("C: a header moves with its includes and its own", async () => {
+  const p = await refactoring("C", {
+    "a.h": '#include "size.h"\nint a(void);\n',
+    "size.h": "#define SIZE 1\n",
+    "main.c": '#include "a.h"\nint a(void) { return SIZE - 1; }\nint main(void) { return a(); }\n',
+  });
+  await keepsOutput(p, () => run(p, "cc", "-fsyntax-only", "main.c"), [
+    ["a.h", "b.h"],
+    ["a.h", "include/a.h"],
+  ]);
+});
+
+testWith("jdtls", "javac")("Java: a class moves to a new package", async () => {
+  const p = await project({
+    "src/shop/Crate.java":
+      "package shop;\n\npublic class Crate {\n    public static int SIZE = 1;\n    Label label;\n}\n",
+    "src/shop/Label.java": "package shop;\n\npublic class Label {\n    Crate crate = new Crate();\n}\n",
+    "src/app/Main.java":
+      "package app;\n\nimport shop.*;\nimport static shop.Crate.SIZE;\n\nclass Main {\n    Crate crate = new shop.Crate();\n    int size = SIZE;\n}\n",
+  });
+  const params = { action: "rename_file", file: "src/shop/Crate.java", new_name: "src/shop/model/", timeout: 110 };
+  expect((await p.call(params)).text).toStartWith("Applied");
+  run(
+    p,
+    "javac",
+    "-d",
+    folder({}, { git: false }).root,
+    "-sourcepath",
+    "src",
+    "src/app/Main.java",
+    "src/shop/Label.java",
+  );
+});
