@@ -67,7 +67,11 @@ const MOVES = {
     breaking: ["src/a.rs", "elsewhere/a.rs", /src\/lib\.rs:1/],
   },
   C: {
-    files: { "a.h": "int a(void);\n", "free.h": "int b(void);\n", "a.c": '#include "a.h"\n' },
+    files: {
+      "a.h": "int a(void);\n",
+      "free.h": "int b(void);\n",
+      "a.c": '#define NAME "a.h"\n#include NAME\nint (*call)(void) = a;\n',
+    },
     sound: [["free.h", "deep/free.h"]],
     breaking: ["a.h", "b.h", /a\.c:1/],
   },

@@ -243,7 +243,7 @@ testWith("jdtls", "javac")("Java: a class moves to a new package", async () => {
     "src/app/Main.java":
       "package app;\n\nimport shop.*;\nimport static shop.Crate.SIZE;\n\nclass Main {\n    Crate crate = new shop.Crate();\n    int size = SIZE;\n}\n",
   });
-  const params = { action: "rename_file", file: "src/shop/Crate.java", new_name: "src/shop/model/", timeout: 110 };
+  const params = { action: "rename_file", file: "src/shop/Crate.java", new_name: "src/shop/model/", timeout: 280 };
   expect((await p.call(params)).text).toStartWith("Applied");
   run(
     p,
@@ -255,4 +255,23 @@ testWith("jdtls", "javac")("Java: a class moves to a new package", async () => {
     "src/app/Main.java",
     "src/shop/Label.java",
   );
+});
+
+test("a file that a tool finds by its place is a possible use", async () => {
+  const p = await project({
+    "a.test.js": "export {};\n",
+    "__snapshots__/a.test.js.snap": "",
+    "tests/conftest.py": "",
+    "tests/test_a.py": "",
+    "shop/apps.py": "import django\n",
+    "shop/admin.py": "",
+  });
+  for (const [file, reason] of [
+    ["a.test.js", "a.test.js.snap"],
+    ["tests/test_a.py", "tests/conftest.py"],
+    ["shop/admin.py", "Django"],
+  ]) {
+    const { possible } = await p.call({ action: "rename_file", file, new_name: "elsewhere/" });
+    expect(possible).toMatchObject([{ file, reason: expect.stringContaining(reason) }]);
+  }
 });

@@ -11,6 +11,7 @@ import { isInside } from "#lsp-client/files/paths.ts";
 import { offsetsOfWord } from "#lsp-client/files/sources.ts";
 import { DOTTED, Importer, staysModule } from "./move.ts";
 import { anchoredPaths, literalIn } from "./paths-anchors.ts";
+import { lostConvention } from "./paths-conventions.ts";
 import { Scopes } from "./scopes.ts";
 import { pythonQueries } from "./syntax.ts";
 
@@ -35,6 +36,7 @@ export const pythonPaths: PathRules = {
     ]);
   },
   names: dottedNames,
+  convention: lostConvention,
 };
 
 const nameOfMoved = ({ from }: Relocation) => basename(from).replace(/\.pyi?$/, "");
@@ -81,7 +83,7 @@ function inStrings(file: PathFile, root: Node): WrittenPath[] {
     if (!at) return [];
     const written = textAt(file, at);
     if (!written.includes(nameOfMoved(file.move))) return [];
-    const isExpected = takesModule(string);
+    const isExpected = takesModule(string, basename(file.path));
     const isRelative = isExpected && /^\.+\p{ID_Start}/u.test(written);
     const follow = () => (isRelative ? followRelative(file, written) : followDotted(file, written, isExpected));
     return { ...at, follow };
@@ -99,10 +101,13 @@ function followRelative(file: PathFile, written: string): Outcome {
   return { text, doubt: "a name that counts from the package in the next argument" };
 }
 
-function takesModule(string: Node): boolean {
+function takesModule(string: Node, fileName: string): boolean {
   const holder = ["list", "tuple"].includes(string.parent?.type ?? "") ? string.parent?.parent : string.parent;
+  if (holder?.type === "keyword_argument") return MODULE_SETTINGS.has(holder.childForFieldName("name")?.text ?? "");
   if (holder?.type === "assignment" || holder?.type === "augmented_assignment") {
     const left = holder.childForFieldName("left");
+    // The name of a Django `AppConfig` is its package's.
+    if (fileName === "apps.py" && left?.text === "name") return true;
     return MODULE_SETTINGS.has(left?.childForFieldName("subscript")?.child(1)?.text ?? left?.text ?? "");
   }
   if (string.parent?.type !== "argument_list") return false;

@@ -1,4 +1,4 @@
-import { basename, dirname } from "node:path";
+import { basename, dirname, join } from "node:path";
 import type { Node, Program } from "oxc-parser";
 import {
   type Anchored,
@@ -13,6 +13,7 @@ import {
   settled,
   textAt,
 } from "#analysis/changes/paths/notations.ts";
+import type { Relocation } from "#analysis/changes/paths/relocation.ts";
 import type { PathFile, PathRules, WrittenPath } from "#analysis/changes/paths/rules.ts";
 import { stemOf } from "./modules-keys.ts";
 import { followSpecifier, packageFolderOf, specifierAt } from "./paths-specifiers.ts";
@@ -44,8 +45,22 @@ export const scriptPaths: PathRules = {
   paths: (file) => pathsInScript(file, new ScriptParser().parse(file.text, dialectOf(file.path)).tree()),
   patternWords: ["import.meta.glob", "require.context"],
   anchors: ["import.meta", "__dirname", "__filename", "require", "mock", "Mock", "Actual", "`.", "rewire"],
+  convention: companionLeftBehind,
   wordsFor: (path) => (basename(stemOf(path)) === "index" ? [basename(dirname(path))] : []),
 };
+
+/** Jest and Vitest look for a test's snapshots, and for a module's mock, in a folder beside it. */
+function companionLeftBehind(path: string, move: Relocation): string | undefined {
+  const companionsOf = (owner: string) => [
+    join(dirname(owner), "__snapshots__", `${basename(owner)}.snap`),
+    join(dirname(owner), "__mocks__", basename(owner)),
+  ];
+  const wanted = companionsOf(move.newPathOf(path));
+  const left = companionsOf(path).find(
+    (each, index) => move.before.isFile(each) && !move.after.isFile(wanted[index] ?? ""),
+  );
+  return left && `${basename(dirname(left))}/${basename(left)} has to move with it`;
+}
 
 export function importsOf(file: PathFile): WrittenPath[] {
   return (file.code.links(file.path)?.imports ?? []).map(({ specifier, at }) => {

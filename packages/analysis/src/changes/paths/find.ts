@@ -99,6 +99,12 @@ export class PathSearch {
       const source = this.#read(path);
       if (source) this.#search(path, source, doneByPath.get(path) ?? [], withPatterns.has(path));
     }
+    for (const path of move.files.filter((each) => !move.isIgnored(each))) {
+      const detail = this.#rulesOf(path)?.convention?.(path, move);
+      const start = { line: 0, character: 0 };
+      if (detail)
+        this.#found.possible.push({ path, range: { start, end: start }, reason: { kind: "convention", detail } });
+    }
     return this.#found;
   }
 
@@ -139,7 +145,8 @@ export class PathSearch {
     const imports = rules?.imports?.(file) ?? [];
     for (const written of imports) settle(written);
     const words = this.#words.flatMap((word) => wordsIn(text, word)).filter((word) => !explained.overlaps(word));
-    if (words.some((word) => imports.some((written) => contains(written, word)))) this.#found.unfollowed.push(path);
+    if (words.some((word) => text[word.start - 1] === "/" && imports.some((written) => contains(written, word))))
+      this.#found.unfollowed.push(path);
     const isCode = code.tracesImports(path);
     const inPaths = isCode ? words.filter((word) => mayBePath(text, word)) : words;
     const isUprooted = dirname(path) !== dirname(file.newPath);

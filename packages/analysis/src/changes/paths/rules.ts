@@ -51,6 +51,8 @@ export interface PathRules {
   anchors?: string[];
   /** Words other than its name by which a path reaches a file of these types. */
   wordsFor?(path: string): string[];
+  /** For a moved file that a tool finds by its name or its place, and would no longer: what depends on that. */
+  convention?(path: string, move: Relocation): string | undefined;
   /** Their occurrences in any type of file are possible uses or mentions, unless a reader settles them. */
   names?(move: Relocation, code: CodeIndex): Renamed[];
 }
