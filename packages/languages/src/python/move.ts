@@ -2,6 +2,7 @@ import { existsSync } from "node:fs";
 import { basename, dirname, join, relative, resolve, sep } from "node:path";
 import type { TextEdit, WorkspaceEdit } from "vscode-languageserver-protocol";
 import type { FileMove } from "#analysis/language.ts";
+import { pathParts } from "#analysis/syntax/nodes.ts";
 import { isNotebook } from "#lsp-client/edits/author.ts";
 import { editsOf } from "#lsp-client/edits/text-edits.ts";
 import { ancestors, isInside } from "#lsp-client/files/paths.ts";
@@ -22,7 +23,7 @@ interface Move {
  * without `__init__.py`, and its positions in a notebook count from the start of a cell that it does not name.
  */
 export async function moveModule(request: FileMove): Promise<WorkspaceEdit> {
-  const { server, from, to } = request;
+  const { server, code, from, to } = request;
   const moved = server.files.filter((path) => isInside(from, path));
   if (moved.length === 0 || !staysModule(from, to)) return {};
 
@@ -30,7 +31,15 @@ export async function moveModule(request: FileMove): Promise<WorkspaceEdit> {
   const notebooks = server.disk.files({ key: ".ipynb", accepts: isNotebook });
   // JSON may escape a name's letters, and an escape such as `\t` before a name joins it to a longer word.
   const naming = /^\w+$/.test(name) ? server.sources.mentioning(notebooks, name, { loosely: true }) : notebooks;
-  const modules = server.sources.mentioning(server.disk.files({ key: "python modules", accepts: isModuleFile }), name);
+  const importsName = (path: string) =>
+    code
+      .links(path)
+      ?.imports.some(
+        ({ specifier, names }) => pathParts(specifier).includes(name) || names.some((each) => each.name === name),
+      );
+  const modules = server.sources
+    .mentioning(server.disk.files({ key: "python modules", accepts: isModuleFile }), name)
+    .filter(importsName);
   return toWorkspaceEdit(editsIn(request, [...new Set([...moved, ...modules, ...naming])]));
 }
 

@@ -25,8 +25,9 @@ const MODULE_SETTINGS = new Set(["INSTALLED_APPS", "ROOT_URLCONF", "pytest_plugi
 export const pythonPaths: PathRules = {
   fileTypes: [".py", ".pyi"],
   usesGrammar: true,
-  anchors: ["__file__", "import_module"],
+  anchors: ["__file__"],
   paths(file) {
+    if (!mayHavePaths(file)) return [];
     const language = pythonQueries(file.code.grammars);
     return parseFile(language, file.text, file.path, (parsed) => [
       ...anchoredPaths(file, parsed.root),
@@ -40,6 +41,17 @@ export const pythonPaths: PathRules = {
 };
 
 const nameOfMoved = ({ from }: Relocation) => basename(from).replace(/\.pyi?$/, "");
+
+/** Most files hold the name only in imports, which `moveModule` rewrites, or as a variable. They need no second parse. */
+function mayHavePaths({ path, text, code, move }: PathFile): boolean {
+  if (text.includes("__file__")) return true;
+  const imports = code.links(path)?.imports ?? [];
+  const isInImport = (offset: number) =>
+    imports.some(({ statement }) => statement.start <= offset && offset < statement.end);
+  return offsetsOfWord(text, nameOfMoved(move)).some(
+    (offset) => `."'`.includes(text.charAt(offset - 1)) && !isInImport(offset),
+  );
+}
 
 function dottedNames(move: Relocation, code: CodeIndex): Renamed[] {
   const from = code.modulePath(move.isFolder ? join(move.from, "__init__.py") : move.from)?.join(".");

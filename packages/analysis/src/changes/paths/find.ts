@@ -165,8 +165,8 @@ export class PathSearch {
     for (const spelling of this.#spellingsIn(file, inPaths)) {
       if (explained.overlaps(spelling) || spelling.newText === textAt(file, spelling)) continue;
       explained.add(spelling);
-      const kind = code.classify(path, spelling.start);
       const token = tokenAround(text, spelling);
+      const kind = code.classify(path, spelling.start);
       const isDelimited = isQuoted(text, token) || text[token.start - 1] === "(";
       // `config.json` is also how code reads a member, and `utils` is also a word.
       if (kind === "code" && !isQuoted(text, token)) continue;
@@ -174,7 +174,7 @@ export class PathSearch {
       const place = { ...spanOf(spelling), newText: spelling.newText };
       const isInText =
         kind === "comment" || (kind === "string" ? isInSentence(text, token) : isAfterCommentMark(text, token));
-      if (spelling.isWeak || isProse || isInText) this.#found.mentions.push(place);
+      if (spelling.isWeak || spelling.isProse || isProse || isInText) this.#found.mentions.push(place);
       else
         this.#found.possible.push({ ...place, reason: { kind: place.newText === undefined ? "lost path" : "path" } });
     }

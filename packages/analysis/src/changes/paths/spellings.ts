@@ -16,6 +16,7 @@ export interface Spelling extends Extent {
   newText: string | undefined;
   /** Whether it could as well mean something else, as a bare `utils` or one of many `index.ts` could. */
   isWeak: boolean;
+  isProse?: boolean;
 }
 
 /** The name without any extension: `button` for `button.test.tsx`. */
@@ -106,10 +107,14 @@ export function ownSpellings(file: PathFile): Spelling[] {
 }
 
 /** The places where a name such as `app.models` stands by itself, or at the start of a longer one. */
-export function namedSpellings({ text }: PathFile, { from, to }: Renamed): Spelling[] {
+export function namedSpellings({ text, path, code }: PathFile, { from, to }: Renamed): Spelling[] {
   const isOneWord = /^[\p{L}\p{N}_]+$/u.test(from);
+  // Amid a string's other words it is prose, unless they are a command or code.
+  const isProse = ({ start }: Extent) =>
+    !/(["'`=]|(-m|import|from) )$/.test(text.slice(Math.max(0, start - 7), start)) &&
+    code.classify(path, start) === "string";
   return wordsIn(text, from)
     .filter(({ start, end }) => !/[./@-]/.test(text.charAt(start - 1)) && !/[/-]/.test(text.charAt(end)))
     .filter((at) => !isOneWord || isQuoted(text, at) || /^[.:]\p{L}/u.test(text.slice(at.end, at.end + 2)))
-    .map((at) => ({ ...at, newText: to, isWeak: isOneWord }));
+    .map((at) => ({ ...at, newText: to, isWeak: isOneWord, isProse: isProse(at) }));
 }
