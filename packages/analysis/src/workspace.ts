@@ -103,7 +103,7 @@ export class Workspace {
 
   languageOfFile(path: string): Language | undefined {
     const name = this.code.languageOf(path)?.name;
-    return this.#languages.find((language) => language.name === name);
+    return this.languages.find((language) => language.name === name);
   }
 
   /** Runs `work` with a deadline. Use `settled` inside it for anything that describes the disk. */

@@ -5,6 +5,7 @@ import type { Relocation } from "#analysis/changes/paths/relocation.ts";
 import type { Outcome, PathFile, PathRules, Renamed, WrittenPath } from "#analysis/changes/paths/rules.ts";
 import type { CodeIndex } from "#analysis/index/code-index.ts";
 import type { Extent, Import } from "#analysis/syntax/facts.ts";
+import { partsBelow } from "#analysis/syntax/module-paths.ts";
 import { extentOf, type ParsedFile } from "#analysis/syntax/nodes.ts";
 import { parseFile } from "#analysis/syntax/query-syntax.ts";
 import { isInside } from "#lsp-client/files/paths.ts";
@@ -82,8 +83,10 @@ export function followDotted(file: PathFile, written: string, isExpected: boolea
     const member = parts[length] ?? attribute?.match(/^\s*(\p{ID_Continue}+)/u)?.[1];
     const isFileName = parts.length === length + 1 && ["py", "pyi"].includes(member ?? "");
     if (isFileName || (text === written && !isExpected)) return undefined;
-    if (isExpected || (member && mayOffer(file, place, member))) return { text };
-    // One word followed by something that the module lacks is most often a file's name or a key.
+    if (isExpected) return { text };
+    // `config.name` is most often a key or a file's name, even if there is such a module.
+    if (length === 1 && attribute === undefined) return undefined;
+    if (member && mayOffer(file, place, member)) return { text };
     return length > 1 ? { text, doubt: "a string that may name the module" } : undefined;
   }
   return undefined;
@@ -160,12 +163,8 @@ function asAttributes(file: PathFile, parsed: ParsedFile): WrittenPath[] {
       const [first, last] = [way[0], way.at(-1)];
       const reached = join(place, ...way.map((part) => part.name));
       if (!holder || !holders.has(holder) || !first || !last || reached !== join(dirname(move.from), name)) return [];
-      const spelled = move.to
-        .replace(/\.pyi?$/, "")
-        .slice(place.length + 1)
-        .split(/[\\/]/)
-        .join(".");
-      const outcome = isInside(place, move.to)
+      const spelled = partsBelow(place, move.to.replace(/([\\/]__init__)?\.pyi?$/, "")).join(".");
+      const outcome = DOTTED.test(spelled)
         ? { text: spelled }
         : { text: undefined, doubt: `the module leaves the package in ${variable}, and needs an import here` };
       return { start: first.at.start, end: last.at.end, follow: () => outcome };

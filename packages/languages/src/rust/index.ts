@@ -1,8 +1,8 @@
 import type { Language } from "#analysis/language.ts";
 import { rustModules } from "./modules.ts";
 import { moveUnderModule } from "./move.ts";
-import { cargoPaths, rustPaths } from "./paths.ts";
 import { plainName } from "./names.ts";
+import { cargoPaths, rustPaths } from "./paths.ts";
 import { renameOrAlias } from "./rename.ts";
 import { rustAnalyzer } from "./rust-analyzer.ts";
 import { rustSyntax } from "./syntax.ts";
