@@ -255,6 +255,28 @@ struct Lamp {
     },
   ));
 
+test("a script's package leads to its names, and a wrapped function has one", () =>
+  expectSources(
+    {
+      "packages/core/package.json": '{ "name": "@kit/forms" }',
+      "packages/core/src/index.ts": 'export * from "./internal/field";\n',
+      "packages/core/src/internal/field.ts": "export class Field {\n  reset() {} // <RESET!>\n}\n",
+      "packages/core/src/rules/index.ts": "export function check() {} // <CHECK!>\n",
+      "packages/view/package.json": '{ "name": "screens" }',
+      "packages/view/lib/index.js": "export function check() {} // <OTHER!>\n",
+      "packages/view/lib/row.js": "export const Row = memo(function Row() {}); // <ROW!>\n",
+      "point.py": 'class Point(Base):\n    __slots__ = Base.__slots__ + ("depth",)  # <DEPTH!>\n',
+    },
+    {
+      "@kit/forms.Field.reset": "RESET",
+      "forms.Field.reset": "RESET",
+      "@kit/forms/rules.check": "CHECK",
+      "screens.check": "OTHER",
+      Row: "ROW",
+      "Point.depth": "DEPTH",
+    },
+  ));
+
 test("the props and the data of a Vue component are found by name", () =>
   expectSources(
     {

@@ -144,6 +144,10 @@ export class CodeIndex {
     return this.#familyOf(path)?.modules.modulePath(path);
   }
 
+  pathInPackage(path: string): string[] | undefined {
+    return this.#familyOf(path)?.modules.pathInPackage?.(path);
+  }
+
   #factsOf<Facts>(
     path: string,
     text: string | undefined,

@@ -67,6 +67,8 @@ export interface Modules {
   resolve(imported: Import, from: string): Resolution;
   /** The parts of the name by which a file is known: `["flask", "app"]`. An index file has its folder's. */
   modulePath(path: string): string[];
+  /** The file's name as the users of its package would give it, where `modulePath` does not start with the package's. */
+  pathInPackage?(path: string): string[] | undefined;
   /** Every way in which a file at this path could be reached, under any configuration. It need not exist. */
   addressesOf(path: string): Address[];
   /** Whether every file can use this one because of its name or a manifest. */

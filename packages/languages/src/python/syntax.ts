@@ -87,6 +87,8 @@ function declare(match: Match, target: Node, statement: Node, initializer?: Node
 }
 
 function slotsIn(match: Match, value: Node): Match[] {
+  // As in `Base.__slots__ + ("own",)`.
+  if (value.type === "binary_operator") return value.namedChildren.flatMap((operand) => slotsIn(match, operand));
   const entries = ["set", "dictionary"].includes(value.type) ? value.namedChildren : targetsIn(value);
   return entries.flatMap((entry) => {
     const string = entry.type === "pair" ? entry.firstChild : entry;

@@ -38,6 +38,12 @@ function specifierFor({ specifier, target }: Mapping, stem: string): string | un
   return specifier.replace("*", () => matched.replaceAll(sep, "/"));
 }
 
+/** A module's path without its extension. An index file's is its folder. */
+function placeOf(path: string): string {
+  const stem = stemOf(path).replace(/\.(vue|svelte|astro)$/, "");
+  return isIndex(stem) ? dirname(stem) : stem;
+}
+
 class ScriptModules implements Modules {
   readonly #project: ProjectFiles;
   readonly #manifests: Manifests;
@@ -65,9 +71,18 @@ class ScriptModules implements Modules {
   }
 
   modulePath(path: string): string[] {
-    const stem = stemOf(path).replace(/\.(vue|svelte|astro)$/, "");
-    const parts = partsBelow(this.#project.root, isIndex(stem) ? dirname(stem) : stem);
+    const parts = partsBelow(this.#project.root, placeOf(path));
     return parts.length > 0 ? parts : [basename(this.#project.root)];
+  }
+
+  /** `src/operators/index.ts` of rxjs is `rxjs/operators`. A package's `exports` name its build, so they cannot tell. */
+  pathInPackage(path: string): string[] | undefined {
+    const { packages } = this.#manifests;
+    const folder = [...ancestors(dirname(path), this.#project.root)].find((above) => packages.has(above));
+    const name = folder && packages.get(folder)?.names[0];
+    if (!folder || !name) return undefined;
+    const parts = partsBelow(folder, placeOf(path));
+    return [name, ...(["src", "lib"].includes(parts[0] ?? "") ? parts.slice(1) : parts)];
   }
 
   addressesOf(path: string): ImportAddress[] {

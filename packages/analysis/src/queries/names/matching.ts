@@ -38,13 +38,15 @@ function outsideTransparent(declared: Declared): Declared {
   return { ...declared, parents: declared.parents.filter(({ isTransparent }) => !isTransparent) };
 }
 
-/** The names that a file goes by: the package that it declares, its module, and its path without the extension. */
+/** The names that a file goes by: the package that it declares, its module, its name in its package, and its path. */
 export function moduleNames(
   workspace: Workspace,
   { path, namespace }: Pick<OutlinedFile, "path" | "namespace">,
 ): string[][] {
   const file = relative(workspace.root, path);
-  const names = [namespace, workspace.code.modulePath(path), [file.slice(0, file.length - extname(file).length)]];
+  const { code } = workspace;
+  const stem = file.slice(0, file.length - extname(file).length);
+  const names = [namespace, code.modulePath(path), code.pathInPackage(path), [stem]];
   return names.flatMap((parts) => (parts ? [parts.flatMap(splitName)] : []));
 }
 
@@ -77,7 +79,7 @@ export function fitting(
   for (const fits of readings) {
     const found = withHints(candidates.filter(fits), segments);
     if (found.length > 0)
-      return typeOrConstructor(
+      return outerOrInner(
         preferring(found, (each) => !isLocal(each)),
         segments,
       );
@@ -91,13 +93,16 @@ export function preferring<T>(items: T[], passes: (item: T) => boolean): T[] {
   return passing.length > 0 ? passing : items;
 }
 
-/** In some languages a constructor bears its type's name. That name means the type, unless it is given twice. */
-function typeOrConstructor(found: Declared[], segments: Segment[]): Declared[] {
-  const isConstructor = (each: Declared) =>
+/**
+ * A constructor may bear its type's name, and a function that of its variable: `const Row = memo(function Row() {})`.
+ * The name means the outer one, unless it is given twice.
+ */
+function outerOrInner(found: Declared[], segments: Segment[]): Declared[] {
+  const isInner = (each: Declared) =>
     each.declaration.role === "callable" && namesOf(each).at(-2) === each.declaration.name;
-  if (!found.some(({ declaration }) => declaration.role === "type")) return found;
+  if (!found.some(({ declaration: { role } }) => role === "type" || role === "value")) return found;
   const isTwice = segments.at(-2)?.name === segments.at(-1)?.name;
-  return preferring(found, (each) => isConstructor(each) === isTwice);
+  return preferring(found, (each) => isInner(each) === isTwice);
 }
 
 export function withHints(candidates: Declared[], segments: Segment[]): Declared[] {
