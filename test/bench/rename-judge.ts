@@ -23,7 +23,7 @@ export class Trial {
   /** `plant` is a line with an error, appended to the symbol's file. `baseline` has the errors without it. */
   constructor(copy, tool, baseline, { name, place, newName, mayMerge, plant, kind }) {
     Object.assign(this, { copy, tool, baseline, name, place, newName, mayMerge, plant, kind });
-    this.params = { action: "rename", ...place, new_name: newName };
+    this.params = { action: "rename", ...place, new_name: newName, also: "none" };
     this.length = copy.read(place.file).split("\n").length;
   }
 

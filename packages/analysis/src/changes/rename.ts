@@ -115,7 +115,7 @@ async function gather(
   refuseMisplaced(workspace, client, edits, name);
   const keepsName = ({ newText }: Edit) => newText !== newName && offsetsOfWord(newText, name).length > 0;
   const hits = [...edits, ...inCells].map((edit) => ({ ...edit, keepsName: keepsName(edit) }));
-  const { missed, possible, mentions, hasOpenedUses } = await accountFor(scope, subject, hits, true);
+  const { missed, possible, mentions, hasOpenedUses } = await accountFor(scope, subject, hits, { isRename: true });
   return {
     label: `rename of ${name} to ${newName}`,
     subject,

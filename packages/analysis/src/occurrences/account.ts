@@ -43,9 +43,16 @@ export interface Account {
   hasOpenedUses: boolean;
 }
 
+interface Options {
+  isRename?: boolean;
+  /** Which of the occurrences that only a server can settle are worth a request. The rest are left out. */
+  isSought?(occurrence: Occurrence): boolean;
+}
+
 /** Sorts every occurrence of a symbol's name that is not among the server's `hits`. */
-export async function accountFor(scope: Scope, subject: Subject, hits: Hit[], isRename: boolean): Promise<Account> {
+export async function accountFor(scope: Scope, subject: Subject, hits: Hit[], options: Options = {}): Promise<Account> {
   const { workspace, call } = scope;
+  const { isRename = false, isSought = () => true } = options;
   const reach = new Reach(workspace, subject, hits);
   const inquiry = { workspace, subject, reach, isRename };
   const given = groupBy(hits, ({ path }) => path);
@@ -66,7 +73,7 @@ export async function accountFor(scope: Scope, subject: Subject, hits: Hit[], is
     if (mayBeKey && reach.isKindred(occurrence.path)) open.push({ occurrence, otherwise: verdict });
     else if (verdict) verdicts.set(occurrence, verdict);
     else if (isCell) append(inCells, occurrence.path, occurrence);
-    else open.push({ occurrence });
+    else if (isSought(occurrence)) open.push({ occurrence });
   }
   for (const [path, own] of inCells) {
     const judged = judgeCells(inquiry, own, given.get(path)?.length ?? 0);

@@ -1,6 +1,6 @@
 import type { Span } from "#lsp-client/protocol/places.ts";
 import type { Workspace } from "../workspace.ts";
-import { after, extentOf } from "./text.ts";
+import { extentOf, mayBeAliased } from "./text.ts";
 
 export interface Alias {
   word: string;
@@ -13,7 +13,7 @@ export function aliasesIn({ code, sources }: Workspace, path: string, hits: Span
   const source = sources.readIfText(path);
   if (!source) return [];
   // Most files give none, and this spares parsing them.
-  const renamed = hits.map((hit) => extentOf(source, hit)).filter((at) => /^(as\s|:)/.test(after({ source, at })));
+  const renamed = hits.map((hit) => extentOf(source, hit)).filter((at) => mayBeAliased({ source, at }));
   if (renamed.length === 0) return [];
   const starts = new Set(renamed.map(({ start }) => start));
   return (code.links(path)?.imports ?? []).flatMap(({ names, isReexport }) =>

@@ -9,10 +9,11 @@ import { clientFor } from "../queries/navigator.ts";
 import { outlinedFile, parsedFile } from "../queries/outline.ts";
 import type { Scope } from "../workspace.ts";
 import { callSites, PREPARE, type Site, TOP_LEVEL } from "./hierarchy.ts";
-import { askOfSubject, type Occurrences, occurrences } from "./occurrences.ts";
+import { askOfSubject, besides, type Occurrences, usesOf } from "./occurrences.ts";
 import type { Possible } from "./rules.ts";
 import type { Subject } from "./subject.ts";
-import { extentOf, isCalled } from "./text.ts";
+import { subjectOf } from "./subject.ts";
+import { extentOf, isCalled, mayBeAliased } from "./text.ts";
 
 export interface Callers extends Occurrences {
   confirmed: Site[];
@@ -20,15 +21,22 @@ export interface Callers extends Occurrences {
 
 /** The calls that can run a function: its own, and those of what it overrides or implements. */
 export async function callersOf(scope: Scope, target: Target): Promise<Callers> {
-  const uses = await occurrences(scope, target);
-  const { subject } = uses;
+  const subject = await subjectOf(scope, await clientFor(scope, target.path, "textDocument/references"), target);
   const given = await fromHierarchy(scope, subject);
   if (!given) {
     scope.call.notes.add(
       "The server has no call hierarchy for this, so these are all its references, by the symbol that holds them.",
     );
+    const uses = await usesOf(scope, subject);
     return { ...uses, confirmed: await sitesOf(scope, subject, uses.confirmed) };
   }
+  // Where the text holds nothing but those calls and plain imports, references could add nothing.
+  let isAllKnown = given.length > 0;
+  const rest = await besides(scope, subject, given, (occurrence) => {
+    isAllKnown &&= isImport(scope, occurrence) && !mayBeAliased(occurrence);
+    return false;
+  });
+  const uses = isAllKnown ? rest : await usesOf(scope, subject);
   const listed = groupBy(given, ({ path }) => path);
   const unlisted = uses.confirmed.filter((span) => !covers(listed.get(span.path) ?? [], startOf(span)));
   const missed = await sitesOf(

@@ -7,18 +7,18 @@ import type { Target } from "../queries/navigation.ts";
 import { clientFor } from "../queries/navigator.ts";
 import { parsedFile } from "../queries/outline.ts";
 import type { Scope, Workspace } from "../workspace.ts";
-import { askOfSubject, type Occurrences, occurrences } from "./occurrences.ts";
+import { askOfSubject, besides, type Occurrences } from "./occurrences.ts";
+import { subjectOf } from "./subject.ts";
 
 /** What implements a type or overrides a member. Possible ones name the type as a base in code that nothing resolves. */
 export async function implementationsOf(scope: Scope, target: Target): Promise<Occurrences> {
   const { workspace, call } = scope;
   const client = await clientFor(scope, target.path, "textDocument/implementation");
-  const uses = await occurrences(scope, target);
-  const { subject } = uses;
+  const subject = await subjectOf(scope, client, target);
   const twins = subject.kin.filter(({ relation }) => relation === "twin");
   const replies = await askOfSubject(
     scope,
-    { ...subject, client, kin: twins },
+    { ...subject, kin: twins },
     { ask: (asked, at) => locate(asked, call, "implementation", at), spansOf: (spans) => spans, seeksOverrides: true },
   );
   const given = replies.flat();
@@ -28,6 +28,8 @@ export async function implementationsOf(scope: Scope, target: Target): Promise<O
     ({ relation, path, position }) => relation === "override" && !lines.has(`${path}:${position.line}`),
   );
   const isType = subject.declared.some(({ declaration }) => declaration.role === "type");
+  const isUnlistedBase = (use: Span) => isType && !files.has(use.path) && heirsAt(workspace, [use]).length > 0;
+  const uses = await besides(scope, subject, given, isUnlistedBase);
   const elsewhere = uses.confirmed.filter(({ path }) => isType && !files.has(path));
   return {
     ...uses,

@@ -6,8 +6,9 @@ import type { Target } from "../queries/navigation.ts";
 import { clientFor } from "../queries/navigator.ts";
 import { askEverywhere, type Question } from "../queries/reach.ts";
 import type { Scope } from "../workspace.ts";
+import type { Account } from "./account.ts";
 import { accountFor } from "./account.ts";
-import type { Possible } from "./rules.ts";
+import type { Occurrence, Possible } from "./rules.ts";
 import { type Subject, subjectOf } from "./subject.ts";
 
 /** Every occurrence of a symbol's name that is not another symbol's. What is out of reach is in the call's gaps. */
@@ -23,20 +24,41 @@ export interface Occurrences {
 
 /** Answers "what uses this?". The text finds the candidates, the syntax says what each is, and the server what it means. */
 export async function occurrences(scope: Scope, target: Target): Promise<Occurrences> {
+  const client = await clientFor(scope, target.path, "textDocument/references");
+  return usesOf(scope, await subjectOf(scope, client, target));
+}
+
+export async function usesOf(scope: Scope, subject: Subject): Promise<Occurrences> {
   const { call } = scope;
-  const subject = await subjectOf(scope, await clientFor(scope, target.path, "textDocument/references"), target);
   const question: Question<Span[]> = {
     ask: (client, at) => locate(client, call, "references", at),
     spansOf: (spans) => spans,
   };
   const search = async () => {
     const hits = (await askOfSubject(scope, subject, question)).flat();
-    return { hits, account: await accountFor(scope, subject, hits, false) };
+    return { hits, account: await accountFor(scope, subject, hits) };
   };
   const first = await search();
   // Some servers search only the files that are open, as those that were asked about now are.
   const { hits, account } = first.account.hasOpenedUses ? await search() : first;
-  const { missed, possible, mentions, generated } = account;
+  return toOccurrences(subject, hits, account);
+}
+
+/** For a narrower question than references: accounts for the text besides the places that a server has `given` to it. */
+export async function besides(
+  scope: Scope,
+  subject: Subject,
+  given: Span[],
+  isSought: (occurrence: Occurrence) => boolean,
+): Promise<Occurrences> {
+  return toOccurrences(subject, [], await accountFor(scope, subject, given, { isSought }));
+}
+
+function toOccurrences(
+  subject: Subject,
+  hits: Span[],
+  { missed, possible, mentions, generated }: Account,
+): Occurrences {
   const confirmed = [...hits.filter(({ path }) => !isNotebook(path)), ...missed];
   return { subject, confirmed, possible, mentions: [...mentions, ...generated] };
 }

@@ -133,13 +133,19 @@ export class Resolver {
     if (verdict) return verdict;
 
     const binding = hasReceiver(occurrence) ? undefined : bindingOf(workspace, occurrence);
-    if (binding?.isAlias) return "other";
     // An import that leads nowhere is its own definition.
     const isImport = (span: Span) =>
       span.path === occurrence.path &&
       binding &&
       holds(binding.from.statement, extentOf(occurrence.source, span).start);
     if (named.some((span) => !isImport(span))) return "other";
+    if (binding?.isAlias) {
+      const taken = binding.from.names.find(({ alias }) => alias?.name === word);
+      const start = taken && occurrence.source.document.positionAt(taken.at.start);
+      return !isRename && start && hitAt({ path: occurrence.path, range: { start, end: start } })
+        ? "confirmed"
+        : "other";
+    }
     return definitions.some((span) => this.#isModule(span, word)) ? "other" : undefined;
   }
 

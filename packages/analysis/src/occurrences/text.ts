@@ -69,3 +69,8 @@ export function isCalled(word: Written): boolean {
   const isTag = word.source.text[word.at.start - 1] === "<" && !/[\p{ID_Continue}$]<$/u.test(lead);
   return isTag || lead.endsWith("@") || /^(?:\?\.|!|(?:::)?<[^()\n]*>)? ?\(|^\.(?:call|apply)\(/.test(next);
 }
+
+/** Whether an import may give it another name here: `a as b`, `{ a: b }`. */
+export function mayBeAliased(word: Written): boolean {
+  return /^(as\s|:)/.test(after(word));
+}
