@@ -8,7 +8,7 @@ import { build, library } from "./contenders.ts";
 import { environment } from "./environment.ts";
 import { workingCopy } from "./projects.ts";
 import { seeded } from "./random.ts";
-import { LANGUAGES, symbolsOf } from "./symbols.ts";
+import { INERT, symbolsOf } from "./random-symbols.ts";
 
 const lineKey = ({ file, line }) => `${file}:${line}`;
 
@@ -45,8 +45,7 @@ async function measure(name, { count, seed }) {
   function codeOn({ file, line }) {
     if (!sources.has(file)) return "";
     const blank = (inert) => inert.replace(/[^\n]/g, " ");
-    if (!blanked.has(file))
-      blanked.set(file, copy.read(file).replace(LANGUAGES[copy.language].inert, blank).split("\n"));
+    if (!blanked.has(file)) blanked.set(file, copy.read(file).replace(INERT[copy.language], blank).split("\n"));
     return blanked.get(file)[line - 1];
   }
   try {

@@ -5,7 +5,7 @@ const KEYWORD =
 const C_LIKE = /\/\/.*|\/\*[\s\S]*?\*\/|"(?:\\[\s\S]|[^"\\])*"/;
 const SCRIPT = new RegExp(`${C_LIKE.source}|'(?:\\\\.|[^'\\\\\n])*'|\`[^\`]*\``, "g");
 /** Comments and strings. */
-const INERT = {
+export const INERT = {
   typescript: SCRIPT,
   python: /#.*|[a-z]{0,2}(?:"""[\s\S]*?"""|'''[\s\S]*?'''|"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*')/g,
   go: new RegExp(`${C_LIKE.source}|'(?:\\\\.|[^'\\\\])'|\`[^\`]*\``, "g"),

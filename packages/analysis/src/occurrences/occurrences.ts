@@ -1,3 +1,4 @@
+import { groupBy } from "#lsp-client/collections.ts";
 import { isNotebook } from "#lsp-client/edits/author.ts";
 import { isFailure } from "#lsp-client/errors.ts";
 import { covers, type Span } from "#lsp-client/protocol/places.ts";
@@ -8,6 +9,7 @@ import { askEverywhere, type Question } from "../queries/reach.ts";
 import type { Scope } from "../workspace.ts";
 import type { Account } from "./account.ts";
 import { accountFor } from "./account.ts";
+import { aliasesIn } from "./aliases.ts";
 import type { Occurrence, Possible } from "./rules.ts";
 import { type Subject, subjectOf } from "./subject.ts";
 
@@ -41,7 +43,11 @@ export async function usesOf(scope: Scope, subject: Subject): Promise<Occurrence
   const first = await search();
   // Some servers search only the files that are open, as those that were asked about now are.
   const { hits, account } = first.account.hasOpenedUses ? await search() : first;
-  return toOccurrences(subject, hits, account);
+  // An import that the server missed can give the symbol a further name.
+  const givesAlias = ([path, spans]: [string, Span[]]) => aliasesIn(scope.workspace, path, spans).length > 0;
+  if (![...groupBy(account.missed, ({ path }) => path)].some(givesAlias)) return toOccurrences(subject, hits, account);
+  const known = [...hits, ...account.missed.filter(({ path }) => !isNotebook(path))];
+  return toOccurrences(subject, known, await accountFor(scope, subject, known));
 }
 
 /** For a narrower question than references: accounts for the text besides the places that a server has `given` to it. */
