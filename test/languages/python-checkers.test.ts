@@ -2,7 +2,7 @@ import { describe, expect } from "bun:test";
 import { spawnSync } from "node:child_process";
 import { statSync, symlinkSync, utimesSync } from "node:fs";
 import { join } from "node:path";
-import { ended, living } from "../support/cli.ts";
+import { ended, living, signal } from "../support/cli.ts";
 import { clone } from "../support/clone.ts";
 import { installedPackage } from "../support/needs.ts";
 import { npmPackage, project, testWith } from "../support/project.ts";
@@ -177,4 +177,24 @@ testWith("mypy")("a clone's modules and programs cannot stand in for mypy's own"
 testWith()("a project that sets up mypy without installing it is checked by the language server", async () => {
   const made = await project({ "mypy.ini": "[mypy]\n", "a.py": 'size: int = ""\n' }, { tool: { env: { PATH: "" } } });
   expect(errorsIn(await all(made))).toEqual(["a.py:1 reportAssignmentType"]);
+});
+
+testWith("ty")("ty is not misled by a folder that was gone while it answered", async () => {
+  const made = await project({ ...SHOP, "ty.toml": "" });
+  const lay = () => {
+    for (const [name, text] of Object.entries({ ...SHOP, "shop/extra.py": "" })) made.write(name, `${text}\n`);
+  };
+  expect(errorsIn(await all(made))).toEqual([]);
+  const { pid } = (await made.call({ action: "status" })).servers.find(({ name }) => name === "ty");
+  signal(pid, "SIGSTOP");
+  lay();
+  const underWay = all(made);
+  await Bun.sleep(500);
+  made.remove("shop");
+  signal(pid, "SIGCONT");
+  // No call may see the folder gone, so there is no signal to wait for.
+  Bun.sleepSync(1000);
+  lay();
+  await underWay;
+  expect(errorsIn(await all(made))).toEqual([]);
 });
