@@ -231,13 +231,12 @@ testIn("Go")("Go: exported names are renamed in a package that has errors", asyn
   await p.refuses(p.rename(p.at("a/a.go", "Base"), "Other"), /Other/);
 });
 
-testIn("Go")("Go: a method is not parted from an interface that only a type assertion needs", async () => {
+testIn("Go")("Go: a method is renamed with an interface that only a type assertion needs", async () => {
   const p = await refactoring("Go", {
-    "a.go": "package m\ntype Closer interface{ Shut() }\nfunc Stop(x any) { x.(Closer).Shut() }\n",
-    "b.go": "package m\ntype Door struct{}\nfunc (Door) Shut() {}\nfunc (Door) Open() {}\n",
+    "a.go": "package m\ntype Closer interface{ «Shut»() }\nfunc Stop(x any) { x.(Closer).«Shut»() }\n",
+    "b.go": "package m\ntype Door struct{}\nfunc (Door) «Shut»() {}\nfunc (Door) Open() {}\n",
   });
-  await p.refuses(p.rename(p.at("b.go", "Shut"), "Slam"), /a\.go:2/);
-  await p.refuses(p.rename(p.at("a.go", "Shut"), "Slam"), /b\.go:3/);
+  await p.renamesFromEveryMark("Shut", "Slam");
   await p.applies(p.rename(p.at("b.go", "Open"), "Swing"));
 });
 

@@ -114,7 +114,7 @@ export async function refactoring(language, fixture, options = {}) {
           const actual = Object.fromEntries(Object.keys(fixture).map((each) => [each, p.read(each)]));
           expect(actual, JSON.stringify(params)).toEqual(expected);
         };
-        results.push(await applies(params, compare));
+        results.push({ ...(await applies(params, compare)), params });
       }
     }
     expect(results.length).toBeGreaterThan(0);

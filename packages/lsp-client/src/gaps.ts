@@ -32,8 +32,6 @@ export type Gap =
   | { kind: "implementers elsewhere"; paths: string[] }
   /** Files that belong to no project, past the number that can be open at once. */
   | { kind: "too many strays"; paths: string[] }
-  /** Code relies on the name in a way that no reference shows. */
-  | { kind: "name relied on"; cause: string }
   /** The references to a moved file have no server to rewrite them. */
   | { kind: "unrewritten"; cause: string }
   | { kind: "fixes missing"; cause: string }

@@ -16,6 +16,9 @@ import { NameIndex } from "./name-index.ts";
 const CACHED_LINKS_CHARACTERS = 2_000_000;
 const CACHED_OUTLINE_CHARACTERS = 8_000_000;
 
+/** Reads further facts from a text. They are plain data that depend on the text and the file's type alone. */
+export type FactsReader<Facts> = (text: string, path: string, grammars: Grammars) => Facts;
+
 interface Reader {
   language: SourceLanguage;
   syntax: Syntax;
@@ -34,6 +37,7 @@ export class CodeIndex {
   readonly #families: Family[];
   readonly #links = new FactsCache<Links>(CACHED_LINKS_CHARACTERS);
   readonly #outlines = new FactsCache<Outline>(CACHED_OUTLINE_CHARACTERS);
+  readonly #derived = new Map<FactsReader<unknown>, FactsCache<unknown>>();
 
   constructor(disk: Disk, sources: Sources, languages: SourceLanguage[]) {
     this.#disk = disk;
@@ -102,6 +106,17 @@ export class CodeIndex {
   outline(path: string, text?: string): Outline | undefined {
     return this.#factsOf(path, text, (syntax, source) =>
       this.#outlines.get(path, source, () => syntax.outline(source, path)),
+    );
+  }
+
+  /** What a language's own `read` makes of a file, kept by content as an outline is. */
+  derived<Facts>(path: string, read: FactsReader<Facts>): Facts | undefined {
+    const cache = this.#derived.get(read) ?? new FactsCache(CACHED_LINKS_CHARACTERS);
+    this.#derived.set(read, cache);
+    return this.#factsOf(
+      path,
+      undefined,
+      (_, text) => cache.get(path, text, () => read(text, path, this.grammars)) as Facts,
     );
   }
 

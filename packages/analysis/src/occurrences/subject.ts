@@ -55,7 +55,11 @@ export async function subjectOf(scope: Scope, client: Client, target: Target, ne
   const kin = found.filter(({ path }) => !isDependency(workspace.root, path));
   const foreign = found.find(({ path }) => isDependency(workspace.root, path));
   const own = search.declarations.find(({ path }) => !isDependency(workspace.root, path));
-  const reason = { kind: "convention", detail: `it overrides or implements a dependency's ${name}` } as const;
+  const type = foreign && declaredAtPlace(workspace, foreign)?.parents.at(-1)?.name;
+  const reason = {
+    kind: "convention",
+    detail: `it overrides ${type ? `${type}.` : ""}${name} of a dependency`,
+  } as const;
   declare(kin.map((each) => wordAt(each, name)));
   return { ...search, rules, kin, definitions, inherited: foreign && own ? [{ ...own, reason }] : [] };
 }

@@ -1,5 +1,6 @@
 import type { Language } from "#analysis/language.ts";
 import { clangd } from "./clangd.ts";
+import { cUses } from "./kin.ts";
 import { includeModules } from "./modules.ts";
 import { includePaths } from "./paths.ts";
 import { cSyntax } from "./syntax.ts";
@@ -12,4 +13,5 @@ export const c: Language = {
   adapters: (code) => [clangd(code)],
   hasPrototypes: true,
   paths: [includePaths],
+  uses: cUses,
 };

@@ -1,9 +1,10 @@
 import type { Language } from "#analysis/language.ts";
 import { gopls } from "./gopls.ts";
+import { goUses } from "./kin.ts";
 import { goModules } from "./modules.ts";
 import { packageMoveEdits } from "./move.ts";
 import { goManifestPaths, goPaths } from "./paths.ts";
-import { renameKeepingInterfaces } from "./rename.ts";
+import { renameFromInterface } from "./rename.ts";
 import { goSyntax } from "./syntax.ts";
 
 export const go: Language = {
@@ -12,9 +13,10 @@ export const go: Language = {
   syntax: goSyntax,
   modules: goModules,
   adapters: (code) => [gopls(code)],
-  refactor: { rename: renameKeepingInterfaces, moveFile: packageMoveEdits },
+  refactor: { rename: renameFromInterface, moveFile: packageMoveEdits },
   // gopls and stack traces write a method as `(*Set[T]).Add`.
   plainName: (qualified) => qualified.replace(/(?<=^|\.)\(\*?([^()[\]]+)(\[.*\])?\)(?=\.)/, "$1"),
   memberOrder: "shallowest",
   paths: [goPaths, goManifestPaths],
+  uses: goUses,
 };

@@ -1,38 +1,31 @@
 import type { WorkspaceEdit } from "vscode-languageserver-protocol";
 import type { SymbolRename } from "#analysis/language.ts";
 import { definitionsAt, locate } from "#analysis/queries/ask.ts";
-import { resolveMentions } from "#analysis/queries/mentions.ts";
+import { resolveMentions, tryDefinitionsAt } from "#analysis/queries/mentions.ts";
 import { renameFromDeclaration, renamePlaces, spells } from "#analysis/queries/rename.ts";
 import type { Declaration } from "#analysis/syntax/facts.ts";
 import { allDeclarations } from "#analysis/syntax/lookup.ts";
-import { listSome } from "#lsp-client/collections.ts";
 import { isFailure } from "#lsp-client/errors.ts";
 import { isDependency } from "#lsp-client/files/paths.ts";
 import type { Place, Span } from "#lsp-client/protocol/places.ts";
 import { covers, startOf, textEditsOf } from "#lsp-client/protocol/places.ts";
 
-/** gopls keeps an interface and a method together only where the compiler needs it, not for a type assertion. */
-export async function renameKeepingInterfaces(rename: SymbolRename): Promise<WorkspaceEdit | null> {
-  const { client, call, at, oldName } = rename;
-  const { disk } = client.service;
-  const edit = await renameDespiteErrors(rename);
-  const edits = textEditsOf(edit);
-  const [declaration] = await definitionsAt(client, call, at);
-  if (!declaration || declaredAt(rename, declaration)?.kind !== "method") return edit;
-  // An error here leaves the rename as gopls made it.
-  const related = await locate(client, call, "implementation", startOf(declaration)).catch((error) =>
-    isFailure(error, "server") ? [] : Promise.reject(error),
-  );
-  const parted = related
-    .filter(
-      (span) => !isDependency(disk.root, span.path) && spells(client, span, oldName) && !covers(edits, startOf(span)),
-    )
-    .map(({ path, range }) => `${path}:${range.start.line + 1}`);
-  if (parted.length > 0) {
-    const cause = `It would no longer match the ${oldName} at ${listSome(parted)}, so a type assertion to the interface would fail.`;
-    call.gaps.add({ kind: "name relied on", cause });
+/** gopls 0.20 renames a method that an interface needs only if it is asked at the interface. */
+export async function renameFromInterface(rename: SymbolRename): Promise<WorkspaceEdit | null> {
+  const { client, call, at } = rename;
+  try {
+    return await renameDespiteErrors(rename);
+  } catch (error) {
+    if (!isFailure(error, "server")) throw error;
+    const [declaration] = await tryDefinitionsAt(client, call, at);
+    if (!declaration || !declaredAt(rename, declaration)?.owner) throw error;
+    const interfaces = await locate(client, call, "implementation", startOf(declaration));
+    for (const span of interfaces.filter(({ path }) => !isDependency(client.service.disk.root, path))) {
+      const edit = await renameDespiteErrors({ ...rename, at: startOf(span) });
+      if (covers(textEditsOf(edit), at)) return edit;
+    }
+    throw error;
   }
-  return edit;
 }
 
 /** gopls declines to rename an exported name while its package has errors, but still resolves every use. */

@@ -1,5 +1,6 @@
 import type { Language } from "#analysis/language.ts";
 import { jdtls } from "./jdtls.ts";
+import { javaUses } from "./kin.ts";
 import { javaModules } from "./modules.ts";
 import { javaPaths, moveToPackage } from "./move.ts";
 import { javaSyntax } from "./syntax.ts";
@@ -12,4 +13,5 @@ export const java: Language = {
   adapters: (code) => [jdtls(code)],
   refactor: { moveFile: moveToPackage },
   paths: [javaPaths],
+  uses: javaUses,
 };

@@ -1,5 +1,6 @@
 import type { Language } from "#analysis/language.ts";
 import { asProjectChecker, PYREFLY, TY } from "./checks/project-servers.ts";
+import { pythonUses } from "./kin.ts";
 import { pythonModules } from "./modules.ts";
 import { moveModule } from "./move.ts";
 import { mypy } from "./mypy/mypy.ts";
@@ -7,7 +8,7 @@ import { pythonPaths } from "./paths.ts";
 import { pyprojectPaths } from "./paths-manifests.ts";
 import { pyrefly } from "./pyrefly.ts";
 import { basedpyright, pyright } from "./pyright.ts";
-import { renameWithOverrides } from "./rename.ts";
+import { renameInOpenFilesToo } from "./rename.ts";
 import { ruff } from "./ruff.ts";
 import { pythonSyntax } from "./syntax.ts";
 import { ty } from "./ty.ts";
@@ -25,6 +26,7 @@ export const python: Language = {
     asProjectChecker(pyrefly, code, PYREFLY),
     ruff,
   ],
-  refactor: { rename: renameWithOverrides, moveFile: moveModule },
   paths: [pythonPaths, pyprojectPaths],
+  refactor: { rename: renameInOpenFilesToo, moveFile: moveModule },
+  uses: pythonUses,
 };

@@ -147,7 +147,7 @@ function decoratorsOf(definition: Node): string[] {
 }
 
 /** `c` of `a.b.c`. */
-function lastName(expression: Node | null | undefined): string | undefined {
+export function lastName(expression: Node | null | undefined): string | undefined {
   if (expression?.type === "attribute") return expression.childForFieldName("attribute")?.text;
   return expression?.type === "identifier" ? expression.text : undefined;
 }

@@ -1,4 +1,5 @@
 import type { Language } from "#analysis/language.ts";
+import { rustUses } from "./kin.ts";
 import { rustModules } from "./modules.ts";
 import { moveUnderModule } from "./move.ts";
 import { plainName } from "./names.ts";
@@ -17,4 +18,5 @@ export const rust: Language = {
   adapters: (code) => [rustAnalyzer(code)],
   refactor: { rename: renameOrAlias, moveFile: moveUnderModule },
   paths: [rustPaths, cargoPaths],
+  uses: rustUses,
 };

@@ -1,6 +1,7 @@
 import type { Language } from "#analysis/language.ts";
 import { deno } from "./deno.ts";
 import { eslint } from "./eslint.ts";
+import { scriptUses } from "./kin.ts";
 import { scriptModules } from "./modules.ts";
 import { scriptPaths } from "./paths.ts";
 import { manifestPaths } from "./paths-manifests.ts";
@@ -19,4 +20,5 @@ export const typescript: Language = {
   plainName: (qualified) => qualified.replaceAll(".prototype.", "."),
   hasOneBodyPerFunction: true,
   paths: [scriptPaths, manifestPaths],
+  uses: scriptUses,
 };

@@ -9,6 +9,7 @@ import { groupBy } from "#lsp-client/collections.ts";
 import { ancestors, isDependency } from "#lsp-client/files/paths.ts";
 import type { Service } from "#lsp-client/servers/service.ts";
 import type { Project } from "./compiler.ts";
+import { declaresAutoImports } from "./kin-modules.ts";
 import type { Layout } from "./layouts.ts";
 import { stemOf } from "./modules-keys.ts";
 
@@ -47,7 +48,7 @@ export class Packages {
   sourcesOf(path: string): string[] {
     const { disk, files } = this.#server;
     const folder = DECLARATION.test(path) && !isDependency(disk.root, path) && this.folderOf(path);
-    if (!folder) return [];
+    if (!folder || declaresAutoImports(path)) return [];
     const byPackage = this.#sources.get(files, () => {
       const sources = files.filter((file) => /\.[cm]?tsx?$/.test(file) && !DECLARATION.test(file));
       return groupBy(sources, (file) => this.folderOf(file));

@@ -1,13 +1,17 @@
 import type { TextEdit, WorkspaceEdit } from "vscode-languageserver-protocol";
+import { namesakesIn, spanOf } from "#analysis/kin/lookups.ts";
 import type { SymbolRename } from "#analysis/language.ts";
 import { askRename, definitionsAt, locate } from "#analysis/queries/ask.ts";
-import { spells } from "#analysis/queries/rename.ts";
+import { renamePlaces, spells } from "#analysis/queries/rename.ts";
 import type { Declaration } from "#analysis/syntax/facts.ts";
 import { uniqueBy } from "#lsp-client/collections.ts";
 import { SextantError } from "#lsp-client/errors.ts";
 import { isDependency } from "#lsp-client/files/paths.ts";
 import type { Place, Span } from "#lsp-client/protocol/places.ts";
 import { contains, covers, spanKey, startOf, textEditsOf, toWorkspaceEdit } from "#lsp-client/protocol/places.ts";
+import { kebabCase } from "../web/kin.ts";
+import { isCommonJsShorthand } from "./kin-modules.ts";
+import { isPrototypeMember } from "./kin-prototypes.ts";
 
 type Edit = Span & TextEdit;
 
@@ -40,7 +44,8 @@ export async function renameThroughExports(rename: SymbolRename): Promise<Worksp
       `${oldName} is imported from a dependency, or from a module that does not export it. Import it under an alias instead.`,
     );
   }
-  return toWorkspaceEdit(edits);
+  if (edits.length === 0 && isAssignedMember(rename)) return renamePlaces([at], oldName, rename.newName);
+  return toWorkspaceEdit(edits.map((edit) => keepingKebabCase(rename, edit)));
 }
 
 /** The edits from the first origin whose rename reaches the place that was asked about. */
@@ -53,7 +58,8 @@ async function renameFromFirstOrigin(rename: SymbolRename, origins: Span[]): Pro
 }
 
 /** Renames at `start`, and again at each export where the server would keep the old name. */
-async function renameOnwards({ client, call, oldName, newName }: SymbolRename, start: Place): Promise<Edit[]> {
+async function renameOnwards(rename: SymbolRename, start: Place): Promise<Edit[]> {
+  const { client, call, oldName, newName } = rename;
   const edits = new Map<string, Edit>();
   for (let starts = [start]; starts.length > 0; ) {
     const replies = await Promise.all(starts.map((place) => askRename(client, call, place, newName)));
@@ -61,11 +67,34 @@ async function renameOnwards({ client, call, oldName, newName }: SymbolRename, s
     for (const edit of replies.flatMap(textEditsOf)) {
       if (edits.has(spanKey(edit))) continue;
       const keepsOldExport = edit.newText === `${newName} as ${oldName}`;
-      edits.set(spanKey(edit), keepsOldExport ? { ...edit, newText: newName } : edit);
+      edits.set(
+        spanKey(edit),
+        keepsOldExport || splitsCommonJsName(rename, edit) ? { ...edit, newText: newName } : edit,
+      );
       if (keepsOldExport) starts.push(startOf(edit));
     }
   }
   return [...edits.values()];
+}
+
+/** The server turns `module.exports = { old }` into `{ old: new }`, and does the like to its `require`. */
+function splitsCommonJsName({ client, code, oldName, newName }: SymbolRename, { path, range, newText }: Edit): boolean {
+  if (newText !== `${oldName}: ${newName}` && newText !== `${newName}: ${oldName}`) return false;
+  const offset = client.service.sources.read(path)?.document.offsetAt(range.start) ?? -1;
+  return isCommonJsShorthand(code, path, offset);
+}
+
+/** Vue's plugin writes `newName` over `old-name`. That works, but is not how the template spells its props. */
+function keepingKebabCase({ client, oldName, newName }: SymbolRename, edit: Edit): Edit {
+  const isKebab =
+    edit.newText === newName && !spells(client, edit, oldName) && spells(client, edit, kebabCase(oldName));
+  return isKebab ? { ...edit, newText: kebabCase(newName) } : edit;
+}
+
+/** TypeScript 7.1 renames nothing at `Queue.prototype.put =`. The rules for uses then find the rest. */
+function isAssignedMember({ client, code, at, oldName }: SymbolRename): boolean {
+  const members = namesakesIn({ client, code, name: oldName }, [at.path]).filter(isPrototypeMember);
+  return covers(members.map(spanOf), at);
 }
 
 function holdsOldName({ client, oldName }: SymbolRename, span: Span): boolean {

@@ -1,15 +1,16 @@
 import type { Language } from "#analysis/language.ts";
+import { scriptUses } from "../typescript/kin.ts";
 import { scriptModules } from "../typescript/modules.ts";
 import { astro } from "./astro.ts";
 import { renameFollowingImports } from "./components.ts";
 import { componentPaths, pagePaths, stylePaths } from "./paths.ts";
 import { svelte } from "./svelte.ts";
-import { componentSyntax } from "./syntax.ts";
+import { COMPONENT_TYPES, componentSyntax } from "./syntax.ts";
 import { vueLanguageServer, vueTypescript } from "./vue.ts";
 
 export const web: Language = {
   name: "Vue, Svelte and Astro",
-  fileTypes: [".vue", ".svelte", ".astro"],
+  fileTypes: COMPONENT_TYPES,
   syntax: componentSyntax,
   hasOwnParser: true,
   modules: scriptModules,
@@ -17,4 +18,5 @@ export const web: Language = {
   refactor: { rename: renameFollowingImports },
   hasOneBodyPerFunction: true,
   paths: [componentPaths, pagePaths, stylePaths],
+  uses: scriptUses,
 };

@@ -1,4 +1,4 @@
-import { Tokenizer } from "htmlparser2";
+import { Tokenizer, type TokenizerCallbacks } from "htmlparser2";
 import type { Extent, Name } from "#analysis/syntax/facts.ts";
 
 export interface Element {
@@ -16,6 +16,27 @@ export interface Markup {
   blocks: Element[];
   comments: Extent[];
 }
+
+const ignore = () => {};
+
+/** The tokenizer needs every callback. */
+export const IGNORING_CALLBACKS: TokenizerCallbacks = {
+  onattribdata: ignore,
+  onattribentity: ignore,
+  onattribend: ignore,
+  onattribname: ignore,
+  oncdata: ignore,
+  onclosetag: ignore,
+  oncomment: ignore,
+  ondeclaration: ignore,
+  onend: ignore,
+  onopentagend: ignore,
+  onopentagname: ignore,
+  onprocessinginstruction: ignore,
+  onselfclosingtag: ignore,
+  ontext: ignore,
+  ontextentity: ignore,
+};
 
 /** Reads a component's markup from the offset `from`. A name with a capital, such as `<Script>`, is a component's. */
 export function readMarkup(text: string, from: number, isVue: boolean): Markup {
@@ -39,10 +60,10 @@ export function readMarkup(text: string, from: number, isVue: boolean): Markup {
       open = { block: element, depth: 1 };
     }
   };
-  const ignore = () => {};
   const tokenizer = new Tokenizer(
     { decodeEntities: false, recognizeSelfClosing: true },
     {
+      ...IGNORING_CALLBACKS,
       onopentagname(start, end) {
         element = {
           name: slice(start, end),
@@ -71,14 +92,6 @@ export function readMarkup(text: string, from: number, isVue: boolean): Markup {
         if (text.startsWith("<!--", opening))
           markup.comments.push({ start: opening, end: Math.min(from + last + 1, text.length) });
       },
-      onattribentity: ignore,
-      onattribend: ignore,
-      oncdata: ignore,
-      ondeclaration: ignore,
-      onend: ignore,
-      onprocessinginstruction: ignore,
-      ontext: ignore,
-      ontextentity: ignore,
     },
   );
   tokenizer.write(text.slice(from));

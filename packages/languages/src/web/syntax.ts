@@ -4,7 +4,7 @@ import { endOfBinding } from "../typescript/syntax/bindings.ts";
 import { importCallsIn } from "../typescript/syntax/comment-tags.ts";
 import { linksOf } from "../typescript/syntax/links.ts";
 import { outlineOf } from "../typescript/syntax/outline.ts";
-import { type Dialect, type Script, ScriptParser } from "../typescript/syntax/parser.ts";
+import { type Dialect, dialectOf as dialectOfFile, type Script, ScriptParser } from "../typescript/syntax/parser.ts";
 import { importOf } from "../typescript/syntax/static-imports.ts";
 import { type Element, type Markup, readMarkup } from "./markup.ts";
 import { withVueMembers } from "./vue-members.ts";
@@ -18,6 +18,7 @@ const DIALECTS = new Map<string, Dialect>([
   ["typescript", "ts"],
   ["tsx", "tsx"],
 ]);
+export const COMPONENT_TYPES = [".vue", ".svelte", ".astro"];
 const FENCE = "---";
 /** How many lines that look like the closing fence may lie in a string or a comment of the front matter. */
 const FENCES_TRIED = 16;
@@ -52,6 +53,16 @@ export function componentSyntax(): Syntax {
     },
     endOfBinding: (text, path, offset) => endOfBinding(readComponent(text, path, parser).script, offset),
   };
+}
+
+export function isComponent(path: string): boolean {
+  return COMPONENT_TYPES.includes(extname(path).toLowerCase());
+}
+
+/** A script, or the scripts of a component at their own offsets. */
+export function scriptOf(text: string, path: string): Script {
+  const parser = new ScriptParser();
+  return isComponent(path) ? readComponent(text, path, parser).script : parser.parse(text, dialectOfFile(path));
 }
 
 export function readComponent(text: string, path: string, parser: ScriptParser): Component {

@@ -1,0 +1,18 @@
+; What kin-facts.ts reads beyond the outline.
+
+(function_definition) @function
+(call function: (_) @splatted arguments: (argument_list (dictionary_splat)))
+
+([(assignment left: (identifier) @_list right: (_) @entries)
+  (augmented_assignment left: (identifier) @_list right: (_) @entries)
+  (call function: (attribute object: (identifier) @_list) arguments: (_) @entries)]
+  (#any-of? @_list "__all__" "__slots__" "__match_args__"))
+
+((call function: [(identifier) @_callee (attribute attribute: (_) @_callee)] arguments: (argument_list) @arguments)
+  (#any-of? @_callee "usefixtures" "getfixturevalue" "lazy_fixture" "lf" "parametrize" "fixture"))
+
+(subscript value: (_) @_mapping subscript: (string) @key)
+((call function: (attribute object: (_) @_mapping attribute: (_) @_method) arguments: (argument_list . (string) @key))
+  (#any-of? @_method "get" "pop" "setdefault"))
+(comparison_operator . (string) @key ["in" "not in"] . (_) @_mapping .)
+(pair key: (string) @key)

@@ -1,0 +1,125 @@
+import { conventionalUses, reliedOn } from "#analysis/kin/conventions.ts";
+import { filesHolding, namesakesIn, toKin } from "#analysis/kin/lookups.ts";
+import type { Kin, Occurrence, Possible, UseRules, UseSearch, Verdict } from "#analysis/occurrences/rules.ts";
+import { type Declared, enclosing, holds, isLocal, keyOf } from "#analysis/queries/declared.ts";
+import { uniqueBy } from "#lsp-client/collections.ts";
+import { isDependency } from "#lsp-client/files/paths.ts";
+import { spanKey, startOf } from "#lsp-client/protocol/places.ts";
+import { PYTHON_CONVENTIONS } from "./conventions.ts";
+import { Classes, classOf } from "./kin-classes.ts";
+import { readPythonFacts } from "./kin-facts.ts";
+import { fixtureUses } from "./kin-fixtures.ts";
+import { judgeKeys } from "./kin-keys.ts";
+import { lookupsOf } from "./kin-lookups.ts";
+import { parameterUses } from "./kin-parameters.ts";
+import { twinsOf } from "./kin-twins.ts";
+
+/** These register a function under its own name, as a command, a filter or a hook. */
+const REGISTRARS = ["command", "group", "filter", "tag", "simple_tag", "template_filter", "hookimpl", "hookspec"];
+
+export function pythonUses(search: UseSearch): UseRules {
+  const { client, code, declarations } = search;
+  const declared = search.declared[0] ?? (declarations.length === 0 ? listedAt(search) : undefined);
+  const { path, position } = declarations[0] ? startOf(declarations[0]) : search.at;
+  const source = client.service.sources.read(path);
+  if (!source || isDependency(client.service.disk.root, path)) return {};
+  const offset = source.document.offsetAt(position);
+
+  const isDecorated = !!declared && declared.declaration.whole.start < declared.declaration.signature.start;
+  const fixture = (!declared || isDecorated) && fixtureUses(search, path, offset);
+  if (fixture) return fixture;
+  if (declared) return declaredUses(search, declared);
+  const owner = code.derived(path, readPythonFacts)?.functions.findLast(({ whole }) => holds(whole, offset));
+  return owner?.parameters.some(({ at }) => at.start === offset) ? parameterUses(search, path, owner, offset) : {};
+}
+
+/** The server resolves no entry of `__all__` or `__slots__`, so that is the declaration beside it. */
+export function listedAt(search: Pick<UseSearch, "at" | "client" | "code" | "name">): Declared | undefined {
+  const { at, code, client } = search;
+  const offset = client.service.sources.read(at.path)?.document.offsetAt(at.position);
+  if (offset === undefined || code.classify(at.path, offset) !== "string") return undefined;
+  const entry = code.derived(at.path, readPythonFacts)?.strings.find((each) => holds(each.at, offset));
+  if (!entry?.role.startsWith("__")) return undefined;
+  return namesakesIn(search, [at.path]).find(({ parents }) =>
+    entry.role === "__all__"
+      ? parents.length === 0
+      : parents.length > 0 && parents.every(({ whole }) => holds(whole, offset)),
+  );
+}
+
+function declaredUses(search: UseSearch, declared: Declared): UseRules {
+  const classes = new Classes(search);
+  const owner = classOf(declared);
+  const isField = !!owner && declared.declaration.kind !== "method" && declared.declaration.role !== "type";
+  const files = search.files.filter((path) => search.client.service.handles(path));
+  let keys = new Map<string, Verdict>();
+  return {
+    async kin(): Promise<Kin[]> {
+      const relatives = await classes.relativesOf(declared, files);
+      const family = uniqueBy([declared, ...search.declared, ...relatives.map(({ member }) => member)], keyOf);
+      if (owner && isField && (await classes.namesOf(owner)).includes("TypedDict")) {
+        keys = await judgeKeys(search, classes, family);
+      }
+      const twins = family.flatMap((each) => twinsOf(search, each, files));
+      return [
+        ...relatives.flatMap(({ member, relation }) => toKin(relation, [member])),
+        ...toKin("twin", [declared, ...twins]),
+      ];
+    },
+    judge(occurrence) {
+      const { path, at, kind } = occurrence;
+      if (kind !== "string" || (isLocal(declared) && !owner)) return undefined;
+      return keys.get(`${path}:${at.start}`) ?? judgeEntry(search, occurrence, !!owner);
+    },
+    hiddenUses: () => hiddenUsesOf(search, classes, declared),
+    needsImport: !owner,
+    needsReceiver: !!owner,
+  };
+}
+
+/** An entry of `__all__`, `__slots__` or `__match_args__`, or a string that pytest reads. */
+function judgeEntry({ code, declared }: UseSearch, occurrence: Occurrence, isMember: boolean): Verdict | undefined {
+  const { path, at, source, word } = occurrence;
+  const quote = source.text.charAt(at.end);
+  if (!`"'`.includes(quote) || source.text[at.start - 1] !== quote) return undefined;
+  if (!code.languageOf(path)?.fileTypes.includes(".py")) return undefined;
+  const role = code.derived(path, readPythonFacts)?.strings.find((each) => each.at.start === at.start)?.role;
+  if (!role) return undefined;
+  if (!role.startsWith("__") || isMember === (role === "__all__")) return "other";
+  const { declarations = [] } = code.outline(path) ?? {};
+  const scope = isMember ? enclosing(declarations, at.start).findLast((each) => each.kind === "class") : undefined;
+  if (declared.some(({ file, parents }) => file.path === path && parents.at(-1)?.at.start === scope?.at.start))
+    return "confirmed";
+  return (scope?.members ?? declarations).some(({ name }) => name === word) ? "other" : undefined;
+}
+
+async function hiddenUsesOf(search: UseSearch, classes: Classes, declared: Declared): Promise<Possible[]> {
+  const { code, client } = search;
+  if (isLocal(declared) && !classOf(declared)) return [];
+  const members = search.declared.filter(
+    (each) => (classOf(each) || each === declared) && !isDependency(client.service.disk.root, each.file.path),
+  );
+  const found: Possible[] = [];
+  for (const each of uniqueBy(members, (member) => keyOf(classOf(member) ?? member))) {
+    const owner = classOf(each);
+    const conventional = await conventionalUses(search, each, PYTHON_CONVENTIONS, {
+      isMember: !!owner,
+      typeNames: async () => (owner ? classes.namesOf(owner) : []),
+      // A class may have its framework's base by way of another module.
+      usesPackage: (name) =>
+        owner
+          ? filesHolding(search, name).length > 0
+          : !!code.links(each.file.path)?.imports.some(({ specifier }) => specifier.split(".")[0] === name),
+    });
+    found.push(...conventional, ...registeredUses(search, each), ...(await lookupsOf(search, classes, each)));
+  }
+  return uniqueBy(found, spanKey);
+}
+
+function registeredUses({ code }: UseSearch, declared: Declared): Possible[] {
+  const { file, declaration } = declared;
+  if (declaration.whole.start === declaration.signature.start) return [];
+  const found = code.derived(file.path, readPythonFacts)?.functions.find(({ at }) => at.start === declaration.at.start);
+  const registrar = found?.decorators.find((each) => REGISTRARS.includes(each));
+  return registrar && !found?.isNamedByDecorator ? [reliedOn(declared, `@${registrar} registers it`)] : [];
+}

@@ -1,0 +1,127 @@
+import { dirname, join } from "node:path";
+import { affixesOf, builtUse, canBuild, hasFixedPart } from "#analysis/kin/built-names.ts";
+import { conventionalUses } from "#analysis/kin/conventions.ts";
+import { containerOf, declaredBy, filesHolding } from "#analysis/kin/lookups.ts";
+import type { Kin, Possible, UseRules, UseSearch } from "#analysis/occurrences/rules.ts";
+import { type Declared, isLocal } from "#analysis/queries/declared.ts";
+import { wordAt } from "#analysis/queries/mentions.ts";
+import { pathParts } from "#analysis/syntax/nodes.ts";
+import { ancestors, isDependency } from "#lsp-client/files/paths.ts";
+import { covers, type Place, startOf } from "#lsp-client/protocol/places.ts";
+import { componentUses } from "../web/kin.ts";
+import { SCRIPT_CONVENTIONS } from "./conventions.ts";
+import { type Lookup, readScriptFacts } from "./kin-facts.ts";
+import { autoImportTwins, commonJsTwins, exportReadAt, typingTwins } from "./kin-modules.ts";
+import { isPrototypeMember, Prototypes } from "./kin-prototypes.ts";
+import { dialectOf } from "./syntax/parser.ts";
+
+const isMember = ({ declaration, parents }: Declared) =>
+  !!declaration.owner || parents.some(({ role }) => role !== "namespace");
+
+/** For TypeScript and JavaScript, and for the components that hold them. */
+export function scriptUses(search: UseSearch): UseRules {
+  const { client, code } = search;
+  const [first] = search.declarations;
+  if (first && isDependency(client.service.disk.root, first.path)) return {};
+  const offsetOf = ({ path, position }: Place) => client.service.sources.read(path)?.document.offsetAt(position) ?? -1;
+  const prototypes = new Prototypes(search);
+  // Where the server finds no definition, the syntax may.
+  const declared =
+    search.declared[0] ?? (first ? undefined : prototypes.memberReadAt(search.at.path, offsetOf(search.at)));
+  const starts = first
+    ? search.declarations.map(startOf)
+    : [exportReadAt(search, search.at.path, offsetOf(search.at)) ?? search.at];
+  const isTopLevel = !!declared && declared.parents.length === 0 && !declared.declaration.owner;
+  const components = componentUses(search);
+  let isAutoImported = false;
+  let isCommonJs = false;
+  return {
+    async kin(): Promise<Kin[]> {
+      const autoImports = declared ? autoImportTwins(search, declared) : [];
+      isAutoImported = autoImports.length > 0;
+      const typings = search.declared.flatMap((each) => typingTwins(search, each));
+      const commonJs = [...starts, ...typings].flatMap((place) => commonJsTwins(search, place.path, offsetOf(place)));
+      const exported = commonJs.flatMap((place) => declaredBy(search, wordAt(place, search.name)) ?? []);
+      typings.push(...exported.flatMap((each) => typingTwins(search, each)));
+      isCommonJs = commonJs.length > 0;
+      return [
+        ...autoImports,
+        ...commonJs,
+        ...typings,
+        ...(declared && isPrototypeMember(declared) ? prototypes.kinOf(declared) : []),
+      ];
+    },
+    ...components,
+    judge(occurrence) {
+      const read =
+        isCommonJs && occurrence.kind === "code" && exportReadAt(search, occurrence.path, occurrence.at.start);
+      if (read && covers(search.declarations, read)) return "confirmed";
+      return components.judge?.(occurrence) ?? prototypes.judge(occurrence);
+    },
+    hiddenUses: async () =>
+      declared ? [...(await conventionsOf(search, declared)), ...lookupsOf(search, declared)] : [],
+    get needsImport() {
+      return isTopLevel && !isAutoImported && code.links(declared.file.path)?.isGlobal === false;
+    },
+  };
+}
+
+async function conventionsOf(search: UseSearch, declared: Declared): Promise<Possible[]> {
+  const { file, declaration, parents } = declared;
+  if (!isMember(declared) && (parents.length > 0 || !declaration.isExported)) return [];
+  const { disk, sources } = search.client.service;
+  return conventionalUses(search, declared, SCRIPT_CONVENTIONS, {
+    isMember: isMember(declared),
+    typeNames: async () => parents.at(-1)?.bases?.flatMap(({ name }) => pathParts(name).slice(-1)) ?? [],
+    usesPackage: (name) =>
+      [...ancestors(dirname(file.path), disk.root)].some((folder) =>
+        sources.read(join(folder, "package.json"))?.text.includes(JSON.stringify(name)),
+      ),
+  });
+}
+
+/** The lines such as ``this[`on${event}`]`` that can find a member, or an export through its module's namespace. */
+function lookupsOf(search: UseSearch, declared: Declared): Possible[] {
+  const { code, client, name } = search;
+  const { file, declaration, parents } = declared;
+  const isReachable = isMember(declared)
+    ? !isLocal(declared) || parents.at(-1)?.role !== "callable"
+    : declaration.isExported;
+  if (!isReachable || declaration.role === "type") return [];
+  const { prefixes, suffixes } = affixesOf(name);
+  // In `on${event}` the dollar sign is part of the word.
+  const words = [
+    ...prefixes.flatMap((prefix) => [`\`${prefix}$`, `"${prefix}"`, `'${prefix}'`]),
+    ...suffixes.flatMap((suffix) => [`}${suffix}\``, `"${suffix}"`, `'${suffix}'`]),
+  ];
+  const holder = containerOf(declared).at(-1);
+  const mayCallAny = (text: string) => text.includes("this[") || (!!holder && text.includes(`${holder}[`));
+  const holding = [...prefixes.flatMap((prefix) => [prefix, `${prefix}$`]), ...suffixes].flatMap((word) =>
+    filesHolding(search, word),
+  );
+  const paths = [...new Set([file.path, ...holding])].filter((path) => {
+    const text = client.service.sources.read(path)?.text ?? "";
+    return words.some((word) => text.includes(word)) || (path === file.path && mayCallAny(text));
+  });
+
+  const isRelated = (path: string) =>
+    path === file.path ||
+    code.imports.dependents([path]).includes(file.path) ||
+    code.imports.dependents([file.path]).includes(path);
+  const isNamespace = (path: string, { holder }: Lookup) =>
+    holder === "exports"
+      ? path === file.path
+      : !!code.links(path)?.imports.some(({ alias }) => alias && alias.name === holder);
+  const canReach = (path: string, lookup: Lookup) => {
+    if (!isMember(declared)) return hasFixedPart(lookup) && isNamespace(path, lookup) && isRelated(path);
+    if (hasFixedPart(lookup)) return lookup.holder !== "this" || isRelated(path);
+    // Where types are checked, a key that no longer exists is an error.
+    const isUntyped = dialectOf(path) === "jsx" && path === file.path;
+    return isUntyped && lookup.isCalled && declaration.role === "callable" && [holder, "this"].includes(lookup.holder);
+  };
+  return paths.flatMap((path) =>
+    (code.derived(path, readScriptFacts)?.lookups ?? [])
+      .filter((lookup) => canBuild(lookup, name) && canReach(path, lookup))
+      .flatMap((lookup) => builtUse(search, path, lookup)),
+  );
+}

@@ -1,0 +1,166 @@
+import { expect } from "bun:test";
+import { judgedProject } from "../support/kin.ts";
+import { folder } from "../support/project.ts";
+import { testIn } from "../support/refactoring.ts";
+
+testIn("Go")(
+  "a Go rename reaches interfaces, other platforms, build tags and examples",
+  async () => {
+    const p = await judgedProject(
+      "Go",
+      {
+        "store/store.go": `package store
+
+type Sizer interface{ Size() int }
+
+type File struct{}
+
+func (f File) Size() int { return sep() }
+
+type Level int
+
+func (l Level) String() string { return "high" }
+
+func Open(v any) int {
+	if s, ok := v.(Sizer); ok {
+		return s.Size()
+	}
+	return 0
+}
+`,
+        "store/sep_linux.go": "package store\n\nfunc sep() int { return 1 }\n",
+        "store/sep_other.go":
+          "//go:build !linux\n\npackage store\n\nfunc sep() int { return 2 }\n\nfunc twice() int { return sep() * Open(nil) }\n",
+        "store/slow.go":
+          "//go:build slow\n\npackage store\n\ntype pair struct{ sep int }\n\nfunc (f File) slow(p pair) int { return sep() + p.sep + f.Size() }\n",
+        "store/store_test.go": "package store\n\nfunc ExampleOpen_empty() { Open(nil) }\n",
+        "extra.go": '//go:build slow\n\npackage main\n\nimport db "example.test/m/store"\n\nvar _ = db.Open(nil)\n',
+        "main.go": `package main
+
+import (
+	"fmt"
+
+	"example.test/m/store"
+)
+
+type blob struct{}
+
+func (blob) Size() int { return 7 }
+
+func main() { fmt.Println(store.Open(store.File{}), store.Open(blob{}), store.Level(1)) }
+`,
+      },
+      [
+        ["go", "run", "."],
+        ["go", "vet", "-tags", "slow", "./..."],
+        ["env", "GOOS=windows", "go", "build", "./store"],
+      ],
+    );
+    for (const place of [
+      p.at("store/store.go", "sep"),
+      p.at("store/store.go", "Open"),
+      p.at("store/store.go", "Size", "interface"),
+      p.at("main.go", "Size"),
+    ]) {
+      await p.applies(p.rename(place, "Fresh"), p.stillRuns);
+    }
+    await p.refuses(p.rename(p.at("store/store.go", "String"), "Label"), /fmt/);
+  },
+  120_000,
+);
+
+testIn("Rust")(
+  "a Rust rename reaches other features, and names macros, attributes and doc tests",
+  async () => {
+    const cargo = ["cargo", "run", "-q", "--offline", "--target-dir", folder({}, { git: false }).root];
+    const p = await judgedProject(
+      "Rust",
+      {
+        "Cargo.toml": '[package]\nname = "m"\nversion = "0.1.0"\nedition = "2021"\n\n[features]\nfast = []\n',
+        "src/quick.rs": "pub fn speed() -> u8 { crate::base() + 1 }\n",
+        "src/slow.rs": "pub fn speed() -> u8 { 1 }\n",
+        "src/main.rs": `#[cfg(feature = "fast")]
+mod quick;
+#[cfg(not(feature = "fast"))]
+mod slow;
+#[cfg(feature = "fast")]
+use quick::speed;
+#[cfg(not(feature = "fast"))]
+use slow::speed;
+
+fn base() -> u8 { 3 }
+#[cfg(feature = "fast")]
+fn mode() -> u8 { base() }
+#[cfg(not(feature = "fast"))]
+fn mode() -> u8 { 0 }
+
+trait Named { fn label(&self) -> u8; }
+struct Car;
+#[cfg(not(feature = "fast"))]
+impl Named for Car { fn label(&self) -> u8 { 1 } }
+#[cfg(feature = "fast")]
+impl Named for Car { fn label(&self) -> u8 { 2 } }
+
+/// Gives a seed.
+/// \`\`\`
+/// seed();
+/// \`\`\`
+/// \`\`\`text
+/// seed again
+/// \`\`\`
+fn seed() -> u8 { 4 }
+macro_rules! sow { ($seed:expr) => { $seed + seed() }; }
+#[cfg_attr(any(), serde(default = "Config::seed", rename = "seed"))]
+struct Config;
+
+fn main() { let _ = Config; println!("{} {} {} {} {}", speed(), mode(), base(), Car.label(), sow!(1)); }
+`,
+      },
+      [cargo, [...cargo, "--features", "fast"]],
+    );
+    for (const place of [
+      p.at("src/slow.rs", "speed"),
+      p.at("src/main.rs", "base"),
+      p.at("src/main.rs", "mode", "{ 0 }"),
+      p.at("src/main.rs", "label"),
+    ]) {
+      await p.applies(p.rename(place, "fresh"), p.stillRuns);
+    }
+    const possible = await p.possibleUses(p.at("src/main.rs", "seed", "fn seed"), "fresh");
+    expect(possible.map((line) => line.slice(0, 11)).sort()).toEqual(["#[cfg_attr(", "/// seed();", "macro_rules"]);
+  },
+  120_000,
+);
+
+testIn("C")("a C rename reaches the other branch of an #if, and names a macro's body", async () => {
+  const program = `${folder({}, { git: false }).root}/a.out`;
+  const run = (...flags) => [
+    "sh",
+    "-c",
+    `cc -Werror=implicit-function-declaration ${flags} main.c -o "$0" && "$0"`,
+    program,
+  ];
+  const p = await judgedProject(
+    "C",
+    {
+      "main.c": `#include <stdio.h>
+#ifdef WIDE
+static int width(void) { return 2; }
+#else
+static int width(void) { return 1; }
+#endif
+static int pick(int n) { return n; }
+static int on_open(void) { return 5; }
+#define FIRST pick(1)
+#define TWICE(width) (width * 2)
+#define FIRE(event) on_##event()
+int main(void) { printf("%d %d %d\\n", TWICE(width()), FIRST, FIRE(open)); }
+`,
+    },
+    [run(), run("-DWIDE")],
+  );
+  await p.applies(p.rename(p.at("main.c", "width", "return 1"), "fresh"), p.stillRuns);
+  expect(await p.possibleUses(p.at("main.c", "pick"), "fresh")).toEqual(["#define FIRST pick(1)"]);
+  await p.applies(p.rename(p.at("main.c", "pick"), "fresh", { also: "uses" }), p.stillRuns);
+  expect(await p.possibleUses(p.at("main.c", "on_open"), "fresh")).toEqual(["#define FIRE(event) on_##event()"]);
+});

@@ -1,0 +1,104 @@
+import { expect, test } from "bun:test";
+import { CONFORMANCE } from "../support/conformance.ts";
+import { linkModules } from "../support/installed.ts";
+import { judgedProject } from "../support/kin.ts";
+import { npmPackage, testWith } from "../support/project.ts";
+import { refactoring, TYPESCRIPTS } from "../support/refactoring.ts";
+
+for (const language of TYPESCRIPTS) {
+  test(`${language}: CommonJS exports, prototypes and typings keep one name`, async () => {
+    const p = await judgedProject(
+      language,
+      {
+        "package.json": '{ "dependencies": { "next": "*" } }',
+        "tsconfig.json": '{ "compilerOptions": { "allowJs": true, "noEmit": true, "module": "node16", "types": [] } }',
+        "words.js": `function «greet» (name) { return 'hi ' + name }
+function «wave» () { return 'o/' }
+module.exports = { «greet» }
+module.exports.«wave» = «wave»
+`,
+        "index.js": "const { «greet» } = require('./words')\nmodule.exports = { «greet» }\n",
+        "sum.js": "exports.«add» = function (a) { return a + 1 }\n",
+        "sum.d.ts": "export function «add»(a: number): number;\n",
+        "queue.js": `function Queue () { this.items = [] }
+Queue.prototype.«put» = function (item) { return this.items.push(item) }
+Queue.prototype.fill = function () { var self = this; return [1].map(function (n) { return self.«put»(n) }) }
+Queue.prototype.onDrain = function () { return 'dry' }
+Queue.prototype.emit = function (event) { return this[\`on\${event}\`]() }
+Queue.prototype.toJSON = function () { return 'queue' }
+module.exports = Queue
+`,
+        "stack.js": `const Base = require('./queue')
+function Stack () { Base.call(this) }
+require('util').inherits(Stack, Base)
+Stack.prototype.«put» = function (item) { return -Base.prototype.«put».call(this, item) }
+function Shelf () {}
+Shelf.prototype.put = function () { return 'shelf' }
+module.exports = { Stack, Shelf }
+`,
+        "app/page.js": "export function generateMetadata () {}\nexport function «helper» () {}\n",
+        "main.js": `const { «greet» } = require('./index')
+const words = require('./words')
+const { «add» } = require('./sum')
+const Queue = require('./queue')
+const { Stack, Shelf } = require('./stack')
+const queue = new Queue()
+console.log(«greet»('a'), words.«greet»('b'), words.«wave»(), «add»(1))
+console.log(queue.«put»(1), new Stack().fill(), new Shelf().put(), queue.emit('Drain'), JSON.stringify(queue))
+`,
+      },
+      [["node", "main.js"]],
+    );
+    for (const name of ["greet", "wave", "add", "helper"]) await p.landsWhole(name, "fresh");
+    for (const file of ["queue.js", "stack.js"]) {
+      await p.applies(p.rename(p.at(file, "put"), "fresh"), () => {
+        p.stillRuns();
+        expect(p.read("main.js")).toContain("new Shelf().put()");
+      });
+    }
+    expect(await p.possibleUses(p.at("queue.js", "onDrain"), "fresh")).toEqual([expect.stringContaining("this[")]);
+    expect(await p.possibleUses(p.at("queue.js", "toJSON"), "fresh")).toEqual([expect.stringContaining("toJSON")]);
+    await p.refuses(p.rename(p.at("app/page.js", "generateMetadata"), "fresh"), /Next\.js/);
+  });
+}
+
+const { modules, files } = CONFORMANCE["vue-typescript"];
+
+testWith("vue-language-server", ...modules.map(npmPackage))(
+  "a Vue prop is renamed in kebab case too, and an auto-import in its users",
+  async () => {
+    const p = await refactoring("TypeScript 7", {
+      "package.json": files["package.json"] ?? "{}",
+      "tsconfig.json": JSON.stringify({
+        ...JSON.parse(files["tsconfig.json"]),
+        include: ["*.ts", "*.vue", ".nuxt/*.d.ts"],
+      }),
+      ".gitignore": "node_modules\n.nuxt\n",
+      "tally.ts": "export function useTally() { return 1; }\n",
+      ".nuxt/imports.d.ts": "export {}\ndeclare global {\n  const useTally: typeof import('../tally').useTally\n}\n",
+      "Badge.vue": `<script setup lang="ts">
+defineProps<{ toneName?: string }>();
+</script>
+<template><b class="tone-name" title="toneName">toneName {{ toneName }}</b></template>
+<style>.tone-name, .toneName { color: red }</style>
+`,
+      "App.vue": `<script setup lang="ts">
+import Badge from "./Badge.vue";
+const count = useTally();
+</script>
+<template><Badge tone-name="red" data-tone-name="x" />{{ count }}</template>
+`,
+    });
+    linkModules(p, modules);
+    const isClean = async () => expect((await p.call({ action: "diagnostics", file: "*" })).text).toStartWith("OK");
+    await p.applies(p.rename(p.at("Badge.vue", "toneName"), "hueName"), async () => {
+      expect(p.read("App.vue")).toContain('<Badge hue-name="red" data-tone-name="x" />');
+      expect(p.read("Badge.vue")).toContain('<b class="tone-name" title="toneName">toneName {{ hueName }}</b>');
+      await isClean();
+    });
+    await p.applies(p.rename(p.at("tally.ts", "useTally"), "useCount"), async () => {
+      expect(p.read("App.vue")).toContain("const count = useCount();");
+      await isClean();
+    });
+  },
+);
