@@ -58,6 +58,8 @@ shelf.fill(limit=1.5)
 shelf.label = "new"
 sizes = {"a": 1}
 sizes["b"] = "large"
+version = (2, 11, 0)
+print(version < (2, 5))
 print(shelf.count(), shelf.label, Book().longer())
 `;
 

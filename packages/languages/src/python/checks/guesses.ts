@@ -16,6 +16,8 @@ const MATTERS_OF_STYLE = /^report(PossiblyUnbound|PrivateImportUsage|FunctionMem
 /** The rules that judge an expression by its type. */
 const BY_TYPE = /^report(Optional|Operator|Index|GeneralType|ReturnType|Unhashable|TypedDictNotRequired)/;
 const FILLS = ["append", "extend", "insert", "add", "update", "setdefault"];
+/** pyright 1.1.414 infers literal types for their items, and then refuses to compare `(2, 11, 0)` with `(2, 5)`. */
+const COMPARES_TUPLES = /^Operator "[<>]=?" not supported for types "tuple\[Literal.*" and "tuple\[/;
 const WRONG_ARITY = /^(Arguments? missing|Expected \d|No parameter named)/;
 
 /** Decides for each of pyright's errors whether it rests on what is written, or on a type that was inferred. */
@@ -33,6 +35,7 @@ class Judge {
     const { node } = site;
     if (MATTERS_OF_STYLE.test(code) || isExpected(node)) return false;
     if (code === "reportMissingImports" || code === "reportMissingModuleSource") return !isGuarded(node);
+    if (COMPARES_TUPLES.test(message)) return false;
     if (code === "reportUndefinedVariable") return !fillsGlobals(node.tree.rootNode);
     if (code === "reportRedeclaration") return this.#isDefinedTwice(problem, site);
     if (code.startsWith("reportIncompatible")) return this.#areBothAnnotated(problem, site);
