@@ -56,12 +56,13 @@ export async function calleesOf(scope: Scope, target: Target): Promise<Callees |
 /** The words in a declaration's own code that are written as calls. */
 function callsIn({ code }: Workspace, { file: { path, source }, declaration }: Declared) {
   const { start, end } = declaration.body ?? { start: declaration.signature.end, end: declaration.whole.end };
+  const regions = code.outline(path)?.regions;
   const nested = declaration.members.filter(({ role }) => role !== "value");
   return [...source.text.slice(start, end).matchAll(WORD)].flatMap(({ 0: name, index }) => {
     const at = { start: start + index, end: start + index + name.length };
     if (!isCalled({ source, at }) || code.classify(path, at.start) !== "code") return [];
     if (nested.some(({ whole }) => holds(whole, at.start))) return [];
     const range = { start: source.document.positionAt(at.start), end: source.document.positionAt(at.end) };
-    return { site: { path, range, name }, isOnValue: hasReceiver({ source, at }) };
+    return { site: { path, range, name }, isOnValue: hasReceiver({ source, at, regions }) };
   });
 }

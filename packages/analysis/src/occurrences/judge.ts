@@ -50,11 +50,11 @@ function judgeLocal({ path, parameterOf, ...extent }: Locality, occurrence: Occu
 }
 
 /** Whether a keyword stands in a call that spells one of these names, as `f(a=1)` and `partial(f, a=1)` do. */
-function isPassedTo(names: string[], { source: { text }, at }: Occurrence): boolean {
+function isPassedTo(names: string[], { source: { text }, at, regions = [] }: Occurrence): boolean {
   let start = at.start;
   for (let depth = 1; depth > 0 && start > 0; ) {
     start--;
-    depth += Number(text[start] === ")") - Number(text[start] === "(");
+    if (!regionAt(regions, start)) depth += Number(text[start] === ")") - Number(text[start] === "(");
   }
   const call = text.slice(text.lastIndexOf("\n", start) + 1, at.start);
   return names.some((name) => offsetsOfWord(call, name).length > 0);

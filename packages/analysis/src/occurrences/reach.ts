@@ -126,7 +126,8 @@ function localityOf({ code, sources }: Workspace, subject: Subject, hits: Span[]
 
   // Outlines leave out the keys of a literal in a function, which give themselves away by how they are written.
   const inFile = [...declarations, ...hits].filter((span) => span.path === path).map((span) => extentOf(source, span));
-  const isAccess = (at: Extent) => hasReceiver({ source, at });
+  const written = (at: Extent) => ({ source, at, regions: outline.regions });
+  const isAccess = (at: Extent) => hasReceiver(written(at));
   if (inFile.some(isAccess) || code.classify(path, at.start) === "string") return undefined;
   const around = enclosing(outline.declarations, at.start).filter((each) => !holds(each.at, at.start));
   const callable = around.findLast(({ role }) => role === "callable");
@@ -134,7 +135,7 @@ function localityOf({ code, sources }: Workspace, subject: Subject, hits: Span[]
     const names = around.slice(-2).map(({ name }) => name);
     return { path, ...withDoc(callable), parameterOf: { callable, names } };
   }
-  const isKey = ["{", ","].includes(before({ source, at }).at(-1) ?? "") && /^[:(]/.test(after({ source, at }));
+  const isKey = ["{", ","].includes(before(written(at)).at(-1) ?? "") && /^[:(]/.test(after(written(at)));
   if (isKey || [...declarations, ...hits].some((span) => span.path !== path)) return undefined;
   const extent = callable ? withDoc(callable) : { start: 0, end: source.text.length };
   return inFile.every(({ start }) => holds(extent, start)) ? { path, ...extent } : undefined;

@@ -4,7 +4,7 @@ import type { Place, Span } from "#lsp-client/protocol/places.ts";
 import type { Client } from "#lsp-client/servers/client.ts";
 import type { CodeIndex } from "../index/code-index.ts";
 import type { Declared } from "../queries/declared.ts";
-import type { Extent, TextKind } from "../syntax/facts.ts";
+import type { Extent, Region, TextKind } from "../syntax/facts.ts";
 
 /** Why a place may be a use. `detail` is a few words that name the convention, the build tag or the like. */
 export interface Reason {
@@ -38,6 +38,8 @@ export interface Occurrence extends Span {
   word: string;
   /** Undefined in a file that has no parser. */
   kind: TextKind | undefined;
+  /** The file's strings and comments. */
+  regions?: Region[] | undefined;
 }
 
 /** What an occurrence is. A `Reason` makes it a possible use. */

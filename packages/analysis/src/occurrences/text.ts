@@ -5,6 +5,7 @@ import type { Span } from "#lsp-client/protocol/places.ts";
 import { holds } from "../queries/declared.ts";
 import type { Extent } from "../syntax/facts.ts";
 import { regionAt } from "../syntax/lookup.ts";
+import { isSpace } from "../syntax/nodes.ts";
 import type { Workspace } from "../workspace.ts";
 import type { Occurrence } from "./rules.ts";
 
@@ -31,23 +32,33 @@ export function occurrencesIn(
   return offsets.map((start) => {
     const at = { start, end: start + word.length };
     const range = { start: document.positionAt(at.start), end: document.positionAt(at.end) };
-    return { path, range, source, at, word, kind: regions && (regionAt(regions, start)?.kind ?? "code") };
+    return { path, range, source, at, word, regions, kind: regions && (regionAt(regions, start)?.kind ?? "code") };
   });
 }
 
 /** A word in its file's text. */
-export type Written = Pick<Occurrence, "source" | "at">;
+export type Written = Pick<Occurrence, "source" | "at" | "regions">;
 
 const NEARBY = 200;
 
-/** The text that leads up to a word, without the space between. */
-export function before({ source, at }: Written): string {
-  return source.text.slice(Math.max(0, at.start - NEARBY), at.start).trimEnd();
+/** The text that leads up to a word, without the space and the comments between. */
+export function before({ source: { text }, at, regions = [] }: Written): string {
+  for (let end = at.start; ; ) {
+    while (end > 0 && isSpace(text, end - 1)) end--;
+    const region = regionAt(regions, end - 1);
+    if (region?.kind !== "comment" || region.end > at.start) return text.slice(Math.max(0, end - NEARBY), end);
+    end = region.start;
+  }
 }
 
-/** The text that follows a word, without the space between. */
-export function after({ source, at }: Written): string {
-  return source.text.slice(at.end, at.end + NEARBY).trimStart();
+/** The text that follows a word, without the space and the comments between. */
+export function after({ source: { text }, at, regions = [] }: Written): string {
+  for (let start = at.end; ; ) {
+    while (isSpace(text, start)) start++;
+    const region = regionAt(regions, start);
+    if (region?.kind !== "comment" || region.start < at.end) return text.slice(start, start + NEARBY);
+    start = region.end;
+  }
 }
 
 /** Whether it is written as a member of something: `a.b`, `a->b`, `a::b`. */
