@@ -176,7 +176,7 @@ testIn("Python", "python3")("Python: dotted names, attributes and paths from __f
     ].join("\n"),
   });
   await keepsOutput(p, () => run(p, "python3", "check.py"), [
-    ["tool/runner.py", "tool/launch.py"],
+    ["tool/runner.py", "tool/launch.py", ({ leftovers }) => expect(places(leftovers)).toContain("check.py:4")],
     ["tool/runner.py", "tool/cli/deep/launch.py"],
     ["tool/parts", "tool/pieces"],
     ["tool/data/a.txt", "share/b.txt"],
@@ -189,7 +189,7 @@ testIn("Rust")("Rust: a module moves under another, with every cfg and its inclu
     "Cargo.toml":
       '[package]\nname = "m"\nversion = "0.1.0"\nedition = "2021"\n[features]\nmore = []\n[[bin]]\nname = "go"\npath = "src/go.rs"\n',
     "src/lib.rs":
-      "//! A crate.\npub mod shapes;\n/// Sums.\npub mod sum;\npub use sum::tally;\nconst ONE: usize = 1;\n",
+      "//! m::sum::tally();\npub mod shapes;\n/// Sums.\npub mod sum;\npub use sum::tally;\nconst ONE: usize = 1;\n",
     "src/sum.rs":
       'use super::ONE;\npub fn tally() -> usize { ONE + include_str!("words.txt").len() }\npub(super) fn two() -> usize { 2 }\n#[cfg(test)]\nmod tests { use super::tally; #[test] fn runs() { tally(); } }\n',
     "src/shapes/mod.rs": [
@@ -204,7 +204,7 @@ testIn("Rust")("Rust: a module moves under another, with every cfg and its inclu
   const target = folder({}, { git: false }).root;
   await keepsOutput(p, () => run(p, "cargo", "run", "-q", "--all-features", "--target-dir", target), [
     ["src/sum.rs", "src/shapes/sum.rs"],
-    ["src/sum.rs", "src/math/adding.rs"],
+    ["src/sum.rs", "src/math/adding.rs", () => expect(p.read("src/lib.rs")).toStartWith("//! m::math::adding::tally")],
     ["src/sum.rs", "src/adding.rs"],
     ["src/words.txt", "data/words.txt"],
     ["src/go.rs", "tools/go.rs"],
@@ -235,27 +235,31 @@ testIn("C")("C: a header moves with its includes and its own", async () => {
   ]);
 });
 
-testWith("jdtls", "javac")("Java: a class moves to a new package", async () => {
-  const p = await project({
-    "src/shop/Crate.java":
-      "package shop;\n\npublic class Crate {\n    public static int SIZE = 1;\n    Label label;\n}\n",
-    "src/shop/Label.java": "package shop;\n\npublic class Label {\n    Crate crate = new Crate();\n}\n",
-    "src/app/Main.java":
-      "package app;\n\nimport shop.*;\nimport static shop.Crate.SIZE;\n\nclass Main {\n    Crate crate = new shop.Crate();\n    int size = SIZE;\n}\n",
-  });
-  const params = { action: "rename_file", file: "src/shop/Crate.java", new_name: "src/shop/model/", timeout: 280 };
-  expect((await p.call(params)).text).toStartWith("Applied");
-  run(
-    p,
-    "javac",
-    "-d",
-    folder({}, { git: false }).root,
-    "-sourcepath",
-    "src",
-    "src/app/Main.java",
-    "src/shop/Label.java",
-  );
-});
+testWith("jdtls", "javac")(
+  "Java: a class moves to a new package",
+  async () => {
+    const p = await project({
+      "src/shop/Crate.java":
+        "package shop;\n\npublic class Crate {\n    public static int SIZE = 1;\n    Label label;\n}\n",
+      "src/shop/Label.java": "package shop;\n\npublic class Label {\n    Crate crate = new Crate();\n}\n",
+      "src/app/Main.java":
+        "package app;\n\nimport shop.*;\nimport static shop.Crate.SIZE;\n\nclass Main {\n    Crate crate = new shop.Crate();\n    int size = SIZE;\n}\n",
+    });
+    const params = { action: "rename_file", file: "src/shop/Crate.java", new_name: "src/shop/model/", timeout: 280 };
+    expect((await p.call(params)).text).toStartWith("Applied");
+    run(
+      p,
+      "javac",
+      "-d",
+      folder({}, { git: false }).root,
+      "-sourcepath",
+      "src",
+      "src/app/Main.java",
+      "src/shop/Label.java",
+    );
+  },
+  300_000,
+);
 
 test("a file that a tool finds by its place is a possible use", async () => {
   const p = await project({
@@ -265,11 +269,16 @@ test("a file that a tool finds by its place is a possible use", async () => {
     "tests/test_a.py": "",
     "shop/apps.py": "import django\n",
     "shop/admin.py": "",
+    "Cargo.toml": '[package]\nname = "m"\n',
+    "examples/demo.rs": "fn main() {}\n",
+    "term_windows.go": "package term\n",
   });
   for (const [file, reason] of [
     ["a.test.js", "a.test.js.snap"],
     ["tests/test_a.py", "tests/conftest.py"],
     ["shop/admin.py", "Django"],
+    ["examples/demo.rs", "cargo"],
+    ["term_windows.go", "on windows"],
   ]) {
     const { possible } = await p.call({ action: "rename_file", file, new_name: "elsewhere/" });
     expect(possible).toMatchObject([{ file, reason: expect.stringContaining(reason) }]);

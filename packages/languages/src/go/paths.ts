@@ -1,14 +1,21 @@
-import { join } from "node:path";
+import { basename, dirname, join } from "node:path";
 import { followPath, isDotted, isGlob, loadingGlob, ownFolder, textAt } from "#analysis/changes/paths/notations.ts";
+import type { Relocation } from "#analysis/changes/paths/relocation.ts";
 import type { PathFile, PathRules, WrittenPath } from "#analysis/changes/paths/rules.ts";
 import type { Extent } from "#analysis/syntax/facts.ts";
 
 const EMBED = "//go:embed ";
 
+const PLATFORMS = new Set(
+  `aix android darwin dragonfly freebsd illumos ios js linux netbsd openbsd plan9 solaris wasip1 windows zos
+  386 amd64 arm arm64 loong64 mips mipsle mips64 mips64le ppc64 ppc64le riscv64 s390x wasm`.split(/\s+/),
+);
+
 export const goPaths: PathRules = {
   fileTypes: [".go"],
   patternWords: ["go:embed"],
   anchors: [EMBED],
+  convention: changedPlatform,
   paths: (file) =>
     (file.text.includes(EMBED) ? (file.code.outline(file.path)?.regions ?? []) : [])
       .filter(({ kind, start }) => kind === "comment" && file.text.startsWith(EMBED, start))
@@ -24,6 +31,23 @@ export const goManifestPaths: PathRules = {
       .filter((at) => isDotted(textAt(file, at)))
       .map((at) => ({ ...at, follow: () => followPath(file, textAt(file, at), [ownFolder(file)]) })),
 };
+
+/** The check sees one platform, and so not what the move does to the others. */
+function changedPlatform(path: string, move: Relocation): string | undefined {
+  const platformOf = (file: string) => {
+    const parts = basename(file, ".go")
+      .replace(/_test$/, "")
+      .split("_")
+      .slice(1)
+      .slice(-2);
+    return PLATFORMS.has(parts.at(-1) ?? "") ? parts.filter((part) => PLATFORMS.has(part)).join("/") : "";
+  };
+  const newPath = move.newPathOf(path);
+  const [old, now] = [platformOf(path), platformOf(newPath)];
+  if (old !== now) return `it is built for ${old || "every platform"}, and would be for ${now || "every platform"}`;
+  const leavesPackage = !move.isFolder && dirname(path) !== dirname(newPath);
+  return old && leavesPackage ? `its package may need it on ${old}` : undefined;
+}
 
 /** A directive's words, without their quotes and an embedded folder's `all:`. */
 function wordsOf(file: PathFile, at: Extent): Extent[] {

@@ -98,11 +98,26 @@ function inStrings(file: PathFile, root: Node): WrittenPath[] {
     if (!at) return [];
     const written = textAt(file, at);
     if (!written.includes(nameOfMoved(file.move))) return [];
+    if (written === nameOfMoved(file.move) && isInAll(file, string)) return { ...at, follow: () => followInAll(file) };
     const isExpected = takesModule(string, basename(file.path));
     const isRelative = isExpected && /^\.+\p{ID_Start}/u.test(written);
     const follow = () => (isRelative ? followRelative(file, written) : followDotted(file, written, isExpected));
     return { ...at, follow };
   });
+}
+
+function isInAll({ path, move }: PathFile, string: Node): boolean {
+  const isOwnPackage = path === join(dirname(move.from), "__init__.py");
+  return isOwnPackage && string.parent?.parent?.childForFieldName("left")?.text === "__all__";
+}
+
+/** `from package import *` imports the submodules that `__all__` lists, and gives them those names. */
+function followInAll(file: PathFile): Outcome {
+  const { from, to } = file.move;
+  const name = nameOfMoved(file.move);
+  if (bindsItself(file, name)) return { text: name };
+  const text = dirname(from) === dirname(to) ? basename(to).replace(/\.pyi?$/, "") : undefined;
+  return { text, doubt: "import * offers the module under this name" };
 }
 
 /** The `app.plugins` of `f"app.plugins.{name}"`. */

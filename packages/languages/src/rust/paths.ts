@@ -6,9 +6,13 @@ import {
   followPath,
   ownFolder,
   pathOrGlob,
+  slashed,
   textAt,
 } from "#analysis/changes/paths/notations.ts";
+import type { Relocation } from "#analysis/changes/paths/relocation.ts";
 import type { PathFile, PathRules, WrittenPath } from "#analysis/changes/paths/rules.ts";
+import { wordsIn } from "#analysis/changes/paths/spellings.ts";
+import { ancestors } from "#lsp-client/files/paths.ts";
 import { tomlStrings } from "../toml-strings.ts";
 import { moduleMoveOf } from "./move.ts";
 import { rewriteModulePaths } from "./move-paths.ts";
@@ -25,12 +29,16 @@ const PATH_KEYS = [
   "exclude",
 ];
 
+const AUTOMATIC_TARGET =
+  /^(?:(build|src\/main|src\/lib)|(src\/bin|tests|examples|benches)\/(?:[^/]+|[^/]+\/main))\.rs$/;
+
 export const rustPaths: PathRules = {
   fileTypes: [".rs"],
   usesGrammar: true,
-  imports: (file) => [...namedFiles(file), ...renamedInPlace(file)],
+  imports: (file) => [...namedFiles(file), ...renamedInPlace(file), ...inDocumentation(file)],
   anchors: [],
   paths: fromManifestFolder,
+  convention: lostTarget,
   names(move, code) {
     const module = moduleMoveOf(code, move.from, move.to);
     if (!module) return [];
@@ -63,6 +71,26 @@ function renamedInPlace(file: PathFile): WrittenPath[] {
   const module = moduleMoveOf(code, move.from, move.to);
   if (!module?.isInPlace || !text.includes(module.from.at(-1) ?? "")) return [];
   return rewriteModulePaths(code, path, text, module).map(({ text, ...at }) => ({ ...at, follow: () => ({ text }) }));
+}
+
+/** The examples in doc comments are compiled as tests, and name the module by way of its crate. */
+function inDocumentation({ code, move, path, text }: PathFile): WrittenPath[] {
+  const module = moduleMoveOf(code, move.from, move.to);
+  if (!module) return [];
+  const outcome = { text: [module.crate, ...module.to].join("::") };
+  return wordsIn(text, [module.crate, ...module.from].join("::"))
+    .filter(({ start }) => text[start - 1] !== ":" && code.classify(path, start) === "comment")
+    .map((at) => ({ ...at, follow: () => outcome }));
+}
+
+/** Cargo finds the targets that its manifest does not list by their places. */
+function lostTarget(path: string, move: Relocation): string | undefined {
+  const top = [...ancestors(dirname(path), move.root)].find((folder) => move.before.isFile(join(folder, "Cargo.toml")));
+  if (!top || move.moves(top)) return undefined;
+  const kindOf = (file: string) => AUTOMATIC_TARGET.exec(slashed(top, file))?.slice(1).find(Boolean);
+  const isListed = move.holding(slashed(top, path)).includes(join(top, "Cargo.toml"));
+  const isLost = kindOf(path) && kindOf(path) !== kindOf(move.newPathOf(path)) && !isListed;
+  return isLost ? "cargo builds it because of its place" : undefined;
 }
 
 /** `concat!(env!("CARGO_MANIFEST_DIR"), "/data/a.txt")`. */

@@ -15,6 +15,7 @@ import { textAt } from "./notations.ts";
 import type { Relocation } from "./relocation.ts";
 import type { PathFile, PathRules, Renamed, WrittenPath } from "./rules.ts";
 import {
+  bareNameAt,
   firstNameOf,
   isQuoted,
   namedSpellings,
@@ -167,7 +168,7 @@ export class PathSearch {
       explained.add(spelling);
       const token = tokenAround(text, spelling);
       const kind = code.classify(path, spelling.start);
-      const isDelimited = isQuoted(text, token) || text[token.start - 1] === "(";
+      const isDelimited = isQuoted(text, token) || ["(", "}"].includes(text.charAt(token.start - 1));
       // `config.json` is also how code reads a member, and `utils` is also a word.
       if (kind === "code" && !isQuoted(text, token)) continue;
       if (spelling.isWeak && (isProse || kind) && !isDelimited && !textAt(file, token).includes("/")) continue;
@@ -181,8 +182,9 @@ export class PathSearch {
   }
 
   #spellingsIn(file: PathFile, words: Extent[]): Spelling[] {
+    const namesakes = () => this.#findNamesakes();
     return [
-      ...words.flatMap((word) => spellingAt(file, word, () => this.#findNamesakes()) ?? []),
+      ...words.flatMap((word) => spellingAt(file, word, namesakes) ?? bareNameAt(file, word, namesakes) ?? []),
       ...(words.length > 0 ? this.#names.flatMap((renamed) => namedSpellings(file, renamed)) : []),
       ...ownSpellings(file),
     ].sort(outerFirst);

@@ -86,6 +86,21 @@ export function spellingAt(file: PathFile, word: Extent, namesakes: () => string
   return { ...at, newText, isWeak: isVague || namesakes().some((path) => path.endsWith(ending)) };
 }
 
+/** A string that is a module's bare name, or ends in it after a dot, as in a list of plugins that are loaded by name. */
+export function bareNameAt(
+  { text, move, code }: PathFile,
+  word: Extent,
+  namesakes: () => string[],
+): Spelling | undefined {
+  const isString =
+    QUOTES.includes(text.charAt(word.end)) &&
+    /["'`]\.?$|\}\.$/.test(text.slice(Math.max(0, word.start - 2), word.start));
+  const isName = text.slice(word.start, word.end) + extname(move.from) === basename(move.from);
+  if (!isString || !isName || !code.tracesImports(move.from) || namesakes().length > 0) return undefined;
+  const newText = dirname(move.from) === dirname(move.to) ? basename(move.to, extname(move.to)) : undefined;
+  return { ...word, newText, isWeak: true };
+}
+
 const countDots = (parts: string[]) => parts.filter((part) => part.startsWith(".")).length;
 
 /** The paths starting with `./` or `../` in a moved file that would no longer lead where they do. */
