@@ -1,6 +1,7 @@
 // Feedback for changes that are not edits of sources: git's own writes, and manifests.
 import { expect, test } from "bun:test";
 import { execSync } from "node:child_process";
+import { symlinkSync } from "node:fs";
 import { places, watched } from "../support/agents.ts";
 import { testWith } from "../support/project.ts";
 
@@ -66,6 +67,20 @@ test("what a change to tsconfig.json or package.json breaks is reported, without
   };
   expect(places(await agent.run(uninstall))).toEqual(["b.ts:2"]);
   expect(places(await agent.run(() => write("package.json", '{ "type": "module" }')))).toEqual(["b.ts:1"]);
+});
+
+test("what a workspace package's exports break in its users is reported", async () => {
+  const manifest = (exports) => JSON.stringify({ name: "kit", exports });
+  const { agent, path } = await watched({
+    ".gitignore": "node_modules",
+    "node_modules/.keep": "",
+    "kit/package.json": manifest({ "./part": "./part.ts" }),
+    "kit/part.ts": "export const part = 1;\n",
+    "app/tsconfig.json": '{ "compilerOptions": { "module": "preserve" } }',
+    "app/a.ts": `export { part } from "kit/part";\n${OLD_ERROR}`,
+  });
+  symlinkSync("../kit", path("node_modules/kit"));
+  expect(places(await agent.write("kit/package.json", manifest({ ".": "./part.ts" })))).toEqual(["app/a.ts:1"]);
 });
 
 testWith("gopls")("what a change to go.mod breaks is reported", async () => {

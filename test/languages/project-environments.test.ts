@@ -201,3 +201,23 @@ testWith("jdtls")(
   },
   300_000,
 );
+
+testWith("jdtls", "mvn")(
+  "Lombok's members are known, and a wrong use of one is an error",
+  async () => {
+    const made = await project({
+      "src/shop/Tag.java": "package shop;\n@lombok.Getter\nclass Tag {\n  int size;\n}\n",
+      "src/shop/Use.java":
+        "package shop;\nclass Use {\n  int size = new Tag().getSize();\n  int other = new Tag().getOther();\n}\n",
+    });
+    const fetch = [
+      "dependency:copy",
+      "-Dartifact=org.projectlombok:lombok:1.18.38",
+      `-DoutputDirectory=${made.path("lib")}`,
+    ];
+    execFileSync("mvn", ["-q", "-B", ...fetch], { cwd: folder({}, { git: false }).root });
+    const { diagnostics, gaps } = await check(made);
+    expect([places(diagnostics), gaps]).toEqual([["src/shop/Use.java:4"], []]);
+  },
+  300_000,
+);

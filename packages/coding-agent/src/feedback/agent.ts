@@ -70,6 +70,7 @@ export class Agent {
   async prepareFor(paths: string[], { cwd, env }: Caller): Promise<void> {
     const options = { cwd, env, timeoutMs: NEAREST_WAIT_MS };
     const manifests = paths.filter((path) => !this.#pending.has(path));
+    if (manifests.length === 0) return;
     const taken = await this.#workspace.begin(options, async (scope) => {
       const own = manifests.filter((path) => scope.router.isManifest(path));
       return own.length > 0 ? this.#workspace.settled(scope.call, () => snapshotsBefore(scope, own)) : undefined;

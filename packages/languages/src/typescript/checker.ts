@@ -101,7 +101,7 @@ export function typescriptChecker(
     async manifestProblems(call, paths) {
       const { projects, owners } = await layouts.of(call, layouts.configsOf(paths));
       const strays = paths.filter((path) => !owners.has(path) && server.handles(path));
-      indirect.followFrom([...strays, ...layouts.takeChanged()]);
+      indirect.followFrom(strays);
       const problems = projects.flatMap((project) => project.problems);
       const own = problems.filter((problem) => !missing.isNotFound(problem));
       // Without its base, a configuration may include other files than it will.

@@ -16,15 +16,24 @@ export class IndirectPackages {
   readonly #server: Service;
   readonly #code: CodeIndex;
   readonly #seen = new Set<string>();
+  readonly #read = new Set<string>();
+  readonly #written = new Set<string>();
 
   constructor(server: Service, code: CodeIndex) {
     this.#server = server;
     this.#code = code;
+    server.onChanges((changes) => {
+      for (const { path } of changes) this.#written.add(path);
+    });
   }
 
-  followFrom(paths: string[]): void {
+  /** Goes by the imports of these files, and of all that were written since the last time. */
+  followFrom(unlisted: string[]): void {
+    const paths = [...unlisted.filter((path) => !this.#read.has(path)), ...this.#written];
+    this.#written.clear();
     if (!this.#server.disk.hasUnenteredFolders) return;
     for (const path of paths) {
+      this.#read.add(path);
       for (const { specifier } of this.#code.links(path)?.imports ?? []) {
         if (!isPath(specifier)) this.#follow(packageNameOf(specifier), dirname(path));
       }

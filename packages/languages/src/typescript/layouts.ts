@@ -36,14 +36,12 @@ export class Layouts {
   readonly #configByFolder = new Map<string, string | undefined>();
   readonly #listings = new Map<string, Listing>();
   readonly #allConfigs = new Cached<string[]>();
-  readonly #unlisted = new Set<string>();
   #last: Layout | undefined;
 
   constructor(server: Service, code: CodeIndex) {
     this.#server = server;
     this.#graph = graphOf(code, server);
     server.onChanges((changes) => {
-      for (const { path, type } of changes) if (type !== "deleted") this.#unlisted.add(path);
       for (const listing of this.#listings.values()) {
         for (const change of changes)
           if (change.type !== "changed" || !listing.changes.has(change.path)) listing.changes.set(change.path, change);
@@ -71,13 +69,6 @@ export class Layouts {
   configsAbove(paths: string[]): string[] {
     const folders = new Set(paths.flatMap((path) => [...ancestors(dirname(path), this.#server.disk.root)]));
     return this.configsOf([...folders].map((folder) => join(folder, "any")));
-  }
-
-  /** The files that were written since the last such question. The listings may not know their imports. */
-  takeChanged(): string[] {
-    const changed = [...this.#unlisted];
-    this.#unlisted.clear();
-    return changed;
   }
 
   get allConfigs(): string[] {

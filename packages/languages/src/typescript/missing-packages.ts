@@ -3,7 +3,7 @@ import { basename, dirname, join } from "node:path";
 import { parse } from "jsonc-parser/lib/esm/main.js";
 import type { CodeIndex } from "#analysis/index/code-index.ts";
 import { tableOf } from "#analysis/syntax/module-paths.ts";
-import { CachedByKey } from "#lsp-client/cached.ts";
+import { Cached, CachedByKey } from "#lsp-client/cached.ts";
 import { append, listSome } from "#lsp-client/collections.ts";
 import { ancestors, isDependency } from "#lsp-client/files/paths.ts";
 import { readForSearch } from "#lsp-client/files/sources.ts";
@@ -43,6 +43,12 @@ interface Lack {
   reason: string;
 }
 
+/** Whether a file itself imports a missing package, and the workspace's files that it imports. */
+interface Imports {
+  isLacking: boolean;
+  targets: string[];
+}
+
 const typesPackageOf = (name: string) => `@types/${name.replace(/^@(.*)\//, "$1__")}`;
 
 function lacks({ names }: Lack, specifier: string): boolean {
@@ -55,6 +61,7 @@ export class MissingPackages {
   readonly #server: Service;
   readonly #code: CodeIndex;
   readonly #manifests: Overlay;
+  readonly #imports = new Cached<Map<string, Imports>>();
   readonly #byFolder = new CachedByKey<Lack | undefined>();
 
   /** An install restarts the server, and so ends this object. `manifests` stand in for those on disk. */
@@ -121,18 +128,40 @@ export class MissingPackages {
     const importers = new Map<string, string[]>();
     const reaching = new Set<string>();
     for (const path of seen) {
-      const lack = this.#lackAt(dirname(path));
-      for (const imported of this.#code.links(path)?.imports ?? []) {
-        const resolution = this.#code.resolve(path, imported);
-        if (!Array.isArray(resolution) && lack && lacks(lack, imported.specifier)) reaching.add(path);
-        for (const target of Array.isArray(resolution) ? resolution.slice(0, 1) : []) {
-          append(importers, target, path);
-          seen.add(target);
-        }
+      const { isLacking, targets } = this.#importsOf(path);
+      if (isLacking) reaching.add(path);
+      for (const target of targets) {
+        append(importers, target, path);
+        seen.add(target);
       }
     }
     for (const path of reaching) for (const importer of importers.get(path) ?? []) reaching.add(importer);
     return reaching;
+  }
+
+  #importsOf(path: string): Imports {
+    const known = this.#imports.once(() => {
+      const byFile = new Map<string, Imports>();
+      this.#server.onChanges((changes) => {
+        if (changes.some(({ type }) => type !== "changed")) byFile.clear();
+        for (const change of changes) byFile.delete(change.path);
+      });
+      return byFile;
+    });
+    const imports = known.get(path) ?? this.#readImports(path);
+    known.set(path, imports);
+    return imports;
+  }
+
+  #readImports(path: string): Imports {
+    const lack = this.#lackAt(dirname(path));
+    const found: Imports = { isLacking: false, targets: [] };
+    for (const imported of this.#code.links(path)?.imports ?? []) {
+      const resolution = this.#code.resolve(path, imported);
+      if (Array.isArray(resolution)) found.targets.push(...resolution.slice(0, 1));
+      else found.isLacking ||= !!lack && lacks(lack, imported.specifier);
+    }
+    return found;
   }
 
   #lackAt(folder: string): Lack | undefined {
