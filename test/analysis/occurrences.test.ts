@@ -135,3 +135,20 @@ test("implementation lists a class whose base nothing resolves as possible", asy
   expect(linesOf(found.locations)).toContain("a.ts:2");
   expect(linesOf(found.possible)).toEqual(["b.ts:3"]);
 });
+
+test("a variable that is destructured from an unknown value is renamed with its uses", async () => {
+  const p = await project({
+    "package.json": '{ "type": "module" }',
+    "a.js": [
+      "class Row { gross = 2; }",
+      "function show(row) {",
+      "  const { gross } = row;",
+      "  return gross + row.gross;",
+      "}",
+      "console.log(show(new Row()));\n",
+    ].join("\n"),
+  });
+  const result = await p.call({ action: "rename", symbol: "Row.gross", new_name: "net", also: "uses" });
+  expect(result.text).toStartWith("Applied");
+  expect(execFileSync("node", ["a.js"], { cwd: p.root, encoding: "utf8" })).toBe("4\n");
+});

@@ -5,7 +5,9 @@ import { isClosed, offsetsOfWord } from "#lsp-client/files/sources.ts";
 import { statIfExists } from "#lsp-client/files/stamps.ts";
 import type { Span } from "#lsp-client/protocol/places.ts";
 import { covers, spanKey, startOf } from "#lsp-client/protocol/places.ts";
+import type { Declared } from "../queries/declared.ts";
 import { wordAt } from "../queries/mentions.ts";
+import { declaredAtPlace } from "../queries/outline.ts";
 import type { Scope } from "../workspace.ts";
 import { aliasesIn } from "./aliases.ts";
 import { type Inquiry, judgeBySyntax } from "./judge.ts";
@@ -89,6 +91,10 @@ export async function accountFor(scope: Scope, subject: Subject, hits: Hit[], op
   const outside = await outsideBuild(scope, subject, unsearched);
   if (outside.length > 0 && !isRename)
     call.notes.add(`The name is also in ${listSome(outside)}, which this build leaves out.`);
+  for (const [occurrence, verdict] of outside.length > 0 ? verdicts : []) {
+    if (verdict === "other" && outside.includes(occurrence.path) && mayBeTwin(inquiry, occurrence))
+      verdicts.set(occurrence, { kind: "outside build" });
+  }
   const resolver = new Resolver(scope, inquiry, known, outside);
   await resolver.settle(sortedBy(open, ({ occurrence, otherwise }) => distance(occurrence) + (otherwise ? 3 : 0)));
 
@@ -118,6 +124,13 @@ export async function accountFor(scope: Scope, subject: Subject, hits: Hit[], op
   account.possible = sortedBy([...uniqueHidden, ...account.possible, ...unread], rank);
   call.footprint.addFiles(uniqueHidden.map(({ path }) => path));
   return account;
+}
+
+/** Whether it declares a member of a type that is named like the symbol's own, which another build may use in its place. */
+function mayBeTwin({ workspace, subject }: Inquiry, occurrence: Occurrence): boolean {
+  const ownerOf = (each?: Declared) => each?.declaration.owner?.at(-1) ?? each?.parents.at(-1)?.name;
+  const owner = ownerOf(declaredAtPlace(workspace, startOf(occurrence)));
+  return owner !== undefined && subject.declared.some((each) => ownerOf(each) === owner);
 }
 
 async function outsideBuild({ call }: Scope, { client: { service } }: Subject, spans: Span[]): Promise<string[]> {

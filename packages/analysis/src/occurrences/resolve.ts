@@ -2,7 +2,7 @@ import { basename, dirname, extname, isAbsolute } from "node:path";
 import { groupBy, pipelined } from "#lsp-client/collections.ts";
 import { isFailure } from "#lsp-client/errors.ts";
 import { isDependency } from "#lsp-client/files/paths.ts";
-import { contains, covers, type Span, startOf } from "#lsp-client/protocol/places.ts";
+import { contains, covers, type Span, spanKey, startOf } from "#lsp-client/protocol/places.ts";
 import type { Client } from "#lsp-client/servers/client.ts";
 import type { Server } from "#lsp-client/servers/server.ts";
 import { holds } from "../queries/declared.ts";
@@ -40,6 +40,8 @@ export class Resolver {
   readonly #inquiry: Inquiry;
   readonly #hits: Map<string, Hit[]>;
   readonly #outside: Set<string>;
+  /** The declarations of its name that each occurrence resolved to. */
+  readonly #declaredAt = new Map<Occurrence, Span[]>();
   readonly #deadline: number;
 
   constructor(scope: Scope, inquiry: Inquiry, hits: Map<string, Hit[]>, outsideBuild: string[]) {
@@ -76,6 +78,20 @@ export class Resolver {
       } catch (error) {
         if (!isFailure(error, "loading", "server", "unsupported")) throw error;
       }
+    }
+    this.#followPossibleBindings();
+  }
+
+  /** In `const { name } = unknown` a possible use declares a variable, whose uses must be renamed with it or not at all. */
+  #followPossibleBindings(): void {
+    const possible = new Map(
+      [...this.verdicts].flatMap(([occurrence, verdict]) =>
+        typeof verdict === "object" ? [[spanKey(occurrence), verdict] as const] : [],
+      ),
+    );
+    for (const [occurrence, [declaration]] of this.#declaredAt) {
+      const reason = declaration && possible.get(spanKey(declaration));
+      if (reason && this.verdicts.get(occurrence) === "other") this.verdicts.set(occurrence, reason);
     }
   }
 
@@ -118,6 +134,7 @@ export class Resolver {
     const { workspace, subject, isRename } = this.#inquiry;
     const { word } = occurrence;
     const named = definitions.flatMap((span) => nameIn(workspace, span, word) ?? []);
+    this.#declaredAt.set(occurrence, named);
     const hitAt = ({ path, range }: Span) => this.#hits.get(path)?.find((hit) => contains(hit.range, range.start));
     if (named.some((span) => hitAt(span)?.keepsName)) return "other";
     if (named.some(hitAt)) return "confirmed";

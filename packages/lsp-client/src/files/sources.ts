@@ -10,17 +10,29 @@ import { WordSearch } from "./word-search.ts";
 const CACHED_BYTES = 12 * 1024 * 1024;
 const SCRATCH_BYTES = 256 * 1024;
 const IDENTIFIER_PART = "[\\p{ID_Continue}$]";
+const STARTS_AS_IDENTIFIER = new RegExp(`^${IDENTIFIER_PART}`, "u");
+const ENDS_AS_IDENTIFIER = new RegExp(`${IDENTIFIER_PART}$`, "u");
 
 /** Matches `text` literally and, at each end where it is an identifier, not inside a longer one. */
 export function wordPattern(text: string, flags = "", wholeWord = true): RegExp {
   const literal = text.replace(/[\\^$.*+?()[\]{}|/]/g, "\\$&");
-  const before = new RegExp(`^${IDENTIFIER_PART}`, "u").test(text) ? `(?<!${IDENTIFIER_PART})` : "";
-  const after = new RegExp(`${IDENTIFIER_PART}$`, "u").test(text) ? `(?!${IDENTIFIER_PART})` : "";
+  const before = STARTS_AS_IDENTIFIER.test(text) ? `(?<!${IDENTIFIER_PART})` : "";
+  const after = ENDS_AS_IDENTIFIER.test(text) ? `(?!${IDENTIFIER_PART})` : "";
   return new RegExp(wholeWord ? before + literal + after : literal, `gu${flags}`);
 }
 
 export function offsetsOfWord(text: string, word: string): number[] {
-  return text.includes(word) ? Array.from(text.matchAll(wordPattern(word)), (match) => match.index) : [];
+  if (!word || !text.includes(word)) return [];
+  // The pattern is tried only where the letters are, which is several times quicker than letting it search.
+  const pattern = wordPattern(word, "y");
+  const offsets: number[] = [];
+  for (let at = text.indexOf(word); at >= 0; ) {
+    pattern.lastIndex = at;
+    const isWhole = pattern.test(text);
+    if (isWhole) offsets.push(at);
+    at = text.indexOf(word, at + (isWhole ? word.length : 1));
+  }
+  return offsets;
 }
 
 /** For searches over many files: one that is gone, unreadable or over the limit holds nothing that a server could use. */
