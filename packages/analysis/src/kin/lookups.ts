@@ -45,8 +45,12 @@ export function spanOf({ file, declaration: { at } }: Declared): Span {
 
 /** The workspace's own files, in the symbol's language or one that shares its imports, that hold another word. */
 export function filesHolding(search: UseSearch, word: string): string[] {
-  const { call, code, client, at } = search;
-  call.footprint.words.add(word);
+  search.call.footprint.words.add(word);
+  return filesSpelling(search, word);
+}
+
+/** Like `filesHolding`, where most such files will not matter. The caller adds those that do to the footprint. */
+export function filesSpelling({ code, client, at }: UseSearch, word: string): string[] {
   const modules = code.languageOf(at.path)?.modules;
   return client.service.sources
     .mentioning(code.files(), word)

@@ -1,4 +1,4 @@
-import { declarationsIn, declaredBy, filesHolding, namesakesIn } from "#analysis/kin/lookups.ts";
+import { declarationsIn, declaredBy, filesSpelling, namesakesIn } from "#analysis/kin/lookups.ts";
 import type { Kin, UseSearch } from "#analysis/occurrences/rules.ts";
 import { type Declared, keyOf } from "#analysis/queries/declared.ts";
 import { tryDefinitionsAt } from "#analysis/queries/mentions.ts";
@@ -116,10 +116,12 @@ export class Classes {
         return line.startsWith("class ") ? line.includes(",") : !line.includes("=") && !line.startsWith("from ");
       });
     };
-    return filesHolding(this.#search, name)
+    const found = filesSpelling(this.#search, name)
       .filter(mayListBases)
       .flatMap((path) => declarationsIn(this.#search, path, ({ bases = [] }) => bases.length > 1))
       .filter((each) => hasBase(each, name));
+    this.#search.call.footprint.addFiles(found.map(({ file }) => file.path));
+    return found;
   }
 
   /** Whether a class has each of a Protocol's members, and its methods take the arguments that they must. */
