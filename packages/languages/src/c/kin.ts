@@ -8,6 +8,9 @@ import type { Extent } from "#analysis/syntax/facts.ts";
 import { isDependency } from "#lsp-client/files/paths.ts";
 import { type Directive, type Token, tokensOf } from "./tokens.ts";
 
+const BUILT_IN_TYPES = ["char", "short", "int", "long", "double"];
+const BEFORE_A_TYPE = ["(", ",", "::", "const", "volatile", "struct", "class", "enum", "union"];
+
 interface Macro {
   name: string;
   parameters: string[];
@@ -71,10 +74,10 @@ function areTwins({ code }: UseSearch, a: Declared, b: Declared): boolean {
 /** A signature from its parameters on, without the words that end a parameter of several: those are its names. */
 function parameterTypes({ file, declaration: { at, signature } }: Declared): string {
   const words = tokensOf(file.source.text.slice(at.end, signature.end)).code;
-  const isName = ({ kind }: Token, index: number) =>
-    kind === "word" &&
-    [",", ")"].includes(words[index + 1]?.text ?? "") &&
-    !["(", ",", "::"].includes(words[index - 1]?.text ?? "");
+  const isName = ({ kind, text }: Token, index: number) => {
+    const [previous = "", next = ""] = [words[index - 1]?.text, words[index + 1]?.text];
+    return kind === "word" && [",", ")"].includes(next) && !BUILT_IN_TYPES.includes(text) && !BEFORE_A_TYPE.includes(previous);
+  };
   const types = words.filter((token, index) => !isName(token, index)).map(({ text }) => text);
   return types.filter((text) => !["void", ";", "override"].includes(text)).join(" ");
 }

@@ -28,6 +28,8 @@ const isInterfaceMethod = ({ declaration }: Declared) => declaration.kind === "m
 export function goUses(search: UseSearch): UseRules {
   const [declared] = search.declared;
   if (!declared || isLocal(declared) || isDependency(search.client.service.disk.root, declared.file.path)) return {};
+  // A package may have any number of these, and nothing can name one.
+  if (search.name === "init" && !isMember(declared)) return { hiddenUses: () => hiddenUsesOf(search, declared) };
   const examples = examplesOf(search, declared);
   return {
     async kin() {
@@ -54,7 +56,6 @@ export function goUses(search: UseSearch): UseRules {
 
 /** One package can declare a name twice only under different build constraints. */
 function twinsOf(search: UseSearch, declared: Declared): Declared[] {
-  if (search.name === "init") return [];
   const files = search.files.filter((path) => path.endsWith(".go") && isInPackage(search, declared, path));
   return namesakesIn(search, files).filter(
     (each) => !isLocal(each) && hasSameContainer(each, declared) && !isSameDeclaration(each, declared),
