@@ -1,6 +1,7 @@
 import { expect } from "bun:test";
+import { execSync } from "node:child_process";
 import { judgedProject } from "../support/kin.ts";
-import { folder } from "../support/project.ts";
+import { folder, project, testWith } from "../support/project.ts";
 import { testIn } from "../support/refactoring.ts";
 
 testIn("Go")(
@@ -164,3 +165,49 @@ int main(void) { printf("%d %d %d\\n", TWICE(width()), FIRST, FIRE(open)); }
   await p.applies(p.rename(p.at("main.c", "pick"), "fresh", { also: "uses" }), p.stillRuns);
   expect(await p.possibleUses(p.at("main.c", "on_open"), "fresh")).toEqual(["#define FIRE(event) on_##event()"]);
 });
+
+testWith("c++", "clangd")(
+  "members that one C++ template calls are renamed together, and an overload stays",
+  async () => {
+    const p = await project({
+      "shape.h":
+        "struct Square { int area() const; };\nstruct Dot { int area() const { return 0; } };\nint wide(unsigned int);\nint wide(unsigned long);\n",
+      "main.cpp": `#include "shape.h"
+int Square::area() const { return 4; }
+int wide(unsigned int) { return 1; }
+int wide(unsigned long) { return 2; }
+template <class T> int measure(const T& shape) { return shape.area(); }
+int main() { return measure(Square{}) + measure(Dot{}) + wide(1u) + wide(1ul) - 7; }
+`,
+    });
+    p.write(
+      "compile_commands.json",
+      JSON.stringify([{ directory: p.root, file: "main.cpp", command: "c++ -c main.cpp" }]),
+    );
+    const rename = { action: "rename", file: "main.cpp", line: 2, symbol: "area", new_name: "size" };
+    expect((await p.call(rename)).text).toStartWith("Applied");
+    expect((await p.call({ ...rename, line: 3, symbol: "wide", new_name: "narrow" })).text).toStartWith("Applied");
+    expect(p.read("shape.h")).toContain("int narrow(unsigned int);\nint wide(unsigned long);");
+    execSync("c++ main.cpp -o program && ./program", { cwd: p.root });
+  },
+);
+
+testWith("jdtls")(
+  "Java's reflection and bean properties are possible uses",
+  async () => {
+    const p = await project({
+      "Cart.java": `public class Cart {
+  public int getTotal() { int total = 1; return total; }
+  public void onOpen() {}
+  void fire(String event) throws Exception { getClass().getMethod("on" + event).invoke(this); }
+}
+`,
+      "cart.jsp": `<p>\${cart.total}</p>\n`,
+    });
+    const possibleUses = async (symbol) =>
+      (await p.call({ action: "references", file: "Cart.java", symbol, timeout: 120 })).possible;
+    expect(await possibleUses("onOpen")).toMatchObject([{ file: "Cart.java", line: 4 }]);
+    expect(await possibleUses("getTotal")).toMatchObject([{ file: "cart.jsp", line: 1 }]);
+  },
+  150_000,
+);

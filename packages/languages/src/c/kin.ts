@@ -3,11 +3,17 @@ import { reliedOn } from "#analysis/kin/conventions.ts";
 import { filesHolding, hasSameContainer, isSameDeclaration, namesakesIn, toKin } from "#analysis/kin/lookups.ts";
 import type { Occurrence, Possible, UseRules, UseSearch, Verdict } from "#analysis/occurrences/rules.ts";
 import { hasReceiver } from "#analysis/occurrences/text.ts";
-import { type Declared, enclosing, holds, isLocal } from "#analysis/queries/declared.ts";
+import { type Declared, enclosing, holds, isLocal, placeOf } from "#analysis/queries/declared.ts";
+import { tryDefinitionsAt } from "#analysis/queries/mentions.ts";
 import type { Extent } from "#analysis/syntax/facts.ts";
+import { pipelined } from "#lsp-client/collections.ts";
 import { isDependency } from "#lsp-client/files/paths.ts";
+import { offsetsOfWord } from "#lsp-client/files/sources.ts";
+import { covers } from "#lsp-client/protocol/places.ts";
 import { type Directive, type Token, tokensOf } from "./tokens.ts";
 
+/** Each may have clangd parse a file. A member that is missed past this shows as a new error. */
+const ASKED_PLACES = 20;
 const BUILT_IN_TYPES = ["char", "short", "int", "long", "double"];
 const BEFORE_A_TYPE = ["(", ",", "::", "const", "volatile", "struct", "class", "enum", "union"];
 
@@ -39,7 +45,9 @@ export function cUses(search: UseSearch): UseRules {
         const isNew = (each: Declared) => !twins.some((known) => isSameDeclaration(known, each));
         twins.push(...namesakes.filter((each) => isNew(each) && areTwins(search, twin, each)));
       }
-      return toKin("twin", twins.slice(1));
+      const others = namesakes.filter((each) => isMember(each) && !hasSameContainer(each, declared));
+      const siblings = isMember(declared) && others.length > 0 ? await sharingTemplates(search, twins, others) : [];
+      return [...toKin("twin", twins.slice(1)), ...toKin("sibling", siblings)];
     },
     judge: (occurrence) =>
       occurrence.kind === "code" && isOwnFile(occurrence.path) ? judgeInMacro(search, occurrence) : undefined,
@@ -47,6 +55,29 @@ export function cUses(search: UseSearch): UseRules {
       definitions.length === 0 && occurrence.kind === "code" ? judgeUnresolved(search, occurrence) : undefined,
     hiddenUses: async () => (declared ? hiddenUsesOf(search, declared) : []),
   };
+}
+
+const isMember = ({ declaration, parents }: Declared) => !!declaration.owner || parents.at(-1)?.role === "type";
+
+function isInTemplate({ code }: UseSearch, path: string, text: string, offset: number): boolean {
+  const around = enclosing(code.outline(path)?.declarations ?? [], offset);
+  return around.some(({ whole }) => text.startsWith("template", whole.start));
+}
+
+/** The members of other types that one place in a template uses as well, for another of its arguments. */
+async function sharingTemplates(search: UseSearch, own: Declared[], others: Declared[]): Promise<Declared[]> {
+  const { client, call, name } = search;
+  const dependent = search.files.flatMap((path) => {
+    const source = client.service.handles(path) ? client.service.sources.read(path) : undefined;
+    if (!source?.text.includes("template")) return [];
+    return offsetsOfWord(source.text, name)
+      .filter((start) => hasReceiver({ source, at: { start, end: start + name.length } }))
+      .filter((start) => isInTemplate(search, path, source.text, start))
+      .map((start) => ({ path, position: source.document.positionAt(start) }));
+  });
+  const meanings = await pipelined(dependent.slice(0, ASKED_PLACES), (place) => tryDefinitionsAt(client, call, place));
+  const shared = meanings.filter((spans) => own.some((each) => covers(spans, placeOf(each)))).flat();
+  return others.filter((each) => covers(shared, placeOf(each)));
 }
 
 /** The same function, variable or macro in another branch of an `#if`, or in a file for another platform. */
@@ -76,7 +107,12 @@ function parameterTypes({ file, declaration: { at, signature } }: Declared): str
   const words = tokensOf(file.source.text.slice(at.end, signature.end)).code;
   const isName = ({ kind, text }: Token, index: number) => {
     const [previous = "", next = ""] = [words[index - 1]?.text, words[index + 1]?.text];
-    return kind === "word" && [",", ")"].includes(next) && !BUILT_IN_TYPES.includes(text) && !BEFORE_A_TYPE.includes(previous);
+    return (
+      kind === "word" &&
+      [",", ")"].includes(next) &&
+      !BUILT_IN_TYPES.includes(text) &&
+      !BEFORE_A_TYPE.includes(previous)
+    );
   };
   const types = words.filter((token, index) => !isName(token, index)).map(({ text }) => text);
   return types.filter((text) => !["void", ";", "override"].includes(text)).join(" ");
@@ -98,9 +134,9 @@ function judgeInMacro({ code, declared, declarations }: UseSearch, occurrence: O
   return first.declaration.kind === "macro" ? "confirmed" : { kind: "macro", detail: macro.name };
 }
 
-function judgeUnresolved({ code }: UseSearch, { path, at, source }: Occurrence): Verdict | undefined {
-  const around = enclosing(code.outline(path)?.declarations ?? [], at.start);
-  if (around.some(({ whole }) => source.text.startsWith("template", whole.start)))
+function judgeUnresolved(search: UseSearch, { path, at, source }: Occurrence): Verdict | undefined {
+  const { code } = search;
+  if (isInTemplate(search, path, source.text, at.start))
     return { kind: "template", detail: "it depends on a template's arguments" };
   const isConditional = code
     .derived(path, readDirectives)

@@ -2,7 +2,8 @@ import type { Node } from "web-tree-sitter";
 import { affixesOf, type BuiltName, builtFrom, builtUse, canBuild, hasFixedPart } from "#analysis/kin/built-names.ts";
 import { type Convention, conventionalUses } from "#analysis/kin/conventions.ts";
 import { filesHolding } from "#analysis/kin/lookups.ts";
-import type { Possible, UseRules, UseSearch } from "#analysis/occurrences/rules.ts";
+import type { Occurrence, Possible, UseRules, UseSearch } from "#analysis/occurrences/rules.ts";
+import { before } from "#analysis/occurrences/text.ts";
 import type { Declared } from "#analysis/queries/declared.ts";
 import type { Grammars } from "#analysis/syntax/grammars.ts";
 import { extentOf, pathParts } from "#analysis/syntax/nodes.ts";
@@ -48,8 +49,14 @@ export function javaUses(search: UseSearch): UseRules {
   return {
     spellings: (name) => (property ? [propertyOf(name) ?? name] : []),
     // Templates, settings and reflection name a bean's property in place of its accessor. Code cannot.
-    judge: ({ word, kind, path }) =>
-      word === property && (kind === "comment" || (kind === "code" && path.endsWith(".java"))) ? "other" : undefined,
+    judge(occurrence) {
+      const { word, kind, path } = occurrence;
+      const isJavaCode = kind === "code" && path.endsWith(".java");
+      if (word === property && (kind === "comment" || isJavaCode)) return "other";
+      return !isJavaCode && kind !== "comment" && parents.length > 0 && isInExpression(occurrence)
+        ? { kind: "template" }
+        : undefined;
+    },
     hiddenUses: async () => [
       ...(await conventionalUses(search, declared, JAVA_CONVENTIONS, {
         isMember: parents.length > 0,
@@ -59,6 +66,13 @@ export function javaUses(search: UseSearch): UseRules {
       ...reflectedUses(search, declared),
     ],
   };
+}
+
+/** Whether it is a member in an expression of JSP, JSF, Thymeleaf or Spring: `${cart.total}`. */
+function isInExpression(occurrence: Occurrence): boolean {
+  const lead = before(occurrence);
+  const opened = Math.max(lead.lastIndexOf("${"), lead.lastIndexOf("#{"));
+  return lead.endsWith(".") && opened > lead.lastIndexOf("}");
 }
 
 /** `total` of `getTotal`. */
