@@ -1,8 +1,9 @@
 import { dirname } from "node:path";
+import { leavesUnchecked } from "#analysis/diagnostics/pull.ts";
 import type { CodeIndex } from "#analysis/index/code-index.ts";
 import { groupBy } from "#lsp-client/collections.ts";
 import { documentOf } from "#lsp-client/files/text.ts";
-import type { Problem } from "#lsp-client/protocol/problem.ts";
+import { failedWith, mergeFindings, type Problem } from "#lsp-client/protocol/problem.ts";
 import type { Checker } from "#lsp-client/servers/parts.ts";
 import type { Service } from "#lsp-client/servers/service.ts";
 import type { Dependency } from "../environment/declared.ts";
@@ -35,7 +36,16 @@ export function withOneCause(
       (each) => each.severity !== "hint" && (isUnresolved(each) || follows(each)),
     );
     if (suspects.length === 0) return findings;
-    const providerOf = await missing.providers(call);
+    const providerOf = await missing.providers(call).catch((error) => {
+      if (leavesUnchecked(error)) return error;
+      throw error;
+    });
+    // Past the deadline, what was found in the other files still stands.
+    if (typeof providerOf !== "function") {
+      const open = new Set(suspects.map(({ path }) => path));
+      const problems = findings.problems.filter(({ path }) => !open.has(path));
+      return mergeFindings([{ ...findings, problems }, failedWith([...open], providerOf)]);
+    }
     const explained = new Set<Problem>();
     const lackingBy = new Map<string, Dependency[]>();
     for (const [path, problems] of groupBy(suspects, ({ path }) => path)) {
