@@ -221,3 +221,14 @@ testWith("jdtls", "mvn")(
   },
   300_000,
 );
+
+testWith("clangd")("a source that is compiled with -pedantic and -Werror is not taken for an empty one", async () => {
+  const made = await project({ "a.c": "int main(void) { return 0; }\n" });
+  const entry = {
+    directory: made.root,
+    file: "a.c",
+    arguments: ["cc", "-std=c89", "-pedantic", "-Werror", "-c", "a.c"],
+  };
+  made.write("compile_commands.json", JSON.stringify([entry]));
+  expect((await check(made)).text).toBe("OK: no problems in 1 file");
+});

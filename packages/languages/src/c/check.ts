@@ -17,8 +17,9 @@ export const AT_ONCE = 4;
 /** How many of a named header's includers are parsed for its sake. */
 const INCLUDERS = 8;
 // The compiler says nothing of includes, and knows its own flags although clang may not.
+// Under -pedantic, clangd 19 takes the empty preamble of a whole parse for an empty file.
 const NOT_THE_COMPILERS =
-  /^((unused|missing)-includes|drv_(unknown_argument|unsupported_opt)\w*|-W(unknown-warning-option|ignored-optimization-argument|unused-command-line-argument))$/;
+  /^((unused|missing)-includes|drv_(unknown_argument|unsupported_opt)\w*|-W(empty-translation-unit|unknown-warning-option|ignored-optimization-argument|unused-command-line-argument))$/;
 const FROM_HEADER = /^In (included file|template): /;
 
 const isError = ({ severity }: Problem) => severity === "error";
