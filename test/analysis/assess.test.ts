@@ -73,7 +73,7 @@ const MOVES = {
       "a.c": '#define NAME "a.h"\n#include NAME\nint (*call)(void) = a;\n',
     },
     sound: [["free.h", "deep/free.h"]],
-    breaking: ["a.h", "b.h", /a\.c:1/],
+    breaking: ["a.h", "b.h", /a\.c:3/],
   },
 };
 
