@@ -27,7 +27,7 @@ const files = new Map<string, Buffer | string>([
   ...code,
   ["cli.js", `#!/usr/bin/env node\nrequire("./command-line.js");\n`],
   // Node lets `import` take from CommonJS only the names that are assigned as plainly as this.
-  ["index.js", 'exports.createLspTool = require("./library.js").createLspTool;\n'],
+  ["index.js", 'exports.createLspTool = require("./core.js").createLspTool;\n'],
   ["pi.js", 'module.exports = require("./pi-extension.js").default;\n'],
   ["THIRD-PARTY-NOTICES.txt", notices(built.flatMap(({ inputs }) => inputs))],
   ...declarations(root, source),

@@ -6,11 +6,11 @@ import { fileOfLibrary, lazyLibraries } from "./libraries.ts";
 const BUNDLES: Record<string, string[]> = {
   "command-line": ["cli/main.ts"],
   "daemon-main": ["daemon/daemon.ts"],
-  library: ["index.ts"],
   "pi-extension": ["hosts/pi.ts"],
   mcp: ["cli/mcp.ts"],
   setup: ["hosts/setup.ts"],
-  core: ["session.ts", "daemon/idle.ts", "cli/doctor.ts", "cli/install.ts", "cli/trust.ts"],
+  // The library works in-process by default, so it comes with the core.
+  core: ["index.ts", "session.ts", "daemon/idle.ts", "cli/doctor.ts", "cli/install.ts", "cli/trust.ts"],
 };
 
 export interface Bundle {

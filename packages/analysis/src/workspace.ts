@@ -197,6 +197,12 @@ export class Workspace {
     await this.#followUsedFolders();
   }
 
+  /** Readies the parsers for files that may lie outside the index. They load while git lists the workspace's files. */
+  async prepareFor(paths: string[]): Promise<void> {
+    if (this.code.isPreparedFor(paths)) return;
+    await Promise.all([this.disk.sync(), new Promise(setImmediate).then(() => this.code.prepare(paths))]);
+  }
+
   async #syncDisk(): Promise<void> {
     await this.disk.sync();
     await this.code.prepare();

@@ -54,7 +54,7 @@ export class Session {
           for (const note of await this.#workspace.journal.recover()) scope.call.notes.add(note);
         };
         await recover();
-        await this.#workspace.code.prepare([params.file ?? "", params.new_name ?? ""]);
+        await this.#workspace.prepareFor([params.file ?? "", params.new_name ?? ""]);
         // A write may find another process's interrupted change while it waits for its turn.
         const answer = await run(action, context).finally(() => action.writes && recover());
         return renderAnswer(action, answer, context, view);

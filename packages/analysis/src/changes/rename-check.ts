@@ -1,4 +1,6 @@
+import { offsetsOfWord } from "#lsp-client/files/sources.ts";
 import { comparePositions } from "#lsp-client/protocol/places.ts";
+import { holds } from "../queries/declared.ts";
 import type { Scope } from "../workspace.ts";
 import { findRebinding } from "./bindings.ts";
 import { type ChangeCheck, type Checked, checkChange, type Intent } from "./check-change.ts";
@@ -47,5 +49,14 @@ export async function checkRename(scope: Scope, intent: Intent, rename: PlannedR
     if (!intent.isForced) throw refusal(`The ${label} would change what names refer to:\n${evidence}\n${FORCE}`);
     scope.call.notes.add(`It changes what names refer to:\n${evidence}`);
   }
-  return { ...checked, mayMend: repairs || alsoBefore.length > 0 };
+  return { ...checked, mayMend: repairs || alsoBefore.some((path) => mayAwait(scope, path, newName)) };
+}
+
+/** Whether a file holds the name where its absence could be an error: not just in a comment or a module's path. */
+function mayAwait({ workspace: { code, sources } }: Scope, path: string, name: string): boolean {
+  return offsetsOfWord(sources.read(path)?.text ?? "", name).some((offset) => {
+    const kind = code.classify(path, offset);
+    const isModulePath = kind === "string" && code.links(path)?.imports.some(({ at }) => holds(at, offset));
+    return kind !== "comment" && !isModulePath;
+  });
 }

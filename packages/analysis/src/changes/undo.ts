@@ -12,16 +12,19 @@ export async function undoChange(
   { timeoutMs, ...wanted }: UndoOptions & { timeoutMs: number },
 ): Promise<Undone & { problems: Problem[] }> {
   const { workspace, call, router } = scope;
+  await workspace.sync();
+  const { lastChange, disk } = workspace;
+  // Straight after a change that mended nothing, its undo brings back a state that had no error which this one lacks.
+  if (lastChange?.version === disk.version && lastChange.id === journal.nextToUndo(wanted))
+    return { ...(await journal.undo({ ...wanted, id: lastChange.id })), problems: [] };
+
   const { id, files } = await journal.planUndo(wanted);
   const touched = files.map(({ path, from }) => from ?? path);
   const noteFailure = (error: unknown): undefined => {
     if (!(error instanceof SextantError)) throw error;
     call.gaps.add({ kind: "unassessed", paths: touched, cause: error.message });
   };
-  const check = async (): Promise<Checked> => {
-    const { lastChange, disk } = workspace;
-    // Straight after a change that mended nothing, its undo brings back a state that had no error which this one lacks.
-    if (lastChange?.id === id && lastChange.version === disk.version) return { problems: [] };
+  const check = (): Promise<Checked> => {
     const paths = nearest(scope, workspace.dependents(router, touched), touched);
     return checkChange(scope, { isPreview: false, isForced: true, timeoutMs }, { files, paths });
   };

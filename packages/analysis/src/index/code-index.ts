@@ -70,11 +70,14 @@ export class CodeIndex {
   /** Readies the parsers for the workspace's files, and for these others. Reading a file needs no waiting after that. */
   async prepare(others: string[] = []): Promise<void> {
     if (this.#hasGrammars) return;
-    const needsGrammar = (path: string) => handlesFile({ fileTypes: this.#grammarFileTypes }, path);
-    const own = this.#disk.files({ key: "grammars", accepts: needsGrammar, ignored: true });
-    if (own.length === 0 && !others.some(needsGrammar)) return;
+    const own = this.#disk.files({ key: "grammars", accepts: (name) => !this.isPreparedFor([name]), ignored: true });
+    if (own.length === 0 && this.isPreparedFor(others)) return;
     await this.grammars.ready();
     this.#hasGrammars = true;
+  }
+
+  isPreparedFor(paths: string[]): boolean {
+    return this.#hasGrammars || !paths.some((path) => handlesFile({ fileTypes: this.#grammarFileTypes }, path));
   }
 
   /** Whether the import graph knows what files of this type depend on. */

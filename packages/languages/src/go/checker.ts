@@ -69,7 +69,10 @@ export class GoChecker implements Checker {
     const reported = (path: string) => pulled.get(path, call, () => pull(client, call, path));
     const check = async (path: string) => {
       try {
-        const inherited = importsBrokenIn(client, this.#code, path, this.#packageOf(path), reported);
+        // The request goes out first, so that gopls works while the imports are parsed.
+        const inherited = new Promise(setImmediate).then(() =>
+          importsBrokenIn(client, this.#code, path, this.#packageOf(path), reported),
+        );
         return (await Promise.all([reported(path), inherited])).flat();
       } catch (error) {
         if (!isFailure(error, "server") || !error.message.includes("no package metadata")) throw error;

@@ -20,6 +20,7 @@ export function scratchOf(server: Server): string {
 
 /** The entries of a target folder that match, for the host and for any other platform. */
 export function inTarget(target: string, pattern: string): string[] {
+  if (!existsSync(target)) return [];
   return glob.sync([`debug/${pattern}`, `*/debug/${pattern}`], { cwd: target, onlyFiles: false, absolute: true });
 }
 

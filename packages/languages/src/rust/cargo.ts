@@ -135,10 +135,12 @@ export class CargoChecker implements Checker {
     if (wasUsedByOther) this.#timesHold = false;
     const server = this.#server;
     const { packages } = this.#inputs;
-    const targets = await this.#listTargets();
+    const dropOutdated = async () => {
+      if (!this.#timesHold || overlay?.size) dropFingerprints(join(scratchOf(server), "check"), packages);
+      this.#timesHold = !overlay?.size;
+    };
+    const [targets] = await Promise.all([this.#listTargets(), dropOutdated()]);
     if (!Array.isArray(targets)) return brokenManifest(targets);
-    if (!this.#timesHold || overlay?.size) dropFingerprints(join(scratchOf(server), "check"), packages);
-    this.#timesHold = !overlay?.size;
     return cargoCheck(server, this.#cargo, this.#inputs, targets, overlay).finally(() => {
       this.#lastRunAt = Date.now();
     });

@@ -117,9 +117,13 @@ export class OwnCode {
   above(folder: string, patterns: string[]): string[] {
     if (!isInside(this.#root, folder)) return [];
     this.watch(patterns);
-    return [...ancestors(folder, this.#root)].flatMap((cwd) =>
-      glob.sync(patterns, { cwd, dot: true, deep: 3, suppressErrors: true }).map((name) => join(cwd, name)),
-    );
+    // Loading the library for globs would delay the first call by 10 ms.
+    const arePlain = patterns.every((pattern) => !picomatch.scan(pattern).isGlob);
+    const namesIn = (cwd: string) =>
+      arePlain
+        ? patterns.filter((name) => statIfExists(join(cwd, name))?.isFile())
+        : glob.sync(patterns, { cwd, dot: true, deep: 3, suppressErrors: true });
+    return [...ancestors(folder, this.#root)].flatMap((cwd) => namesIn(cwd).map((name) => join(cwd, name)));
   }
 
   /** Applies a program's rule to the project in `folder`. */

@@ -92,6 +92,11 @@ export class Journal {
     });
   }
 
+  /** The id of the change that `undo` would take back. */
+  nextToUndo({ id, caller }: UndoOptions): string | undefined {
+    return this.#history.find(id, caller)?.id;
+  }
+
   /** Says what `undo` would take back and how, or refuses as it would. */
   planUndo(options: UndoOptions): Promise<{ id: string; files: PlannedFile[] }> {
     return this.#withUndoable(options, ({ record }) => ({ id: record.id, files: reversalOf(record) }));
