@@ -78,12 +78,13 @@ export async function askOfSubject<Reply>(scope: Scope, subject: Subject, questi
 /** The `given` replies, and those about the kin that they do not cover. */
 export async function withKin<Reply>(
   scope: Scope,
-  { client, name, kin }: Subject,
+  { client, name, kin, definitions }: Subject,
   question: Question<Reply>,
   given: Reply[],
 ): Promise<Reply[]> {
   const replies = [...given];
-  const spans = replies.flatMap(question.spansOf);
+  // The kin can include the symbol's own declaration, which a reply about calls does not list.
+  const spans = [...replies.flatMap(question.spansOf), ...(definitions.length === 1 ? definitions : [])];
   for (const relative of kin) {
     if (covers(spans, relative) || !client.service.handles(relative.path) || isNotebook(relative.path)) continue;
     // A server may decline a declaration that is outside its build. The text still finds that one's uses.
