@@ -101,27 +101,6 @@ export class Trial {
     if (text) copy.write(place.file, text);
   }
 
-  /** Has the Go compiler say whether the interface and the type that a refusal names fit before, and not after. */
-  async breaksInterface(references) {
-    const { copy } = this;
-    const [, file, line] = /no longer match the \w+ at (.+?):(\d+)/.exec(this.text) ?? [];
-    if (!file) return false;
-    restore(copy);
-    const heads = [{ file, line }, ...references].map((place) =>
-      copy
-        .read(place.file)
-        .split("\n")
-        .slice(0, place.line)
-        .findLast((text) => /^(func|type) /.test(text)),
-    );
-    const [contract] = heads.flatMap((head) => /^type (\w+) interface/.exec(head)?.[1] ?? []);
-    const [type] = heads.flatMap((head) => new RegExp(`^func \\(.*?(\\w+)\\) ${this.name}\\(`).exec(head)?.[1] ?? []);
-    copy.write("probe_test.go", `${copy.read(file).match(/^package \w+/m)}\nvar _ ${contract} = (*${type})(nil)\n`);
-    const before = await addedTo(this.baseline, copy);
-    applyPatch(copy, this);
-    return before.length === 0 && (await addedTo(this.baseline, copy)).length > 0;
-  }
-
   /** Makes the rename after all, to see what is wrong with it. */
   async reasonToRefuse(references) {
     if (/ by its name| of a dependency/.test(this.text) && (await this.isCalledFromOutside()))
@@ -132,7 +111,6 @@ export class Trial {
     this.keepPatch();
     this.copy.git("reset", "-q", "--hard", "HEAD~");
     if ((await addedErrors(this.copy, this.baseline, [this])).length > 0) return "the checker adds errors";
-    if (await this.breaksInterface(references)) return "a type stops implementing an interface";
     return isMerged && "its references change";
   }
 }

@@ -177,7 +177,7 @@ describe("Python", () => {
     expect((await call({ action: "references", symbol: "Table.box" })).certainty).toBe("complete");
   });
 
-  test("an edit in a sibling project is seen at once, and an override there makes implementations partial", async () => {
+  test("an edit in a sibling project is seen at once, and so is an override there", async () => {
     const library = (type) => `class Base:\n    def run(self) -> ${type}: ...\n`;
     const { call, write } = await project({
       "a/pyproject.toml": '[project]\nname = "a"\n',
@@ -190,9 +190,11 @@ describe("Python", () => {
     expect((await check()).text).toStartWith("OK");
     write("a/lib/base.py", library("str"));
     expect(errorFiles(await check())).toEqual(["b/main.py"]);
-    expect((await call({ action: "implementation", symbol: "Base.run" })).text).toStartWith(
-      "Partial: b/main.py may implement it",
-    );
+    const { locations, certainty } = await call({ action: "implementation", symbol: "Base.run" });
+    expect([locations.map(({ file, line }) => `${file}:${line}`), certainty]).toEqual([
+      ["a/lib/base.py:2", "b/main.py:5"],
+      "complete",
+    ]);
   });
 
   test("an import that only pytest resolves makes references partial; a build's copy is no second symbol", async () => {

@@ -36,6 +36,7 @@ import {
   withoutLibraries,
 } from "./build-import.ts";
 import { explainLombok, lombokAgent } from "./lombok.ts";
+import { LooseJars } from "./loose-jars.ts";
 import { noteOutputFolders } from "./output-folders.ts";
 
 /** An import runs the build, with its wrapper and plugins. An Eclipse project can name annotation processors. */
@@ -96,12 +97,13 @@ function sourcesOnly(root: string, code: CodeIndex, given: Launch["settings"]) {
 
 export function jdtls(code: CodeIndex): ServerAdapter {
   const failures = new FailedImports();
+  const jars = new LooseJars();
   return {
     programs: ["jdtls"],
     inputs: { manifests: [".classpath", "gradle.properties"] },
     attach: (server) => ({
-      sync: (client) => syncOf(client, code, failures),
-      checker: checkerOf(server, code, failures),
+      sync: (client) => syncOf(client, code, failures, jars),
+      checker: checkerOf(server, code, failures, jars),
     }),
     launch: (request) => launch(request, code),
   };
@@ -152,7 +154,7 @@ function launch(request: LaunchRequest, code: CodeIndex): Launch | Unavailable {
   };
 }
 
-function syncOf(client: Client, code: CodeIndex, failures: FailedImports): Sync {
+function syncOf(client: Client, code: CodeIndex, failures: FailedImports, jars: LooseJars): Sync {
   const { service } = client;
   const { launch, root } = service;
   const { data, build } = launch.toolchain ?? {};
@@ -172,6 +174,7 @@ function syncOf(client: Client, code: CodeIndex, failures: FailedImports): Sync 
     initOptions: () => withoutBuild && layered(launch.initOptions, withoutBuild),
     settings: () => withoutBuild?.settings ?? launch.settings,
     onNotification(method, params) {
+      jars.onNotification(client, method, params);
       const { type, message = "" } = (params ?? {}) as { type?: string | number; message?: string };
       if (method === "window/logMessage") cause ??= /^Contains: (.{1,200})/m.exec(message)?.[1];
       if (method !== "language/status") return;
@@ -204,9 +207,9 @@ function syncOf(client: Client, code: CodeIndex, failures: FailedImports): Sync 
   };
 }
 
-function checkerOf(server: Server, code: CodeIndex, failures: FailedImports): Checker {
+function checkerOf(server: Server, code: CodeIndex, failures: FailedImports, jars: LooseJars): Checker {
   const explained: Diagnose = async (client, call, paths) => {
-    const findings = namingFailedModules(server, await diagnose(client, call, paths));
+    const findings = namingFailedModules(server, await jars.include(client, call, () => diagnose(client, call, paths)));
     const affected = lackingTypes(code, findings.problems);
     const failure = failures.reasonFor(server);
     const reason = failure ?? (affected[0] && (await missingLibraries(client, call, affected[0])));
