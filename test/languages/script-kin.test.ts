@@ -102,3 +102,18 @@ const count = useTally();
     });
   },
 );
+
+test("a test's title does not stop a rename, and a key in settings is no name of a moved file", async () => {
+  const p = await refactoring("TypeScript 7", {
+    "url.ts": "export const parse = () => 1;\n",
+    "url.test.ts": `import { parse } from "./url";
+declare const describe: { only(title: string, body: () => void): void };
+describe.only("parse", () => parse());
+`,
+    "sponsors.json": '{ "url": "https://example.test" }\n',
+  });
+  const renamed = await p.call({ action: "rename", file: "url.ts", symbol: "parse", new_name: "read" });
+  expect(renamed).toMatchObject({ applied: true, leftovers: [{ file: "url.test.ts", line: 3 }] });
+  const moved = await p.call({ action: "rename_file", file: "url.ts", new_name: "link.ts" });
+  expect([moved.applied, moved.leftovers ?? []]).toEqual([true, []]);
+});

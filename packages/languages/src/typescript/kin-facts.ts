@@ -1,6 +1,7 @@
 import type { Node, Program } from "oxc-parser";
 import { type BuiltName, builtFrom, type Pieces } from "#analysis/kin/built-names.ts";
 import type { Extent, Name } from "#analysis/syntax/facts.ts";
+import { pathParts } from "#analysis/syntax/nodes.ts";
 import { append } from "#lsp-client/collections.ts";
 import { scriptOf } from "../web/syntax.ts";
 import {
@@ -20,6 +21,7 @@ import {
 
 /** How many variables a value is followed through. */
 const DEEPEST = 3;
+const TEST_FUNCTIONS = ["describe", "it", "test", "suite", "context", "bench"];
 
 /** `module.exports = { exported: local }` or `exports.exported = local`. */
 export interface CommonJsExport {
@@ -46,6 +48,8 @@ export interface ScriptFacts {
   /** Each constructor or class with the one that it inherits from. */
   inheritance: [child: string, parent: string][];
   lookups: Lookup[];
+  /** The strings that name a test or a group of tests. */
+  testTitles: Extent[];
 }
 
 export function readScriptFacts(text: string, path: string): ScriptFacts {
@@ -56,6 +60,7 @@ export function readScriptFacts(text: string, path: string): ScriptFacts {
     requiredFrom: new Map(),
     inheritance: [],
     lookups: [],
+    testTitles: [],
   };
   const program = scriptOf(text, path).tree();
   const variables = new Variables(program);
@@ -73,6 +78,8 @@ export function readScriptFacts(text: string, path: string): ScriptFacts {
   walk(program, (node, ancestors) => {
     const inherited = inheritanceAt(node);
     if (inherited) facts.inheritance.push(inherited);
+    const title = testTitleIn(node);
+    if (title) facts.testTitles.push(title);
     if (node.type === "AssignmentExpression") {
       const { value } = assignmentChain(node);
       const [exported, ...deeper] = pathInExports(pathIn(node.left)) ?? [null];
@@ -216,4 +223,13 @@ class Variables {
     // One that `var` declares twice has no single value.
     return next?.scope.start === nearest?.scope.start ? undefined : nearest;
   }
+}
+
+/** The first argument of `describe("name", () => {})`, `it.only(...)`, `t.test(...)` and their like. */
+function testTitleIn(node: Node): Extent | undefined {
+  if (node.type !== "CallExpression") return undefined;
+  const [title, ...rest] = node.arguments;
+  if (!title || !stringIn(title) || !rest.some(isFunction)) return undefined;
+  const parts = pathParts(dottedName(node.callee)?.name ?? "");
+  return parts.some((part) => TEST_FUNCTIONS.includes(part)) ? extentOf(title) : undefined;
 }

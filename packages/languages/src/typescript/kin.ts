@@ -2,8 +2,8 @@ import { dirname, join } from "node:path";
 import { affixesOf, builtUse, canBuild, hasFixedPart } from "#analysis/kin/built-names.ts";
 import { conventionalUses } from "#analysis/kin/conventions.ts";
 import { containerOf, declaredBy, filesHolding } from "#analysis/kin/lookups.ts";
-import type { Kin, Possible, UseRules, UseSearch } from "#analysis/occurrences/rules.ts";
-import { type Declared, isLocal } from "#analysis/queries/declared.ts";
+import type { Kin, Occurrence, Possible, UseRules, UseSearch } from "#analysis/occurrences/rules.ts";
+import { type Declared, holds, isLocal } from "#analysis/queries/declared.ts";
 import { wordAt } from "#analysis/queries/mentions.ts";
 import { pathParts } from "#analysis/syntax/nodes.ts";
 import { ancestors, isDependency } from "#lsp-client/files/paths.ts";
@@ -56,6 +56,7 @@ export function scriptUses(search: UseSearch): UseRules {
       const read =
         isCommonJs && occurrence.kind === "code" && exportReadAt(search, occurrence.path, occurrence.at.start);
       if (read && covers(search.declarations, read)) return "confirmed";
+      if (isTestTitle(search, occurrence)) return "mention";
       return components.judge?.(occurrence) ?? prototypes.judge(occurrence);
     },
     hiddenUses: async () =>
@@ -64,6 +65,16 @@ export function scriptUses(search: UseSearch): UseRules {
       return isTopLevel && !isAutoImported && code.links(declared.file.path)?.isGlobal === false;
     },
   };
+}
+
+function isTestTitle({ client, code }: UseSearch, { path, kind, at }: Occurrence): boolean {
+  if (
+    kind !== "string" ||
+    !client.service.handles(path) ||
+    code.links(path)?.imports.some((each) => holds(each.at, at.start))
+  )
+    return false;
+  return code.derived(path, readScriptFacts)?.testTitles.some((title) => holds(title, at.start)) ?? false;
 }
 
 async function conventionsOf(search: UseSearch, declared: Declared): Promise<Possible[]> {

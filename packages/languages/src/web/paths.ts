@@ -7,6 +7,7 @@ import { importsOf, pathsInScript } from "../typescript/paths.ts";
 import { followSpecifier, servedFolders, specifierAt } from "../typescript/paths-specifiers.ts";
 import { linksOf } from "../typescript/syntax/links.ts";
 import { ScriptParser } from "../typescript/syntax/parser.ts";
+import { IGNORING_CALLBACKS } from "./markup.ts";
 import { readComponent } from "./syntax.ts";
 
 const URL_ATTRIBUTES = ["src", "href", "poster", "data", "xlink:href"];
@@ -64,27 +65,14 @@ function pathsInAttribute(file: PathFile, name: string, at: Extent): WrittenPath
 function attributesOf(text: string): { name: string; at: Extent }[] {
   const attributes: { name: string; at: Extent }[] = [];
   let name = "";
-  const ignore = () => {};
   const tokenizer = new Tokenizer(
     { decodeEntities: false, recognizeSelfClosing: true },
     {
+      ...IGNORING_CALLBACKS,
       onattribname(start, end) {
         name = text.slice(start, end).toLowerCase();
       },
       onattribdata: (start, end) => attributes.push({ name, at: { start, end } }),
-      onattribentity: ignore,
-      onattribend: ignore,
-      oncdata: ignore,
-      onclosetag: ignore,
-      oncomment: ignore,
-      ondeclaration: ignore,
-      onend: ignore,
-      onopentagend: ignore,
-      onopentagname: ignore,
-      onprocessinginstruction: ignore,
-      onselfclosingtag: ignore,
-      ontext: ignore,
-      ontextentity: ignore,
     },
   );
   tokenizer.write(text);

@@ -96,7 +96,8 @@ export function bareNameAt(
     QUOTES.includes(text.charAt(word.end)) &&
     /["'`]\.?$|\}\.$/.test(text.slice(Math.max(0, word.start - 2), word.start));
   const isName = text.slice(word.start, word.end) + extname(move.from) === basename(move.from);
-  if (!isString || !isName || !code.tracesImports(move.from) || namesakes().length > 0) return undefined;
+  const isKey = text.charAt(word.end + 1) === ":";
+  if (!isString || isKey || !isName || !code.tracesImports(move.from) || namesakes().length > 0) return undefined;
   const newText = dirname(move.from) === dirname(move.to) ? basename(move.to, extname(move.to)) : undefined;
   return { ...word, newText, isWeak: true };
 }
