@@ -306,14 +306,14 @@ describe("where the old name is left", () => {
     expect(text).not.toContain("other.go");
   });
 
-  testIn("Rust")("behind an inactive cfg", async () => {
+  testIn("Rust")("but not behind an inactive cfg, where it is renamed too", async () => {
     const p = await refactoring("Rust", {
       "src/lib.rs": "pub mod other;\npub fn tally() {}\n#[cfg(windows)]\npub mod hidden;\n",
       "src/hidden.rs": "pub fn hidden() { crate::tally() }\n",
       "src/other.rs": "pub fn other(tally: u8) -> u8 { tally }\n",
     });
     const text = await leftIn(p, p.at("src/lib.rs", "tally"));
-    expect(text).toContain("hidden() { crate::tally() }");
+    expect(p.read("src/hidden.rs")).toBe("pub fn hidden() { crate::renamed() }\n");
     expect(text).not.toContain("other.rs");
   });
 });

@@ -12,7 +12,7 @@ function withUnopenedUser(fixture) {
   const user = fixture.use && fileOf(fixture.use);
   if (!fixture.references || user === fileOf(fixture.declaration)) return fixture;
   const others = fixture.references.filter((place) => fileOf(place) === user).map(asOther);
-  const files = { [asOther(user)]: asOther(fixture.files[user]), ...fixture.files };
+  const files = { [asOther(user)]: asOther(fixture.files[user]), ...fixture.files, ...fixture.otherUser };
   return { ...fixture, files, references: [...fixture.references, ...others].sort() };
 }
 

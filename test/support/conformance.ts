@@ -104,8 +104,8 @@ export const CONFORMANCE = {
       "go.mod": "module example.com/count\n\ngo 1.21\n",
       "lib.go": "package main\n\nfunc tally(count int) int { return count + 1 }\n",
       "main.go": "package main\n\nfunc main() { println(tally(1)) }\n",
-      "other_main.go": "package main\n\nfunc Other() { println(tally(1)) }\n",
     },
+    otherUser: { "other_main.go": "package main\n\nfunc Other() { println(tally(1)) }\n" },
     break: {
       write: "lib.go",
       text: "package main\n\nfunc tally(count, step int) int { return count + step }\n",
@@ -120,6 +120,9 @@ export const CONFORMANCE = {
     files: {
       "Cargo.toml": '[package]\nname = "count"\nversion = "0.1.0"\nedition = "2021"\n',
       "src/count.rs": "pub fn tally(count: i32) -> i32 {\n    count + 1\n}\n",
+      "src/main.rs": "mod count;\n\nfn main() {\n    let _ = count::tally(1);\n}\n",
+    },
+    otherUser: {
       "src/main.rs": "mod count;\nmod other_main;\nfn main() {\n    let _ = count::tally(1);\n}\n",
       "src/other_main.rs": "#![allow(dead_code)]\n\nfn other_main() {\n    let _ = crate::count::tally(1);\n}\n",
     },
