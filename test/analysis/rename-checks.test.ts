@@ -312,7 +312,7 @@ describe("where the old name is left", () => {
       "src/hidden.rs": "pub fn hidden() { crate::tally() }\n",
       "src/other.rs": "pub fn other(tally: u8) -> u8 { tally }\n",
     });
-    const text = await leftIn(p, p.at("src/lib.rs", "tally"));
+    const { text } = await p.call({ action: "rename", ...p.at("src/lib.rs", "tally"), new_name: "renamed" });
     expect(p.read("src/hidden.rs")).toBe("pub fn hidden() { crate::renamed() }\n");
     expect(text).not.toContain("other.rs");
   });

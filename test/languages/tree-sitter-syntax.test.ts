@@ -328,7 +328,7 @@ test.each([
 
 test.each([
   ["py", "import a\ndef f(:\n"],
-  ["go", "package p\nfunc f( {\n"],
+  ["go", "package p\nimport (\nfunc f( {\n"],
   ["rs", "mod a;\nfn f( {\n"],
   ["ipynb", notebookOf("import a", "def f(:")],
   ["ipynb", '{"cells": ['],

@@ -12,8 +12,8 @@ export async function undoChange(
   { timeoutMs, ...wanted }: UndoOptions & { timeoutMs: number },
 ): Promise<Undone & { problems: Problem[] }> {
   const { workspace, call, router } = scope;
-  await workspace.sync();
   const { lastChange, disk } = workspace;
+  if (lastChange) await disk.sync();
   // Straight after a change that mended nothing, its undo brings back a state that had no error which this one lacks.
   if (lastChange?.version === disk.version && lastChange.id === journal.nextToUndo(wanted))
     return { ...(await journal.undo({ ...wanted, id: lastChange.id })), problems: [] };

@@ -103,7 +103,7 @@ async function commit(context: Context, prepared: Prepared, watch: DiskWatch): P
 
 async function noteLastChange({ workspace }: Context, id: string, { plan }: Change, watch: DiskWatch): Promise<void> {
   // The change is made, so a failure here must not pass for its own. The next call meets that failure again.
-  const [synced] = await Promise.allSettled([workspace.sync()]);
+  const [synced] = await Promise.allSettled([workspace.disk.sync()]);
   const own = new Set(plan.files.flatMap(({ path, from }) => [path, from]));
   const isAlone = synced.status === "fulfilled" && [...watch.changed].every((path) => own.has(path));
   workspace.lastChange = isAlone ? { id, version: workspace.disk.version } : undefined;

@@ -120,7 +120,7 @@ async function importsBrokenIn(
   // The type checker takes files in the order of their names, tests last, and reports at the first.
   const order = (file: string) => `${file.endsWith("_test.go") ? 1 : 0}${file}`;
   const earlier = siblings.filter((file) => order(file) < order(path)).sort((a, b) => (order(a) < order(b) ? -1 : 1));
-  const importsOf = (file: string) => code.links(file, headerOf(textOf(file)))?.imports ?? [];
+  const importsOf = (file: string) => code.links(file, textOf(file))?.imports ?? [];
   for (const { specifier, at } of earlier.length > 0 ? importsOf(path) : []) {
     for (const first of earlier) {
       if (!textOf(first).includes(specifier) || !importsOf(first).some((each) => each.specifier === specifier))
@@ -138,12 +138,6 @@ async function importsBrokenIn(
     }
   }
   return broken;
-}
-
-/** A start of the text that holds all its imports, so that a check of the whole project need not parse the rest. */
-function headerOf(text: string): string {
-  const end = text.indexOf("\nfunc ", text.lastIndexOf("import"));
-  return end < 0 ? text : text.slice(0, end + 1);
 }
 
 async function checkManifest(server: Server, manifest: string): Promise<Problem[]> {

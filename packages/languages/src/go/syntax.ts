@@ -11,7 +11,7 @@ import { repairGo } from "./repair.ts";
 const NAMED_TYPES = ["type_identifier", "qualified_type", "generic_type"];
 
 export function goSyntax(grammars: Grammars): Syntax {
-  return querySyntax({
+  const syntax = querySyntax({
     grammar: grammars.get("go"),
     outlineQuery,
     linksQuery,
@@ -23,6 +23,15 @@ export function goSyntax(grammars: Grammars): Syntax {
     refine,
     isExported: ({ declaration }) => /^\p{Lu}/u.test(declaration.name),
   });
+  return {
+    ...syntax,
+    // A file's header alone ties it to others, whatever the rest holds. A cut inside a comment or a string is not clean.
+    links(text, path) {
+      const end = text.indexOf("\nfunc ", text.lastIndexOf("import"));
+      const ofHeader = end < 0 ? undefined : syntax.links(text.slice(0, end + 1), path);
+      return ofHeader?.isClean ? ofHeader : syntax.links(text, path);
+    },
+  };
 }
 
 function expand(match: Match): Match | Match[] {

@@ -1,5 +1,5 @@
 import defaults from "../../../../defaults.json" with { type: "json" };
-import { type Installation, installCommand, type System } from "./install-hint.ts";
+import type { Installation } from "./install-hint.ts";
 import type { CodeRule, ServerConfig } from "./types.ts";
 
 /** What one layer says of a server. */
@@ -41,14 +41,4 @@ export function blankServer(name: string): ServerConfig {
     uses: [],
     customCommand: true,
   };
-}
-
-/** With no `system` they have no hints on how to install them. */
-export function defaultServers(system?: System): ServerConfig[] {
-  return Array.from(CATALOGUE, ([name, { language, homepage, install, runs, ...fields }]) => ({
-    ...blankServer(name),
-    ...fields,
-    customCommand: false,
-    ...(system && { installHint: installCommand(name, install, system) ?? `the instructions at ${homepage}` }),
-  }));
 }

@@ -1,4 +1,4 @@
-import { defaultServers } from "./catalogue.ts";
+import { defaultServers } from "./default-servers.ts";
 import { systemOf } from "./install-hint.ts";
 import type { Layer, LayerEntry } from "./layer.ts";
 import { ALL_SERVERS, argumentFiles, canRunCode, layerState, overridesOf, readLayers } from "./layers.ts";

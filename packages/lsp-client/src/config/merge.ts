@@ -1,6 +1,8 @@
 import { closest } from "../closest.ts";
 import { isMap } from "../collections.ts";
-import { blankServer, CATALOGUE, defaultServers, type ServerFields } from "./catalogue.ts";
+import type { ServerFields } from "./catalogue.ts";
+import { blankServer, CATALOGUE } from "./catalogue.ts";
+import { defaultServers } from "./default-servers.ts";
 import type { System } from "./install-hint.ts";
 import type { LayerEntry } from "./layer.ts";
 import type { ConfigNotice, ServerConfig } from "./types.ts";
