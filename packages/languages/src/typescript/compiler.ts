@@ -95,12 +95,18 @@ function compile(server: Service, args: string[]) {
 
 function parseOutput(server: Service, output: string, config: string): Problem[] {
   const pattern = /^(?:(\S.*?)\((\d+),(\d+)\): )?(error|warning) TS(\d+): (.*(?:\r?\n {2}.*)*)/gm;
-  return Array.from(output.matchAll(pattern), ([, file, line, column, severity, code, message = ""]) => ({
+  const problems = Array.from(output.matchAll(pattern), ([, file, line, column, severity, code, message = ""]) => ({
     path: file ? resolve(server.root, file) : config,
     range: pointAt(line, column),
     severity: severity === "warning" ? "warning" : "error",
     message: message.replaceAll("\r", ""),
     code,
     source: "ts",
-  }));
+  })) satisfies Problem[];
+  return problems.filter((problem) => !isOfVanishedFile(problem));
+}
+
+/** A file that the compiler's own search found, and that was deleted before it read it. */
+function isOfVanishedFile({ code, message }: Problem): boolean {
+  return code === "6053" && /^ +Matched by (default )?include pattern/m.test(message);
 }
