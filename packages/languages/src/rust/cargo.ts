@@ -190,13 +190,15 @@ function modulesOf(server: Server, code: CodeIndex, crates: string[], overlay: O
   const found = new Set(crates);
   for (const file of found) {
     const text = overlay?.get(file) ?? server.sources.read(file)?.text ?? "";
+    const namesFile = text.includes('.rs"');
+    if (!namesFile && !text.includes("mod")) continue;
     const { imports = [], isClean = false } = code.links(file, text) ?? {};
     const isBelow = (path: string) => isInside(dirname(file), path);
     const modules = imports
       .filter(({ kind }) => kind === "mod")
       .flatMap(({ specifier }) => byName.get(specifier) ?? []);
     // A string names the file of a `#[path]` or an `include!`, also where `concat!` joins it to a folder.
-    const strings = code.outline(file, text)?.regions.filter(({ kind }) => kind === "string") ?? [];
+    const strings = (namesFile && code.outline(file, text)?.regions.filter(({ kind }) => kind === "string")) || [];
     const included = strings
       .map(({ start, end }) => text.slice(start, end).split('"')[1] ?? "")
       .flatMap((path) => (path.endsWith(".rs") && byName.get(nameOf(path))) || []);
