@@ -84,9 +84,15 @@ testWith("gleam")("Gleam: a file that the compiler did not reach is not called c
   expect((await check(made, "src/main.gleam")).certainty).not.toBe("complete");
 });
 
-testWith("gleam")("Gleam: a read leaves a project that was never built as it was", async () => {
+testWith("gleam")("Gleam: a read installs no dependencies, and a project without any needs no build", async () => {
   const sources = Object.entries(CONFORMANCE.gleam.files).filter(([name]) => name.includes("gleam"));
-  const made = await project(Object.fromEntries(sources));
+  await expectErrors(await project(Object.fromEntries(sources)), "src/main.gleam", 0);
+  const made = await project({
+    ...Object.fromEntries(sources),
+    "gleam.toml": 'name = "count"\nversion = "1.0.0"\n[dependencies]\nother = { path = "other" }\n',
+    "other/gleam.toml": 'name = "other"\nversion = "1.0.0"\n',
+    "other/src/other.gleam": "pub const one = 1\n",
+  });
   const before = readdirSync(made.root);
   expect((await check(made, "src/main.gleam")).text).toContain("Run `gleam build` first");
   expect(readdirSync(made.root)).toEqual(before);

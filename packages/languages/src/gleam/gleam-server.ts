@@ -3,6 +3,7 @@ import { join, relative } from "node:path";
 import { DocumentSymbolRequest, MessageType, type ShowMessageParams } from "vscode-languageserver-protocol";
 import { type Diagnose, onServer } from "#analysis/diagnostics/on-server.ts";
 import { Published } from "#analysis/diagnostics/published.ts";
+import { tableOf } from "#analysis/syntax/module-paths.ts";
 import { isInside } from "#lsp-client/files/paths.ts";
 import { mergeFindings, notChecked } from "#lsp-client/protocol/problem.ts";
 import type { ServerAdapter } from "#lsp-client/servers/adapter.ts";
@@ -11,7 +12,8 @@ import { pinChanges } from "#lsp-client/servers/pinning.ts";
 import type { Sync } from "#lsp-client/servers/sync.ts";
 
 const SOURCE_FOLDERS = ["src", "test", "dev"];
-/** The server downloads dependencies and writes these if they are missing, which a read must not cause. */
+const DEPENDENCY_TABLES = ["dependencies", "dev-dependencies", "dev_dependencies"];
+/** Without these the server would pick versions of the dependencies and download them, which a read must not cause. */
 const BUILD_PRODUCTS = ["manifest.toml", "build"];
 const EXCLUDED = "Gleam compiles only the src, test and dev folders beside a gleam.toml.";
 
@@ -23,9 +25,11 @@ export const gleamServer: ServerAdapter = {
   programs: ["gleam"],
   traits: { noFileEvents: true, loadsOnRequest: true },
 
-  launch({ asConfigured, watch }) {
+  launch({ asConfigured, watch, ownCode }) {
     const launch = asConfigured();
-    if ("missing" in launch || !existsSync(join(launch.root, "gleam.toml"))) return launch;
+    if ("missing" in launch) return launch;
+    const manifest = tableOf(ownCode.data(join(launch.root, "gleam.toml")));
+    if (!DEPENDENCY_TABLES.some((key) => Object.keys(tableOf(manifest[key])).length > 0)) return launch;
     const lacking = BUILD_PRODUCTS.filter((name) => !existsSync(join(launch.root, name)));
     for (const name of lacking) watch(join(launch.root, name));
     if (lacking.length === 0) return launch;
