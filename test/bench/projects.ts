@@ -14,6 +14,8 @@ export const EXTENSIONS = { typescript: ".ts", python: ".py", go: ".go", rust: "
 const TYPESCRIPT_7 = "typescript@7.1.2";
 const TYPESCRIPT_5 = "typescript@5.9.3";
 
+export const writeJson = (path, value) => fs.writeFileSync(path, `${JSON.stringify(value, null, 2)}\n`);
+
 function writeFiles(root, files) {
   for (const [name, content] of Object.entries(files)) {
     fs.mkdirSync(dirname(join(root, name)), { recursive: true });
@@ -159,6 +161,12 @@ export function repositoryOf(name, language, fill) {
   git("add", ".");
   git("commit", "-q", "-m", "Start");
   return copy;
+}
+
+/** Puts a working copy back to its last commit. */
+export function restore(copy) {
+  copy.git("reset", "-q", "--hard");
+  copy.git("clean", "-qfd");
 }
 
 export async function workingCopy(name) {

@@ -5,10 +5,10 @@ import { existsSync } from "node:fs";
 import { basename, dirname, extname, join } from "node:path";
 import { parseArgs } from "node:util";
 import { build, library } from "./contenders.ts";
-import { repositoryOf } from "./projects.ts";
+import { repositoryOf, restore } from "./projects.ts";
 import { seeded } from "./random.ts";
 import { symbolsOf } from "./random-symbols.ts";
-import { failureOf, judge, patchOf, restore } from "./refactorings/judge.ts";
+import { failureOf, judge, patchOf } from "./refactorings/judge.ts";
 import { HELD_OUT, PROJECTS } from "./refactorings/projects.ts";
 
 const OUTCOMES = {

@@ -2,6 +2,7 @@
 import { execFileSync } from "node:child_process";
 import { existsSync } from "node:fs";
 import { errorLines } from "./checkers.ts";
+import { restore } from "./projects.ts";
 import { run } from "./run.ts";
 
 const OVERRIDES = `
@@ -113,11 +114,6 @@ export class Trial {
     if ((await addedErrors(this.copy, this.baseline, [this])).length > 0) return "the checker adds errors";
     return isMerged && "its references change";
   }
-}
-
-function restore(copy) {
-  copy.git("reset", "-q", "--hard");
-  copy.git("clean", "-qfd");
 }
 
 function applyPatch(copy, { patch }) {

@@ -1,13 +1,12 @@
 // TypeScript projects with their dependencies installed: the official templates, and published sources.
 import * as fs from "node:fs";
 import { join, relative, resolve } from "node:path";
-import { cached } from "../projects.ts";
+import { cached, writeJson } from "../projects.ts";
 import { run } from "../run.ts";
 
 const env = { ...process.env, CI: "1", NEXT_TELEMETRY_DISABLED: "1" };
 const npx = (cwd, ...args) => run("npx", ["--yes", ...args], { cwd, env });
 const npmInstall = (cwd) => run("npm", ["install", "--ignore-scripts", "--no-audit", "--no-fund"], { cwd });
-const writeJson = (path, value) => fs.writeFileSync(path, `${JSON.stringify(value, null, 2)}\n`);
 
 const TYPE_ERROR = '\nexport const planted: number = "text";\n';
 

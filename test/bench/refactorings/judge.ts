@@ -1,15 +1,11 @@
 // Runs a project's own tests and build on changes, which it gets as patches. It shares nothing with the product.
 import { spawnSync } from "node:child_process";
 import { GOCACHE } from "../checkers.ts";
+import { restore } from "../projects.ts";
 import { run } from "../run.ts";
 
 const BATCH = 12;
 const CHECK_TIMEOUT_MS = 300_000;
-
-export function restore(copy) {
-  copy.git("reset", "-q", "--hard");
-  copy.git("clean", "-qfd");
-}
 
 /** What differs from the commit. */
 export function patchOf(copy) {

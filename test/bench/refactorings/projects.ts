@@ -3,10 +3,9 @@ import * as fs from "node:fs";
 import { join } from "node:path";
 import { NATIVE_PROJECTS } from "../agreement/native-projects.ts";
 import { SCRIPT_PROJECTS } from "../agreement/script-projects.ts";
-import { cached } from "../projects.ts";
+import { cached, writeJson } from "../projects.ts";
 import { run } from "../run.ts";
 
-const writeJson = (path, value) => fs.writeFileSync(path, `${JSON.stringify(value, null, 2)}\n`);
 const unpack = (downloads, root) =>
   run("tar", ["-xf", join(downloads, fs.readdirSync(downloads)[0]), "--strip-components=1", "-C", root]);
 
