@@ -9,11 +9,12 @@ import { HELD_OUT, PROJECTS } from "./refactorings/projects.ts";
 import { declarationsOf, deletionsOf, movesOf, signaturesOf } from "./reshaping/trials.ts";
 
 const TRIALS = { move: movesOf, signature: signaturesOf, delete: deletionsOf };
-/** These add up to 100, 100 and 50. The Vue template declares little, and Rust has no `move`. */
-const USUAL_SHARES = { move: 16, signature: 14, delete: 7 };
-const SHARES = { vue: { move: 4, signature: 2, delete: 1 }, semver: { move: 0 } };
-/** Most declarations are in use, so deletions are tried until enough have landed, or this many times as many. */
-const DELETIONS_TRIED = 6;
+/** Moves and signatures add up to 100 each. The Vue template declares little, and Rust has no `move`. */
+const USUAL_SHARES = { move: 16, signature: 14, delete: 12 };
+const SHARES = { vue: { move: 4, signature: 2 }, semver: { move: 0 } };
+/** Most declarations are in use, so deletions are tried until the share has landed, or this many times as many. */
+const DELETIONS_TRIED = 8;
+const LEAST_DELETIONS = 50;
 const LEAST_LANDED = 0.85;
 
 const indented = (text) => text.trim().replace(/^/gm, "    ");
@@ -101,4 +102,7 @@ console.table(
 );
 const reshaped = all.filter(({ params }) => params.action !== "delete");
 const landed = reshaped.filter(({ isComplete }) => isComplete);
-process.exitCode = all.some(isWrong) || landed.length < reshaped.length * LEAST_LANDED ? 1 : 0;
+const deleted = all.filter(({ params, isComplete }) => params.action === "delete" && isComplete);
+const isWholeRun = positionals.length === 0 && !values["held-out"] && values.actions.includes("delete");
+const hasTooFew = landed.length < reshaped.length * LEAST_LANDED || (isWholeRun && deleted.length < LEAST_DELETIONS);
+process.exitCode = all.some(isWrong) || hasTooFew ? 1 : 0;

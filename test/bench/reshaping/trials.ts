@@ -5,8 +5,6 @@ import { INERT } from "../random-symbols.ts";
 const TEST_FILE = /(^|\/)(tests?|__tests__|benchmarks?)\/|_test\.go$|\.(test|spec)\.\w+$|^(setup|run\w+)\.py$/;
 const CALLABLE = ["function", "method", "constructor", "const"];
 const RECEIVER = /^(&('\w+ )?(mut )?|mut )?(self|cls|this)\b/;
-/** A name that occurs more often is nearly always in use. */
-const RARE = 2;
 
 /** A new parameter, a value for it, and the same with a default. */
 const ADDED = {
@@ -165,15 +163,15 @@ export function* signaturesOf(copy, declarations, random) {
   }
 }
 
-/** First the names that no other code spells, which are dead or are found at run time. */
+/** The rarest names first: one that no other code spells is dead, or is found at run time. */
 export function* deletionsOf(copy, declarations) {
   const code = copy
     .sources()
     .map((file) => blanked(copy, copy.read(file)))
     .join("\n");
   const counts = Map.groupBy(code.split(/[^\w$]+/), (word) => word);
-  const countOf = ({ name }) => counts.get(name)?.length;
-  const rare = declarations.filter((each) => countOf(each) <= RARE);
-  for (const declaration of rare.toSorted((a, b) => countOf(a) - countOf(b)))
+  const namesakes = Map.groupBy(declarations, ({ name }) => name);
+  const countOf = ({ name }) => (counts.get(name)?.length ?? 0) / namesakes.get(name).length;
+  for (const declaration of declarations.toSorted((a, b) => countOf(a) - countOf(b)))
     yield { name: declaration.name, params: { action: "delete", ...placeOf(copy, declaration) } };
 }
