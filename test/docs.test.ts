@@ -4,6 +4,7 @@ import { dirname, join } from "node:path";
 import { built, cliProject, run } from "./support/cli.ts";
 import { repository } from "./support/project.ts";
 
+const read = (page) => readFileSync(join(repository, page), "utf8");
 const withoutIds = (text) => text.replace(/\bc[0-9a-f]{6}\b/g, "c4f09a1");
 
 /** The example project that each page's commands run in. */
@@ -22,7 +23,7 @@ for (const [page, example] of Object.entries(PAGES)) {
     cpSync(join(repository, "examples", example), root, { recursive: true });
     git("add", ".");
     git("commit", "-qm", "Start");
-    const written = readFileSync(join(repository, page), "utf8");
+    const written = read(page);
     const parts = written.split(/^(\$ .*\n)(?:(?!\$ |```).*\n)*/m);
     expect(parts.length).toBeGreaterThan(1);
     for (let index = 1; index < parts.length; index += 2) {
@@ -34,13 +35,25 @@ for (const [page, example] of Object.entries(PAGES)) {
   });
 }
 
-test("every link between the pages leads to a file", () => {
+/** The anchors that GitHub gives a page's headings. */
+const anchorsOf = (page) =>
+  [...read(page).matchAll(/^#+ (.*)/gm)].map(([, heading]) =>
+    heading
+      .toLowerCase()
+      .replace(/[^\w -]/g, "")
+      .replaceAll(" ", "-"),
+  );
+
+test("every link between the pages leads to a file, and to a heading if it names one", () => {
   const docs = readdirSync(join(repository, "docs")).map((name) => join("docs", name));
   const pages = ["README.md", "CONTRIBUTING.md", "CHANGELOG.md", ...docs];
   const broken = pages.flatMap((page) =>
-    [...readFileSync(join(repository, page), "utf8").matchAll(/\]\((?!https?:|#)([^)#]+)/g)]
-      .filter(([, link]) => !existsSync(join(repository, dirname(page), link)))
-      .map(([, link]) => `${page}: ${link}`),
+    [...read(page).matchAll(/\]\((?!https?:)([^)#]*)(?:#([^)]+))?\)/g)]
+      .filter(([, path, anchor]) => {
+        const target = path ? join(dirname(page), path) : page;
+        return !existsSync(join(repository, target)) || (anchor && !anchorsOf(target).includes(anchor));
+      })
+      .map(([link]) => `${page}: ${link}`),
   );
   expect(broken).toEqual([]);
 });
