@@ -65,6 +65,13 @@ const CASES = {
       "class A {\n  get x() { return 1; }\n  set x(w) {}\n}\n",
     ],
     [
+      "function f() {}\r\n",
+      replace("f", "function f() {\n  a(`x\ny\r\nz`);\n}"),
+      "function f() {\r\n  a(`x\ny\r\nz`);\r\n}\r\n",
+    ],
+    ["function f() {}\n", replace("f", "function f() {\r\n  a(`x\r\ny`);\r\n}"), "function f() {\n  a(`x\r\ny`);\n}\n"],
+    ["const f = `\r\nx\r\ny`;\r\n", replace("f", "const f = `\nx\nz`;"), "const f = `\r\nx\r\nz`;\r\n"],
+    [
       "\uFEFFfunction f() {\r\n  a();\r\n}\r\n",
       replace("f", "function f() {\n  a();\n  b();\n}"),
       "\uFEFFfunction f() {\r\n  a();\r\n  b();\r\n}\r\n",

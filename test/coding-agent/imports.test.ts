@@ -2,6 +2,7 @@
 import { expect } from "bun:test";
 import { symlinkSync } from "node:fs";
 import { installedPackage, npmPackage } from "../support/needs.ts";
+import { notebookOf } from "../support/notebook.ts";
 import { refactoring, testIn } from "../support/refactoring.ts";
 
 const insert = (file, text) => ({ action: "insert", file, text });
@@ -95,6 +96,21 @@ testIn("Python", "ruff")("Python: imports, safe fixes, format and unsaved text",
     expect(p.read("shop/untidy.py")).toBe("import os\n\nx = 1\n"),
   );
 
+  const cells = [
+    { markdown: "Cart" },
+    "%matplotlib inline\nimport os",
+    "%%time\ndisplay(Cart, datetime.timedelta(1), os)",
+  ];
+  p.write("plot.ipynb", notebookOf(...cells, "import sys"));
+  await p.applies(sweep("plot.ipynb", "add-imports"), () => {
+    const first = "%matplotlib inline\nimport datetime\nimport os\n\nfrom shop.cart import Cart";
+    expect(p.read("plot.ipynb")).toBe(notebookOf(...cells.with(1, first), "import sys"));
+  });
+  p.write("plot.ipynb", notebookOf("%%time\nPath()"));
+  await p.applies(sweep("plot.ipynb", "add-imports"), () =>
+    expect(p.read("plot.ipynb")).toBe(notebookOf("%%time\nfrom pathlib import Path\n\nPath()")),
+  );
+
   const tried = await p.call({ action: "diagnostics", file: "shop/tax.py", text: "LEVY = 2\n" });
   expect(tried.diagnostics).toMatchObject([{ file: "shop/cart.py", line: 3 }]);
   const fresh = await p.call({
@@ -117,10 +133,29 @@ testIn("Go")("Go: the member tells packages of one name apart, and a listing has
   });
   await p.applies({ action: "format", file: "." }, () => expect(p.read("a.go")).toContain("var B = "));
   p.write("a.go", 'package m\n\nvar B = strings.ToUpper("b")\n');
-  await p.refuses(sweep(".", "fix-all"), /No linter/);
+  p.write("c.go", "package m\n\nvar C = [][]int{[]int{1}, []int{2}}\n\nfunc D() (int, error) { return nil }\n");
+  await p.applies(sweep(".", "fix-all"), () =>
+    expect(p.read("c.go")).toBe("package m\n\nvar C = [][]int{{1}, {2}}\n\nfunc D() (int, error) { return nil }\n"),
+  );
   const { text } = await p.call({ action: "code_actions", file: "a.go", line: 3 });
   expect(text).toMatch(/^0: .*\(line 3\)$/m);
   expect(text).not.toMatch(/Browse|Show compiler/);
+});
+
+testIn("Rust", "cargo-clippy")("Rust: fix-all makes Clippy's fixes, and keeps what another build needs", async () => {
+  const source = (imports, body) => `\uFEFF${imports}pub fn é(v: &[u8]) -> bool {\r\n    ${body}\r\n}\r\n`;
+  const p = await refactoring("Rust", {
+    "src/lib.rs": "pub mod a;\npub mod b;\n",
+    "src/a.rs": source("use std::fmt;\r\n", 'return "é" != "" && v.len() == 0;'),
+    "src/b.rs": "use std::mem::swap;\n\n#[cfg(windows)]\npub fn f() {\n    swap(&mut 1, &mut 2)\n}\n",
+  });
+  await p.applies(sweep("src", "fix-all"), async () => {
+    expect(p.read("src/a.rs")).toBe(source("", '!"é".is_empty() && v.is_empty()'));
+    expect(p.read("src/b.rs")).toStartWith("use std::mem::swap;");
+    expect(await p.errors()).toEqual([]);
+  });
+  p.write("src/b.rs", "pub const B: u8 = missing;\n");
+  await p.refuses(sweep("src", "fix-all"), "src/b.rs:1");
 });
 
 testIn(

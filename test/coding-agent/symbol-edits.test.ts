@@ -1,5 +1,6 @@
 import { expect, test } from "bun:test";
 import { built, cliProject, run } from "../support/cli.ts";
+import { notebookOf } from "../support/notebook.ts";
 import { project, testWith } from "../support/project.ts";
 import { refactoring, testIn } from "../support/refactoring.ts";
 
@@ -39,6 +40,7 @@ export const later = (cart: any) => cart.shut();
 `,
   "start.cjs": "function start() {}\n\nmodule.exports = start;\n",
   "main.cjs": 'require("./start.cjs")();\n',
+  "venv/pyvenv.cfg": "",
   "notes.md": "Call taxed first.\n",
 };
 
@@ -56,6 +58,9 @@ test("TypeScript: edits report what they break, and a deletion takes its exports
   const broken = await p.applies(breaking);
   for (const { diagnostics } of [preview, broken]) expect(diagnostics).toMatchObject([{ file: "app.ts", line: 3 }]);
   await p.previews({ action: "insert", file: "lib/new.ts", text: "export const one = round(1);" });
+
+  const outside = await p.refuses({ action: "insert", file: "venv/a.ts", text: "export const one = round(1);" });
+  expect(outside.text).not.toContain("Imports added");
 
   const deleted = await p.applies(remove("taxed"), async () => {
     expect(p.read("cart.ts")).not.toMatch(/taxed|RATE|itself/);
@@ -85,6 +90,23 @@ test("Python: a deletion clears __all__, the package's import and the stub", asy
     expect(p.read("shop/cart.py")).toBe("class Cart:\n    pass\n");
     expect(p.read("shop/cart.pyi")).toBe("class Cart:\n    pass\n");
   });
+  const uses = {
+    "fields.py": 'from shop import Cart\n\nSHOWN = ("id", "only")\n',
+    "late.py": 'from shop import Cart\n\ngetattr(Cart(), "only")\n',
+    "api.md": "- `Cart.only`\n- `Cart`\n\nCall only once.\n",
+  };
+  for (const [name, text] of Object.entries(uses)) p.write(name, text);
+  await p.refuses(remove("Cart.only", { also: "uses" }), "late.py:3");
+  await p.applies(remove("Cart.only", { also: "fields.py:3, api.md" }), ({ possible, leftovers }) => {
+    expect(p.read("fields.py")).toEndWith('SHOWN = ("id",)\n');
+    expect(p.read("api.md")).toBe("- `Cart`\n\nCall only once.\n");
+    expect(possible).toMatchObject([{ file: "late.py" }]);
+    expect(leftovers).toContainEqual(expect.objectContaining({ file: "api.md", line: 3 }));
+  });
+  p.write("plot.ipynb", notebookOf("from shop.cart import Cart, old\n\nCart()"));
+  await p.applies(remove("old"), () =>
+    expect(p.read("plot.ipynb")).toBe(notebookOf("from shop.cart import Cart\n\nCart()")),
+  );
   // The grammar passes this, and the checker does not.
   await p.refuses(replace("old", "def old(a=1, b):\n    pass"), "syntax");
 });
@@ -102,6 +124,16 @@ testIn("Go")("Go: a type goes with its methods, and a statement outside a functi
     expect(p.read("c.go")).toBe("package m\n\nfunc New() {}\n"),
   );
   await p.refuses({ action: "insert", symbol: "Keep", text: "x := 1" }, "syntax");
+
+  const struct = (...fields) =>
+    `package m\r\n\r\ntype T struct {\r\n${fields.map((each) => `\t${each}\r\n`).join("")}}\r\n`;
+  p.write("t.go", struct("ID   int // key", "Name string"));
+  await p.applies({ action: "insert", symbol: "T", query: "inside", text: "Created bool" }, () =>
+    expect(p.read("t.go")).toBe(struct("ID      int // key", "Name    string", "Created bool")),
+  );
+  await p.applies(remove("T.Name"), () => expect(p.read("t.go")).toBe(struct("ID int // key")));
+  p.write("t.go", struct("ID int", "Name string"));
+  await p.applies(replace("T.ID", "Key int"), () => expect(p.read("t.go")).toBe(struct("Key int", "Name string")));
 });
 
 testWith("lua-language-server")("a language without a parser is edited by its server's ranges", async () => {

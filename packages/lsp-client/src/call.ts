@@ -24,6 +24,8 @@ export class Call {
   readonly footprint: Footprint;
   /** What the caller should know although the answer stands. */
   readonly notes = new Set<string>();
+  /** What a change does besides the obvious. They become notes only once it is made or previewed. */
+  readonly effects = new Set<string>();
   readonly progress: (message: string) => void;
   readonly #controller = new AbortController();
   readonly #waiters = new Set<() => void>();

@@ -1,22 +1,34 @@
+import { isNotebook } from "#lsp-client/edits/author.ts";
 import { offsetsOfWord } from "#lsp-client/files/sources.ts";
 import { cutExtent } from "../editing/cut.ts";
+import { listedString, namingLine } from "../editing/entries.ts";
 import { append } from "../editing/insert.ts";
 import type { Revision } from "../editing/revision.ts";
+import { isDocument } from "../occurrences/file-kinds.ts";
 import type { Possible } from "../occurrences/rules.ts";
 import type { Declared } from "../queries/declared.ts";
-import type { Import } from "../syntax/facts.ts";
+import type { Extent, Import } from "../syntax/facts.ts";
 import type { Workspace } from "../workspace.ts";
 import { targetsOf } from "./showing.ts";
 
+export function exportAt({ code, path, text }: Revision, offset: number): Extent | undefined {
+  return code.syntaxOf(path)?.exportEntry?.(text, path, offset);
+}
+
+/** What lists the name at an offset, and can go without changing anything else. */
+export function entryAt(file: Revision, offset: number): Extent | undefined {
+  if (isNotebook(file.path)) return undefined;
+  return isDocument(file.path) ? namingLine(file, offset) : (exportAt(file, offset) ?? listedString(file, offset));
+}
+
 /** `offsets` are those of the names, in the original text. */
-export function withoutExports(file: Revision, offsets: number[]): Revision {
-  const syntax = file.code.syntaxOf(file.path);
+export function withoutEntries(file: Revision, offsets: number[]): Revision {
   let current = file;
   for (const offset of offsets.sort((a, b) => b - a)) {
     // `export { a as b }` and `exports.a = a` hold two of the names.
     const isGone = current.replacements.some(({ start, end }) => start <= offset && offset < end);
-    const entry = isGone ? undefined : syntax?.exportEntry?.(current.text, file.path, current.offsetOf(offset));
-    if (entry) current = cutExtent(current, entry);
+    const entry = isGone ? undefined : entryAt(current, current.offsetOf(offset));
+    if (entry) current = isDocument(file.path) ? current.edit([{ ...entry, text: "" }]) : cutExtent(current, entry);
   }
   return current;
 }

@@ -1,3 +1,4 @@
+import { CachedByKey } from "#lsp-client/cached.ts";
 import { groupBy, uniqueBy } from "#lsp-client/collections.ts";
 import { isFailure } from "#lsp-client/errors.ts";
 import { covers, type Span, spanKey, startOf } from "#lsp-client/protocol/places.ts";
@@ -12,7 +13,8 @@ import { type Declared, declaredIn, holds, keyOf, placeOf } from "../queries/dec
 import { declaredAtPlace, parsedFile } from "../queries/outline.ts";
 import type { Extent } from "../syntax/facts.ts";
 import type { Scope, Workspace } from "../workspace.ts";
-import { namelessUses, stillModule, withoutExports } from "./delete-exports.ts";
+import { realigned } from "./columns.ts";
+import { entryAt, exportAt, namelessUses, stillModule, withoutEntries } from "./delete-exports.ts";
 import { type Editable, editableOf } from "./editable.ts";
 
 /** What goes when some symbols are deleted, and what would still name them. */
@@ -24,17 +26,22 @@ export interface Deletion {
   uses: Span[];
   possible: Possible[];
   mentions: Span[];
+  /** The possible uses that were to be taken along, and that are more than an entry. */
+  stuck: Possible[];
 }
+
+/** Picks the unconfirmed places that go too. */
+export type Taking = (places: Pick<Deletion, "possible" | "mentions">) => Span[];
 
 /** What goes from one file besides declarations. */
 interface Entries {
-  /** The offsets of names in lists of exports. */
-  exports: Set<number>;
+  /** The offsets of names in lists, as of exports. */
+  listed: Set<number>;
   imports: WrittenBinding[];
 }
 
 /** `symbols` has the declarations of each symbol. A use inside any of them does not count. */
-export async function planDeletion(scope: Scope, symbols: Declared[][]): Promise<Deletion> {
+export async function planDeletion(scope: Scope, symbols: Declared[][], taking: Taking): Promise<Deletion> {
   const { workspace } = scope;
   const searches: Occurrences[] = [];
   const declared = symbols.flat();
@@ -58,17 +65,22 @@ export async function planDeletion(scope: Scope, symbols: Declared[][]): Promise
 
   const imports = new ImportEditor(workspace);
   const entries = new Map<string, Entries>();
-  const isEntry = (span: Span) => {
+  const revisions = new CachedByKey<Revision>();
+  const revisionOf = (path: string) =>
+    editables.get(path)?.file ??
+    revisions.get(path, 0, () => Revision.of(workspace.code, path, workspace.sources.readIfText(path)?.text));
+  const takeEntry = (span: Span, isAskedFor = false) => {
     const { path } = span;
-    const [text, offset] = [workspace.sources.readIfText(path)?.text ?? "", offsetOf(span)];
-    const isExport = workspace.code.syntaxOf(path)?.exportEntry?.(text, path, offset) !== undefined;
-    const names = isExport ? undefined : imports.scopeOf(path, text);
+    const [file, offset] = [revisionOf(path), offsetOf(span)];
+    const { text } = file;
+    const isListed = (isAskedFor ? entryAt(file, offset) : exportAt(file, offset)) !== undefined;
+    const names = isListed ? undefined : imports.scopeOf(path, text);
     const binding = names && [...names.imports, ...names.otherImports].find(({ at }) => holds(at, offset));
-    if (!isExport && !binding) return false;
-    const own = entries.get(path) ?? { exports: new Set(), imports: [] };
+    if (!isListed && !binding) return false;
+    const own = entries.get(path) ?? { listed: new Set(), imports: [] };
     entries.set(path, own);
     if (binding) own.imports.push(binding);
-    else own.exports.add(offset);
+    else own.listed.add(offset);
     return true;
   };
   // An override is a declaration of its own, and no use.
@@ -76,7 +88,7 @@ export async function planDeletion(scope: Scope, symbols: Declared[][]): Promise
     confirmed.filter(
       (span) =>
         stays(span) &&
-        !isEntry(span) &&
+        !takeEntry(span) &&
         !covers(
           subject.declarations.filter((each) => isRelative(workspace, each, subject.kin)),
           startOf(span),
@@ -87,21 +99,27 @@ export async function planDeletion(scope: Scope, symbols: Declared[][]): Promise
     .flatMap(({ possible, subject }) => [...possible, ...subject.inherited])
     .filter((use) => stays(use) || use.reason.kind === "convention");
 
-  const files = [...new Set([...editables.keys(), ...entries.keys()])].map((path) => {
-    const { file, declarations = [] } = editables.get(path) ?? {
-      file: Revision.of(workspace.code, path, workspace.sources.read(path)?.text),
-    };
-    const { exports = [], imports: bindings = [] } = entries.get(path) ?? {};
-    const trimmed = withoutExports(cut(file, declarations), [...exports]);
+  const mentions = searches.flatMap((search) => search.mentions.filter(stays));
+  const asked = new Set(taking({ possible, mentions }));
+  const taken = new Set([...asked].filter((span) => takeEntry(span, true)));
+  const isLeft = (span: Span) => !taken.has(span);
+
+  const trimmedFiles = [...new Set([...editables.keys(), ...entries.keys()])].map((path) => {
+    const file = revisionOf(path);
+    const { listed = [], imports: bindings = [] } = entries.get(path) ?? {};
+    const trimmed = withoutEntries(cut(file, editables.get(path)?.declarations ?? []), [...listed]);
     const text = imports.remove(path, trimmed.text, bindings);
     return stillModule(workspace, trimmed.withText(imports.removeUnused(path, file.text, text).text));
   });
+  const files: Revision[] = [];
+  for (const file of trimmedFiles) files.push(await realigned(scope, file));
   return {
     files,
     users: [...new Set(searches.flatMap(({ confirmed }) => confirmed.map(({ path }) => path)))],
     uses: uniqueBy(used, spanKey),
-    possible: uniqueBy([...possible, ...namelessUses(workspace, declared, files)], spanKey),
-    mentions: searches.flatMap(({ mentions }) => mentions.filter(stays)),
+    possible: uniqueBy([...possible.filter(isLeft), ...namelessUses(workspace, declared, files)], spanKey),
+    mentions: mentions.filter(isLeft),
+    stuck: possible.filter((use) => asked.has(use) && isLeft(use)),
   };
 }
 

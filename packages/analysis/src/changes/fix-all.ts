@@ -18,14 +18,16 @@ export async function fixAll(scope: Scope, sweep: Sweep, paths: string[]): Promi
   const byService = new Map<Service, string[]>();
   for (const path of paths.filter((each) => !isNotebook(each))) {
     for (const { service, config, missing } of router.current(call, () => router.checkers(path))) {
-      if (config.secondary || !config.isLinter) continue;
+      if (config.secondary || !(config.isLinter || service?.parts.checker?.fix)) continue;
       if (service) append(byService, service, path);
       else if (missing) await sweep.attempt([path], () => Promise.reject(new SextantError("unsupported", missing)));
     }
   }
   for (const [service, own] of byService) {
     const work = () =>
-      service instanceof Server ? fixOnServer(scope, sweep, service, own) : fixByProgram(scope, sweep, service, own);
+      service instanceof Server && !service.parts.checker?.fix
+        ? fixOnServer(scope, sweep, service, own)
+        : fixByProgram(scope, sweep, service, own);
     await workspace.visit(service, call, () => sweep.attempt(own, work));
   }
 }

@@ -1,5 +1,5 @@
 import { dirname, extname } from "node:path";
-import { endsLine, indentOf, isBlank, linesIn, mostCommon } from "../editing/lines.ts";
+import { endsLine, indentOf, isBlank, mostCommon, withoutBlankEdges } from "../editing/lines.ts";
 import type { Revision } from "../editing/revision.ts";
 import { ImportEditor } from "../imports/editor.ts";
 import type { Binding } from "../imports/rules.ts";
@@ -43,6 +43,6 @@ export function withPackage({ code }: Workspace, file: Revision, text: string): 
   const names = beside.slice(0, CONSULTED_FILES).flatMap((other) => code.outline(other)?.namespace?.join(".") ?? []);
   const name = mostCommon(names.filter((each) => !names.some((other) => each.startsWith(`${other}_`))));
   if (!name) return text;
-  const lines = linesIn(text);
-  return [indentOf(lines[0] ?? "") + layout.packageClause.replace("%", name), "", ...lines].join("\n");
+  const given = withoutBlankEdges(text);
+  return `${indentOf(given)}${layout.packageClause.replace("%", name)}\n\n${given}`;
 }

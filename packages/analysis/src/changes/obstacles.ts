@@ -14,5 +14,5 @@ export function refuseObstacles({ call }: Scope, label: string, obstacles: Obsta
   const distinct = uniqueBy(obstacles, ({ path, range, why }) => `${path}:${range.start.line} ${why}`);
   const evidence = evidenceOf(distinct.map(({ path, range, why }) => ({ path, range, message: why })));
   if (!isForced) throw refusal(`The ${label} is not safe:\n${evidence}\nChange those places first. ${FORCE}`);
-  call.notes.add(`These places were left as they are:\n${evidence}`);
+  call.effects.add(`These places were left as they are:\n${evidence}`);
 }

@@ -47,7 +47,7 @@ export async function checkRename(scope: Scope, intent: Intent, rename: PlannedR
   if (captures.length > 0) {
     const evidence = evidenceOf(captures);
     if (!intent.isForced) throw refusal(`The ${label} would change what names refer to:\n${evidence}\n${FORCE}`);
-    scope.call.notes.add(`It changes what names refer to:\n${evidence}`);
+    scope.call.effects.add(`It changes what names refer to:\n${evidence}`);
   }
   return { ...checked, mayMend: repairs || alsoBefore.some((path) => mayAwait(scope, path, newName)) };
 }

@@ -85,6 +85,23 @@ export function indented(lines: Line[], margin: Margin): string[] {
   return result;
 }
 
+/**
+ * For each line, whether it continues a string literal that `old` does not have. A literal that repeats an old one, or
+ * any line of one that holds a word, is that literal again, and must not change its line ends.
+ */
+export function inNewLiterals(lines: Line[], old: Line[]): boolean[] {
+  const marksOf = (run: Line[]) => {
+    const texts = run.map(({ text }) => text);
+    return [texts.join("\n"), ...texts.filter((text) => /[\p{L}\d]/u.test(text))];
+  };
+  const isLiteral = ([first]: Line[]) => first?.kind === "literal";
+  const known = new Set(runsOf(old).filter(isLiteral).flatMap(marksOf));
+  return runsOf(lines).flatMap((run) => {
+    const isNew = isLiteral(run) && !marksOf(run).some((mark) => known.has(mark));
+    return run.map(() => isNew);
+  });
+}
+
 const isString = ([first]: Line[]) => first?.kind === "literal" || first?.kind === "prose";
 
 const isIndented = (lines: string[], indent: string) => lines.every((line) => isBlank(line) || line.startsWith(indent));

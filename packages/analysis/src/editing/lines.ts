@@ -62,8 +62,12 @@ export function lineBreakNear(text: string, offset: number): string {
 }
 
 /** Without the blank lines around them, and without white space after the last. */
+export function withoutBlankEdges(text: string): string {
+  return text.slice(lineStart(text, afterSpace(text, 0)), beforeSpace(text, text.length));
+}
+
 export function linesIn(text: string): string[] {
-  return text.slice(lineStart(text, afterSpace(text, 0)), beforeSpace(text, text.length)).split(LINE_END);
+  return withoutBlankEdges(text).split(LINE_END);
 }
 
 /** Of equally common values, the first. */

@@ -3,8 +3,8 @@ import type { Replacement } from "#lsp-client/edits/text-edits.ts";
 import { refusal } from "../changes/verdict.ts";
 import type { Declaration, Extent } from "../syntax/facts.ts";
 import { contains } from "../syntax/nodes.ts";
-import { indented, linesOf, shifted, unitOfFile } from "./indentation.ts";
-import { indentOf, isBlank, lineBreakNear, lineEnd, linesIn } from "./lines.ts";
+import { indented, inNewLiterals, linesOf, shifted, unitOfFile } from "./indentation.ts";
+import { indentOf, isBlank, LINE_END, lineBreakNear, lineEnd, linesIn, withoutBlankEdges } from "./lines.ts";
 import { offsetAfter, type Revision } from "./revision.ts";
 
 /** A part of a file that text is put in place of. It is empty for an insertion. */
@@ -57,13 +57,12 @@ export function fill(file: Revision, slot: Slot, text: string): Placed {
   if (old[0]) old[0].text = indent + old[0].text;
   const unit = () => (file.hasParser ? knownUnit(file) : undefined);
   const final = indented(lines, { indent, old, unit });
-  const givenBreak = text.includes("\r\n") ? "\r\n" : "\n";
-  const oldLiterals = new Set(old.flatMap((line) => (line.kind === "literal" ? line.text : [])));
-  const ownBreaks = lines.map(({ kind }, index) =>
-    file.layout.keepsLineEndsInStrings && kind === "literal" && !oldLiterals.has(final[index] ?? "")
-      ? givenBreak
-      : undefined,
+  const isNew = inNewLiterals(
+    lines.map(({ kind }, index) => ({ kind, text: final[index] ?? "" })),
+    old,
   );
+  const givenBreaks = withoutBlankEdges(text).match(LINE_END) ?? [];
+  const ownBreaks = isNew.map((keeps, index) => (keeps ? givenBreaks[index - 1] : undefined));
   if (separator !== undefined) separate(final, trial, separator);
   return write(file, { ...slot, after: breakAfterComment(trial, slot) ?? slot.after ?? "" }, final, ownBreaks);
 }

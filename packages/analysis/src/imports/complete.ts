@@ -29,10 +29,10 @@ export async function completeImports(
     ambiguous,
   } = await addMissingImports(scope, editor, path, after, differingPart(before, after));
   const { text, removed } = editor.removeUnused(path, before, completed);
-  const { notes } = scope.call;
-  if (added.length > 0) notes.add(`Imports added: ${listImports(added)}.`);
-  if (removed.length > 0) notes.add(`Unused imports removed: ${removed.map(({ local }) => local).join(", ")}.`);
-  for (const missing of ambiguous) notes.add(`Not imported: ${describeChoice(missing)}.`);
+  const { effects } = scope.call;
+  if (added.length > 0) effects.add(`Imports added: ${listImports(added)}.`);
+  if (removed.length > 0) effects.add(`Unused imports removed: ${removed.map(({ local }) => local).join(", ")}.`);
+  for (const missing of ambiguous) effects.add(`Not imported: ${describeChoice(missing)}.`);
   return { text, added, removed, ambiguous };
 }
 

@@ -33,6 +33,14 @@ export async function findMissing(
   file: OpenFile,
   unbound: NameUse[],
 ): Promise<Missing[]> {
+  const shown = file.rules.asModule?.(file);
+  const module = shown && editor.open(shown.path, shown.text);
+  if (module) {
+    const byName = new Map(unbound.map((use) => [use.name, use]));
+    const uses = unboundIn(module, { start: 0, end: module.text.length }).filter(({ name }) => byName.has(name));
+    const missing = await findMissing(scope, editor, module, uses);
+    return missing.map((each) => ({ ...each, use: byName.get(each.use.name) ?? each.use }));
+  }
   const { sources } = file.rules;
   const doubted = unbound.filter((use) => sources.isAmbient(file, use) === undefined);
   const defined = await areDefined(

@@ -83,6 +83,8 @@ export interface Splice extends Extent {
 export interface ImportRules<Scope extends FileScope = FileScope> {
   /** Depends on the text and the file's name alone. Undefined for a type of file whose imports cannot be edited. */
   read(text: string, path: string, grammars: Grammars): Scope | undefined;
+  /** For a file that holds its code in another format, as a notebook does: that code as a server can be shown it. */
+  asModule?(file: ImportingFile<Scope>): { path: string; text: string } | undefined;
   /** Joins a statement for the same module, or writes a new one where and how the project would. */
   add(file: ImportingFile<Scope>, binding: Binding): Splice[];
   /** The statement goes with its last name. */

@@ -2,33 +2,14 @@ import type { CodeAction } from "vscode-languageserver-protocol";
 import { CodeActionRequest, CodeActionResolveRequest } from "vscode-languageserver-protocol";
 import { pipelined } from "#lsp-client/collections.ts";
 import { applyReplacements, toReplacements } from "#lsp-client/edits/text-edits.ts";
-import { isFailure } from "#lsp-client/errors.ts";
 import { documentOf } from "#lsp-client/files/text.ts";
 import { type Span, textEditsOf } from "#lsp-client/protocol/places.ts";
-import type { Client } from "#lsp-client/servers/client.ts";
 import { checkOn } from "../diagnostics/check.ts";
 import { definitionsAt } from "../queries/ask.ts";
-import { clientFor } from "../queries/navigator.ts";
+import { withText } from "../queries/unsaved.ts";
 import type { Scope } from "../workspace.ts";
 import type { ImportEditor, OpenFile } from "./editor.ts";
 import type { Binding, NameUse } from "./rules.ts";
-
-/** Undefined where the file has no server that can answer. The check of the change reports that. */
-async function withText<T>(
-  scope: Scope,
-  { path, text }: OpenFile,
-  feature: "textDocument/definition" | "textDocument/codeAction",
-  ask: (client: Client) => Promise<T>,
-): Promise<T | undefined> {
-  try {
-    const client = await clientFor(scope, path, feature);
-    const isSaved = scope.workspace.sources.readIfText(path)?.text === text;
-    return await (isSaved ? ask(client) : client.withOverlay(scope.call, new Map([[path, text]]), () => ask(client)));
-  } catch (error) {
-    if (isFailure(error, "unsupported", "server")) return undefined;
-    throw error;
-  }
-}
 
 /** For each offset, whether the server finds a definition outside the file. */
 export async function areDefined(scope: Scope, file: OpenFile, offsets: number[]): Promise<boolean[] | undefined> {

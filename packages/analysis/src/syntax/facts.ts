@@ -125,8 +125,8 @@ export interface Layout {
   statementKeywords?: string[];
   /** Whether `("a")` is no list, and `("a",)` is. */
   needsLoneComma?: boolean;
-  /** Whether a string keeps the line ends that it is written with, where most languages read any as `\n`. */
-  keepsLineEndsInStrings?: boolean;
+  /** Whether its formatter lines up the types, values and comments of neighbouring lines, as gofmt does. */
+  alignsColumns?: boolean;
   /** What a new file starts with, to join the package of the files beside it. `%` stands for that package. */
   packageClause?: string;
   /** What keeps a file a module once its last export is gone. */

@@ -31,12 +31,19 @@ export function isRewritable({ reason }: Possible): boolean {
 export function settlePossible<Use extends Possible, Mention extends Span>(
   context: Context,
   label: string,
-  { possible, mentions, confirmed = [] }: Unconfirmed<Use, Mention>,
+  places: Unconfirmed<Use, Mention>,
 ): Settled<Use, Mention> {
-  const refusal = undecided(context, label, possible);
+  const refusal = undecided(context, label, places.possible);
   if (refusal && context.params.apply !== false) throw refusal;
   if (refusal)
     context.call.notes.add("It is not applied while possible uses remain. Say with also which to take along.");
+  return dividedByAlso(context, places);
+}
+
+export function dividedByAlso<Use extends Possible, Mention extends Span>(
+  context: Context,
+  { possible, mentions, confirmed = [] }: Unconfirmed<Use, Mention>,
+): Settled<Use, Mention> {
   const parts = partsOf(context);
   const tests = parts
     .filter((part) => !["none", "uses", "all"].includes(part))

@@ -7,16 +7,19 @@ import { splitSelectors } from "#analysis/queries/names/selector.ts";
 import { listSome, uniqueBy } from "#lsp-client/collections.ts";
 import type { Span } from "#lsp-client/protocol/places.ts";
 import type { Action, Context } from "../action.ts";
-import { invalid } from "../params.ts";
 import { clip, plural } from "../render/budget.ts";
 import { type Change, renderChange } from "../render/changes.ts";
 import { PossibleUsesRemain } from "../render/possible.ts";
 import { resolveDeclarations } from "../target/declarations.ts";
+import { dividedByAlso } from "./also.ts";
 import { quoted, quotedAfter, withLines } from "./located.ts";
 import { intentOf, type Prepared, refuseIfIncomplete, write } from "./write.ts";
 
 const SHOWN_USES = 8;
-const LEAVE_THEM = 'If none of them needs it, repeat the call with also: "none".';
+const LEAVE_THEM =
+  'Repeat the call with also: "none" if none of them needs it, or "uses" to remove those that are imports or items of a list.';
+const NOT_ENTRIES =
+  "delete can remove only imports and items of a list. Change these first, or leave them out of also.";
 
 export const remove: Action<Change> = {
   name: "delete",
@@ -31,19 +34,21 @@ export const remove: Action<Change> = {
 async function prepare(context: Context): Promise<Prepared> {
   const { workspace, call, params } = context;
   const intent = intentOf(context);
-  if ((params.also?.trim() || "none") !== "none") {
-    throw invalid('delete cannot rewrite a use. Pass also: "none" to leave the possible uses as they are.');
-  }
   const symbols = await symbolsNamed(context);
   const label = `deletion of ${listSome([...new Set(symbols.map(([first]) => `${first?.declaration.name}`))])}`;
-  const { files, users, uses, possible, mentions } = await planDeletion(context, symbols);
+  const { files, users, uses, possible, mentions, stuck } = await planDeletion(
+    context,
+    symbols,
+    (places) => dividedByAlso(context, places).taken,
+  );
   if (uses.length > 0) {
     const evidence = `${plural(uses.length, "use")}:\n${linesOf(context, uses)}`;
     if (!intent.isForced) throw refusal(`The ${label} would leave ${evidence}\nChange those first. ${FORCE}`);
-    call.notes.add(`It leaves ${evidence}`);
+    call.effects.add(`It leaves ${evidence}`);
   }
   refuseIfIncomplete(context, "uses");
-  if (possible.length > 0 && !intent.isForced && !params.also) {
+  if (stuck.length > 0 && !intent.isForced) throw new PossibleUsesRemain(label, quoted(context, stuck), NOT_ENTRIES);
+  if (possible.length > 0 && !intent.isForced && !params.also?.trim()) {
     if (!intent.isPreview) throw new PossibleUsesRemain(label, quoted(context, possible), LEAVE_THEM);
     call.notes.add(`It is not applied while possible uses remain. ${LEAVE_THEM}`);
   }

@@ -1,3 +1,4 @@
+import { mayShiftColumns, realigned } from "#analysis/changes/columns.ts";
 import type { GivenCode } from "#analysis/changes/given-code.ts";
 import { checkPlaced, mayCheckEarly, refuseBrokenSyntax } from "#analysis/changes/placed-text.ts";
 import { lineBreaksIn } from "#analysis/editing/lines.ts";
@@ -37,33 +38,27 @@ export async function preparePlaced(
   const given = placed.file.withText(editor.add(path, placed.file.text, code.imports));
   if (!given.isChanged) return { kind: "unchanged", reason: `${path} already holds that text.` };
   const intent = intentOf(context);
-  const { notes } = context.call;
-  const earlierNotes = new Set(notes);
-  const complete = async () => {
-    const early = mayCheckEarly(context, before, placed) ? checkPlaced(context, intent, given) : undefined;
-    const settled = Promise.allSettled([early]);
-    try {
-      // The server works on the text while it is read here.
-      if (early) await new Promise(setImmediate);
-      if (!intent.isForced) refuseBrokenSyntax(before, placed, code.text);
-      editor.open(path, given.text);
-    } finally {
-      await settled;
-    }
-    noteNamesakes(context, before, placed);
-    const { text } = await completeImports(context, path, before.text, given.text, editor);
-    const file = given.withText(text);
-    return { file, checked: await ((file === given && early) || checkPlaced(context, intent, file)) };
-  };
-  const { file, checked } = await complete().catch((error) => {
-    // They would tell of imports that were not added after all.
-    for (const note of notes) if (!earlierNotes.has(note)) notes.delete(note);
-    throw error;
-  });
+  const mayMisalign = mayShiftColumns(placed.file, declarationsIn(placed));
+  const early =
+    !mayMisalign && mayCheckEarly(context, before, placed) ? checkPlaced(context, intent, given) : undefined;
+  const settled = Promise.allSettled([early]);
+  try {
+    // The server works on the text while it is read here.
+    if (early) await new Promise(setImmediate);
+    if (!intent.isForced) refuseBrokenSyntax(before, placed, code.text);
+    editor.open(path, given.text);
+  } finally {
+    await settled;
+  }
+  noteNamesakes(context, before, placed);
+  const { text } = await completeImports(context, path, before.text, given.text, editor);
+  const completed = given.withText(text);
+  const file = mayMisalign ? await realigned(context, completed) : completed;
+  const checked = await ((file === given && early) || checkPlaced(context, intent, file));
   if (!checked.isChecked && file.hasParser)
-    context.call.notes.add("No checker takes this file. Only its syntax was checked.");
-  const start = offsetAfter(lineReplacements(placed.file.text, file.text), placed.at.start);
-  const first = lineBreaksIn(file.text, 0, start);
+    context.call.effects.add("No checker takes this file. Only its syntax was checked.");
+  const start = offsetAfter(lineReplacements(placed.file.text, completed.text), placed.at.start);
+  const first = lineBreaksIn(completed.text, 0, start);
   const last = first + lineBreaksIn(placed.file.text, placed.at.start, placed.at.end);
   return { kind: "change", label, lines: { path, first, last }, ...checked };
 }
@@ -86,6 +81,6 @@ function noteNamesakes({ call }: Context, before: Revision, placed: Placed): voi
         each.whole.start === each.signature.start &&
         !contains(at, each.at),
     );
-    if (other) call.notes.add(`${name} is also declared on line ${lineBreaksIn(file.text, 0, other.at.start) + 1}.`);
+    if (other) call.effects.add(`${name} is also declared on line ${lineBreaksIn(file.text, 0, other.at.start) + 1}.`);
   }
 }

@@ -37,9 +37,9 @@ async function prepare(context: Context, text: string): Promise<Prepared | Uncha
     if (!context.params.force) requireDeclaration(placed, declaration);
     const kept = declared.length - placed.replaced.length;
     const given = declarationsIn(placed).length;
-    if (kept > 0) context.call.notes.add(`Left as before: ${plural(kept, "other declaration")} of ${name}.`);
+    if (kept > 0) context.call.effects.add(`Left as before: ${plural(kept, "other declaration")} of ${name}.`);
     if (given > 0 && placed.replaced.length > given)
-      context.call.notes.add(`text took the place of all ${placed.replaced.length} declarations of ${name}.`);
+      context.call.effects.add(`text took the place of all ${placed.replaced.length} declarations of ${name}.`);
   }
   return preparePlaced(context, { label: `replacement of ${name}`, before: file, placed, code });
 }

@@ -79,7 +79,7 @@ async function addImports(context: Context, sweep: Sweep, paths: string[]): Prom
     call.notes.add(["Not imported, since several sources fit:", ...choices.slice(0, SHOWN), ...more].join("\n"));
   }
   if (unknown.length > 0) call.notes.add(`No source was found for ${listSome(unknown, SHOWN)}.`);
-  if (added.length > 0) call.notes.add(`Imports added: ${listImports(added)}.`);
+  if (added.length > 0) call.effects.add(`Imports added: ${listImports(added)}.`);
 }
 
 function extentOfLine(context: Context, line: number) {

@@ -54,6 +54,7 @@ export async function write<Other extends { kind: string } = never>(
   const watch = new DiskWatch(workspace, call);
   const prepareAfresh = async () => {
     watch.restart();
+    call.effects.clear();
     const prepared = await prepare();
     if (isChange(prepared)) call.footprint.addFiles(prepared.plan.texts.keys());
     return prepared;
@@ -67,6 +68,7 @@ export async function write<Other extends { kind: string } = never>(
         prepared.plan.files.flatMap(({ path, from, before }) => (before === undefined ? [] : (from ?? path))),
       );
       const change = params.apply === false ? prepared : await commit(context, prepared, watch);
+      for (const effect of call.effects) call.notes.add(effect);
       return call.gaps.size > 0 ? { ...change, isChecked: false } : change;
     } catch (error) {
       if (!isFailure(error, "stale") || attempt === MAX_COMMITS) throw error;

@@ -6,7 +6,7 @@ export const csharp: Language = {
   name: "C#",
   fileTypes: [".cs", ".csx"],
   syntax: csharpSyntax,
-  layout: { indent: "    ", keepsLineEndsInStrings: true },
+  layout: { indent: "    " },
   hasDistinctOverloads: true,
   adapters: () => [roslyn],
 };

@@ -15,6 +15,7 @@ import { BrokenImports } from "./broken-imports.ts";
 import { mayBeConstrained } from "./inputs.ts";
 import { MissingModules } from "./missing-modules.ts";
 import { compileUnder } from "./other-manifests.ts";
+import { simplified } from "./simplify.ts";
 
 export class GoChecker implements Checker {
   readonly drafts = "new and removed files";
@@ -50,6 +51,10 @@ export class GoChecker implements Checker {
 
   errorsUnder(call: Call, paths: string[], overlay: Overlay): Promise<Problem[] | undefined> {
     return call.wait(compileUnder(this.#server, paths, overlay), "the Go compiler");
+  }
+
+  fix(call: Call, texts: Overlay): Promise<Overlay> {
+    return simplified(this.#server, call, texts);
   }
 
   hidesCode({ source }: Problem): boolean {

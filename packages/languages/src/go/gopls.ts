@@ -63,6 +63,7 @@ export const gopls = (code: CodeIndex): ServerAdapter => ({
       settings: { gopls: options },
       toolchain: {
         go,
+        gofmt: find("gofmt"),
       },
     };
   },

@@ -24,6 +24,7 @@ export const go: Language = {
     indent: "\t",
     packageClause: "package %",
     closesEmptyBraces: true,
+    alignsColumns: true,
     statementKeywords: ["func", "type", "var", "const"],
   },
   modules: goModules,

@@ -6,7 +6,7 @@ export const php: Language = {
   name: "PHP",
   fileTypes: [".php", ".phtml"],
   syntax: phpSyntax,
-  layout: { indent: "    ", keepsLineEndsInStrings: true },
+  layout: { indent: "    " },
   adapters: () => [intelephense],
   // `Post::$title` is the property, whose signature has the `$`, and not a method of that name.
   plainName: (qualified) => qualified.replace(/(?<=::|\.)\$(\w+)$/, "$1($&)"),

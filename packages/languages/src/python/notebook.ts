@@ -7,13 +7,26 @@ import { withoutMagics } from "./magics.ts";
 /** Ends the blocks and comments of one cell, so that they do not run into the next. */
 const BETWEEN_CELLS = "\n\npass\n\n";
 
+/** The module that stands for a notebook. It lies beside it, so that its imports lead to the same files. */
+export const moduleOf = (path: string): string => `${path}.py`;
+
+export const GIVEN_BY_IPYTHON = /^(display|get_ipython|In|Out|_+|_i+|_i?\d+|_[iod]h)$/;
+
+/** A code cell. Its extent is in `Notebook.code`. */
+export interface Cell extends Extent {
+  /** As it is written, with IPython's syntax. */
+  text: string;
+  source: Node;
+}
+
 /** A Jupyter notebook's code cells as one Python text, with the way back to offsets in the notebook's JSON. */
 export class Notebook {
   /** IPython's own syntax is overwritten with Python of the same length. Empty for another language's kernel. */
   readonly code: string = "";
   /** False if the text is not a notebook of format 4. */
   readonly isValid: boolean;
-  readonly #length: number;
+  readonly cells: Cell[] = [];
+  readonly #json: string;
   /** Where each UTF-16 unit of `code` starts and ends in the JSON. An escape is longer than one. */
   readonly #starts: number[] = [];
   readonly #ends: number[] = [];
@@ -23,12 +36,16 @@ export class Notebook {
   constructor(json: string, python: Grammar) {
     const cells = codeCellsOf(json);
     this.isValid = cells !== undefined;
-    this.#length = json.length;
-    for (const strings of cells ?? []) {
-      const code = withoutMagics(strings.map(({ value }) => value).join(""), python);
+    this.#json = json;
+    for (const source of cells ?? []) {
+      const strings = (source.children ?? [source]).filter(({ type }) => type === "string");
+      const text = strings.map(({ value }) => value).join("");
+      const code = withoutMagics(text, python);
       if (!code) continue;
       for (const string of strings) this.#addString(json, string);
-      const cell = this.inFile({ start: this.code.length, end: this.code.length + code.length });
+      const inCode = { start: this.code.length, end: this.code.length + code.length };
+      const cell = this.inFile(inCode);
+      this.cells.push({ ...inCode, text, source });
       this.#cells.push(cell);
       for (const _ of BETWEEN_CELLS) this.#addUnit(cell.end, cell.end);
       this.code += code + BETWEEN_CELLS;
@@ -46,6 +63,17 @@ export class Notebook {
     return { ...this.inFile(replacement), text: JSON.stringify(replacement.text).slice(1, -1) };
   }
 
+  /** The change to the JSON that gives a cell this text, laid out as its source was. */
+  cellInFile({ source: { offset, length, children } }: Cell, text: string): Replacement {
+    const extent = { start: offset, end: offset + length };
+    const [first, last] = [children?.[0], children?.at(-1)];
+    if (!first || !last) return { ...extent, text: JSON.stringify(text) };
+    const lines = text.match(/[^\n]*\n|[^\n]+/g)?.map((line) => JSON.stringify(line));
+    const opening = this.#json.slice(offset + 1, first.offset);
+    const closing = this.#json.slice(last.offset + last.length, extent.end);
+    return { ...extent, text: lines ? `[${opening}${lines.join(`,${opening}`)}${closing}` : "[]" };
+  }
+
   linksInFile(links: Links): Links {
     const imports = links.imports.map((found) => ({
       ...this.#aliasedInFile(found),
@@ -57,7 +85,7 @@ export class Notebook {
 
   /** All that is outside the code cells counts as a string. */
   outlineInFile(outline: Outline): Outline {
-    const edges = [0, ...this.#cells.flatMap(({ start, end }) => [start, end]), this.#length];
+    const edges = [0, ...this.#cells.flatMap(({ start, end }) => [start, end]), this.#json.length];
     const outside = edges.flatMap((start, index): Region[] =>
       index % 2 === 0 ? [{ start, end: edges[index + 1] ?? start, kind: "string" }] : [],
     );
@@ -108,8 +136,8 @@ export class Notebook {
   }
 }
 
-/** The JSON strings of each Python cell's source, which is one string or a list of them. */
-function codeCellsOf(json: string): Node[][] | undefined {
+/** Each Python cell's source, which is one string or a list of them. */
+function codeCellsOf(json: string): Node[] | undefined {
   // A notebook that was just created is an empty file.
   if (json.trim() === "") return [];
   const root = parseJson(json);
@@ -121,8 +149,7 @@ function codeCellsOf(json: string): Node[][] | undefined {
   if (typeof language?.value === "string" && !/^(i?python|$)/i.test(language.value)) return [];
   return (cells.children ?? [])
     .filter((cell) => findNodeAtLocation(cell, ["cell_type"])?.value === "code")
-    .map((cell) => findNodeAtLocation(cell, ["source"]))
-    .map((source) => (source?.children ?? (source ? [source] : [])).filter(({ type }) => type === "string"));
+    .flatMap((cell) => findNodeAtLocation(cell, ["source"]) ?? []);
 }
 
 function parseJson(json: string): Node | undefined {

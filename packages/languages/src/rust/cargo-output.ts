@@ -1,4 +1,7 @@
+import type { TextEdit } from "vscode-languageserver-protocol";
+import { uniqueBy } from "#lsp-client/collections.ts";
 import { SextantError } from "#lsp-client/errors.ts";
+import { type Span, spanKey } from "#lsp-client/protocol/places.ts";
 import { type Problem, pointAt, type Severity } from "#lsp-client/protocol/problem.ts";
 import { list, object, optional, type Shape, text } from "#lsp-client/protocol/shapes.ts";
 
@@ -12,6 +15,8 @@ interface RustSpan {
   label: string | null;
   text: { text: string }[];
   expansion: { span: RustSpan } | null;
+  suggested_replacement?: string | null;
+  suggestion_applicability?: string | null;
 }
 
 export interface RustMessage {
@@ -34,6 +39,7 @@ export interface CargoLine {
 const rustSpan: Shape = object({
   file_name: text,
   label: optional(text),
+  suggested_replacement: optional(text),
   text: list(object({ text })),
   expansion: optional(object({ span: (value) => rustSpan(value) })),
 });
@@ -114,6 +120,20 @@ export function toRustProblem(
       return path ? [{ path, range: rangeOf(other), message: other.label ?? "" }] : [];
     }),
   };
+}
+
+/** The first of a message's suggestions that the compiler vouches for, as edits. */
+export function safeFixOf(message: RustMessage, locate: (file: string) => string | undefined): (Span & TextEdit)[] {
+  const isSafe = (span: RustSpan) =>
+    span.suggestion_applicability === "MachineApplicable" && typeof span.suggested_replacement === "string";
+  const spans = message.children.find(({ spans }) => spans.length > 0 && spans.every(isSafe))?.spans ?? [];
+  const edits = spans.map((span) => ({
+    path: locate(span.file_name) ?? "",
+    range: rangeOf(span),
+    newText: span.suggested_replacement ?? "",
+  }));
+  // Several texts for one place are alternatives.
+  return uniqueBy(edits, spanKey).length === edits.length ? edits : [];
 }
 
 /** The files in a Makefile-style dependency list. */

@@ -1,9 +1,9 @@
-import { existsSync, mkdirSync, rmSync } from "node:fs";
-import { basename, dirname, join, resolve } from "node:path";
+import { existsSync, mkdirSync } from "node:fs";
+import { basename, dirname, join } from "node:path";
 import glob from "fast-glob";
 import { onServer } from "#analysis/diagnostics/on-server.ts";
 import { checkEach, leavesUnchecked, pullOpened } from "#analysis/diagnostics/pull.ts";
-import { inShadow, layShadow, outOfShadow } from "#analysis/diagnostics/shadow.ts";
+import { inShadow } from "#analysis/diagnostics/shadow.ts";
 import type { CodeIndex } from "#analysis/index/code-index.ts";
 import { Cached } from "#lsp-client/cached.ts";
 import type { Call } from "#lsp-client/call.ts";
@@ -20,18 +20,12 @@ import type { Server } from "#lsp-client/servers/server.ts";
 import type { CargoInputs } from "./cargo-inputs.ts";
 import { dropFingerprints, inTarget, scratchOf } from "./cargo-inputs.ts";
 import { LockedCargo } from "./cargo-lock.ts";
-import {
-  CARGO_LINE,
-  type CargoLine,
-  dependenciesIn,
-  jsonLines,
-  RUST_MESSAGE,
-  type RustMessage,
-  toRustProblem,
-} from "./cargo-output.ts";
+import { dependenciesIn, jsonLines, RUST_MESSAGE, type RustMessage, toRustProblem } from "./cargo-output.ts";
+import { compile, targetDirOf, viewOf } from "./cargo-run.ts";
 import type { Target } from "./cargo-targets.ts";
 import { targetsOf } from "./cargo-targets.ts";
 import { Turns } from "./cargo-turns.ts";
+import { clippyFixes } from "./clippy.ts";
 
 // After a syntax error, a missing module or an unresolved import, rustc does not check types.
 const STOPS_EARLY = [undefined, "E0432", "E0583", "E0584", "E0758", "E0761", "E0765", "E0766"];
@@ -108,6 +102,21 @@ export class CargoChecker implements Checker {
     return findingsFor(server, paths, verdict, overlay);
   }
 
+  async fix(call: Call, texts: Overlay): Promise<Overlay> {
+    const server = this.#server;
+    if (server.launch.withheld) throw new SextantError("unsupported", server.launch.withheld);
+    call.progress("Running cargo clippy");
+    const lint = (overlay: Overlay) => {
+      const running = this.#turns.take(() => {
+        this.#timesHold = false;
+        dropFingerprints(targetDirOf(server), this.#inputs.packages);
+        return compile(server, this.#cargo, "clippy", overlay);
+      });
+      return call.wait(running, "cargo clippy", "loading");
+    };
+    return clippyFixes(texts, (path) => server.sources.read(path)?.text, lint);
+  }
+
   async #checkWithoutCrates(call: Call, paths: string[], request: CheckRequest, lack: string): Promise<Findings> {
     this.#lacks++;
     // Most errors are missed, so a change does not count as checked.
@@ -142,7 +151,7 @@ export class CargoChecker implements Checker {
     const server = this.#server;
     const { packages } = this.#inputs;
     const dropOutdated = async () => {
-      if (!this.#timesHold || overlay?.size) dropFingerprints(join(scratchOf(server), "check"), packages);
+      if (!this.#timesHold || overlay?.size) dropFingerprints(targetDirOf(server), packages);
       this.#timesHold = !overlay?.size;
     };
     const [targets] = await Promise.all([this.#listTargets(), dropOutdated()]);
@@ -204,19 +213,6 @@ function modulesOf(server: Server, crates: string[], overlay: Overlay | undefine
   return found;
 }
 
-/** Where the checker sees the files, and the way back from the names that it prints. */
-function viewOf(server: Server, overlay: Overlay | undefined) {
-  const shadow = overlay?.size ? join(scratchOf(server), `shadow-${process.pid}`) : "";
-  if (overlay?.size) layShadow(shadow, overlay, server.root);
-  const cwd = inShadow(shadow, server.root);
-  const locate = (file: string) => {
-    const named = resolve(cwd, file);
-    const path = outOfShadow(shadow, named);
-    return isInside(server.disk.root, path) && !file.startsWith("<") ? path : undefined;
-  };
-  return { shadow, cwd, locate, remove: () => shadow && rmSync(shadow, { recursive: true, force: true }) };
-}
-
 async function cargoCheck(
   server: Server,
   cargo: LockedCargo,
@@ -224,23 +220,9 @@ async function cargoCheck(
   targets: Target[],
   overlay: Overlay | undefined,
 ): Promise<Verdict> {
-  const target = join(scratchOf(server), "check");
+  const target = targetDirOf(server);
   const startedAt = Date.now();
-  const { cwd, locate, remove } = viewOf(server, overlay);
-  const args = [
-    "check",
-    "--workspace",
-    "--all-targets",
-    "--keep-going",
-    "--offline",
-    "--message-format=json",
-    "--target-dir",
-    target,
-  ];
-  const env = { CARGO_BUILD_BUILD_DIR: target };
-  const { stdout, stderr, code, ending } = await cargo.run(args, { cwd, env }).finally(remove);
-
-  const lines = jsonLines<CargoLine>(stdout, CARGO_LINE);
+  const { lines, locate, stderr, code, ending } = await compile(server, cargo, "check", overlay);
   const own = lines.filter((line) => line.target && locate(line.target.src_path));
   const stopped = new Set<string>();
   const problems = own.flatMap(({ message, target }) => {

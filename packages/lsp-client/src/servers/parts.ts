@@ -65,7 +65,7 @@ export interface Checker {
   errorsUnder?(call: Call, paths: string[], overlay: Overlay): Promise<Problem[] | undefined>;
   /** A project does not build while it has an error, so old ones are rare, and worth naming when they may be new. */
   errorsStopBuild?: boolean;
-  /** These files' texts after the safe fixes of a linter that is no server. Nothing is written. */
+  /** These files' texts after the safe fixes of a command-line program, such as Clippy. Nothing is written. */
   fix?(call: Call, texts: Overlay): Promise<Overlay>;
   /** Whether this error keeps other code of its file from being checked. */
   hidesCode?(problem: Problem): boolean;

@@ -6,17 +6,13 @@ import { documentOf } from "#lsp-client/files/text.ts";
 import { mergeFindings, notChecked, type Problem } from "#lsp-client/protocol/problem.ts";
 import type { Checker } from "#lsp-client/servers/parts.ts";
 import { textOf } from "../environment/settings.ts";
-import { Notebook } from "../notebook.ts";
+import { GIVEN_BY_IPYTHON, moduleOf, Notebook } from "../notebook.ts";
 
-const GIVEN_BY_IPYTHON = /^(display|get_ipython|In|Out|_+|_i+|_i?\d+|_[iod]h)$/;
 /** Magics that define names which the code does not show. */
 const DEFINES_NAMES = /%(run|load|pylab|store|capture)\b/;
 const UNDEFINED_NAME = ["reportUndefinedVariable", "unresolved-reference", "unknown-name"];
 /** A cell shows its last expression, and a later cell may define a name anew. */
 const USUAL_IN_CELLS = ["reportUnusedExpression", "reportUnusedCallResult", "reportRedeclaration"];
-
-/** The module that stands for a notebook. It lies beside it, so that its imports lead to the same files. */
-const moduleOf = (path: string) => `${path}.py`;
 
 /** A notebook with its code as a module, and the way back for what is found in that. */
 class ShownNotebook {

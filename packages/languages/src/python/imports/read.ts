@@ -6,7 +6,6 @@ import type { Extent } from "#analysis/syntax/facts.ts";
 import type { Grammars } from "#analysis/syntax/grammars.ts";
 import { extentOf, type ParsedFile, trimmedExtentOf } from "#analysis/syntax/nodes.ts";
 import { parseFile } from "#analysis/syntax/query-syntax.ts";
-import { isNotebook } from "#lsp-client/edits/author.ts";
 import { Scopes } from "../scopes.ts";
 import { pythonQueries } from "../syntax.ts";
 import { isTypeCheckingBlock, usesIn } from "./uses.ts";
@@ -33,8 +32,7 @@ export interface ModuleScope extends FileScope {
   startsWithDefinition: boolean;
 }
 
-export function readModule(text: string, path: string, grammars: Grammars): ModuleScope | undefined {
-  if (isNotebook(path)) return undefined;
+export function readModule(text: string, path: string, grammars: Grammars): ModuleScope {
   const language = pythonQueries(grammars);
   return parseFile(language, text, path, (file) => {
     const scopes = new Scopes(file, language.grammar, "all");

@@ -1,0 +1,37 @@
+import { rmSync } from "node:fs";
+import { join, resolve } from "node:path";
+import { inShadow, layShadow, outOfShadow } from "#analysis/diagnostics/shadow.ts";
+import { isInside } from "#lsp-client/files/paths.ts";
+import type { Overlay } from "#lsp-client/servers/parts.ts";
+import type { Server } from "#lsp-client/servers/server.ts";
+import { scratchOf } from "./cargo-inputs.ts";
+import type { LockedCargo } from "./cargo-lock.ts";
+import { CARGO_LINE, type CargoLine, jsonLines } from "./cargo-output.ts";
+
+const EVERYTHING = ["--workspace", "--all-targets", "--keep-going", "--offline", "--message-format=json"];
+
+export type Compiled = Awaited<ReturnType<typeof compile>>;
+
+export const targetDirOf = (server: Server): string => join(scratchOf(server), "check");
+
+/** Where the checker sees the files, and the way back from the names that it prints. */
+export function viewOf(server: Server, overlay: Overlay | undefined) {
+  const shadow = overlay?.size ? join(scratchOf(server), `shadow-${process.pid}`) : "";
+  if (overlay?.size) layShadow(shadow, overlay, server.root);
+  const cwd = inShadow(shadow, server.root);
+  const locate = (file: string) => {
+    const named = resolve(cwd, file);
+    const path = outOfShadow(shadow, named);
+    return isInside(server.disk.root, path) && !file.startsWith("<") ? path : undefined;
+  };
+  return { shadow, cwd, locate, remove: () => shadow && rmSync(shadow, { recursive: true, force: true }) };
+}
+
+/** Goes through every target of the workspace, as if the overlay were on disk. */
+export async function compile(server: Server, cargo: LockedCargo, command: "check" | "clippy", overlay?: Overlay) {
+  const target = targetDirOf(server);
+  const { cwd, locate, remove } = viewOf(server, overlay);
+  const env = { CARGO_BUILD_BUILD_DIR: target };
+  const finished = await cargo.run([command, ...EVERYTHING, "--target-dir", target], { cwd, env }).finally(remove);
+  return { ...finished, lines: jsonLines<CargoLine>(finished.stdout, CARGO_LINE), locate };
+}
