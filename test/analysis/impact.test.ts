@@ -94,6 +94,34 @@ test("a file has its importers, and two functions the shortest chain of calls be
   expect(none.text).toStartWith("No chain");
 });
 
+test("a test that reaches the change through another process is selected, in any language", async () => {
+  const spawns = 'import { execSync } from "node:child_process";';
+  const p = await project({
+    ...SHOP,
+    "package.json": JSON.stringify({ type: "module", bin: { shop: "src/cli.js" }, scripts: { test: "node --test" } }),
+    "src/cli.js": lines('import { checkout } from "./cart.js";', "checkout();"),
+    "test/support/run.js": lines(spawns, "export const run = (name) => execSync('node src/' + name);"),
+    "test/command.test.js": nodeTest("runs", 'import { run } from "./support/run.js";', 'run(["c", "li"].join(""));'),
+    "test/service.test.js": nodeTest("asks", "", "if (process.env.SHOP) return fetch(process.env.SHOP);"),
+    "test/mocked.test.js": nodeTest("mocks", 'import "../src/loan.js"; // child_process', "typeof fetch;"),
+    "tests/test_shop.py": lines("import subprocess", "def test_shop():", '    subprocess.run(["shop"])'),
+    "tests/shop.bats": '@test "runs" { shop; }\n',
+  });
+  const answer = await p.call({ action: "impact", file: "src/tax.js", symbol: "rate" });
+  expect(testsOf(answer)).toEqual([
+    "test/cart one.test.js calls",
+    "test/command.test.js process",
+    "test/service.test.js process",
+    "tests/test_shop.py process",
+    "test/label.test.js imports",
+    "test/late.test.js imports",
+  ]);
+  expect(answer.text).toContain("tests/shop.bats may test it");
+  p.write("src/tax.js", SHOP["src/tax.js"].replace("return 2", "throw 2"));
+  expect(shell(p, answer.callingCommands[0]).output).toMatch(/not ok \d+ - runs|✖ runs/);
+  expect(testsOf(await p.call({ action: "impact", file: "test/label.test.js" }))).toEqual(["test/label.test.js calls"]);
+});
+
 test("the commands for vitest and jest run in the package that has the runner", async () => {
   const p = await project({
     "lib/tax.ts": "export const rate = () => 2;\n",

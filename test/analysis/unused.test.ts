@@ -110,3 +110,68 @@ testWith("gopls")(
     expect(selectors(answer.publicExports)).toEqual(["tax/tax.go:Rate"]);
   },
 );
+
+test("private fields and members of an enum are dead only where nothing but a name can use them", async () => {
+  const p = await project({
+    "package.json": JSON.stringify({ name: "shop", type: "module" }),
+    "tsconfig.json": JSON.stringify({ compilerOptions: { strict: true, target: "es2022", noEmit: true } }),
+    "main.ts": lines(
+      'enum Size { Small = "s", Huge = "h", Large = "l" }',
+      "enum Rank { Zero, One, Last }",
+      'enum Listed { A = "a", B = "b" }',
+      "class Cart {",
+      "  size: Size = Size.Small;",
+      "  label = 1;",
+      "  #stale = 1;",
+      "  private old = 2;",
+      "  private kept = 3;",
+      "  constructor(private given: number) { this.kept++; }",
+      "}",
+      "console.log(JSON.stringify(new Cart(1)), Size.Large, Rank.One, Object.values(Listed));",
+    ),
+    "main.py": lines(
+      "from dataclasses import dataclass",
+      "from enum import Enum, auto",
+      "class Tone(Enum):",
+      "    DARK = 1",
+      "    PALE = 2",
+      "class Step(Enum):",
+      "    FIRST = auto()",
+      "    SECOND = auto()",
+      "class Parsed(Enum):",
+      "    YES = 'yes'",
+      "@dataclass",
+      "class Row:",
+      "    _first: int",
+      "class Till:",
+      "    _spare = 1",
+      "    setting = 2",
+      "print(Tone.DARK, Step.SECOND.value, Parsed('yes'), Row(1), Till())",
+    ),
+  });
+  const python = () => execFileSync("python3", ["-B", "main.py"], { cwd: p.root, encoding: "utf8" }).split("<")[0];
+  const printed = python();
+  const dead = selectors((await p.call({ action: "unused", timeout: 60 })).symbols);
+  expect(dead).toEqual([
+    "main.py:Till._spare",
+    "main.py:Tone.PALE",
+    "main.ts:Cart.#stale",
+    "main.ts:Cart.old",
+    "main.ts:Rank.Last",
+    "main.ts:Size.Huge",
+  ]);
+  expect(await p.call({ action: "delete", symbol: dead.join(","), timeout: 60 })).toMatchObject({ applied: true });
+  expect(p.read("main.ts")).toStartWith('enum Size { Small = "s", Large = "l" }\nenum Rank { Zero, One }');
+  expect(python()).toBe(printed);
+});
+
+test("a class of tests is not dead, also where its runner is not known", async () => {
+  const p = await project({
+    "pom.xml": "<project/>",
+    "src/test/java/CartTest.java": lines("class CartTest {", "  @Test void pays() {}", "}"),
+    "src/test/java/CartIT.java": lines("class CartIT {", "  @Test void ships() {}", "}"),
+    "test/test_cart.rb": lines("class TestCart < Minitest::Test", "  def test_pays", "  end", "end"),
+    "tests/test_cart.py": lines("class TestCart:", "    def test_pays(self): pass"),
+  });
+  expect(await p.call({ action: "unused" })).toMatchObject({ certainty: "complete", symbols: [], checkedFiles: 4 });
+});

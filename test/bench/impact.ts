@@ -3,6 +3,7 @@
 import { functionsIn, insert } from "./impact/functions.ts";
 import { forEachProject } from "./impact/options.ts";
 import { SUITES } from "./impact/suites.ts";
+import { verdictOn } from "./impact/verdicts.ts";
 import { restore } from "./projects.ts";
 
 /** In Python it goes before the docstring, which is the body's first statement too. */
@@ -24,7 +25,7 @@ async function measure({ name, copy, tool, random, count }) {
     const selected = new Set(tests.map((test) => test.file));
     const calling = new Set(tests.filter(({ reach }) => reach !== "imports").map((test) => test.file));
     insert(copy, file, chosen.body, THROWS[copy.language](chosen));
-    const failing = [...new Set(await suite.failing(copy))];
+    const failing = [...new Set(await verdictOn(copy, "failing files", () => suite.failing(copy)))];
     restore(copy);
     const missed = failing.filter((test) => !selected.has(test));
     const counts = {

@@ -3,6 +3,7 @@
 import { renameSync } from "node:fs";
 import { functionsIn, insert } from "./impact/functions.ts";
 import { forEachProject } from "./impact/options.ts";
+import { verdictOn } from "./impact/verdicts.ts";
 import { restore, writeJson } from "./projects.ts";
 
 const OLD_ERRORS = 8;
@@ -34,7 +35,8 @@ const CHANGES = {
   },
 };
 
-const errorsOf = async (copy) => (await copy.check()).filter(({ severity }) => severity === "error");
+const errorsOf = async (copy) =>
+  (await verdictOn(copy, "errors", copy.check)).filter(({ severity }) => severity === "error");
 
 /** How many errors each file has gained. An error is old if its file had one with the same message. */
 function gained(before, after, moves) {

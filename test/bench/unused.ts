@@ -3,6 +3,7 @@
 import { join } from "node:path";
 import { functionsIn } from "./impact/functions.ts";
 import { forEachProject } from "./impact/options.ts";
+import { verdictOn } from "./impact/verdicts.ts";
 import { cached, npmInstall } from "./projects.ts";
 import { failureOf } from "./refactorings/judge.ts";
 import { run } from "./run.ts";
@@ -59,14 +60,16 @@ const PEERS = {
 
 async function measure({ name, project, copy, tool, random, count }) {
   const planted = plant(copy, random, count);
-  const peers = await PEERS[copy.language]?.(copy);
+  const peers = await verdictOn(copy, "peer", () => PEERS[copy.language]?.(copy));
   const { text, details } = await tool.call({ action: "unused", file: "*" });
   const dead = details.symbols.map((symbol) => `${symbol.file}:${symbol.name}`);
   const deleted = await tool.call({
     action: "delete",
     symbol: details.symbols.map(({ selector }) => selector).join(","),
   });
-  const failure = deleted.details.applied ? await failureOf(copy, project) : deleted.text;
+  const failure = deleted.details.applied
+    ? await verdictOn(copy, "failure", () => failureOf(copy, project))
+    : deleted.text;
   const offered = details.publicExports.map((symbol) => `${symbol.file}:${symbol.name}`);
   const missed = planted.filter((each) => !dead.includes(each) && !offered.includes(each));
   console.error(

@@ -28,7 +28,7 @@ export interface DependentDetail extends Point {
 
 export interface TestDetail {
   file: string;
-  reach: "calls" | "may call" | "imports";
+  reach: "calls" | "may call" | "process" | "imports";
   /** The tests that call it or may, where single ones can be named. */
   tests?: string[];
 }

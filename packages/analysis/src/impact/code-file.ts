@@ -95,9 +95,11 @@ export class CodeFile implements OutlinedFile {
   sitesOf(word: string): Site[] {
     const known = this.#sites.get(word);
     if (known) return known;
-    const declared = [word, `#${word}`].flatMap((name) => this.named(name)).map(({ declaration }) => declaration);
+    const declared = [word, `#${word}`].flatMap((name) => this.named(name));
     // A shorthand such as `{ name }` declares a key and uses a variable in one word.
-    const names = declared.filter(({ at, whole }) => whole.start < at.start || at.end < whole.end).map(({ at }) => at);
+    const isShorthand = ({ declaration: { at, whole }, parent }: Unit) =>
+      whole.start === at.start && at.end === whole.end && parent?.declaration.role !== "type";
+    const names = declared.filter((unit) => !isShorthand(unit)).map(({ declaration }) => declaration.at);
     const offsets = (this.#offsets.get(word) ?? []).filter((offset) => !names.some((at) => holds(at, offset)));
     const sites = offsets.map((start) => this.siteAt({ start, end: start + word.length }));
     if (this.#offsets.has(word)) this.#sites.set(word, sites);

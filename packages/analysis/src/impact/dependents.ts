@@ -7,7 +7,7 @@ import { isAbstract } from "./confirm.ts";
 import type { UseGraph } from "./use-graph.ts";
 
 /** How many declarations outside the tests a search goes on from: sure ones, those behind one guess, and the rest. */
-const MOST_FOLLOWED = [500, 150, 500];
+const MOST_FOLLOWED = [2000, 2000, 500];
 /** How many files a server is asked about, for one declaration and for a whole search. Each may cost it a check. */
 const [ASKED_FOR_ONE, ASKED_FOR_ALL] = [8, 16];
 /** A member's name is common if it is read from unknown objects in more files than this. */
@@ -83,6 +83,8 @@ export class DependentSearch {
   readonly #unfollowed: Unit[] = [];
   readonly #deadline: number;
   #isLate = false;
+  /** Whether it stopped among the guesses that are never listed, and only serve to order the tests. */
+  #isOrderRough = false;
   readonly #followed = [0, 0, 0];
   /** The test files that load the change, and in which nothing is yet known to call it. */
   readonly #unreached: Set<string>;
@@ -135,7 +137,8 @@ export class DependentSearch {
     this.#followed[tier] = count;
     this.#isLate ||= performance.now() > this.#deadline;
     if ((isCounted && count > (MOST_FOLLOWED[tier] ?? 0)) || this.#isLate) {
-      this.#unfollowed.push(unit);
+      if (dependent.guesses <= 1) this.#unfollowed.push(unit);
+      else this.#isOrderRough = true;
       return [];
     }
     const all = this.#graph.usesOf(unit).filter(({ site }) => site.holder !== unit);
@@ -191,12 +194,14 @@ export class DependentSearch {
   }
 
   #reportCuts(): void {
-    const { gaps } = this.#graph.survey.scope.call;
+    const { gaps, notes } = this.#graph.survey.scope.call;
     const rest = "The list of tests is whole, but some that only import it may call it too.";
     if (this.#unfollowed.length > 0) {
       const reason = this.#isLate ? "time ran out, so pass a longer timeout." : "too much may depend on it.";
       gaps.add({ kind: "search cut", names: this.#unfollowed.map(nameOf), cause: `${reason} ${rest}` });
     } else if (this.#common.size > 0)
       gaps.add({ kind: "search cut", names: [...this.#common], cause: `too many things have such a name. ${rest}` });
+    else if (this.#isOrderRough && this.#unreached.size > 0)
+      notes.add("A test that only imports it may still call it, by way of several untyped calls.");
   }
 }

@@ -16,6 +16,7 @@ import { type Dependent, DependentSearch, type Step } from "./dependents.ts";
 import { importsOf } from "./importers.ts";
 import type { Loaders } from "./loaders.ts";
 import { loadersOf, loads, stringsNaming } from "./loaders.ts";
+import { type Outsiders, outsidersOf } from "./processes.ts";
 import type { Difference } from "./revision.ts";
 import { Survey } from "./survey.ts";
 import { type Selection, selectTests, testFilesNear } from "./tests.ts";
@@ -194,7 +195,8 @@ async function follow(graph: UseGraph, { paths, units, steps = [], elsewhere = [
     isOverride: relation === "override",
   }));
   const byDistance = groupBy([...dependents, ...elsewhere], ({ distance, isSure }) => distance * 2 + Number(!isSure));
-  reportBlindSpots(survey, paths, loaders);
+  const outsiders = await outsidersOf(survey, loaders);
+  reportBlindSpots(survey, paths, loaders, outsiders);
   return {
     changed: units.map((unit) => ({
       ...unit.file.spanOf(unit.declaration.at),
@@ -203,12 +205,12 @@ async function follow(graph: UseGraph, { paths, units, steps = [], elsewhere = [
     })),
     changedFiles: paths,
     dependents: [...byDistance].sort(([a], [b]) => a - b).flatMap(([, level]) => level),
-    ...selectTests(survey, loaders, found),
+    ...selectTests(survey, loaders, outsiders, found),
   };
 }
 
 /** Code whose tests Sextant cannot tell, and data that nothing is seen to load. */
-function reportBlindSpots(survey: Survey, paths: string[], { files, folders }: Loaders): void {
+function reportBlindSpots(survey: Survey, paths: string[], { files, folders }: Loaders, { unknown }: Outsiders): void {
   const { workspace, router, call } = survey.scope;
   const isCode = (path: string) =>
     !!workspace.code.languageOf(path) ||
@@ -226,4 +228,6 @@ function reportBlindSpots(survey: Survey, paths: string[], { files, folders }: L
   const data = others.get(false)?.filter((path) => !isLoaded(path)) ?? [];
   if (data.length > 0)
     call.notes.add(`No code names ${listSome(data)}, so a test that reads such a file is not listed.`);
+  if (unknown.length > 0)
+    call.notes.add(`${listSome(unknown)} may test it through a program. Their runner is not known, so run them too.`);
 }

@@ -89,16 +89,32 @@ export class MemberUses {
     return nearest && isOwn(nearest);
   }
 
-  /** The type that a receiver is written with: `Cart()`, or a variable that is bound once, with a type or to a new value. */
+  /** The type that a receiver is written with: `Cart()`, or a variable whose every binding has that type or a new value of it. */
   readonly #declaredTypeOf = memoized(({ file, receivers = [], holder, at }: Site): Unit | undefined => {
     const [name = "", deeper] = receivers;
     if (deeper) return undefined;
-    const bindings = bindingsAround(file, name, holder);
-    const written = bindings.length === 1 && TYPE_OF_BINDING.exec(after(file.written((bindings[0] as Site).at)));
-    const path = name.endsWith("()") ? name.slice(0, -2) : written && (written[1] ?? written[2]);
-    const meaning = path ? this.#meanings.at(file, path.split("."), at.start) : undefined;
-    return meaning?.units.find(({ declaration }) => declaration.role === "type");
+    if (name.endsWith("()")) return this.#typeNamed(file, name.slice(0, -2), at.start);
+    const declared = this.#meanings
+      .at(file, [name], at.start)
+      .units.filter(({ declaration }) => declaration.role === "value");
+    const bindings = [
+      ...bindingsAround(file, name, holder),
+      ...declared.map(({ file, declaration }) => file.siteAt(declaration.at)),
+    ];
+    const types = new Set(bindings.map(this.#typeOfBinding));
+    return types.size === 1 ? [...types][0] : undefined;
   });
+
+  readonly #typeOfBinding = memoized(({ file, at }: Site) => {
+    const written = TYPE_OF_BINDING.exec(after(file.written(at)));
+    return written ? this.#typeNamed(file, written[1] ?? written[2] ?? "", at.start) : undefined;
+  });
+
+  #typeNamed(file: CodeFile, path: string, offset: number): Unit | undefined {
+    return this.#meanings
+      .at(file, path.split("."), offset)
+      .units.find(({ declaration }) => declaration.role === "type");
+  }
 
   /** The type whose member a site reads, where the syntax shows it. `other` is a module, or something from elsewhere. */
   readonly #receiverOf = memoized(({ file, receivers = [], holder, at }: Site): Unit | "other" | undefined => {

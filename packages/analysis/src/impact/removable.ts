@@ -1,10 +1,11 @@
-import { extname } from "node:path";
+import { basename, extname } from "node:path";
 import { isBuildOutput } from "#lsp-client/files/paths.ts";
 import { before } from "../occurrences/text.ts";
 import { holds, isLocal } from "../queries/declared.ts";
 import { regionAt } from "../syntax/lookup.ts";
 import { type CodeFile, isMember, isTopLevel, nameOf, outwards, type Site, type Unit } from "./code-file.ts";
 import { isAbstract } from "./confirm.ts";
+import { isUsedOnlyByName } from "./data-members.ts";
 import { importsOf } from "./importers.ts";
 import type { EntryRules } from "./rules.ts";
 import { memoized } from "./survey.ts";
@@ -105,7 +106,7 @@ export class Removable {
     const { name, role, body } = declaration;
     const rules = survey.rulesOf(file.path);
     if (role === "namespace" || isLocal(unit) || name === "default" || rules.isEntryPoint?.(unit)) return false;
-    if (survey.testRulesOf(file.path)?.testName?.(unit) !== undefined) return false;
+    if (this.#isFoundByRunner(unit)) return false;
     if (rules.isNested?.(outermost(unit))) return false;
     // A test's unused type or value is mostly an assertion for the compiler.
     if (survey.isForTests(file.path) && role !== "callable" && declaration.kind !== "class") return false;
@@ -115,11 +116,29 @@ export class Removable {
       if (isRegistered && rules.registersSubtypes) return false;
     }
     if (isTopLevel(unit)) return (role !== "value" || !!body) && !this.#isLoadedByName(unit);
-    if (!isMember(unit) || role !== "callable" || isAbstract(unit)) return false;
+    if (!isMember(unit)) return false;
+    if (role === "value" ? !isUsedOnlyByName(this.#graph, unit) : role !== "callable" || isAbstract(unit)) return false;
     if (this.#graph.isConstructor(unit) || this.#graph.isImplicit(unit)) return false;
     const type = meanings.typeOf(unit);
     const lineage = type ? [...meanings.lineageOf(type).types].slice(1) : [];
     return !lineage.some((base) => base.declaration.members.some((member) => member.name === name));
+  }
+
+  /** A test, a type that holds one, or any test code whose runner is not known. */
+  #isFoundByRunner(unit: Unit): boolean {
+    const { survey } = this.#graph;
+    const { file } = unit;
+    const tests = survey.testRulesOf(file.path);
+    if (!tests) return survey.isForTests(file.path);
+    const isTest = (each: Unit) => tests.testName?.(each) !== undefined;
+    if (isTest(unit) || unit.declaration.role !== "type" || !survey.isForTests(file.path)) return isTest(unit);
+    const isMarked = (each: Unit) => isTest(each) || !!survey.rulesOf(file.path).isEntryPoint?.(each);
+    const isNamedLikeFile =
+      survey.isTestFile(file.path) && basename(file.path, extname(file.path)) === unit.declaration.name;
+    return (
+      isNamedLikeFile ||
+      file.units.some((each) => each.parent === unit && !each.declaration.name.startsWith("__") && isMarked(each))
+    );
   }
 
   /** The default export of a file that nothing imports is for a framework or a tool. */

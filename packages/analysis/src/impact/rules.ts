@@ -40,6 +40,10 @@ export interface EntryRules {
   selves?: string;
   /** The members that run whenever their type is instantiated. */
   constructors?: string;
+  /** Whether no library can see the type of a field as the program runs. */
+  erasesTypes?: boolean;
+  /** Whether libraries commonly read an object's private fields. */
+  serializesPrivateFields?: boolean;
   conventions?: Convention[];
   /** The members that libraries call on any object that has them. */
   protocols?: string;
@@ -88,6 +92,12 @@ export interface TestRules {
   testName?(declared: Declared): string | undefined;
   /** The folder whose tests all load this file without importing it. */
   setsUp?(path: string): string | undefined;
+  /** What code writes to start a process or a browser, as words with spaces between. */
+  processWords: string;
+  /** The same for calling a service. */
+  clientWords: string;
+  /** Whether a file can be started, so that it runs although nothing imports it. */
+  isProgram(path: string, text: string): boolean;
   /** `all` are the workspace's test files in this language. A file that no known runner takes is left out. */
   commands(chosen: ChosenTests[], all: string[]): Command[];
 }

@@ -16,6 +16,9 @@ const SLICE_MS = 20;
 const GENERAL_RULES: EntryRules = {
   hasImplicitReceiver: true,
   selves: "this self $this",
+  constructors: "initialize __construct init",
+  protocols: "__* initialize_* method_missing respond_to_missing?",
+  serializesPrivateFields: true,
   isEntryPoint: ({ declaration: { name, whole, signature } }) =>
     name.toLowerCase() === "main" || whole.start < signature.start,
 };

@@ -4,10 +4,11 @@ import type { Dependent } from "./dependents.ts";
 import { remoteness } from "./dependents.ts";
 import type { Loaders } from "./loaders.ts";
 import { loads } from "./loaders.ts";
+import type { Outsiders } from "./processes.ts";
 import type { ChosenTests, Command } from "./rules.ts";
 import type { Survey } from "./survey.ts";
 
-const NEAREST_FIRST = ["calls", "may call", "imports"] as const;
+const NEAREST_FIRST = ["calls", "may call", "process", "imports"] as const;
 
 export interface ReachingTests extends ChosenTests {
   reach: (typeof NEAREST_FIRST)[number];
@@ -23,16 +24,22 @@ export interface Selection {
 }
 
 /** The test files in the languages of the change and of what loads it. */
-export function testFilesNear(survey: Survey, { files, folders }: Loaders): string[] {
-  const languages = new Set([...files.keys()].map((path) => survey.testRulesOf(path)));
+export function testFilesNear(survey: Survey, { files, folders }: Loaders, others: Iterable<string> = []): string[] {
+  const languages = new Set([...files.keys(), ...others].map((path) => survey.testRulesOf(path)));
   const isOfAnyLanguage = folders.some(({ rules }) => !rules) || ![...languages].some(Boolean);
   const isWanted = (path: string) => isOfAnyLanguage || languages.has(survey.testRulesOf(path));
   return survey.scope.workspace.code.files().filter((path) => isWanted(path) && survey.isTestFile(path));
 }
 
-/** Every test file that loads the change can fail. The search for dependents only says which are likeliest to. */
-export function selectTests(survey: Survey, loaders: Loaders, dependents: Dependent[]): Selection {
-  const all = testFilesNear(survey, loaders);
+/** Every test file that loads the change, or may have another process run it, can fail. The search for dependents only says which are likeliest to. */
+export function selectTests(
+  survey: Survey,
+  loaders: Loaders,
+  outsiders: Outsiders,
+  dependents: Dependent[],
+): Selection {
+  const all = testFilesNear(survey, loaders, outsiders.tests);
+  const isRunByProgram = dependents.some(({ unit, guesses }) => guesses <= 1 && outsiders.programs.has(unit.file.path));
   const byFile = groupBy(
     dependents.filter(
       ({ unit, distance }) => survey.isTestCode(unit) && (distance > 0 || survey.isTestFile(unit.file.path)),
@@ -57,8 +64,10 @@ export function selectTests(survey: Survey, loaders: Loaders, dependents: Depend
     const given = unasked.filter(({ reaches }) => reaches(path)).map(({ dependent }) => dependent);
     const ways = [...own, ...given];
     const sure = ways.filter(({ isSure }) => isSure);
-    if (sure.length === 0 && !loads(survey, loaders, path)) return [];
-    const reach: ReachingTests["reach"] = sure.length > 0 ? "calls" : ways.length > 0 ? "may call" : "imports";
+    const isOutsider = outsiders.tests.has(path);
+    if (sure.length === 0 && !isOutsider && !loads(survey, loaders, path)) return [];
+    const reach: ReachingTests["reach"] =
+      sure.length > 0 ? "calls" : ways.length > 0 ? "may call" : isOutsider ? "process" : "imports";
 
     const distance =
       ways.length > 0
@@ -68,8 +77,8 @@ export function selectTests(survey: Survey, loaders: Loaders, dependents: Depend
       path,
       reach,
       distance,
-      isLikely: ways.some(({ guesses }) => guesses <= 1),
-      names: given.length > 0 ? undefined : testsAmong(survey, own),
+      isLikely: ways.some(({ guesses }) => guesses <= 1) || (isOutsider && isRunByProgram),
+      names: given.length > 0 || isOutsider ? undefined : testsAmong(survey, own),
     };
   });
   ranked.sort((a, b) => NEAREST_FIRST.indexOf(a.reach) - NEAREST_FIRST.indexOf(b.reach) || a.distance - b.distance);

@@ -151,6 +151,7 @@ class UnusedSearch {
       return open.filter((unit) => rank(unit) === first);
     };
     const deadline = performance.now() + scope.call.remainingMs * CONFIRMATION_SHARE;
+    const unconfirmed = new Map<string, Unit[]>();
     for (let batch = waiting(); batch.length > 0; batch = waiting()) {
       for (const units of groupBy(batch, ({ file }) => scope.workspace.languageOfFile(file.path)).values()) {
         const outcome = await withServers(scope, Math.max(1, deadline - performance.now()), async (part) => {
@@ -171,9 +172,11 @@ class UnusedSearch {
           performance.now() < deadline && "cause" in outcome
             ? outcome.cause
             : "Time ran out. Pass a longer timeout, or a folder.";
-        if (rest.length > 0) scope.call.gaps.add({ kind: "unconfirmed unused", names: rest.map(nameOf), cause });
+        for (const unit of rest) append(unconfirmed, cause, unit);
       }
     }
+    for (const [cause, units] of unconfirmed)
+      scope.call.gaps.add({ kind: "unconfirmed unused", names: units.map(nameOf), cause });
   }
 
   result(): Omit<Unused, "files"> {

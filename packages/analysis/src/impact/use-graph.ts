@@ -157,6 +157,11 @@ export class UseGraph {
 
   #judgePlain(unit: Unit, site: Site): Certainty | undefined {
     const { file, word, receivers, form, at } = site;
+    // The clause that names a file's package comes before all else.
+    const start = Math.min(
+      ...[file.imports[0]?.statement, file.declarations[0]?.whole].map((first) => first?.start ?? Infinity),
+    );
+    if (file.namespace?.includes(word) && at.start < start) return undefined;
     const { needsImports } = this.survey.rulesOf(file.path);
     const isByModule = receivers?.at(-1) === this.survey.moduleName(unit.file) && receivers !== undefined;
     const meaning = this.meanings.at(file, [...(receivers ?? []), word], at.start);

@@ -13,10 +13,15 @@ export interface ImpactAnswer extends Impact {
 
 /** What is more than a step away, or only possible, is shown until it has taken this many characters. */
 const FURTHER_CHARS = 900;
-const TESTS_CHARS = { calls: 900, "may call": 400, imports: 200 };
+const TESTS_CHARS = { calls: 900, "may call": 400, process: 300, imports: 200 };
 const COMMANDS_CHARS = 1400;
 const NAMES_IN_ROW = 12;
-const REACHES = { calls: "Calling it", "may call": "Possibly calling it", imports: "Only importing it" };
+const REACHES = {
+  calls: "Calling it",
+  "may call": "Possibly calling it",
+  process: "Possibly running it in another process",
+  imports: "Only importing it",
+};
 
 /** For a POSIX shell. */
 function quote(word: string): string {

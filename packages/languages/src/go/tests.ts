@@ -5,9 +5,12 @@ import { matchesAny } from "#analysis/kin/conventions.ts";
 import { partsBelow } from "#analysis/syntax/module-paths.ts";
 import { groupBy } from "#lsp-client/collections.ts";
 
-export function goTests({ root }: Reading): TestRules {
+export function goTests({ root, code }: Reading): TestRules {
   const isTestFile = (path: string) => path.endsWith("_test.go") && !partsBelow(root, path).includes("testdata");
   return {
+    processWords: "os/exec os.StartProcess testscript gexec icmd",
+    clientWords: "net/http net.Dial grpc",
+    isProgram: (path) => code.links(path)?.namespace?.at(-1) === "main",
     isTestFile,
     testName({ file, declaration: { name, kind } }) {
       const isTest = kind === "function" && name !== "TestMain" && matchesAny("Test* Example* Fuzz* Benchmark*", name);

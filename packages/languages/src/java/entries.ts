@@ -9,7 +9,9 @@ export function javaEntries(): EntryRules {
   return {
     hasImplicitReceiver: true,
     selves: "this super",
-    protocols: "equals hashCode toString clone finalize",
+    serializesPrivateFields: true,
+    protocols:
+      "equals hashCode toString clone finalize readObject* writeObject readResolve writeReplace serialVersionUID serialPersistentFields",
     plainBases: "Object Serializable Cloneable *Exception Error",
     isEntryPoint({ file, declaration: { name, whole, at, members } }) {
       const annotations = file.source.text.slice(whole.start, at.start).split("@").slice(1);

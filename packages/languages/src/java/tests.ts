@@ -10,6 +10,9 @@ const BUILD_FILES = ["pom.xml", "build.gradle", "build.gradle.kts"];
 
 export function javaTests({ root }: Reading): TestRules {
   return {
+    processWords: "ProcessBuilder getRuntime selenium playwright",
+    clientWords: "HttpClient HttpURLConnection OkHttpClient RestAssured",
+    isProgram: (_, text) => text.includes("void main"),
     isTestFile: (path) =>
       matchesAny("Test*.java *Test.java *Tests.java *TestCase.java", basename(path)) &&
       !partsBelow(root, path).includes("main"),

@@ -1,5 +1,6 @@
 import { basename, dirname, join, sep } from "node:path";
 import type { Command, Reading, TestRules } from "#analysis/impact/rules.ts";
+import { memoized } from "#analysis/impact/survey.ts";
 import { argumentFor, coveringPaths, folderWith } from "#analysis/impact/test-paths.ts";
 import { matchesAny } from "#analysis/kin/conventions.ts";
 import { groupBy } from "#lsp-client/collections.ts";
@@ -30,7 +31,19 @@ export function pythonTests({ root, sources, code }: Reading): TestRules {
     return { folder, words: [python, runner, ...(runner === "manage.py" ? ["test"] : []), ...labels] };
   }
 
+  const settingsOf = memoized((folder: string) =>
+    ["pyproject.toml", "setup.cfg", "setup.py"].map((name) => textOf(join(folder, name))).join(),
+  );
+  const projectAround = memoized((folder: string) => projectOf(join(folder, "__init__.py")));
+
   return {
+    processWords:
+      "subprocess os.system os.popen create_subprocess_exec create_subprocess_shell pexpect pytester testdir script_runner runpy selenium playwright",
+    clientWords: "requests httpx aiohttp urllib3 urlopen http.client socket websockets grpc",
+    isProgram: (path, text) =>
+      text.includes("__main__") ||
+      basename(path) === "__main__.py" ||
+      settingsOf(projectAround(dirname(path))).includes(`${code.modulePath(path)?.join(".")}:`),
     isTestFile: (path) => matchesAny(`${TEST_FILES} *_tests.py`, basename(path)) && textOf(path).includes("test"),
     testName({ file, declaration, parents }) {
       const isNamed = declaration.role === "callable" && declaration.name.startsWith("test");

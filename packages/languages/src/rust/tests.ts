@@ -10,7 +10,7 @@ import { attributesBefore } from "./kin-twins.ts";
 const TEST_ATTRIBUTE = /#\[(\w+::)*\w*test\w*[\](]/;
 const DOC_TEST = /^\s*\/\/[/!] *```(rust|no_run|should_panic)?\s*$/m;
 
-export function rustTests({ root, sources }: Reading): TestRules {
+export function rustTests({ root, sources, code }: Reading): TestRules {
   const textOf = (path: string) => sources.readIfText(path)?.text ?? "";
 
   /** The options that choose the target which a file is compiled into. Undefined where its place does not tell. */
@@ -37,6 +37,10 @@ export function rustTests({ root, sources }: Reading): TestRules {
   }
 
   return {
+    processWords: "Command::new Command::cargo_bin assert_cmd trycmd snapbox escargot duct rexpect",
+    clientWords: "reqwest ureq hyper TcpStream tonic",
+    isProgram: (path, text) =>
+      text.includes("fn main") && !!code.outline(path)?.declarations.some(({ name }) => name === "main"),
     hasInlineTests: true,
     isTestFile: (path) => TEST_ATTRIBUTE.test(textOf(path)) || DOC_TEST.test(textOf(path)),
     isTestCode: (declared) =>

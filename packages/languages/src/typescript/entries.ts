@@ -63,6 +63,7 @@ export function scriptEntries({ root, code, sources, disk }: Reading): EntryRule
     needsImports: true,
     selves: "this super",
     constructors: "constructor",
+    erasesTypes: true,
     conventions: SCRIPT_CONVENTIONS,
     protocols: "toJSON toString valueOf then next return throw",
     plainBases: "*Error",

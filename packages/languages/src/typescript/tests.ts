@@ -7,6 +7,7 @@ import { partsBelow, stringsIn, tableOf } from "#analysis/syntax/module-paths.ts
 import { groupBy } from "#lsp-client/collections.ts";
 import { ancestors, isInside } from "#lsp-client/files/paths.ts";
 import { readScriptFacts } from "./kin-facts.ts";
+import { stemOf } from "./modules-keys.ts";
 
 const TEST_NAME = /(^|[._-])(test|spec)\.[cm]?[jt]sx?$|^test-.*\.[cm]?[jt]s$/;
 const TEST_FOLDERS = ["test", "tests", "__tests__", "spec"];
@@ -138,7 +139,19 @@ export function scriptTests({ root, code, sources }: Reading): TestRules {
     };
   }
 
+  /** The names of the files that a folder's package runs. A build keeps the name, but not the folder or the extension. */
+  const programsIn = memoized((folder: string): string[] => {
+    const { bin, scripts } = manifestIn(folder);
+    const files = stringsIn([bin, scripts]).flatMap((command) => command.split(/\s+/));
+    const own = files.filter((word) => /\.[cm]?[jt]sx?$/.test(word)).map((word) => basename(stemOf(word)));
+    return own.length > 0 || folder === root || dirname(folder) === folder ? own : programsIn(dirname(folder));
+  });
+
   return {
+    processWords:
+      "child_process execa zx cross-spawn nano-spawn tinyexec shelljs node-pty Bun.spawn Bun.spawnSync Bun.$ Deno.Command playwright puppeteer cy.visit selenium-webdriver webdriverio",
+    clientWords: "fetch axios undici supertest superagent got ky WebSocket node:http node:net",
+    isProgram: (path) => programsIn(dirname(path)).includes(basename(stemOf(path))),
     isTestFile(path) {
       const isNamed = TEST_NAME.test(basename(path));
       const folders = partsBelow(root, dirname(path));
