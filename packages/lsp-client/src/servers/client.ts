@@ -1,12 +1,9 @@
 import { basename } from "node:path";
 import {
-  CancellationTokenSource,
   createMessageConnection,
-  ErrorCodes,
   type MessageConnection,
   type NotificationType,
   type RequestType,
-  ResponseError,
 } from "vscode-jsonrpc/node";
 import type { ProgressToken, PublishDiagnosticsParams, WorkspaceEdit } from "vscode-languageserver-protocol";
 import {
@@ -15,7 +12,6 @@ import {
   ExecuteCommandRequest,
   InitializedNotification,
   InitializeRequest,
-  LSPErrorCodes,
   PublishDiagnosticsNotification,
 } from "vscode-languageserver-protocol";
 import type { Call } from "../call.ts";
@@ -32,6 +28,7 @@ import { Gate } from "./gate.ts";
 import { NO_FILE, type Overlay } from "./parts.ts";
 import { Program } from "./process.ts";
 import { Pushes } from "./pushes.ts";
+import { Requests } from "./requests.ts";
 import { answerServer } from "./server-requests.ts";
 import type { Service } from "./service.ts";
 import { Settling } from "./settling.ts";
@@ -39,16 +36,8 @@ import type { Sync, Traits } from "./sync.ts";
 import { type ProgressReport, Work } from "./work.ts";
 
 const SHUTDOWN_MS = 500;
-const ASK_AGAIN: number[] = [
-  LSPErrorCodes.RequestCancelled,
-  LSPErrorCodes.ContentModified,
-  LSPErrorCodes.ServerCancelled,
-];
 /** Adapters send commands for checks and to keep projects loaded. */
 const SERVE_A_CHECK: string[] = [DocumentDiagnosticRequest.method, ExecuteCommandRequest.method];
-const MAX_ASKS = 25;
-const ASKS_AT_ONCE = 3;
-const LONGEST_PAUSE_MS = 1000;
 
 /** Answers one method another way, where the server's own reply falls short. */
 export interface Substitute {
@@ -91,12 +80,12 @@ export class Client {
   readonly #options: ClientOptions;
   readonly #program: Program;
   readonly #connection: MessageConnection;
+  readonly #requests: Requests;
   readonly #gate: Gate;
   readonly #watchers = new Set<() => void>();
   #earlyChanges: [all: FileChange[], relevant: FileChange[]][] | undefined = [];
   #overlay: Overlay = new Map();
   #delayedEvents = 0;
-  #hasAnswered = false;
   #ending: SextantError | undefined;
 
   constructor(service: Service, options: ClientOptions) {
@@ -126,6 +115,7 @@ export class Client {
       new ServerReader(stdout, (message) => trace.write("received", { server: name, pid, message })),
       new ServerWriter(stdin, (message) => trace.write("sent", { server: name, pid, message })),
     );
+    this.#requests = new Requests(this, this.#connection, options.onAnswer);
     this.#connection.onError(([error]) => {
       if (isFailure(error, "limit"))
         this.#end(new SextantError("limit", `${this.name} ${error.message}. Ask for less.`));
@@ -179,6 +169,10 @@ export class Client {
     } finally {
       this.#watchers.delete(watcher);
     }
+    this.throwIfEnded();
+  }
+
+  throwIfEnded(): void {
     if (this.#ending) throw this.#ending;
   }
 
@@ -226,59 +220,10 @@ export class Client {
     const footprint = SERVE_A_CHECK.includes(method) ? undefined : call.footprint;
     footprint?.addMessage(params);
     const substitute = this.#options.substitutes?.find((each) => each.method === method);
-    const send = () => this.#send(call, method, params);
+    const send = () => this.shared(call, () => this.#requests.send(call, method, params));
     const result = await (substitute?.answer(this, call, params) ?? this.settling?.ask(call, method, send) ?? send());
     footprint?.addMessage(result);
     return result;
-  }
-
-  #send(call: Call, method: string, params: unknown): Promise<unknown> {
-    return this.shared(call, async () => {
-      for (let asks = 1; ; asks++) {
-        await this.ready(call);
-        call.throwIfOver(this.name);
-        const cancellation = new CancellationTokenSource();
-        try {
-          const reply = this.#connection.sendRequest(method, params, cancellation.token);
-          // Servers with no signal of their own load a project inside the first request.
-          const isLoading = this.work.size > 0 || (!this.#hasAnswered && this.traits.loadsOnRequest);
-          const result = await call.wait(
-            reply,
-            isLoading ? this.name : `${this.name} to answer ${method}`,
-            isLoading ? "loading" : "timeout",
-          );
-          if (this.#ending) throw this.#ending;
-          this.#hasAnswered = true;
-          this.#options.onAnswer?.();
-          return result;
-        } catch (error) {
-          if (this.#ending) throw this.#ending;
-          if (error instanceof SextantError) {
-            if (!this.traits.neverCancel?.includes(method)) cancellation.cancel();
-            throw error;
-          }
-          const code = error instanceof ResponseError ? error.code : 0;
-          if (ASK_AGAIN.includes(code) && asks < MAX_ASKS) {
-            await this.#beforeAskingAgain(call, asks);
-            continue;
-          }
-          if (code === ErrorCodes.MethodNotFound)
-            throw new SextantError("unsupported", `${this.name} does not support ${method}.`);
-          const reason = messageOf(error)
-            .split(/\n\s+at /)[0]
-            ?.slice(0, 600);
-          throw new SextantError("server", `${this.name} failed on ${method}: ${reason}`, { cause: error });
-        }
-      }
-    });
-  }
-
-  /** The end of the server's work is the signal. Where it reports none, the pauses grow. */
-  async #beforeAskingAgain(call: Call, asks: number): Promise<void> {
-    const { endedAt } = this.work;
-    if (!this.work.isIdle) await this.settling?.settle(call, "project");
-    if (asks < ASKS_AT_ONCE) return;
-    await this.untilOrAfter(call, () => this.work.endedAt > endedAt, Math.min(2 ** asks, LONGEST_PAUSE_MS));
   }
 
   notify<Params>({ method }: NotificationType<Params>, params: NoInfer<Params>): void {
