@@ -100,6 +100,19 @@ test("a file is linked to its importers before it is created and after it is del
   expect(dependents("leaf.ts")).toEqual(["new.ts"]);
 });
 
+test("an import is found however its specifier is escaped", async () => {
+  const spellings = ["./l\\x65af", "./\\u006ceaf", "./le\\u{61}f", "./\\l\\eaf", "./le\\\naf", "./le\\\r\naf"];
+  const users = spellings.map((specifier, index) => [`user${index}.ts`, `import "${specifier}";`]);
+  const { dependents } = await indexed({ "leaf.ts": "export {};", ...Object.fromEntries(users) });
+  expect(dependents("leaf.ts")).toEqual(users.map(([name]) => name));
+});
+
+test("an import reaches a file whose accents are composed otherwise, as it does on macOS", async () => {
+  const decomposed = "café.ts".normalize("NFD");
+  const { dependents } = await indexed({ [decomposed]: "export {};", "user.ts": 'import "./caf\u00e9";' });
+  expect(dependents(decomposed)).toEqual(["user.ts"]);
+});
+
 test("importers that arrive in a burst are found", async () => {
   const { dependents, write, disk } = await indexed(CHAIN);
   expect(dependents("app.ts")).toEqual([]);

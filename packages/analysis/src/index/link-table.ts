@@ -6,7 +6,7 @@ import { readForSearch } from "#lsp-client/files/sources.ts";
 import type { Links } from "../syntax/facts.ts";
 import type { ImportAddress, ModuleSystem } from "../syntax/modules.ts";
 import type { Family } from "./family.ts";
-import { ALL_WORDS, DOTS, filterOf, hashOf, holderOf, type WordFilter, wordsIn } from "./word-filter.ts";
+import { ALL_WORDS, DOTS, filterOf, hashOf, holderOf, unescaped, type WordFilter, wordsIn } from "./word-filter.ts";
 
 /** A larger file is generated, and parsing it would stall every call. Its words stand in for its imports. */
 export const PARSED_BYTES = 2 * 1024 * 1024;
@@ -123,7 +123,7 @@ export class LinkTable {
     const { mayImportPackage } = this.#family.system;
     // Many packages are named by common words, and reading a file again costs far less than parsing it.
     const mayImport = (path: string) =>
-      !isInstalled || (mayImportPackage?.(readForSearch(path)?.toString() ?? "", name) ?? true);
+      !isInstalled || (mayImportPackage?.(unescaped(readForSearch(path)?.toString() ?? ""), name) ?? true);
     const search = `${isInstalled ? "package" : "folder"}:${name}`;
     if (!this.#keyParts.has(part) && !this.#candidates.has(search)) {
       for (const path of this.#unparsedHolders(name))

@@ -1,3 +1,5 @@
+import { folded } from "#lsp-client/files/spellings.ts";
+
 /**
  * A Bloom filter of the words in a file, held as a string of bytes. It never denies a word that is there, and claims
  * about one in a thousand that is not. Words are runs of ASCII letters, digits and `_`, in any case.
@@ -16,6 +18,7 @@ export const DOTS = "_dots_";
 const BYTES_A_WORD = 2;
 const PROBES = 7;
 const NEWLINE = 10;
+const RETURN = 13;
 const DOT = 46;
 const SLASH = 47;
 const BACKSLASH = 92;
@@ -30,19 +33,33 @@ const LETTERS = Uint8Array.from({ length: 256 }, (_, byte) => {
 const mix = (hash: number, byte: number) => Math.imul(hash ^ byte, 0x01000193);
 const SEED = 0x811c9dc5 | 0;
 
-/** A number for a text in any case, small enough for the engine to store without a box. */
+/** A number for a name however a disk spells it, small enough for the engine to store without a box. */
 export function hashOf(text: string): number {
-  const lowered = text.toLowerCase();
+  const lowered = folded(text);
   let hash = SEED;
   for (let index = 0; index < lowered.length; index++) hash = mix(hash, lowered.charCodeAt(index));
   return hash >> 2;
 }
 
-/** The hashes of the words in `bytes`. With `quotes`, only of those that follow one of them on their line. */
-export function wordsIn(bytes: Uint8Array, quotes = ""): Set<number> {
+/** A backslash with a character's code, a line break or any other character. */
+const ESCAPE = /\\(?:x([\da-f]{2})|u\{([\da-f]+)\}|u(?:0000)?([\da-f]{4})|([0-7]{1,3})|\r?\n|(.))/gi;
+
+/** A text as a string literal would read it, as far as its ASCII words go. */
+export function unescaped(text: string): string {
+  return text.replace(ESCAPE, (_, byte, point, unit, octal, other = "") => {
+    const hex = byte ?? point ?? unit;
+    if (!hex && !octal) return other;
+    return String.fromCharCode(Math.min(hex ? Number.parseInt(hex, 16) : Number.parseInt(octal, 8), 255));
+  });
+}
+
+/**
+ * The hashes of the words in `bytes`. With `quotes`, only of those that follow one of them on their line, both as they
+ * are written and with their escapes read.
+ */
+export function wordsIn(bytes: Buffer, quotes = "", words = new Set<number>(), readsEscapes = !!quotes): Set<number> {
   const isQuote = new Uint8Array(256);
   for (const quote of quotes) isQuote[quote.charCodeAt(0)] = 1;
-  const words = new Set<number>();
   const addWordAt = (start: number) => {
     let end = start;
     let hash = SEED;
@@ -53,8 +70,11 @@ export function wordsIn(bytes: Uint8Array, quotes = ""): Set<number> {
   };
   for (let index = 0; index < bytes.length; index++) {
     if (quotes) while (index < bytes.length && !isQuote[bytes[index] as number]) index++;
-    while (index < bytes.length && bytes[index] !== NEWLINE) {
+    const start = index;
+    let hasEscapes = false;
+    while (index < bytes.length && (bytes[index] !== NEWLINE || (hasEscapes && isContinued(bytes, index)))) {
       if (!LETTERS[bytes[index] as number]) {
+        hasEscapes ||= bytes[index] === BACKSLASH;
         if (isQuote[bytes[index] as number] && endsInDots(bytes, index)) words.add(hashOf(DOTS));
         index++;
       } else {
@@ -63,8 +83,14 @@ export function wordsIn(bytes: Uint8Array, quotes = ""): Set<number> {
         index = addWordAt(index);
       }
     }
+    if (hasEscapes && readsEscapes)
+      wordsIn(Buffer.from(unescaped(bytes.toString("latin1", start, index)), "latin1"), quotes, words, false);
   }
   return words;
+}
+
+function isContinued(bytes: Uint8Array, lineEnd: number): boolean {
+  return bytes[lineEnd - (bytes[lineEnd - 1] === RETURN ? 2 : 1)] === BACKSLASH;
 }
 
 function endsInDots(bytes: Uint8Array, end: number): boolean {
