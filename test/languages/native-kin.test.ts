@@ -34,7 +34,17 @@ func Open(v any) int {
           "//go:build !linux\n\npackage store\n\nfunc sep() int { return 2 }\n\nfunc twice() int { return sep() * Open(nil) }\n",
         "store/slow.go":
           "//go:build slow\n\npackage store\n\ntype pair struct{ sep int }\n\nfunc (f File) slow(p pair) int { return sep() + p.sep + f.Size() }\n",
-        "store/store_test.go": "package store\n\nfunc ExampleOpen_empty() { Open(nil) }\n",
+        "store/store_test.go": `package store
+
+import "testing"
+
+func ExampleOpen_empty() { Open(nil) }
+
+func TestAll(t *testing.T) {
+	t.Run("Open", func(*testing.T) {})
+	t.Run("Size", func(*testing.T) {})
+}
+`,
         "extra.go": '//go:build slow\n\npackage main\n\nimport db "example.test/m/store"\n\nvar _ = db.Open(nil)\n',
         "main.go": `package main
 

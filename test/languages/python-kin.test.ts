@@ -208,3 +208,16 @@ print(json.dumps(printer, cls=Encoder), globals()["run_" + "FAST".lower()]())
   expect((await p.refuses(p.rename({ file: "main.py", symbol: "do_greet" }, "fresh"))).text).toContain("cmd");
   for (const name of ["reset", "visit_rome"]) await p.landsWhole(name, "fresh");
 });
+
+testWith("python3")("a doctest holds up a rename where the project runs its doctests", async () => {
+  const p = await judgedProject(
+    "Python",
+    { "sums.py": 'def tally(n):\n    """Use tally like this.\n\n    >>> tally(1)\n    2\n    """\n    return n + 1\n' },
+    [python("-m", "doctest", "sums.py")],
+  );
+  const place = p.at("sums.py", "tally");
+  await p.applies(p.rename(place, "count"));
+  p.write("pytest.ini", "[pytest]\naddopts = --doctest-modules\n");
+  expect(await p.possibleUses(place, "count")).toEqual([">>> tally(1)"]);
+  await p.applies(p.rename(place, "count", { also: "uses" }), p.stillRuns);
+});

@@ -15,6 +15,8 @@ const FACTS_QUERY = `
  (receive_statement left: (_ (identifier) @local)) (type_switch_statement alias: (_ (identifier) @local))]
 [(field_identifier) (label_name) (package_identifier)] @label
 (package_clause (_) @package)
+(call_expression function: (selector_expression field: (_) @method (#eq? @method "Run"))
+  arguments: (argument_list . (interpreted_string_literal) @title . (_) .))
 `;
 
 /** What tells the meaning of a name in a file that no server builds. All by where the name starts. */
@@ -27,16 +29,19 @@ export interface GoFacts {
   labels: Set<number>;
   /** By name: the top-level declarations in which something local has it. */
   locals: Map<string, Extent[]>;
+  /** The first of two arguments to `Run`, which in a test file is the title of a subtest. */
+  titles: Extent[];
   packageName?: Extent;
 }
 
 export function readGoFacts(text: string, _path: string, grammars: Grammars): GoFacts {
   const grammar = grammars.get("go");
-  const facts: GoFacts = { operands: new Map(), keys: new Set(), labels: new Set(), locals: new Map() };
+  const facts: GoFacts = { operands: new Map(), keys: new Set(), labels: new Set(), locals: new Map(), titles: [] };
   grammar.parse(text, (root) => {
     for (const { captures } of grammar.query(FACTS_QUERY).matches(root)) {
       const [first, second] = captures;
-      if (second && first) facts.operands.set(second.node.startIndex, first.node.text);
+      if (second?.name === "title") facts.titles.push(extentOf(second.node));
+      else if (second && first) facts.operands.set(second.node.startIndex, first.node.text);
       else if (first?.name === "package") facts.packageName = extentOf(first.node);
       else if (first?.name === "key") facts.keys.add(first.node.startIndex);
       else if (first?.name === "label") facts.labels.add(first.node.startIndex);

@@ -53,6 +53,7 @@ export function goUses(search: UseSearch): UseRules {
           ? { kind: "convention", detail: "a directive" }
           : undefined;
       if (kind === "string" && isUnreflected(declared) && !isInImport(search, occurrence)) return "mention";
+      if (kind === "string" && isInTitle(search, occurrence)) return "mention";
       if (kind !== "code" || word !== search.name) return undefined;
       return isMember(declared) ? judgeMember(search, occurrence) : judgeTopLevel(search, declared, occurrence);
     },
@@ -65,6 +66,10 @@ function isUnreflected(declared: Declared): boolean {
   const { declaration, file } = declared;
   const isOffered = declaration.kind === "variable" && file.namespace?.at(-1) === "main";
   return declaration.role === "value" && !isMember(declared) && !isOffered;
+}
+
+function isInTitle({ code }: UseSearch, { path, at }: Occurrence): boolean {
+  return path.endsWith("_test.go") && !!code.derived(path, readGoFacts)?.titles.some((title) => holds(title, at.start));
 }
 
 function isInImport({ code }: UseSearch, { path, at }: Occurrence): boolean {

@@ -11,6 +11,7 @@ import { offsetsOfWord } from "#lsp-client/files/sources.ts";
 import { spanKey, startOf } from "#lsp-client/protocol/places.ts";
 import { PYTHON_CONVENTIONS } from "./conventions.ts";
 import { Classes, classOf } from "./kin-classes.ts";
+import { doctestJudge } from "./kin-doctests.ts";
 import { readPythonFacts } from "./kin-facts.ts";
 import { fixtureUses } from "./kin-fixtures.ts";
 import { judgeKeys } from "./kin-keys.ts";
@@ -61,6 +62,7 @@ function declaredUses(search: UseSearch, declared: Declared): UseRules {
   const isField = !!owner && declared.declaration.kind !== "method" && declared.declaration.role !== "type";
   const files = search.files.filter((path) => search.client.service.handles(path));
   let keys = new Map<string, Verdict>();
+  const judgeExample = doctestJudge(search, !!owner);
   return {
     async kin(): Promise<Kin[]> {
       const relatives = await classes.relativesOf(declared, files);
@@ -77,7 +79,9 @@ function declaredUses(search: UseSearch, declared: Declared): UseRules {
     judge(occurrence) {
       const { path, at, kind } = occurrence;
       if (kind === "code" && !owner && isSettingsModule(search, declared) && isSetting(occurrence)) return SETTING;
-      if (kind !== "string" || (isLocal(declared) && !owner)) return undefined;
+      if (isLocal(declared) && !owner) return undefined;
+      const example = judgeExample(occurrence);
+      if (example || kind !== "string") return example;
       return keys.get(`${path}:${at.start}`) ?? judgeEntry(search, occurrence, !!owner);
     },
     judgeResolved: async (occurrence, definitions) =>
