@@ -361,3 +361,28 @@ test("a file that a tool finds by its place is a possible use", async () => {
     expect(possible).toMatchObject([{ file, reason: expect.stringContaining(reason) }]);
   }
 });
+
+testWith("pytest")("a file's name in the output that a test expects is a possible use", async () => {
+  const p = await refactoring("Python", {
+    "shop/__init__.py": "",
+    "shop/box.py": "class Box: ...\n",
+    "test_shop.py": `"""All of shop.box is tested in test_shop.py and nowhere else."""
+import re, traceback
+from shop.box import Box
+
+class Own: ...
+
+def test_names():
+    assert "made a shop.box.Box just now" == f"made a {Box.__module__}.Box just now"
+    assert "a test_shop.Own object" == f"a {__name__}.Own object"
+    assert re.search(r'File ".*shop\\.py", line', traceback.format_stack()[-1])
+`,
+  });
+  for (const [from, to, lines] of [
+    ["shop/box.py", "shop/crate.py", ["test_shop.py:8"]],
+    ["test_shop.py", "test_store.py", ["test_shop.py:9", "test_shop.py:10"]],
+  ]) {
+    expect(places((await p.refuses(p.move(from, to))).possible)).toEqual(lines);
+    await p.applies(p.move(from, to, { also: "uses" }), () => run(p, "pytest", "-p", "no:cacheprovider"));
+  }
+});

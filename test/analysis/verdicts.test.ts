@@ -51,21 +51,21 @@ testWith(...AS_A_USER.slice(0, 1))("a folder that may not be listed is named, un
   const made = await project({
     ".gitignore": "data",
     "tsconfig.json": config(),
-    "src/a.ts": "export {};\n",
+    "src/a.ts": "export const size = 1;\n",
     ...closed,
   });
+  made.git("add", "src");
   const setMode = (mode) => ["src/closed", "data"].map((name) => chmodSync(made.path(name), mode));
   setMode(0);
   made.onClose(() => setMode(0o755));
-  for (const file of ["*", "src"]) {
-    const [program, ...args] = [...AS_A_USER, "node", join(repository, "dist/cli.js"), "diagnostics", file];
-    const { stdout } = spawnSync(program, [...args, "--no-daemon", "--timeout", "100"], {
-      cwd: made.root,
-      env: process.env,
-      encoding: "utf8",
-    });
-    expect(stdout).toMatch(/^Partial: src\/closed\/ was not checked\. Permission/);
-  }
+  const answerTo = (...words) => {
+    const [program, ...args] = [...AS_A_USER, "node", join(repository, "dist/cli.js"), ...words];
+    const options = { cwd: made.root, env: process.env, encoding: "utf8" };
+    return spawnSync(program, [...args, "--no-daemon", "--timeout", "100"], options).stdout;
+  };
+  for (const file of ["*", "src"])
+    expect(answerTo("diagnostics", file)).toMatch(/^Partial: src\/closed\/ was not checked\. Permission/);
+  expect(answerTo("references", "--symbol", "size")).toMatch(/^Partial: src\/closed\/ may use it too.*Permission/);
 });
 
 for (const typescript5 of [false, true]) {

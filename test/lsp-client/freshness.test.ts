@@ -152,6 +152,16 @@ describe.each(Object.keys(METHODS))("the index, by %s", (method) => {
     expect(errorFiles(await check())).toEqual([shop.user]);
   });
 
+  test("sees an edit after a burst in another workspace of the same process", async () => {
+    const [{ check, write }, other] = [await open(shop), await open(shop, { "logs/0": "" })];
+    await other.call({ action: "symbols", file: shop.library });
+    expect(await check()).toMatchObject(clean);
+    for (let index = 0; index < 20_000; index++) writeFileSync(other.path(`logs/${index % 9000}`), "x");
+    write(shop.library, broken);
+    await other.call({ action: "symbols", file: shop.library });
+    expect(errorFiles(await check())).toEqual([shop.user]);
+  });
+
   test("goes on seeing a folder that was removed and made again, and a file after atomic saves", async () => {
     const { check, path, write, remove } = await open(shop);
     expect(await check()).toMatchObject(clean);

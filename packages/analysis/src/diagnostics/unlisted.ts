@@ -8,7 +8,7 @@ const GIT_FAILED =
 
 /** Makes gaps of the places under `folders` that may hold sources which the index does not list. */
 export function noteUnlisted({ workspace, call, router }: Scope, folders: string[], checked: string[]): void {
-  const { closedFolders, mayBeTracked } = workspace.disk.blindSpots();
+  const mayBeTracked = workspace.disk.mayBeTracked();
   const known = new Set(mayBeTracked.files.length > 0 ? checked : []);
   const isSource = (path: string) =>
     !known.has(path) && router.checkers(path).some(({ service, config }) => service && !config.secondary);
@@ -18,9 +18,15 @@ export function noteUnlisted({ workspace, call, router }: Scope, folders: string
     const paths = all.filter((path) => folders.some((folder) => isInside(folder, path))).sort();
     if (paths.length > 0) call.gaps.add({ kind: "unchecked", paths, cause });
   };
-  note(closedFolders.map(asFolder), CLOSED);
+  note(workspace.disk.closedFolders().map(asFolder), CLOSED);
   note(
     ignored.filter((path) => !isBuildOutput(workspace.root, path)),
     GIT_FAILED,
   );
+}
+
+/** Makes a search partial if git tracks files in a folder that it cannot go through. */
+export function noteClosedFolders({ workspace: { disk, root }, call }: Scope): void {
+  const paths = disk.closedFolders().filter((folder) => disk.listTracked(folder, root).length > 0);
+  if (paths.length > 0) call.gaps.add({ kind: "unsearched", paths: paths.map((path) => path + sep), cause: CLOSED });
 }

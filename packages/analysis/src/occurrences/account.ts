@@ -5,6 +5,7 @@ import { isClosed, offsetsOfWord } from "#lsp-client/files/sources.ts";
 import { statIfExists } from "#lsp-client/files/stamps.ts";
 import type { Span } from "#lsp-client/protocol/places.ts";
 import { covers, spanKey, startOf } from "#lsp-client/protocol/places.ts";
+import { noteClosedFolders } from "../diagnostics/unlisted.ts";
 import type { Declared } from "../queries/declared.ts";
 import { wordAt } from "../queries/mentions.ts";
 import { declaredAtPlace } from "../queries/outline.ts";
@@ -191,6 +192,7 @@ function collect(scope: Scope, inquiry: Inquiry, known: Map<string, Hit[]>) {
       } else occurrences.push(occurrencesIn(workspace, { path, source }, word, known.get(path) ?? []));
     }
   }
+  if (!reach.locality) noteClosedFolders(scope);
   const closedCode = [...closed].filter((path) => reach.isKindred(path));
   if (closedCode.length > 0) {
     const cause = "This user may not read them. Change their permissions.";

@@ -3,6 +3,7 @@
 (comment) @comment
 ((comment) @comment.free (#match? @comment.free "^#(!|.*-\\*- *coding)"))
 (string) @string
+(module . (comment)* . (expression_statement . (string) @string.prose .))
 (function_definition body: (block . (expression_statement . (string) @string.prose .)))
 (class_definition body: (block . (expression_statement . (string) @string.prose .)))
 (interpolation) @code

@@ -1,11 +1,11 @@
 import { existsSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
+import { Cached } from "../cached.ts";
 import { cachedTrackedFiles } from "../config/tracked.ts";
 import type { Environment } from "../config/types.ts";
 import { SextantError } from "../errors.ts";
 import { hasOrderedEvents } from "./barrier.ts";
-import type { BlindSpots } from "./blind-spots.ts";
-import { blindSpotsOf } from "./blind-spots.ts";
+import { closedFoldersOf, type MayBeTracked, mayBeTrackedIn } from "./blind-spots.ts";
 import { ChangeBatch } from "./change-batch.ts";
 import { FileEvents } from "./file-events.ts";
 import type { Folder } from "./folder.ts";
@@ -36,6 +36,7 @@ export class Disk {
   readonly #changes: ChangeBatch;
   readonly #listings: Listings;
   readonly #git: GitIgnores;
+  readonly #closedFolders = new Cached<string[]>();
   readonly #wanted = new Set<string>();
   #running: Promise<void> = Promise.resolve();
   #queued: Promise<void> | undefined;
@@ -115,9 +116,14 @@ export class Disk {
     return !!this.#tree?.find(path)?.entered || this.isIndexed(path);
   }
 
-  /** What `files` may lack. */
-  blindSpots(): BlindSpots {
-    return blindSpotsOf(this.#tree, this.#git);
+  /** The folders that this user may not list, whose files `files` lacks. */
+  closedFolders(): string[] {
+    return this.#closedFolders.get(this.layoutVersion, () => closedFoldersOf(this.#tree));
+  }
+
+  /** What `files` takes for ignored, although git may track it. */
+  mayBeTracked(): MayBeTracked {
+    return mayBeTrackedIn(this.#tree, this.#git);
   }
 
   /** Whether a file is not the workspace's own: git ignores it, or it lies in a package or another repository. */
@@ -204,7 +210,7 @@ export class Disk {
     if (!tree) return this.#indexFirst();
     // A root inside the workspace cannot be replaced without an event in some folder above it.
     const mayBeReplaced = ({ path }: Folder) =>
-      !flushed || count > 0 || path === this.root || !isInside(this.root, path);
+      !flushed || isBurst || count > 0 || path === this.root || !isInside(this.root, path);
     for (const root of [...tree.roots.values()].filter(mayBeReplaced)) tree.renewRoot(root);
     if (flushed && this.#events.isOn && !isBurst) this.#events.revisit(tree, touched, this.root);
     else if (this.#events.isOn) for (const root of [...tree.roots.values()]) tree.rescan(root, true);

@@ -11,6 +11,9 @@ import type { Tree } from "./tree.ts";
 // The kernel drops events past 16,384 without telling us, and a runtime may merge those that it delivers.
 const BURST_EVENTS = 1000;
 
+/** All watches of one process share one kernel queue, so a burst in any workspace can cost every other an event. */
+let eventsInProcess = 0;
+
 /** The names that events came for, by folder. */
 type Touched = Map<Folder, Set<string>>;
 
@@ -22,6 +25,7 @@ export class FileEvents {
   readonly #mergedEvents = new MergedEvents();
   #touched: Touched = new Map();
   #count = 0;
+  #takenAt = eventsInProcess;
 
   constructor(treeNow: () => Tree | undefined) {
     this.#treeNow = treeNow;
@@ -34,7 +38,9 @@ export class FileEvents {
 
   /** After a burst, `touched` is not whole. */
   take(): { touched: Touched; count: number; isBurst: boolean } {
-    const taken = { touched: this.#touched, count: this.#count, isBurst: this.#count >= BURST_EVENTS };
+    const isBurst = this.#count >= BURST_EVENTS || eventsInProcess - this.#takenAt >= BURST_EVENTS;
+    const taken = { touched: this.#touched, count: this.#count, isBurst };
+    this.#takenAt = eventsInProcess;
     this.#touched = new Map();
     this.#count = 0;
     return taken;
@@ -67,6 +73,7 @@ export class FileEvents {
     if (!this.isOn) return undefined;
     try {
       const watcher = watch(folder.path, { persistent: false }, (_, name) => {
+        eventsInProcess++;
         this.#count += name ? 1 : BURST_EVENTS;
         if (this.#count >= BURST_EVENTS) this.#barrier.giveUp();
         else if (name) this.#touched.set(folder, (this.#touched.get(folder) ?? new Set<string>()).add(name));

@@ -7,11 +7,13 @@ import { isFailure } from "#lsp-client/errors.ts";
 import { ancestors, canonical, isBuildOutput } from "#lsp-client/files/paths.ts";
 import type { SourceText } from "#lsp-client/files/text.ts";
 import type { Span } from "#lsp-client/protocol/places.ts";
+import { noteClosedFolders } from "../../diagnostics/unlisted.ts";
 import { isDocument, isGenerated, isLockFile } from "../../occurrences/file-kinds.ts";
 import type { Possible, Reason } from "../../occurrences/rules.ts";
 import type { Extent } from "../../syntax/facts.ts";
 import { contains, outerFirst } from "../../syntax/nodes.ts";
 import type { Scope, Workspace } from "../../workspace.ts";
+import { isInData, ownNamePatterns } from "./expected-output.ts";
 import { textAt } from "./notations.ts";
 import type { MovedPart, Relocation } from "./relocation.ts";
 import type { PathFile, PathRules, Renamed, WrittenPath } from "./rules.ts";
@@ -74,6 +76,7 @@ export class PathSearch {
   async run(importers: string[], done: Edit[]): Promise<FoundPaths> {
     const { workspace, call } = this.#scope;
     const move = this.#move;
+    noteClosedFolders(this.#scope);
     const withPatterns = new Set<string>();
     for (const rules of this.#rules) {
       for (const word of rules.patternWords ?? []) {
@@ -163,11 +166,13 @@ export class PathSearch {
       const isDelimited = isQuoted(text, token) || ["(", "}"].includes(text.charAt(token.start - 1));
       // `config.json` is also how code reads a member, and `utils` is also a word.
       if (kind === "code" && !isQuoted(text, token)) continue;
-      if (spelling.isWeak && (isProse || kind) && !isDelimited && !textAt(file, token).includes("/")) continue;
+      const isExpected = this.#mayBeExpected(file, spelling, textAt(file, token));
+      const isWord = !isExpected && spelling.isWeak && (isProse || kind);
+      if (isWord && !isDelimited && !textAt(file, token).includes("/")) continue;
       const place = { ...spanOf(spelling), newText: spelling.newText };
       const isInText =
         kind === "comment" || (kind === "string" ? isInSentence(text, token) : isAfterCommentMark(text, token));
-      if (spelling.isWeak || spelling.isProse || isProse || isInText) this.#found.mentions.push(place);
+      if (!isExpected && (spelling.isWeak || spelling.isProse || isProse || isInText)) this.#found.mentions.push(place);
       else
         this.#found.possible.push({ ...place, reason: { kind: place.newText === undefined ? "lost path" : "path" } });
     }
@@ -180,7 +185,20 @@ export class PathSearch {
       ...words.flatMap((word) => asPath(word)[0] ?? bareNameAt(file, word, namesakes) ?? []),
       ...(words.length > 0 ? this.#names.flatMap((renamed) => namedSpellings(file, renamed)) : []),
       ...ownSpellings(file),
+      ...(file.path === file.newPath ? [] : ownNamePatterns(file).filter(() => this.#isTest(file.path))),
     ].sort(outerFirst);
+  }
+
+  /** Whether a test may compare it with the program's output. A bare `utils` counts only as the test's own module. */
+  #mayBeExpected(file: PathFile, spelling: Spelling, token: string): boolean {
+    const isOwnName = file.path !== file.newPath && (token.includes(".") || this.#names.length > 0);
+    const isSource = file.code.tracesImports(this.#move.from);
+    return isSource && (!spelling.isWeak || isOwnName) && isInData(file, spelling) && this.#isTest(file.path);
+  }
+
+  #isTest(path: string): boolean {
+    const { workspace } = this.#scope;
+    return !!workspace.languageOfFile(path)?.tests?.(workspace).isTestFile(path);
   }
 
   #namesakesOf({ from, isFolder }: MovedPart): string[] {
