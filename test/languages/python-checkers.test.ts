@@ -134,6 +134,13 @@ testWith("mypy")("mypy judges a rename before it is written, and leaves the disk
   expect((await rename("size")).text).toContain('"str" not callable');
   expect((await rename("amount")).text).not.toContain("error:");
   expect((await all(made)).text).toStartWith("OK");
+  for (const folder of ["one", "two"]) made.write(`${folder}/conftest.py`, 'size: int = ""\n');
+  const { diagnostics, certainty } = await all(made);
+  expect([certainty, ...diagnostics.map(({ file }) => file)]).toEqual([
+    "complete",
+    "one/conftest.py",
+    "two/conftest.py",
+  ]);
 });
 
 testWith("mypy")("a clone's mypy plugin runs only once its environment exists, and anew when it changes", async () => {

@@ -6,7 +6,7 @@ import type { Route } from "#lsp-client/servers/router.ts";
 import type { Service } from "#lsp-client/servers/service.ts";
 import { visitEach } from "../visit.ts";
 import type { Scope } from "../workspace.ts";
-import { type CheckOptions, checkOn, tidy } from "./check.ts";
+import { type CheckOptions, checkFiles, checkOn, tidy } from "./check.ts";
 import { UNREADABLE } from "./legibility.ts";
 import { leavesUnchecked } from "./pull.ts";
 import { noteUnlisted } from "./unlisted.ts";
@@ -89,7 +89,11 @@ export async function checkProject(
   const { call, router, workspace } = scope;
   const counted = (paths: string[]) => (service.config.isLinter ? [] : paths);
   try {
-    const { paths: listed, problems = [] } = (await service.parts.projects?.files?.(call, routed, (path) =>
+    const {
+      paths: listed,
+      problems = [],
+      passedOver = [],
+    } = (await service.parts.projects?.files?.(call, routed, (path) =>
       router.checkers(path).some((route) => route.service === service),
     )) ?? {
       paths: routed.filter((path) => !service.disk.isIgnored(path)),
@@ -99,10 +103,13 @@ export async function checkProject(
       .illegible(service, routed)
       .flatMap(({ path, reason }) => (reason === UNREADABLE && !service.disk.isIgnored(path) ? path : []));
     const paths = unreadable.length > 0 ? [...new Set([...listed, ...unreadable])] : listed;
-    const findings = await checkOn(scope, service, paths, { ...options, isWholeProject: true, isReport: true });
+    const findings = mergeFindings([
+      await checkOn(scope, service, paths, { ...options, isWholeProject: true, isReport: true }),
+      await checkFiles(scope, passedOver, { ...options, linters: false, isReport: true }),
+    ]);
     const excluded = new Set(findings.unchecked.filter(({ why }) => why === "excluded").map(({ path }) => path));
     return {
-      paths: counted(paths.filter((path) => service.checks(path) && !excluded.has(path))),
+      paths: counted([...paths, ...passedOver].filter((path) => service.checks(path) && !excluded.has(path))),
       problems: findings.problems.concat(problems),
       unchecked: findings.unchecked.filter(({ path }) => !excluded.has(path)),
     };

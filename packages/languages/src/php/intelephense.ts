@@ -63,7 +63,7 @@ export const intelephense: ServerAdapter = {
     async function checkOne(client: Client, call: Call, path: string, fileCount: number) {
       const text = client.overlay.get(path) ?? server.sources.read(path)?.text ?? "";
       if (Buffer.byteLength(text) > (files?.maxSize ?? DEFAULT_MAX_BYTES))
-        return notChecked([path], "excluded", "It is over the size in the setting intelephense.files.maxSize.");
+        return notChecked([path], "failed", "It is over the size in the setting intelephense.files.maxSize.");
       const wasOpen = client.documents.has(path);
       verdicts.delete(path);
       return whileOpen(client, call, path, fileCount, async () => {

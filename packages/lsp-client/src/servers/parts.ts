@@ -77,6 +77,8 @@ export interface ProjectFiles {
   paths: string[];
   /** What only the compiler finds in them. */
   problems?: Problem[];
+  /** Files of the project that this checker cannot take with the rest. They are checked as if they had been named. */
+  passedOver?: string[];
 }
 
 /** Knows which files a server's projects hold, and so where its searches end. */

@@ -23,12 +23,15 @@ interface Reply {
   isBlocked: boolean;
   /** The files whose errors it reports. */
   files: string[];
+  /** The files that it was not given because their modules' names clash, as those of two `conftest.py` do. */
+  passedOver: string[];
   imported: string[];
 }
 
 interface Verdict {
   problems: Problem[];
   files: Set<string>;
+  passedOver: string[];
   blocker: Problem | undefined;
 }
 
@@ -118,7 +121,8 @@ class Daemon {
     const blocker = reply.isBlocked ? problems.find(({ severity }) => severity === "error") : undefined;
     // A plugin that cannot be loaded is blamed on the configuration file.
     if (reply.isBlocked && !(blocker && server.handles(blocker.path))) throw failure(reply.messages.join("\n"));
-    return { problems, blocker, files: new Set([...reply.files, ...problems.map(({ path }) => path)]) };
+    const files = new Set([...reply.files, ...problems.map(({ path }) => path)]);
+    return { problems, blocker, files, passedOver: reply.passedOver.filter((path) => !files.has(path)) };
   }
 
   /** The files to take where the configuration names none. A folder with its own configuration is another project. */
@@ -174,11 +178,11 @@ function attach(server: Server, code: CodeIndex): ServerParts {
     checker,
     projects: {
       async files(call, routed) {
-        const { files, problems } = await daemon.verdict(call);
+        const { files, problems, passedOver } = await daemon.verdict(call);
         // It follows imports into generated code, which git may ignore.
         const listed = new Set(server.files);
         const isUnlisted = ({ path }: Problem) => !listed.has(path) && isInside(server.root, path);
-        return { paths: routed.filter((path) => files.has(path)), problems: problems.filter(isUnlisted) };
+        return { paths: routed.filter((path) => files.has(path)), problems: problems.filter(isUnlisted), passedOver };
       },
     },
     effectOf({ path, type }) {

@@ -219,6 +219,7 @@ class Project:
         self.has_own_targets = self.has_local_partial_types = self.counts_bytes = False
         self.candidates = []
         self.clashing_folders = set()
+        self.passed_over = []
         self.sources = (None, [])
         self.graph = []
         self.last = (None, None, None)
@@ -256,20 +257,23 @@ class Project:
         for path in sorted({*self.candidates, *drafted}, key=lambda path: (path.count(os.sep), path[-1] != "i", path)):
             parts = os.path.relpath(path).split(os.sep)
             steps = [os.path.join(*parts[: count + 1]) for count in range(len(parts))]
-            is_skipped = any(part.startswith(".") for part in parts) or os.path.dirname(path) in self.clashing_folders
-            if is_skipped or not self.files.isfile(path):
+            if any(part.startswith(".") for part in parts) or not self.files.isfile(path):
                 continue
             if any(matches_exclude(step, options.exclude, self.files, False) for step in steps):
                 continue
             with contextlib.suppress(InvalidSourceList):
                 for source in create_source_list([steps[-1]], options, self.files):
-                    by_module.setdefault(source.module, source)
+                    is_clashing = os.path.dirname(path) in self.clashing_folders
+                    taken = None if is_clashing else by_module.setdefault(source.module, source)
+                    if not taken or taken.path not in (source.path, source.path + "i"):
+                        self.passed_over.append(path)
         return list(by_module.values())
 
     def targets(self, layout):
         if self.sources[0] != layout:
             targets, options = self.configure()
             self.has_own_targets = bool(targets)
+            self.passed_over = []
             self.sources = (layout, targets or self.default_targets(options))
         return list(self.sources[1])
 
@@ -340,6 +344,7 @@ class Project:
             "countsBytes": self.counts_bytes,
             "isBlocked": is_blocked,
             "files": sorted({os.path.abspath(module.path) for module in modules if module.path}),
+            "passedOver": self.passed_over,
             "imported": imported_files(),
         }
         self.graph = [state.path for state in graph.values() if state.path]
