@@ -44,6 +44,39 @@ for (const [program, files] of Object.entries(BROKEN)) {
   );
 }
 
+for (const types of ["projectService", "project"]) {
+  const modules = ["eslint", "typescript", "typescript-eslint"];
+  testWith("vscode-eslint-language-server", ...modules.map(npmPackage))(
+    `an ESLint rule that uses types sees other files as they are now, with ${types}`,
+    async () => {
+      const saves = (name, keyword = "") => `export ${keyword} function ${name}() {}\n`;
+      const made = await project({
+        "tsconfig.json": '{ "compilerOptions": { "lib": ["es2020"], "types": [] } }',
+        "eslint.config.mjs": `import ts from "typescript-eslint";
+          export default [{ ignores: ["made.ts"] }, ts.configs.base, { files: ["*.ts"],
+            languageOptions: { parserOptions: { ${types}: true } },
+            rules: { "@typescript-eslint/no-floating-promises": "error" } }];`,
+        "save.ts": saves("save"),
+        "made.ts": saves("send"),
+        "main.ts": 'import { save } from "./save";\nimport { send } from "./made";\nsave();\nsend();\n',
+      });
+      linkModules(made, modules);
+      const floating = async (file = "main.ts") => {
+        const { certainty, text, diagnostics } = await made.call({ action: "diagnostics", file });
+        expect(certainty, text).toBe("complete");
+        return places(diagnostics);
+      };
+      expect(await floating()).toEqual([]);
+      made.write("save.ts", saves("save", "async"));
+      expect(await floating()).toEqual(["main.ts:3"]);
+      made.write("made.ts", saves("send", "async"));
+      expect(await floating("*.ts")).toEqual(["main.ts:3", "main.ts:4"]);
+      await made.call({ action: "diagnostics", file: "save.ts", text: saves("save") });
+      expect(await floating()).toEqual(["main.ts:3", "main.ts:4"]);
+    },
+  );
+}
+
 testWith("biome")(
   "a command-line linter follows its ignores, counts columns in UTF-16 and checks earlier text",
   async () => {

@@ -7,6 +7,7 @@ import { notChecked } from "#lsp-client/protocol/problem.ts";
 import { toUri } from "#lsp-client/protocol/uri.ts";
 import type { ServerAdapter } from "#lsp-client/servers/adapter.ts";
 import { layered } from "#lsp-client/servers/launch.ts";
+import { isIgnoredNotice, TypedFiles } from "./eslint-types.ts";
 import { packageFrom } from "./node-packages.ts";
 
 /** The server reads each of these without a default of its own. */
@@ -14,7 +15,8 @@ const SETTINGS = {
   validate: "on",
   run: "onType",
   nodePath: null,
-  onIgnoredFiles: "off",
+  // Only this warning tells a file that ESLint ignores from a clean one.
+  onIgnoredFiles: "warn",
   quiet: false,
   format: false,
   experimental: {},
@@ -24,6 +26,7 @@ const SETTINGS = {
   codeAction: { disableRuleComment: { enable: false }, showDocumentation: { enable: false } },
 };
 
+const TYPED_PARSERS = ["typescript-eslint", "@typescript-eslint/parser", "eslint-config-next"];
 const STATUS_OK = 1;
 
 export const eslint: ServerAdapter = {
@@ -40,7 +43,8 @@ export const eslint: ServerAdapter = {
       workspaceFolder: { uri: toUri(root), name: basename(root) },
       workingDirectory: { directory: root },
     };
-    return { ...launch, settings: layered(SETTINGS, place, launch.settings) };
+    const parser = TYPED_PARSERS.find((name) => packageFrom(root, name, request));
+    return { ...launch, settings: layered(SETTINGS, place, launch.settings), toolchain: { parser } };
   },
 
   attach(server) {
@@ -56,15 +60,17 @@ export const eslint: ServerAdapter = {
         else linted.delete(uri);
       }
     };
+    const typed = server.launch.toolchain?.parser ? new TypedFiles(server) : undefined;
     // When ESLint itself fails, the report is empty. Only the status before it tells that from a clean file.
-    const check = onServer(server, (client, call, paths) =>
-      checkOpened(client, call, paths, async (path) => {
+    const check = onServer(server, async (client, call, paths) => {
+      await typed?.refresh(client, call, paths);
+      return checkOpened(client, call, paths, async (path) => {
         const problems = await pull(client, call, path);
-        if (linted.has(toUri(path))) return problems;
+        if (linted.has(toUri(path))) return problems.filter((problem) => !isIgnoredNotice(problem));
         const cause = lastError ? `: ${lastError}` : ".";
         return notChecked([path], "failed", `ESLint failed${cause} Run \`npx eslint\` for the details.`);
-      }),
-    );
-    return { checker: { check }, sync: () => ({ onNotification }) };
+      });
+    });
+    return { checker: { check }, sync: () => ({ onNotification, ...typed?.sync }) };
   },
 };
