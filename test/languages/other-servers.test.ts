@@ -133,3 +133,45 @@ test("Roslyn is told of the solution above the project, and waited for", async (
   expect(places(locations)).toEqual(["app/a.toy:1", "app/b.toy:1"]);
   expect(home.read("log.jsonl")).toContain(p.uri("All.sln"));
 });
+
+testWith("R")("R: a search is partial while the server has not parsed a file", async () => {
+  const made = await project({ ...CONFORMANCE["r-languageserver"].files, "R/more.R": "more <- tally(1\n" });
+  const search = () => made.call({ action: "references", file: "R/lib.R", line: 1, symbol: "tally" });
+  expect(await search()).toMatchObject({ certainty: "partial", text: expect.stringMatching(/^Partial: R\/more\.R/) });
+  made.write("R/more.R", "more <- tally(1)\n");
+  const { certainty, locations } = await search();
+  expect([certainty, ...places(locations)]).toEqual(["complete", "R/lib.R:1", "R/main.R:1", "R/more.R:1"]);
+});
+
+for (const [program, file, text, more] of [
+  ["vscode-json-language-server", "a.json", '{ "$schema": "URL", "size": "big" }'],
+  ["yaml-language-server", "a.yaml", "# yaml-language-server: $schema=URL\nsize: big\n"],
+  ["taplo", "a.toml", '#:schema URL\nsize = "big"\n'],
+  [
+    "tombi",
+    "a.toml",
+    '#:schema URL\n\nsize = "big"\n',
+    { "lsp.json": '{ "tombi": {} }', "tombi.toml": "[schema.catalog]\npaths = []\n" },
+  ],
+]) {
+  testWith(program)(`${program} fetches a schema only in a trusted workspace`, async () => {
+    let fetches = 0;
+    const schema = { type: "object", properties: { size: { type: "number" } } };
+    // It answers late, so that a server which does not wait for it is caught.
+    const fetch = () => ++fetches && Bun.sleep(300).then(() => Response.json(schema));
+    const host = Bun.serve({ hostname: "127.0.0.1", port: 0, fetch });
+    // tombi asks for a host on loopback to be named.
+    const env = { ...process.env, TOMBI_SCHEMA_TRUSTED_HOSTS: host.hostname };
+    const made = await clone({ [file]: text.replace("URL", `${host.url}schema.json`), ...more }, { tool: { env } });
+    made.onClose(() => host.stop(true));
+    const offline = await check(made, file);
+    expect([fetches, offline.certainty, offline.diagnostics], offline.text).toEqual([0, "complete", []]);
+    expect(offline.text).toContain("sextant trust");
+    made.trust();
+    expect((await check(made, file)).text).toMatch(/number|float/i);
+  });
+}
+
+testWith("tombi")("tombi finds an empty file clean", async () => {
+  await expectErrors(await project({ "lsp.json": '{ "tombi": {} }', "a.toml": "" }), "a.toml", 0);
+});

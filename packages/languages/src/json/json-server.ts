@@ -3,6 +3,8 @@ import { onServer } from "#analysis/diagnostics/on-server.ts";
 import { pullOpened } from "#analysis/diagnostics/pull.ts";
 import type { Problem } from "#lsp-client/protocol/problem.ts";
 import type { ServerAdapter } from "#lsp-client/servers/adapter.ts";
+import { layered } from "#lsp-client/servers/launch.ts";
+import { offlineUntilTrusted, withoutRefusals } from "./remote-schemas.ts";
 
 /** Files whose readers take comments and trailing commas, whatever their extension says. */
 const LENIENT =
@@ -18,5 +20,8 @@ const diagnose: Diagnose = async (client, call, paths) => {
 
 export const jsonLanguageServer: ServerAdapter = {
   programs: ["vscode-json-language-server", "vscode-json-languageserver"],
-  attach: (server) => ({ checker: { check: onServer(server, diagnose) } }),
+  launch: offlineUntilTrusted(({ initOptions }) => ({
+    initOptions: layered({ handledSchemaProtocols: ["file"] }, initOptions),
+  })),
+  attach: (server) => ({ checker: { check: withoutRefusals(onServer(server, diagnose)) } }),
 };
