@@ -253,10 +253,11 @@ test("the hook watches a command in the worktrees that it names or starts in, an
   const top = cliWorktrees();
   for (const cwd of [".trees/nested", "../sibling"])
     await top.json(["references", "--cwd", cwd, "--symbol", "price", "--timeout", "60"], top.inMain);
+  const env = { ...process.env, TASK: top.path("sibling") };
   const run = async (tool_input, tree) => {
     const hook = async (hook_event_name) => {
       const event = { session_id: top.root, cwd: top.path("main"), hook_event_name, tool_name: "Bash", tool_input };
-      return (await top.sextant(["hook", "claude"], { input: JSON.stringify(event) })).stdout;
+      return (await top.sextant(["hook", "claude"], { input: JSON.stringify(event), env })).stdout;
     };
     top.write(`${tree}/lib/price.ts`, PRICE);
     await hook("PreToolUse");
@@ -266,6 +267,16 @@ test("the hook watches a command in the worktrees that it names or starts in, an
   expect(await run({ command: "cd .. && cd 'sibling'; make" }, "sibling")).toContain("../sibling/app/use.ts:2");
   expect(await run({ command: "make", workdir: ".trees/nested" }, "main/.trees/nested")).toContain("nested/app/use.ts");
   expect(await run({ command: "sed -i s/a/b/ ../other/lib/price.ts" }, "other")).toBe("");
+  for (const command of [
+    'make -C "$TASK"',
+    "up=..; sed -i s/a/b/ $up/sibling/lib/price.ts",
+    "for tree in sibling; do make -C ../$tree; done",
+    'sed -i s/a/b/ "$(cat where)/lib/price.ts"',
+  ])
+    expect(await run({ command }, "sibling"), command).toContain("../sibling/app/use.ts:2");
+  // Somebody else's change there is not blamed on a command that stays at home.
+  const atHome = 'cd "$(git rev-parse --show-toplevel)"; for f in *; do cp $f lib/$f.bak; echo $f $(date); done';
+  expect(await run({ command: atHome }, "sibling")).toBe("");
 });
 
 test("pi's extension answers for another worktree, and hears what a write or a command broke there", async () => {

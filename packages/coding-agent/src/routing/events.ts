@@ -23,8 +23,9 @@ export function splitEvent(
   }
   if (!Array.isArray(event?.files) || event.files.length === 0) {
     const cwd = resolve(reach.start, typeof event?.cwd === "string" ? event.cwd : "");
-    const named = typeof event?.command === "string" ? pathsInCommand(event.command, cwd, env) : [];
-    return new Map([reach.root, ...worktreesHolding([cwd, ...named], reach)].map((root) => [root, event]));
+    const related = [...worktreesOf(reach.root), ...(reach.hasNoProject ? [] : [reach.root])];
+    const named = typeof event?.command === "string" ? pathsInCommand(event.command, cwd, env, related) : [];
+    return new Map([reach.root, ...worktreesHolding([cwd, ...named], related, reach)].map((root) => [root, event]));
   }
   const byRoot = <File>(files: File[], pathOf: (file: File) => string) => {
     const groups = new Map<string, File[]>();
@@ -46,8 +47,7 @@ function rootsFor(file: string, reach: Reach): string[] {
 }
 
 /** A command that merely mentions an unrelated project opens no workspace there. */
-function worktreesHolding(paths: string[], reach: Reach): string[] {
-  const related = [...worktreesOf(reach.root), ...(reach.hasNoProject ? [] : [reach.root])];
+function worktreesHolding(paths: string[], related: string[], reach: Reach): string[] {
   // Most words name no path at all, and a new file has its folder to stand for it.
   const places = new Set(paths.map((path) => (statIfExists(path) ? path : dirname(path))));
   return [...places]
