@@ -88,6 +88,21 @@ test("only its owner can reach the socket, and a folder that others can reach is
   expect((await project.json(["references", ...AT_TOTAL], options)).locations).toHaveLength(5);
 });
 
+test("a new file gets its own caller's umask, and a confined caller shares no daemon with a free one", async () => {
+  const project = cliProject(SHOP);
+  const free = await project.daemonPid();
+  const under = (...prefix) => {
+    const sextant = (...args) => run(prefix[0], [...prefix.slice(1), "node", built(), ...args], { cwd: project.root });
+    project.onClose(() => sextant("stop"));
+    return sextant;
+  };
+  await under("sh", "-c", 'umask 077; exec "$@"', "sh")("insert", "src/key.ts", "--text", "export const key = 1;");
+  expect(statSync(project.path("src/key.ts")).mode & 0o777).toBe(0o600);
+  if (process.platform !== "linux" || readFileSync("/proc/self/status", "utf8").includes("NoNewPrivs:\t1")) return;
+  const confined = daemonPidIn((await under("setpriv", "--no-new-privs")("status")).stdout);
+  expect([typeof confined, confined === free]).toEqual(["number", false]);
+});
+
 test("--no-daemon and SEXTANT_DAEMON=0 start none", async () => {
   const project = cliProject(SHOP);
   expect((await project.json(["status", "--no-daemon"])).text).toContain("in-process");
