@@ -29,6 +29,11 @@ const MEANINGS = [
   [{ ...REFERENCES, line: "8", timeout: "60", page: 0 }, REFERENCES],
   [{ ...REFERENCES, line: 0 }, REFERENCES],
   [{ ...REFERENCES, action: "References" }, REFERENCES],
+  [{ action: "reference", path: "src/cart.ts", symbol: "total" }, REFERENCES],
+  [
+    { action: "workspace_symbols", query: "total" },
+    { action: "symbols", file: "*", query: "total" },
+  ],
   [{ action: "references", file: "src/cart.ts:8", symbol: "total" }, REFERENCES],
   [{ action: "references", file: "src/cart.ts:8:17" }, REFERENCES],
   [{ action: "references", file: "src/cart.ts(8,17)" }, REFERENCES],

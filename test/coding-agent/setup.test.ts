@@ -223,7 +223,7 @@ test("a linked settings file stays a link and keeps its mode", () => {
 test("without sextant on PATH, the host is given this installation's path", () => {
   const { cli, project, home, run, sextant } = user();
   home.remove("bin/sextant");
-  sextant("setup", "claude");
+  expect(sextant("setup", "claude").stdout).toContain("Do not commit");
   expect(settings(project, ".mcp.json").mcpServers.sextant).toEqual({ command: "node", args: [cli, "mcp"] });
   const { command } = settings(project, ".claude/settings.json").hooks.Stop[0].hooks[0];
   expect(run("sh", ["-c", command], { input: "{}" })).toEqual({ code: 0, stdout: "", stderr: "" });

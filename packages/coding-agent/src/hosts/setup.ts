@@ -43,6 +43,9 @@ interface Change {
   hadSextant: boolean;
 }
 
+const ONLY_HERE =
+  "These entries name this installation by its path, which teammates lack. Do not commit them, or use --user instead.";
+
 function applied(edits: FileEdit[], path: string, text: string): string {
   return edits.filter((edit) => edit.path === path).reduce((edited, { edit }) => edit(edited), text);
 }
@@ -128,6 +131,7 @@ function setUp(host: string, options: SetupOptions): void {
   else if (!remove) {
     const isUpdate = changes.every(({ hadSextant }) => hadSextant);
     if (isUpdate) console.log(`Sextant was already set up for ${host}. Its entries are now up to date.`);
+    if (project && setup.launcher.length > 1) console.log(ONLY_HERE);
     console.log(files.nextStep);
   }
 }

@@ -9,10 +9,11 @@ export const CHARACTER = "character";
 
 const TYPES: Record<string, { type: string }> = { ...parameters.properties, [CHARACTER]: { type: "integer" } };
 
-/** The names of Claude Code's own LSP tool, by their letters. */
+/** The names that other tools use, such as Claude Code's own LSP tool, by their letters. */
 const OTHER_PARAMETERS = new Map([
   ["operation", "action"],
   ["filepath", "file"],
+  ["path", "file"],
   ["column", CHARACTER],
 ]);
 const OTHER_ACTIONS = new Map([
@@ -44,9 +45,11 @@ function named(given: string, known: readonly string[], others: ReadonlyMap<stri
   return known.find((name) => lettersOf(name) === letters) ?? others.get(letters);
 }
 
-/** The action that `renameFile`, `rename-file` or `findReferences` means. */
+/** The action that `renameFile`, `rename-file`, `code_action` or `findReferences` means. */
 export function actionNamed(given: string): string | undefined {
-  return named(given, parameters.properties.action.enum, OTHER_ACTIONS);
+  const inOtherNumber = /s$/i.test(given) ? given.slice(0, -1) : `${given}s`;
+  const known = parameters.properties.action.enum;
+  return named(given, known, OTHER_ACTIONS) ?? named(inOtherNumber, known, OTHER_ACTIONS);
 }
 
 /** The parameter that `newName` or `filePath` means. */
@@ -106,7 +109,7 @@ export function respelled(input: LooseCall): LooseCall {
 /** Claude Code's `workspaceSymbol` comes with a file, which only says where to search. */
 function searchesWorkspace({ action, operation }: LooseCall): boolean {
   const given = action ?? operation;
-  return typeof given === "string" && lettersOf(given) === "workspacesymbol";
+  return typeof given === "string" && /^workspacesymbols?$/.test(lettersOf(given));
 }
 
 /** The file that a call names in any spelling, which `respelled` may have replaced. */
