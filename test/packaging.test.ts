@@ -4,7 +4,7 @@ import { cpSync, existsSync, readdirSync, readFileSync } from "node:fs";
 import { delimiter, dirname, join } from "node:path";
 import { built, cliProject, run } from "./support/cli.ts";
 import { AT_TOTAL, SHOP } from "./support/example.ts";
-import { folder, repository } from "./support/project.ts";
+import { folder, repository, testWith } from "./support/project.ts";
 
 // A user's environment: no Bun, and nothing that `npm test` set.
 const PATH = process.env.PATH.split(delimiter).filter((entry) => !existsSync(join(entry, "bun")));
@@ -130,4 +130,9 @@ test("the bundled libraries' licences are shipped", () => {
   for (const name of ["commander", "vscode-jsonrpc", "@modelcontextprotocol/server", "yaml", "tree-sitter-c"]) {
     expect(notices).toContain(`\n${name} `);
   }
+});
+
+testWith("actionlint")("the workflow passes actionlint", async () => {
+  const linted = await run("actionlint", [".github/workflows/platforms.yml"], { cwd: repository });
+  expect(linted).toEqual({ code: 0, stdout: "", stderr: "" });
 });

@@ -1,14 +1,17 @@
-// The Windows build of Node runs the packed build under Wine. Starting a server there is slow, so each test uses one for many cases.
+// The Windows build of Node runs the packed build, on Windows itself or under Wine.
+// Starting a server under Wine is slow, so each test uses one for many cases.
 import { afterAll, expect } from "bun:test";
 import { spawnSync } from "node:child_process";
 import { readdirSync, readFileSync, renameSync } from "node:fs";
 import { join } from "node:path";
 import { daemonPidIn, eventually } from "./support/cli.ts";
 import { SHOP } from "./support/example.ts";
-import { repository } from "./support/project.ts";
-import { startWindows, testOnWindows } from "./support/wine.ts";
+import { repository, testWith } from "./support/project.ts";
+import { startWindows, testOnWindows } from "./support/windows.ts";
+import { IS_WINDOWS, WINDOWS_NEEDS } from "./support/windows-machines.ts";
 
 const MINUTES = 60_000;
+const PYTHON = IS_WINDOWS ? "python" : "python3";
 let started: ReturnType<typeof startWindows> | undefined;
 const windows = () => (started ??= startWindows());
 afterAll(async () => (await started)?.close());
@@ -32,7 +35,10 @@ async function open(files) {
     const { text, servers } = await call({ action: "status" });
     const pids = [daemonPidIn(text), ...servers.flatMap(({ pid }) => pid ?? [])];
     expect(await living(pids)).toHaveLength(2);
-    expect(await made.sextant(["stop"])).toMatchObject({ code: 0, stdout: expect.stringMatching(/^Stopped .*C:\//) });
+    expect(await made.sextant(["stop"])).toMatchObject({
+      code: 0,
+      stdout: expect.stringMatching(/^Stopped .*[A-Z]:\//),
+    });
     await eventually(async () => (await living(pids)).length === 0);
   };
   const texts = () => Object.fromEntries(Object.keys(files).map((name) => [name, made.read(name)]));
@@ -43,7 +49,6 @@ testOnWindows(
   "npm installs it, and it sets up a host whose hook runs in cmd.exe",
   async () => {
     const { app, project } = await windows();
-    // Wine 8's cmd.exe cannot run this file, so it is only read.
     expect(readFileSync(join(app, "node_modules/.bin/sextant.cmd"), "utf8")).toContain("sextant-lsp\\dist\\cli.js");
     const { run, read, write, cwd, sextant, onClose } = project({
       "biome.json": "{}",
@@ -51,6 +56,8 @@ testOnWindows(
       "a.ts": "debugger;\n",
     });
     onClose(() => sextant(["stop"]));
+    // Wine 8's cmd.exe cannot run npm's launcher.
+    if (IS_WINDOWS) expect(await run("sextant --version")).toMatchObject({ code: 0, stderr: "" });
     expect(await sextant(["setup", "codex"])).toMatchObject({
       code: 0,
       stdout: expect.stringContaining(".codex/hooks.json"),
@@ -86,14 +93,14 @@ testOnWindows(
     const search = { action: "references", file: "src/cart.ts", line: 8, symbol: "total" };
     const found = await call(search);
     expect(found.text).toStartWith("Found 5 references in 3 files");
-    const rest = cwd.slice(2).replaceAll("\\", "/");
+    const [drive, rest] = [cwd[0].toLowerCase(), cwd.slice(2).replaceAll("\\", "/")];
     for (const file of [
       "SRC\\Cart.ts",
       `${cwd}\\src\\cart.ts`,
-      `c:${rest.toUpperCase()}/src/cart.ts`,
-      `/c:${rest}/src/cart.ts`,
-      `/c${rest}/src/cart.ts`,
-      `file:///c%3A${encodeURI(rest)}/src/cart.ts`,
+      `${drive}:${rest.toUpperCase()}/src/cart.ts`,
+      `/${drive}:${rest}/src/cart.ts`,
+      `/${drive}${rest}/src/cart.ts`,
+      `file:///${drive}%3A${encodeURI(rest)}/src/cart.ts`,
     ]) {
       expect([file, await call({ ...search, file })]).toEqual([file, found]);
     }
@@ -111,7 +118,7 @@ testOnWindows(
       [{ action: "callers", symbol: "total" }, "src/checkout.ts"],
       [{ action: "impact", symbol: "total" }, "checkout.ts"],
       [{ action: "unused", file: "SRC" }, "amountDue"],
-      [{ action: "definition", file: "src/cart.ts", line: 9, symbol: "reduce" }, "C:/app/node_modules/"],
+      [{ action: "definition", file: "src/cart.ts", line: 9, symbol: "reduce" }, (await windows()).packages],
     ]) {
       expect((await call(params)).text).toContain(named);
     }
@@ -157,7 +164,7 @@ testOnWindows(
   5 * MINUTES,
 );
 
-testOnWindows(
+testWith(...WINDOWS_NEEDS, PYTHON)(
   "Python: changes on disk, renames, moves, undo and the hook",
   async () => {
     const files = {
@@ -185,7 +192,7 @@ testOnWindows(
       { action: "move", symbol: "count", new_name: "shop\\steps.py" },
     ];
     for (const change of changes) await apply(change);
-    expect(spawnSync("python3", ["-B", path("main.py")], { encoding: "utf8" })).toMatchObject({ stdout: "3\n" });
+    expect(spawnSync(PYTHON, ["-B", path("main.py")], { encoding: "utf8" }).stdout.trim()).toBe("3");
     for (const _ of changes) await apply({ action: "undo" });
     expect(texts()).toEqual(files);
     await stop();

@@ -32,6 +32,5 @@ jobs:
           cache: npm
       - run: npm ci && npm run demo
       # With CI set, a test that lacks its server would fail. Without it, the test is skipped by name, as for a new user.
+      # On Windows, test/support/preload.ts also skips by name the files that need a POSIX system.
       - run: unset CI && npm ci && npm test
-        # Many tests need ps, sh, signals and symlinks, so on Windows the log is there to be read, and decides nothing.
-        continue-on-error: ${{ runner.os == 'Windows' }}

@@ -75,7 +75,8 @@ test("a current folder that was deleted is named as the cause", async () => {
   expect(result).toMatchObject({ code: 2, stderr: expect.stringContaining("current folder no longer exists") });
 });
 
-testWith("script")("a terminal gets colour and a progress line, and NO_COLOR is honoured", async () => {
+// `scriptreplay` shows that `script` is util-linux's. That of macOS takes other options.
+testWith("script", "scriptreplay")("a terminal gets colour and a progress line, and NO_COLOR is honoured", async () => {
   const { root } = cliProject(SHOP);
   const env = { ...process.env, TERM: "xterm-256color", CI: undefined, NO_COLOR: undefined, CLI: built() };
   const command = ["-qec", 'node "$CLI" diagnostics src', "/dev/null"];

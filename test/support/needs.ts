@@ -7,7 +7,8 @@ import { tmpdir } from "node:os";
 import { basename, delimiter, dirname, isAbsolute, join } from "node:path";
 import which from "which";
 
-const machine = { ...process.env };
+// Windows spells it `Path`, and a copy of the variables minds the case.
+const machine = { ...process.env, PATH: process.env.PATH };
 
 /** The folder that .ci/install-servers filled, if its variables are set. */
 const installed = machine.SEXTANT_TEST_MODULES && join(machine.SEXTANT_TEST_MODULES, "../..");

@@ -37,7 +37,7 @@ export function folder(files = {}, { git = true, typescript5 = false, under = tm
   }
   onTestFinished(async () => {
     for (const close of closers) await close();
-    rmSync(root, { recursive: true, force: true });
+    rmSync(root, { recursive: true, force: true, maxRetries: 10 });
   });
   return made;
 }

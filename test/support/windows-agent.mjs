@@ -1,11 +1,12 @@
-// Runs on the Windows build of Node, and does what a test on the Linux side asks. Node under Wine cannot use a Unix
+// Runs on the Windows build of Node, and does what a test asks. Node under Wine cannot use a Unix
 // pipe, so it connects to the test's port on loopback. Each line is one request, and gets one line back.
 import { spawn } from "node:child_process";
 import { createRequire } from "node:module";
 import { connect } from "node:net";
 import { createInterface } from "node:readline";
 
-process.env.USERPROFILE = process.argv[3];
+const [port, home, app] = process.argv.slice(2);
+process.env.USERPROFILE = home;
 const tools = new Map();
 
 const requests = {
@@ -23,7 +24,7 @@ const requests = {
 
   /** A call through the installed library to the daemon, which spares starting a process for each. */
   async call({ cwd, params }) {
-    const { createLspTool } = createRequire("C:/app/")("sextant-lsp");
+    const { createLspTool } = createRequire(`${app}/`)("sextant-lsp");
     if (!tools.has(cwd)) tools.set(cwd, createLspTool({ cwd, shared: true }));
     const { content, details } = await tools.get(cwd).execute(params);
     return { ...details, text: content[0].text };
@@ -41,7 +42,7 @@ const requests = {
   },
 };
 
-const socket = connect(Number(process.argv[2]), "127.0.0.1");
+const socket = connect(Number(port), "127.0.0.1");
 for await (const line of createInterface(socket)) {
   const { name, ...request } = JSON.parse(line);
   const reply = await Promise.resolve(request)
