@@ -122,6 +122,63 @@ test("a test that reaches the change through another process is selected, in any
   expect(testsOf(await p.call({ action: "impact", file: "test/label.test.js" }))).toEqual(["test/label.test.js calls"]);
 });
 
+test("a package's users reach its sources, although they import its build or its typings", async () => {
+  const manifest = (name, entries) => JSON.stringify({ name, type: "module", ...entries });
+  const p = await project({
+    "package.json": JSON.stringify({ workspaces: ["*"], scripts: { test: "node --test" } }),
+    ".gitignore": "dist\n",
+    "tax/package.json": manifest("tax", { main: "dist/index.js", types: "dist/index.d.ts" }),
+    "tax/src/index.ts": "export function rate() {}\n",
+    "tax/dist/index.js": "export function rate() {}\n",
+    "tax/dist/index.d.ts": "export declare function rate(): void;\n",
+    "tax/bundle.test.js": nodeTest("bundled", 'import "./dist/tax.min.js";', ""),
+    "fee/package.json": manifest("fee", { exports: { types: "./typings/index.d.ts", default: "./index.js" } }),
+    "fee/index.js": "export function fee() {}\n",
+    "fee/typings/index.d.ts": "export function fee(): void;\n",
+    "tip/package.json": manifest("tip", { main: "dist/tip.cjs" }),
+    "tip/src/index.ts": "export function tip() {}\n",
+    "shop/package.json": manifest("shop"),
+    "shop/cart.js": lines(
+      ...[
+        ["rate", "tax"],
+        ["fee", "fee"],
+        ["tip", "tip"],
+      ].map(([name, from]) => `import { ${name} } from "${from}";`),
+      "export const total = () => rate() + fee() + tip();",
+    ),
+    "shop/cart.test.js": nodeTest("pays", 'import { total } from "./cart.js";', "total();"),
+  });
+  for (const [file, symbol] of [
+    ["tax/src/index.ts", "rate"],
+    ["fee/index.js", "fee"],
+    ["tip/src/index.ts", "tip"],
+  ]) {
+    const answer = await p.call({ action: "impact", file, symbol });
+    expect(dependentsOf(answer)).toEqual(["1 total"]);
+    expect(testsOf(answer)).toEqual([
+      "shop/cart.test.js calls",
+      ...(symbol === "rate" ? ["tax/bundle.test.js imports"] : []),
+    ]);
+    expect((await p.call({ action: "references", file })).locations.map(({ file }) => file)).toEqual(["shop/cart.js"]);
+  }
+});
+
+test("a snapshot, a fixture and a mock select the tests that may read them", async () => {
+  const p = await project({
+    "package.json": JSON.stringify({ devDependencies: { jest: "29" } }),
+    "a/one.test.js": 'test("one", () => {});\n',
+    "a/two.test.js": 'test("two", () => {});\n',
+    "a/__snapshots__/one.test.js.snap": "",
+    "a/fixtures/wide/input.js": "1;\n",
+    "b/three.test.js": 'test("three", () => {});\n',
+    "__mocks__/fs.js": "module.exports = {};\n",
+  });
+  const selected = async (file) => (await p.call({ action: "impact", file })).tests.map(({ file }) => file);
+  expect(await selected("a/__snapshots__/one.test.js.snap")).toEqual(["a/one.test.js"]);
+  expect(await selected("a/fixtures/wide/input.js")).toEqual(["a/one.test.js", "a/two.test.js"]);
+  expect(await selected("__mocks__/fs.js")).toHaveLength(3);
+});
+
 test("the commands for vitest and jest run in the package that has the runner", async () => {
   const p = await project({
     "lib/tax.ts": "export const rate = () => 2;\n",

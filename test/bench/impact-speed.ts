@@ -1,14 +1,19 @@
-// Times `impact` of random functions against a whole check, and `unused "*"`. Run it alone on the machine.
-// `bun test/bench/impact-speed.ts [--count 31] [--dist DIR] [project...]`
+// Times `impact` of random functions in django against a whole check. With `--unused`, it times `unused "*"` on django
+// and effect, and prints its progress. Run it alone on the machine.
+// `bun test/bench/impact-speed.ts [--count 31] [--unused] [--dist DIR] [project...]`
+import { join } from "node:path";
 import { parseArgs } from "node:util";
+import { repository } from "./checkers.ts";
 import { build, library } from "./contenders.ts";
+import { environment } from "./environment.ts";
 import { functionsIn } from "./impact/functions.ts";
 import { workingCopy } from "./projects.ts";
 import { seeded } from "./random.ts";
 import { figure, machine, median, metOrNot, table } from "./report.ts";
+import { run } from "./run.ts";
 
 const { values, positionals } = parseArgs({
-  options: { count: { type: "string", default: "31" }, dist: { type: "string" } },
+  options: { count: { type: "string", default: "31" }, unused: { type: "boolean" }, dist: { type: "string" } },
   allowPositionals: true,
 });
 
@@ -26,46 +31,45 @@ async function series(copy, calls) {
   return results;
 }
 
-async function measure(name) {
-  const copy = await workingCopy(name);
-  try {
-    const functions = seeded(1).shuffle(functionsIn(copy)).slice(0, Number(values.count));
-    const impacts = await series(
-      copy,
-      functions.map(({ file, line, name }) => ({ action: "impact", file, line, symbol: name })),
-    );
-    const [check] = await series(copy, [{ action: "diagnostics", file: "*" }]);
-    const [cold, warm] = await series(copy, Array(2).fill({ action: "unused", file: "*" }));
-    const middle = median(impacts.map(({ ms }) => ms));
-    const times = [check.ms, impacts[0].ms, middle, Math.max(...impacts.slice(1).map(({ ms }) => ms))].map(figure);
-    const cut = impacts.filter(({ details }) => details.certainty !== "complete").length;
-    return [
-      name,
-      ...times,
-      metOrNot(middle < check.ms / 10),
-      `${cut} of ${impacts.length}`,
-      figure(cold.ms),
-      figure(warm.ms),
-      `${cold.details.symbols.length}, ${cold.details.certainty}`,
-    ];
-  } finally {
-    copy.remove();
-  }
+async function timeImpact(copy) {
+  const functions = seeded(1).shuffle(functionsIn(copy)).slice(0, Number(values.count));
+  const impacts = await series(
+    copy,
+    functions.map(({ file, line, name }) => ({ action: "impact", file, line, symbol: name })),
+  );
+  const [check] = await series(copy, [{ action: "diagnostics", file: "*" }]);
+  const middle = median(impacts.map(({ ms }) => ms));
+  return {
+    "Whole check": figure(check.ms),
+    "First impact": figure(impacts[0].ms),
+    "Median impact": figure(middle),
+    "Slowest later": figure(Math.max(...impacts.slice(1).map(({ ms }) => ms))),
+    "Under a tenth": metOrNot(middle < check.ms / 10),
+    Partial: `${impacts.filter(({ details }) => details.certainty !== "complete").length} of ${impacts.length}`,
+  };
+}
+
+async function timeUnused(copy) {
+  const args = [join(import.meta.dirname, "impact/progress.mjs"), values.dist ?? join(repository, "dist")];
+  const { stdout } = await run("node", args, { cwd: copy.root, env: environment(copy) });
+  const { updates, ms, details } = JSON.parse(stdout);
+  for (const { at, text } of updates) console.error(`${copy.name} ${(at / 1000).toFixed(1)} s: ${text}`);
+  const times = [0, ...updates.map(({ at }) => at), ms];
+  return {
+    Files: details.checkedFiles,
+    Time: figure(ms),
+    "Progress updates": updates.length,
+    "Longest silence": figure(Math.max(...times.slice(1).map((at, index) => at - times[index]))),
+    Dead: details.symbols.length,
+    Certainty: details.certainty,
+  };
 }
 
 if (!values.dist) await build();
+const [measure, names] = values.unused ? [timeUnused, ["django", "effect"]] : [timeImpact, ["django"]];
 const rows = [];
-for (const name of positionals.length > 0 ? positionals : ["django", "effect"]) rows.push(await measure(name));
-const titles = [
-  "Project",
-  "Whole check",
-  "First impact",
-  "Median impact",
-  "Slowest later",
-  "Under a tenth",
-  "Cut short",
-  "First unused",
-  "Second unused",
-  "Dead",
-];
-console.log(`${await machine()}. Times are in ms.\n\n${table(titles, rows)}`);
+for (const name of positionals.length > 0 ? positionals : names) {
+  const copy = await workingCopy(name);
+  rows.push({ Project: name, ...(await measure(copy).finally(copy.remove)) });
+}
+console.log(`${await machine()}. Times are in ms.\n\n${table(Object.keys(rows[0]), rows.map(Object.values))}`);

@@ -15,7 +15,7 @@ import { Confirmer, isAbstract, withServers } from "./confirm.ts";
 import { type Dependent, DependentSearch, type Step } from "./dependents.ts";
 import { importsOf } from "./importers.ts";
 import type { Loaders } from "./loaders.ts";
-import { loadersOf, loads, stringsNaming } from "./loaders.ts";
+import { isTestData, loadersOf, loads, stringsNaming } from "./loaders.ts";
 import { type Outsiders, outsidersOf } from "./processes.ts";
 import type { Difference } from "./revision.ts";
 import { Survey } from "./survey.ts";
@@ -85,7 +85,7 @@ export async function impactOfSymbol(scope: Scope, target: Target): Promise<Impa
 /** Adds the occurrences as first steps. With `unit`, only those that the syntax does not show. */
 function withOccurrences(graph: UseGraph, start: Start, found: Occurrences, unit?: Unit): Start {
   const { survey } = graph;
-  const { root } = survey.scope.workspace;
+  const { root, disk } = survey.scope.workspace;
   const { declarations, name } = found.subject;
   const homes = unit ? [] : declarations.filter(({ path }) => !isDependency(root, path));
   const more: Required<Start> = { paths: [...start.paths], units: [...start.units], steps: [], elsewhere: [] };
@@ -99,7 +99,7 @@ function withOccurrences(graph: UseGraph, start: Start, found: Occurrences, unit
   for (const span of [...found.confirmed, ...found.possible]) {
     const isSure = !("reason" in span);
     const file = survey.file(span.path);
-    if (isDependency(root, span.path)) continue;
+    if (isDependency(root, span.path) || disk.isIgnored(span.path)) continue;
     if (!file) {
       more.elsewhere.push({ path: span.path, range: span.range, name: "", distance: 1, isSure });
       continue;
@@ -222,6 +222,7 @@ function reportBlindSpots(survey: Survey, paths: string[], { files, folders }: L
   const code = others.get(true);
   if (code) call.gaps.add({ kind: "tests unknown", paths: code });
   const isLoaded = (path: string) =>
+    isTestData(survey, path) ||
     folders.some(({ folder }) => folder === dirname(path)) ||
     survey.importersOf(path).length > 0 ||
     stringsNaming(survey, path, (other) => files.has(other)).length > 0;

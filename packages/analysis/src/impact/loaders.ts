@@ -1,6 +1,6 @@
 import { basename, dirname, extname, resolve, sep } from "node:path";
 import { uniqueBy } from "#lsp-client/collections.ts";
-import { isInside } from "#lsp-client/files/paths.ts";
+import { ancestors, isInside } from "#lsp-client/files/paths.ts";
 import { longestWord } from "../index/name-index.ts";
 import { holds } from "../queries/declared.ts";
 import { regionAt } from "../syntax/lookup.ts";
@@ -15,6 +15,7 @@ const TEST_SETTINGS =
 
 const LOCK_FILE = /[.-]lock(\.\w+)?$|^go\.(mod|sum)$|^requirements.*\.txt$|^Cargo\.toml$/;
 const EXCLUDING_KEY = /(exclude|ignore|coverage)\w*["']? *[:=] *$/i;
+const DATA_FOLDER = /^(__)?(snapshots|fixtures)(__)?$/;
 const LIST_CHARS = 2000;
 
 /** The files that may load some others, directly or not, and so run their code. */
@@ -38,6 +39,9 @@ export async function loadersOf(survey: Survey, changed: string[]): Promise<Load
   const folders: Loaders["folders"] = changed
     .filter((path) => router.isManifest(path) || TEST_SETTINGS.test(basename(path)) || LOCK_FILE.test(basename(path)))
     .map((path) => ({ folder: dirname(path) }));
+  for (const path of changed.filter((path) => isTestData(survey, path))) {
+    for (const reader of readersOf(survey, path)) if (!files.has(reader)) files.set(reader, 1);
+  }
   const settings = workspace.disk.files({ key: "test settings", accepts: (name) => TEST_SETTINGS.test(name) });
   const isNew = (path: string) => !files.has(path) && !workspace.disk.isIgnored(path);
   let unsearched = changed;
@@ -60,6 +64,8 @@ export async function loadersOf(survey: Survey, changed: string[]): Promise<Load
       if (folder) folders.push({ folder, rules });
       if (survey.isTestFile(path) && !rules?.hasInlineTests) continue;
       for (const { file } of stringsNaming(survey, path, isNew)) namers.add(file.path);
+      if (!survey.isForTests(path))
+        for (const user of rules?.buildUsersOf?.(path) ?? []) if (isNew(user)) namers.add(user);
       for (const each of settings) if (isSetUpBy(survey, each, path)) folders.push({ folder: dirname(each), rules });
     }
     unsearched = [...namers];
@@ -68,6 +74,30 @@ export async function loadersOf(survey: Survey, changed: string[]): Promise<Load
   call.footprint.addFiles(files.keys());
   for (const path of changed) call.footprint.leaving.add(path);
   return { files, folders };
+}
+
+/** A snapshot or a fixture, which a test may find by listing its folder or by building its name. */
+export function isTestData(survey: Survey, path: string): boolean {
+  const isAmongTests =
+    survey.isForTests(path) ||
+    partsBelow(survey.scope.workspace.root, dirname(path)).some((name) => DATA_FOLDER.test(name));
+  const rules = survey.testRulesOf(path);
+  return (
+    isAmongTests &&
+    !survey.isTestFile(path) &&
+    !rules?.setsUp?.(path) &&
+    (!rules || survey.importersOf(path).length === 0)
+  );
+}
+
+/** The tests in the nearest folder that has any, or the one that the data is named after. */
+function readersOf(survey: Survey, data: string): string[] {
+  const { root, code } = survey.scope.workspace;
+  const tests = code.files().filter(survey.isTestFile);
+  const around = [...ancestors(dirname(data), root)].map((folder) => tests.filter((test) => isInside(folder, test)));
+  const nearest = around.find((own) => own.length > 0) ?? [];
+  const owners = nearest.filter((test) => basename(data).startsWith(`${basename(test)}.`));
+  return owners.length > 0 ? owners : nearest;
 }
 
 /** Whether a runner's settings name a file of the tests, as `setupFiles` and `--require` do. */

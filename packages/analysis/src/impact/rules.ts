@@ -92,6 +92,8 @@ export interface TestRules {
   testName?(declared: Declared): string | undefined;
   /** The folder whose tests all load this file without importing it. */
   setsUp?(path: string): string | undefined;
+  /** The files that import a build which may hold this source. */
+  buildUsersOf?(path: string): string[];
   /** What code writes to start a process or a browser, as words with spaces between. */
   processWords: string;
   /** The same for calling a service. */

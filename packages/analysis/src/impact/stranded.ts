@@ -112,7 +112,7 @@ class StrandedSearch {
       (!survey.rulesOf(file.path).isUnchecked?.(file.path) ||
         file.imports.some(({ at }) => this.#isReported(file.spanOf(at))));
     const uses = this.#graph
-      .usesOf(unit)
+      .namedUsesOf(unit)
       .filter((use) => mayMeanIt(use) && !isSeen(use) && !this.#isReported(spanOf(use.site)));
     // A member may still be inherited from a library.
     const doubted = uses.map((use): Use => (isSure(use) && isMember(unit) ? { ...use, certainty: "open" } : use));
@@ -136,7 +136,7 @@ class StrandedSearch {
     const breaks = (site: Site) =>
       !this.#isReported(spanOf(site)) && !this.#isWritten(site) && this.#breaks(site, before, after);
     const uses = this.#graph
-      .usesOf(now)
+      .namedUsesOf(now)
       .filter(({ site, certainty }) =>
         certainty === "sure" ? isUnchecked(site) : !hasRivals && this.#isLikely(now, site),
       )

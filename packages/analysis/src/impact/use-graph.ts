@@ -33,8 +33,21 @@ export class UseGraph {
     this.#members = new MemberUses(survey, this.meanings);
   }
 
-  /** The places that name it, other than imports and export lists. */
+  /** The places that name it, and those that hand on a module which offers it. */
   readonly usesOf = memoized((unit: Unit): Use[] => {
+    const named = this.namedUsesOf(unit);
+    const { isExported, role } = unit.declaration;
+    const isOffered =
+      isTopLevel(unit) &&
+      isExported &&
+      role !== "type" &&
+      role !== "block" &&
+      !this.survey.rulesOf(unit.file.path).injection?.(unit);
+    return isOffered ? named.concat(this.#sitesNaming(unit).modules.flatMap(this.wholeUsesOf)) : named;
+  });
+
+  /** The places that name it, other than imports and export lists. */
+  readonly namedUsesOf = memoized((unit: Unit): Use[] => {
     if (unit === unit.file.top || unit.declaration.role === "block") return [];
     const injection = this.survey.rulesOf(unit.file.path).injection?.(unit);
     if (injection) return this.#injectedUses(unit, injection);
@@ -109,17 +122,15 @@ export class UseGraph {
 
   #plainUses(unit: Unit): Use[] {
     const uses: Use[] = [];
-    const { sites, modules } = this.#sitesNaming(unit);
-    for (const site of sites) {
+    for (const site of this.#sitesNaming(unit).sites) {
       const certainty = site.form === "import" ? undefined : this.#judgePlain(unit, site);
       if (certainty && !this.isExportEntry(site)) uses.push({ site, certainty });
     }
-    const isOffered = isTopLevel(unit) && unit.declaration.isExported && unit.declaration.role !== "type";
-    return isOffered ? uses.concat(modules.flatMap(this.wholeUsesOf)) : uses;
+    return uses;
   }
 
   /** The sites of its name and of each alias that an import gives it, and the modules that are seen to offer it. */
-  #sitesNaming(unit: Unit): { sites: Site[]; modules: CodeFile[] } {
+  readonly #sitesNaming = memoized((unit: Unit): { sites: Site[]; modules: CodeFile[] } => {
     const { file: home, declaration } = unit;
     if (!isTopLevel(unit)) return { sites: home.sitesOf(wordOf(unit)), modules: [] };
     const sites = new Set<Site>();
@@ -153,7 +164,7 @@ export class UseGraph {
       }
     }
     return { sites: [...sites], modules: [...modules] };
-  }
+  });
 
   #judgePlain(unit: Unit, site: Site): Certainty | undefined {
     const { file, word, receivers, form, at } = site;

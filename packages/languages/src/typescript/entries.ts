@@ -1,4 +1,4 @@
-import { basename, dirname, extname, join, resolve } from "node:path";
+import { basename, extname, join } from "node:path";
 import { parse } from "jsonc-parser/lib/esm/main.js";
 import type { Node } from "oxc-parser";
 import type { EntryRules, Reading } from "#analysis/impact/rules.ts";
@@ -6,58 +6,23 @@ import { memoized } from "#analysis/impact/survey.ts";
 import { folderWith } from "#analysis/impact/test-paths.ts";
 import { holds } from "#analysis/queries/declared.ts";
 import type { Extent } from "#analysis/syntax/facts.ts";
-import { partsBelow, stringsIn, tableOf } from "#analysis/syntax/module-paths.ts";
-import { groupBy } from "#lsp-client/collections.ts";
-import { statIfExists } from "#lsp-client/files/stamps.ts";
+import { tableOf } from "#analysis/syntax/module-paths.ts";
 import { isComponent, scriptOf } from "../web/syntax.ts";
+import { BuiltFrom } from "./built-from.ts";
 import { SCRIPT_CONVENTIONS } from "./conventions.ts";
-import { modulesOf } from "./kin-modules.ts";
-import { stemOf } from "./modules-keys.ts";
 import { assignmentChain, extentOf, pathIn, pathInExports, unwrapped } from "./syntax/nodes.ts";
 import { dialectOf } from "./syntax/parser.ts";
 
-const ENTRY_FIELDS = ["exports", "main", "module", "types", "typings", "browser", "source", "svelte", "bin"];
-/** What a build puts before a source's own path. */
-const OUTPUT_FOLDERS = ["dist", "build", "lib", "out", "esm", "cjs", "es", "dts", "types", "commonjs", "src"];
 /** A tool reads all that such a file exports. */
 const TOOL_FILE = /^\.|\.(stories|config|conf)\.|^(gulp|Grunt)file\./;
 const TYPE_TEST = /\.(tst|test-d)\.tsx?$/;
 const CONFIGURATIONS = ["tsconfig.json", "jsconfig.json"];
 
-export function scriptEntries({ root, code, sources, disk }: Reading): EntryRules {
+export function scriptEntries(reading: Reading): EntryRules {
+  const { root, code, sources } = reading;
+  const builds = new BuiltFrom(reading);
   const layoutOf = memoized((path: string) => code.derived(path, readLayout) ?? { exportEntries: [], statements: [] });
   const textOf = (path: string) => sources.readIfText(path)?.text ?? "";
-
-  /** The sources behind a package's entries, which mostly name a build that need not exist. */
-  function entriesOf(manifestPath: string): string[] {
-    const folder = dirname(manifestPath);
-    const manifest = tableOf(parse(textOf(manifestPath)));
-    const written = stringsIn([ENTRY_FIELDS.map((field) => manifest[field]), tableOf(manifest.publishConfig).exports]);
-    const targets = written.length > 0 ? written : ["index"];
-    const scripts = disk.filesUnder(folder).filter((path) => code.languageOf(path)?.modules?.importsAnyType);
-    const byStem = groupBy(scripts, (path) => stemOf(path));
-    const matching = (stem: string) => {
-      const [start = "", end] = stem.split("*");
-      if (end === undefined) return byStem.get(stem) ?? byStem.get(join(stem, "index")) ?? [];
-      return scripts.filter((path) => path.startsWith(start) && stemOf(path).endsWith(end));
-    };
-    const found = targets.flatMap((target) => {
-      const parts = partsBelow(folder, stemOf(resolve(folder, target)));
-      const own = parts.slice(
-        Math.max(
-          0,
-          parts.findIndex((part) => !OUTPUT_FOLDERS.includes(part)),
-        ),
-      );
-      return (
-        [parts, ["src", ...own], ["lib", ...own], own]
-          .map((each) => matching(join(folder, ...each)))
-          .find((files) => files.length > 0) ?? []
-      );
-    });
-    // A bundle is named after its package, and not after its source.
-    return [...found, ...matching(join(folder, "src", "index"))];
-  }
 
   return {
     needsImports: true,
@@ -89,19 +54,9 @@ export function scriptEntries({ root, code, sources, disk }: Reading): EntryRule
       const [lead, rest] = [textOf(path).slice(statement.start, at.start), textOf(path).slice(at.end, statement.end)];
       return lead.includes("(") && !(/^(await )?(require|import)\(.$/.test(lead) && /^.\);?$/.test(rest));
     },
-    offers: () =>
-      disk
-        .files({ key: "package manifests", accepts: (name) => name === "package.json" })
-        .flatMap(entriesOf)
-        .map((path) => ({ path })),
+    offers: () => builds.packages.flatMap((folder) => builds.entriesOf(folder)).map((path) => ({ path })),
     isPublic: () => false,
-    resolve(path, imported) {
-      const resolution = code.resolve(path, imported);
-      if (!Array.isArray(resolution) || dialectOf(resolution[0] ?? "") !== "dts") return resolution;
-      return modulesOf(code, path, imported)
-        .filter((each) => statIfExists(each))
-        .reverse();
-    },
+    resolve: (path, imported) => builds.resolve(path, imported),
     isNested: ({ file, declaration }) =>
       !declaration.isExported &&
       !declaration.owner &&

@@ -6,6 +6,7 @@ import { argumentFor, coveringPaths, fitsCommand, folderWith } from "#analysis/i
 import { partsBelow, stringsIn, tableOf } from "#analysis/syntax/module-paths.ts";
 import { groupBy } from "#lsp-client/collections.ts";
 import { ancestors, isInside } from "#lsp-client/files/paths.ts";
+import { BuiltFrom } from "./built-from.ts";
 import { readScriptFacts } from "./kin-facts.ts";
 import { stemOf } from "./modules-keys.ts";
 
@@ -69,7 +70,9 @@ const RUNNERS: Runner[] = [
   },
 ];
 
-export function scriptTests({ root, code, sources }: Reading): TestRules {
+export function scriptTests(reading: Reading): TestRules {
+  const { root, code, sources } = reading;
+  let importersOfBuilds: ReturnType<BuiltFrom["importersOfBuilds"]> | undefined;
   const textOf = (path: string) => sources.readIfText(path)?.text ?? "";
   const manifestIn = memoized((folder: string) => tableOf(parse(textOf(join(folder, "package.json")))));
   const scriptsIn = (folder: string) => {
@@ -164,7 +167,15 @@ export function scriptTests({ root, code, sources }: Reading): TestRules {
         ? !isImported() || !/export|module\.exports/.test(textOf(path))
         : textOf(path).includes("assert") && !isImported();
     },
-    setsUp: (path) => (SETUP_NAME.test(basename(path)) ? dirname(path) : undefined),
+    setsUp(path) {
+      // A mock stands in for a module, or for a package, in any test around it.
+      if (partsBelow(root, path).includes("__mocks__")) return folderWith(root, path, ["package.json"]) ?? root;
+      return SETUP_NAME.test(basename(path)) ? dirname(path) : undefined;
+    },
+    buildUsersOf(path) {
+      importersOfBuilds ??= new BuiltFrom(reading).importersOfBuilds();
+      return importersOfBuilds.flatMap(({ importer, folder }) => (isInside(folder, path) ? importer : []));
+    },
     commands: (chosen, all) =>
       [
         ...groupBy(
