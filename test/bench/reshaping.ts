@@ -20,11 +20,11 @@ const LEAST_LANDED = 0.85;
 const indented = (text) => text.trim().replace(/^/gm, "    ");
 
 /** Makes the call and takes its change back. The result is what the judge takes. */
-async function attempt(copy, tool, { name, params }) {
-  const { text, details } = await tool.call(params);
+async function attempt(copy, tool, trial) {
+  const { text, details } = await tool.call(trial.params);
   const patch = patchOf(copy);
   restore(copy);
-  return { name, params, text, patch, isComplete: !!details.applied && details.certainty === "complete" };
+  return { ...trial, text, patch, isComplete: !!details.applied && details.certainty === "complete" };
 }
 
 async function attemptsIn(copy, name, { seed, actions }) {
@@ -38,12 +38,13 @@ async function attemptsIn(copy, name, { seed, actions }) {
       const isDone = () =>
         action === "delete"
           ? own.filter(({ isComplete }) => isComplete).length === share || own.length === share * DELETIONS_TRIED
-          : own.length === share;
+          : own.filter(({ isImpossible }) => !isImpossible).length === share;
       for (const trial of TRIALS[action](copy, await declarationsOf(copy, tool, random), random)) {
         if (isDone()) break;
-        const made = await attempt(copy, tool, trial);
+        const made = await attempt(copy, tool, { ...trial, isExtra: action !== "delete" && own.length >= share });
         own.push(made);
-        console.error(`${name} ${made.isComplete ? "landed" : "stopped"}: ${JSON.stringify(made.params)}`);
+        const outcome = `${made.isComplete ? "landed" : "stopped"}${made.isImpossible ? " (impossible)" : ""}`;
+        console.error(`${name} ${outcome}: ${JSON.stringify(made.params)}`);
         if (!made.isComplete) console.error(indented(made.text));
       }
       attempts.push(...own);
@@ -78,9 +79,12 @@ ${failure}`)}`);
   }
 }
 
-function rowOf(attempts) {
+/** An impossible trial is made like any other, and one more is drawn for it. So there are two ways to count. */
+const COUNTS = { "As drawn": ({ isExtra }) => !isExtra, "Possible ones": ({ isImpossible }) => !isImpossible };
+
+function rowOf(attempts, counts) {
   const cellOf = (action) => {
-    const own = attempts.filter(({ params }) => params.action === action);
+    const own = attempts.filter((each) => each.params.action === action && counts(each));
     return [action, `${own.filter(({ isComplete }) => isComplete).length} of ${own.length}`];
   };
   return { ...Object.fromEntries(Object.keys(TRIALS).map(cellOf)), wrong: attempts.filter(isWrong).length };
@@ -97,10 +101,12 @@ const results = {};
 for (const name of positionals.length > 0 ? positionals : Object.keys(projects))
   results[name] = await measure(name, projects[name], values);
 const all = Object.values(results).flat();
-console.table(
-  Object.fromEntries(Object.entries({ ...results, all }).map(([name, attempts]) => [name, rowOf(attempts)])),
-);
-const reshaped = all.filter(({ params }) => params.action !== "delete");
+for (const [title, counts] of Object.entries(COUNTS)) {
+  const rows = Object.entries({ ...results, all }).map(([name, attempts]) => [name, rowOf(attempts, counts)]);
+  console.log(title);
+  console.table(Object.fromEntries(rows));
+}
+const reshaped = all.filter(({ params, isImpossible }) => params.action !== "delete" && !isImpossible);
 const landed = reshaped.filter(({ isComplete }) => isComplete);
 const deleted = all.filter(({ params, isComplete }) => params.action === "delete" && isComplete);
 const isWholeRun = positionals.length === 0 && !values["held-out"] && values.actions.includes("delete");

@@ -40,6 +40,10 @@ class Named extends Cart { constructor(x: string) { super(«1, x→x, 1»); } }
 export const carts: Cart[] = [new Plain(«2, "p"→"p", 2»), new Named("n")];
 carts[0] instanceof Cart;
 `,
+    "codes.ts": `declare function keyed<Key extends string>(...keys: Key[]): { [Each in Key]: Each };
+export function custom(«a: number→a: number, b: number») { return a; }
+export const code = keyed("one", "custom").custom;
+`,
     "risky.ts": `let count = 0;
 const next = () => count++;
 export function pair(a: number, b: number) { return a; }
@@ -52,6 +56,7 @@ export function plain(a: number, b: number) { return a + b; }
 plain(1, 2);
 /** @param spare Is not used. */
 export function lean(a: number, spare: number) { return a; }
+export function stepped() { return count + 1; }
 export class Bound {
   constructor() { this.run = this.run.bind(this); }
   run(a: number, b: string): boolean { return b === "run" && this.run(a, ""); }
@@ -66,12 +71,16 @@ export class Bound {
   for (const symbol of ["Cart", "Cart.constructor"])
     await p.follows(p.signature("cart.ts", symbol, '(name = "", id = 0)'), "cart.ts");
 
+  await p.follows(p.signature("codes.ts", "custom", "(a, b: number)", "b=1"), "codes.ts");
+
   const risky = (...rest) => p.signature("risky.ts", ...rest);
   const lean = await p.gives(risky("lean", "function lean(a)"), { "risky.ts": ["lean(a: number) {"] });
   expect(lean.leftovers).toMatchObject([{ file: "risky.ts", line: 11 }]);
   await p.gives(risky("run", "(b, a)"), { "risky.ts": ['this.run("", a)'] });
   await p.refuses(risky("pair", "(b, a)"), /risky.ts:4.*reordered/);
   await p.refuses(risky("pair", "(b)"), /risky.ts:4.*dropped/, /risky.ts:3.*a is dropped, and still used/);
+  await p.refuses(risky("stepped", "(count = 0)"), /risky.ts:13.*would hide the count/);
+  await p.gives(risky("stepped", "(count: number)", "count=count"), { "risky.ts": ["stepped(count: number)"] });
   await p.refuses(risky("spread", "(b, a)"), /risky.ts:6.*spread/);
   await p.refuses(risky("mapped", "(a, radix = 10)"), /risky.ts:8.*value/);
   await p.refuses(risky("plain", "(a, b, c: number)"), /risky.ts:10.*needs a value for c/);
@@ -104,6 +113,7 @@ module.exports = { join, count };
         "whole.js": "module.exports = function whole(«a, b→b, a») { return a - b; };\n",
         "box.js": `function Box(«size, unit→unit, size») { this.size = size + unit; }
 Box.prototype.grow = function (by, times) { return this.size + by * times; };
+Box.prototype.label = function (a, b) { return a - b; };
 module.exports = Box;
 `,
         "main.js": `const { join } = require("./join");
@@ -115,6 +125,9 @@ require("./boxes");
         "more.js": 'const minus = require("./whole");\nconsole.log(minus(«3, 1→1, 3»));\n',
         "boxes.js": `const Box = require("./box");
 const use = (thing) => thing.grow(2, 3);
+function Shelf() { this.box = new Box(«0, 1→1, 0»); }
+Shelf.prototype.show = function () { return this.box.label(1, 2); };
+console.log(new Shelf().show());
 console.log(use(new Box(«1, "m"→"m", 1»)));
 `,
       },
@@ -124,6 +137,7 @@ console.log(use(new Box(«1, "m"→"m", 1»)));
     await p.follows(p.signature("whole.js", "whole", "(b, a)"), "whole.js", "more.js");
     await p.follows(p.signature("box.js", "Box", "(unit, size)"), "box.js", "boxes.js");
     await p.refuses(p.signature("join.js", "count", "(b, a)"), /join.js:2.*by position/);
+    await p.gives(p.signature("box.js", "label", "(b, a)"), { "boxes.js": ["this.box.label(2, 1)"] });
     const grow = p.signature("box.js", "grow", "(times, by)");
     await p.refuses(grow, "boxes.js:2");
     await p.gives({ ...grow, also: "uses" }, { "boxes.js": ["thing.grow(3, 2)"] });
@@ -215,6 +229,20 @@ def key(a, b=1):
 
 print(first(2), second(«2, 1→1, 2»), sorted([1], key=key))
 `,
+      "shown.py": `def shown(«a, b→b, a»):
+    """
+    >>> shown(«3,→1,»
+    ...       «1→3»)
+    2
+    """
+    return a - b
+
+
+def vague(a, b):
+    """
+    >>> other.vague(1, 2)
+    """
+`,
       "accessors.py": "def accessors():\n    def fget(self):\n        return 1\n\n    return locals()\n",
       "main.py": "import cart, price, risky, shapes\n",
     },
@@ -225,6 +253,8 @@ print(first(2), second(«2, 1→1, 2»), sorted([1], key=key))
   await p.follows(p.signature("shapes.py", "Shape.grow", '(times, by, unit="")'), "shapes.py");
   await p.follows(p.signature("cart.py", "Cart.__init__", "(self, size, owner)"), "cart.py");
   await p.follows(p.signature("risky.py", "second", "(b, a)"), "risky.py");
+  await p.follows(p.signature("shown.py", "shown", "(b, a)"), "shown.py");
+  await p.refuses(p.signature("shown.py", "vague", "(b, a)"), "a doc test");
   await p.refuses(p.signature("accessors.py", "fget", "(self, a)", "a=1"), "locals()");
   await p.refuses(p.signature("risky.py", "first", "(b, a)"), "@injected");
   await p.refuses(p.signature("risky.py", "key", "(b, a)"), /risky.py:30.*value/);
@@ -260,12 +290,17 @@ func two() (int, int) { return 1, 2 }
 func Minus(a, b int) int { return a - b }
 
 var _ = Sum[int](«1, →»[]int{1}...) + Sum(«1, →»2, 3) + Minus(two())
+
+var limit = 1
+
+func Capped(n, limit int) int { return n % limit }
 `,
   });
   const grow = p.signature("shape.go", "Square.Grow", "(unit string, by, times int, exact bool)", "exact=true");
   await p.follows(grow, "shape.go");
   await p.follows(p.signature("sum.go", "Sum", "(all ...T)"), "sum.go");
   await p.refuses(p.signature("sum.go", "Minus", "(b, a)"), /sum.go:9.*spread/);
+  await p.refuses(p.signature("sum.go", "Capped", "(n int)"), /sum.go:13.*limit is dropped/);
 });
 
 testIn("Rust")("Rust: a trait, its impls and calls in macros follow a signature", async () => {
@@ -284,7 +319,13 @@ pub fn show(shape: &dyn Shape) -> String {
     assert_eq!(Square::grow(&Square, «1, 2→2, 1, true»), 3u8.grow(«0, (1 + 1)→(1 + 1), 0, true»));
     format!("{}", shape.grow(«Square.grow(1, 2), 3→3, Square.grow(2, 1, true), true»))
 }
+/// \`\`\`
+/// use m::minus;
+/// assert_eq!(minus(3, 1), 2);
+/// \`\`\`
+pub fn minus(a: u8, b: u8) -> u8 { a - b }
 `,
   });
   await p.follows(p.signature("src/lib.rs", "Square::grow", "(times, by, _exact: bool)", "_exact=true"), "src/lib.rs");
+  await p.gives(p.signature("src/lib.rs", "minus", "(b, a)"), { "src/lib.rs": ["assert_eq!(minus(1, 3), 2);"] });
 });

@@ -113,10 +113,15 @@ module.exports = { Box, twice, shout }
 `,
       "lib/b.js":
         "'use strict'\n\nexports.first = function () { return 1 }\nexports.second = () => exports.first() + 1\n",
+      "lib/e.js": `const STEP = 2
+function step (n) { return n + STEP }
+function next (n) { return step(n) }
+module.exports = { next, after: next(1) }
+`,
       "lib/d.js":
         "module.exports = {\n  third(n) {\n    return n / 3\n  },\n  own() {\n    return this.third(3)\n  },\n  half: (n) => n / 2\n}\n",
       "main.js": `const { half } = require('./lib/d')
-console.log(half(4))
+console.log(half(4), require('./lib/e').after)
 const { Box, shout } = require('./lib/a')
 const a = require('./lib/a')
 const b = require('./lib/b')
@@ -143,6 +148,10 @@ console.log(new Box('x/y').show(), new a.Box('z').name, require('./lib/a').shout
   await p.gives(p.move("lib/d.js", "half", "lib/c.js"), {
     "lib/c.js": "const half = (n) => n / 2\n\nmodule.exports = { half }\n",
   });
+  const along = await p.gives(p.move("lib/e.js", "next", "lib/c.js"), {
+    "lib/c.js": ["const STEP = 2\nfunction step"],
+  });
+  expect(along.text).toContain("go along: step, STEP");
   await p.refuses(p.move("lib/d.js", "own", "lib/c.js"), "this would mean something else");
   await p.gives(p.move("lib/d.js", "third", "lib/c.js"), { "lib/c.js": ["function third(n) {\n  return n / 3\n}"] });
 
@@ -267,6 +276,65 @@ def total(items):
 
   p.write("shop/late.py", "def late():\n    from .cart import RATE\n\n    return RATE\n");
   await p.gives(move("scale"), { "shop/pricing.py": ["def scale(n):\n    from .cart import RATE\n\n    return"] });
+});
+
+const ZOO = {
+  "zoo/__init__.py": "from .animals import *\nfrom . import keeper\n",
+  "zoo/animals.py": `import sys
+
+__all__ = ["Animal", "Cat", "Kitten", "width", "path"]
+
+if sys.platform == "win32":
+
+    def console():
+        return 80
+
+
+try:
+    SEPARATOR = sys.separator
+except AttributeError:
+    SEPARATOR = "/"
+
+
+class Animal:
+    pass
+
+
+class Cat(Animal):
+    def young(self):
+        return Kitten()
+
+
+class Kitten(Cat):
+    pass
+
+
+def width():
+    return console() if sys.platform == "win32" else 0
+
+
+def path():
+    return SEPARATOR
+`,
+  "zoo/keeper.py": "def feed():\n    from .animals import Cat\n\n    return Cat().young()\n",
+  "main.py": "import zoo\n\nprint(type(zoo.keeper.feed()).__name__, zoo.width(), zoo.path())\n",
+};
+
+testIn("Python")("Python: a move minds the order of loading, and names that exist under a condition", async () => {
+  const p = await reshaping("Python", ZOO, ["python3", "main.py"]);
+  const move = (symbol) => p.move("zoo/animals.py", symbol, "zoo/cats.py");
+  await p.gives(move("Cat"), {
+    "zoo/animals.py": ["    pass\n\n\nfrom .cats import Cat  # noqa: E402\n\n\nclass Kitten"],
+    "zoo/cats.py": ["from .animals import Animal\n", "        from .animals import Kitten\n"],
+  });
+  await p.gives(move("width"), { "zoo/cats.py": ["from . import animals", "animals.console()"] });
+  await p.gives(move("SEPARATOR"), {
+    "zoo/cats.py": ["import sys\n", "try:\n    SEPARATOR = sys.separator\nexcept AttributeError:\n"],
+  });
+  await p.refuses(move("console"), "may leave console undefined");
+  // Now a program may load cats.py first.
+  p.write("zoo/__init__.py", "");
+  await p.refuses(move("Cat"), "import cycle");
 });
 
 testIn("Go")("Go: a declaration moves within its package, under the same build constraint", async () => {

@@ -1,6 +1,7 @@
 // Makes up random moves, signature changes and deletions. Nothing here knows whether Sextant can do them.
 import { basename, dirname, extname, join } from "node:path";
 import { INERT } from "../random-symbols.ts";
+import { isFixedByLibrary, platformOf } from "./impossible.ts";
 
 const TEST_FILE = /(^|\/)(tests?|__tests__|benchmarks?)\/|_test\.go$|\.(test|spec)\.\w+$|^(setup|run\w+)\.py$/;
 const CALLABLE = ["function", "method", "constructor", "const"];
@@ -22,13 +23,13 @@ const count = (text, word) => text.split(/[^\w$]+/).filter((each) => each === wo
 export async function declarationsOf(copy, tool, random) {
   const found = [];
   for (const file of copy.sources().filter((each) => !TEST_FILE.test(each))) {
-    const visit = (symbols = [], depth = 0) => {
+    const visit = (symbols = [], depth = 0, parent = undefined) => {
       for (const symbol of symbols) {
         const isRepeated =
           symbols.findLast(({ name, container }) => name === symbol.name && container === symbol.container) !== symbol;
         const isNamed = /^[\w$]+$/.test(symbol.name) && symbol.name !== "default" && !symbol.kind.startsWith("impl");
-        if (isNamed && !isRepeated) found.push({ ...symbol, file, depth });
-        visit(symbol.children, depth + 1);
+        if (isNamed && !isRepeated) found.push({ ...symbol, file, depth, parent });
+        visit(symbol.children, depth + 1, symbol.name);
       }
     };
     visit((await tool.call({ action: "symbols", file })).details.symbols);
@@ -60,10 +61,11 @@ export function* movesOf(copy, declarations, random) {
       !basename(other).startsWith("__") &&
       constraintOf(other) === constraintOf(file);
     const peers = copy.sources().filter(isPeer);
-    const ending = copy.language === "go" ? (/_(windows|solaris|js)(?=\.go$)/.exec(file)?.[0] ?? "") : "";
+    const ending = platformOf(copy, file);
     const fresh = join(dirname(file), `moved${index}${ending}${type}`);
     const new_name = random.below(2) === 0 && peers.length > 0 ? random.pick(peers) : fresh;
-    yield { name, params: { action: "move", ...placeOf(copy, declaration), new_name } };
+    const isImpossible = platformOf(copy, new_name) !== ending;
+    yield { name, isImpossible, params: { action: "move", ...placeOf(copy, declaration), new_name } };
   }
 }
 
@@ -157,9 +159,11 @@ export function* signaturesOf(copy, declarations, random) {
       drop: isNamed && unused.length > 0 && (() => ({ items: items.toSpliced(items.indexOf(random.pick(unused)), 1) })),
     }).filter(([, make]) => make);
     if (changes.length === 0) continue;
-    const { items: next, query } = random.pick(changes)[1]();
+    const [kind, make] = random.pick(changes);
+    const { items: next, query } = make();
     const params = { action: "signature", ...placeOf(copy, declaration), text: `(${next.join(", ")})`, query };
-    yield { name: declaration.name, params };
+    const isImpossible = kind !== "add optional" && isFixedByLibrary(copy, declaration);
+    yield { name: declaration.name, isImpossible, params };
   }
 }
 

@@ -105,8 +105,6 @@ function callableOf(declaration: Node, text: string): Callable {
     whole: extentOf(declaration),
     hasBody: !!body,
     takesInstance: declaration.type.startsWith("method"),
-    // The compiler reports each use of a parameter that is gone.
-    reads: [],
   };
 }
 

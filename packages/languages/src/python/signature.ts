@@ -55,11 +55,16 @@ export function pythonSignatures(grammars: Grammars): SignatureRules {
       const isReceiver = first?.kind === "receiver" && given?.[0]?.name === first.name;
       return given?.map((each, index) => (isReceiver && index === 0 ? { ...each, kind: "receiver" } : each));
     },
-    parseCall: (text) => readCall(grammar, ["", text, ""], "call", callOf),
+    parseCall: (text) => readCall(grammar, ["", withoutPrompts(text), ""], "call", callOf),
     write: writeParameters,
     isTransparent: (text, offset) =>
       grammar.parse(text, (root) => passesCallsOn(root.descendantForIndex(offset, offset + 1)?.parent)),
   };
+}
+
+/** The further lines of a call in a doc test start with a prompt. */
+function withoutPrompts(text: string): string {
+  return text.replace(/(?<=\n[ \t]*)\.\.\.(?= )/g, "   ");
 }
 
 function usageOf(leaf: Node, text: string, grammar: Grammar): Usage {

@@ -62,6 +62,12 @@ const pythonModuleRules: ModuleRules = {
     [...ancestors(dirname(path), root)].map((folder) => join(folder, "__init__.py")).reverse(),
   dottedNameOf: ({ code, path }) => code.modulePath(path)?.join("."),
   defer,
+  // Linters report an import below other code, and their fix would bring the cycle back.
+  asLateImports: (statements) =>
+    statements
+      .split("\n")
+      .map((line) => (/^(from|import) /.test(line) ? `${line}  # noqa: E402` : line))
+      .join("\n"),
 };
 
 export const pythonMoves: MoveRules = {

@@ -5,6 +5,7 @@ import type { Grammars } from "#analysis/syntax/grammars.ts";
 import { extentOf, nameOf, trimmedExtentOf } from "#analysis/syntax/nodes.ts";
 import { lastNameIn } from "./checks/trees.ts";
 import { isTypeCheckingBlock } from "./imports/uses.ts";
+import { alwaysBinds } from "./partly-bound.ts";
 import { Scopes } from "./scopes.ts";
 
 const MUTATORS = ["append", "extend", "insert", "update", "add", "setdefault", "sort", "pop", "remove", "discard"];
@@ -103,6 +104,16 @@ export function readTopLevel(text: string, path: string, grammars: Grammars): To
           const ends = all.map(({ from }) => from).filter((from) => scopes.at(from - 1) === scopes.module);
           return ends.length > 0 ? [[name, Math.min(...ends)] as const] : [];
         }),
+      ),
+      partlyBound: new Set(
+        bindings.flatMap(([name, all]) =>
+          alwaysBinds(
+            root,
+            all.map(({ from }) => from),
+          )
+            ? []
+            : name,
+        ),
       ),
       paths: uses.map(pathOf),
       shorthands: new Set(),

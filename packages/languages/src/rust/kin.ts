@@ -1,7 +1,8 @@
 import { basename } from "node:path";
+import { DOC_TEST } from "#analysis/changes/signature/doc-tests.ts";
 import { reliedOn } from "#analysis/kin/conventions.ts";
 import { containerOf, filesHolding, namesakesIn } from "#analysis/kin/lookups.ts";
-import type { Occurrence, Possible, Reason, UseRules, UseSearch, Verdict } from "#analysis/occurrences/rules.ts";
+import type { Occurrence, Possible, UseRules, UseSearch, Verdict } from "#analysis/occurrences/rules.ts";
 import { after, before } from "#analysis/occurrences/text.ts";
 import { type Declared, enclosing, holds, isLocal, keyOf } from "#analysis/queries/declared.ts";
 import { isDependency } from "#lsp-client/files/paths.ts";
@@ -37,7 +38,6 @@ const NAMING_DERIVES = [
 const EXPORTING_ATTRIBUTES = ["no_mangle", "wasm_bindgen", "pyfunction", "proc_macro", "proc_macro_attribute"];
 /** The words after a fence with which rustdoc still compiles the block. */
 const TESTED_FENCES = ["", "rust", "no_run", "should_panic", "edition2018", "edition2021", "edition2024"];
-const DOC_TEST: Reason = { kind: "outside build", detail: "a doc test" };
 
 export function rustUses(search: UseSearch): UseRules {
   const [declared] = search.declared;
@@ -67,8 +67,12 @@ function judgeBySyntax(search: UseSearch, declared: Declared, occurrence: Occurr
   if (path.endsWith(".md")) return isInDocTest(occurrence, [""]) && isIncluded(search, path) ? DOC_TEST : undefined;
   if (!path.endsWith(".rs")) return undefined;
   if (kind !== "string" && isOnOtherType(search, occurrence)) return kind === "code" ? "other" : "mention";
-  if (kind === "comment")
-    return mayNameIt(declared, occurrence) && isInDocTest(occurrence, ["///", "//!"]) ? DOC_TEST : undefined;
+  if (kind === "comment") {
+    // A doc test is a crate of its own, which can declare a trait's method again, but no method of a type's own.
+    const isOwnItem = isInherent(declared) && before(occurrence).endsWith("fn");
+    const isTested = !isOwnItem && mayNameIt(declared, occurrence) && isInDocTest(occurrence, ["///", "//!"]);
+    return isTested ? DOC_TEST : undefined;
+  }
   const facts = search.code.derived(path, readRustFacts);
   const attribute = facts?.attributes.find((each) => holds(each.at, at.start));
   if (kind === "string") {
@@ -90,13 +94,19 @@ function judgeBySyntax(search: UseSearch, declared: Declared, occurrence: Occurr
   return mayNameIt(declared, occurrence) ? { kind: "macro" } : "other";
 }
 
+const isInherent = ({ parents }: Declared) => parents.at(-1)?.role === "block" && !parents.at(-1)?.bases?.length;
+
 /** `Vec::new` cannot be the `new` of another type's own `impl`, unless `Vec` is an alias. */
 function isOnOtherType(search: UseSearch, { source, at }: Occurrence): boolean {
   const lead = source.text.slice(Math.max(0, at.start - 100), at.start);
   const qualifier = /(?<![\w$])\p{Lu}\w*(?=::$)/u.exec(lead)?.[0];
   const owners = search.declared.map(({ parents }) => parents.at(-1));
-  const isInherent = owners.every((owner) => owner?.role === "block" && !owner.bases?.length);
-  if (!qualifier || qualifier === "Self" || !isInherent || owners.some((owner) => owner?.name === qualifier))
+  if (
+    !qualifier ||
+    qualifier === "Self" ||
+    !search.declared.every(isInherent) ||
+    owners.some((owner) => owner?.name === qualifier)
+  )
     return false;
   const names = [qualifier, ...owners.map((owner) => owner?.name ?? "")];
   return !names.some((name) =>

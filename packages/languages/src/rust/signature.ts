@@ -67,6 +67,7 @@ export function rustSignatures(grammars: Grammars): SignatureRules {
         const lead = isBare ? prefix.replace("mut ", "") : prefix;
         return { text: (!isBare && text) || `${lead}${name}: ${type}`, from: start };
       }),
+    docTestMark: /^\s*\/\/[/!]\s*(# )?/,
     relatives: traitFamilyOf,
   };
 }
@@ -127,8 +128,6 @@ function callableOf(declaration: Node, text: string): Callable {
     whole: extentOf(declaration),
     hasBody: declaration.type === "function_item",
     takesInstance: parameters[0]?.kind === "receiver",
-    // The compiler reports each use of a parameter that is gone.
-    reads: [],
   };
 }
 

@@ -163,10 +163,13 @@ interface Variable {
 /** The variables that keep the value they start with. */
 class Variables {
   readonly #byName = new Map<string, Variable[]>();
+  /** By a field's name, the constructor of each value that the script gives it. Undefined for any other value. */
+  readonly #fields = new Map<string, (string | undefined)[]>();
 
   constructor(program: Program) {
     const assigned: Name[] = [];
     walk(program, (node, ancestors) => {
+      this.#noteField(node);
       if (isFunction(node)) {
         for (const { name } of node.params.flatMap((each) => bindingsIn(each))) this.#add(name.name, node);
       } else if (node.type === "VariableDeclarator") {
@@ -193,6 +196,10 @@ class Variables {
   constructorOf(expression: Node, ancestors: readonly Node[]): string | undefined {
     const node = unwrapped(expression);
     if (node.type === "ThisExpression") return constructorOfThis(ancestors);
+    if (node.type === "MemberExpression" && node.object.type === "ThisExpression") {
+      const [first, ...others] = this.#fields.get(nameIn(node.property, node.computed)?.name ?? "") ?? [];
+      return others.every((each) => each === first) ? first : undefined;
+    }
     const variable = node.type === "Identifier" ? this.#find(node.name, node.start) : undefined;
     const value = variable?.value ?? node;
     return (
@@ -211,6 +218,14 @@ class Variables {
     }
     const value = depth < DEEPEST ? this.valueOf(node) : undefined;
     return value ? this.piecesOf(value, depth + 1) : [null];
+  }
+
+  #noteField(node: Node): void {
+    if (node.type !== "AssignmentExpression" && node.type !== "PropertyDefinition") return;
+    const [target, value] = node.type === "AssignmentExpression" ? [node.left, node.right] : [node.key, node.value];
+    const field = (node.type === "AssignmentExpression" ? pathIn(target).at(-1) : nameIn(target))?.name;
+    if (!field || !value || (value.type === "Literal" && value.value === null)) return;
+    append(this.#fields, field, value.type === "NewExpression" ? pathIn(value.callee).at(-1)?.name : undefined);
   }
 
   #add(name: string, scope: Extent, value?: Node, thisType?: string): void {

@@ -1,9 +1,12 @@
 import { dirname, join } from "node:path";
+import { HoverRequest } from "vscode-languageserver-protocol";
 import { wordsOf } from "#analysis/imports/layout.ts";
 import { affixesOf, builtUse, canBuild, hasFixedPart } from "#analysis/kin/built-names.ts";
 import { conventionalUses } from "#analysis/kin/conventions.ts";
 import { containerOf, declaredBy, filesHolding } from "#analysis/kin/lookups.ts";
 import type { Kin, Occurrence, Possible, UseRules, UseSearch } from "#analysis/occurrences/rules.ts";
+import { hasReceiver } from "#analysis/occurrences/text.ts";
+import { paramsAt } from "#analysis/queries/ask.ts";
 import { type Declared, holds, isLocal, placeOf } from "#analysis/queries/declared.ts";
 import { wordAt } from "#analysis/queries/mentions.ts";
 import { pathParts } from "#analysis/syntax/nodes.ts";
@@ -64,10 +67,12 @@ export function scriptUses(search: UseSearch): UseRules {
     },
     ...components,
     ...shapes,
-    judgeResolved: (occurrence, definitions) =>
-      mayBeTypedAs(definitions)
-        ? { kind: "unresolved" }
-        : (shapes.judgeResolved?.(occurrence, definitions) ?? components.judgeResolved?.(occurrence, definitions)),
+    async judgeResolved(occurrence, definitions) {
+      if (mayBeTypedAs(definitions)) return { kind: "unresolved" };
+      const isExport = isTopLevel && !isCommonJs && code.links(declared.file.path)?.isGlobal === false;
+      if (isExport && definitions.length === 0 && (await isMappedKey(search, occurrence))) return "other";
+      return shapes.judgeResolved?.(occurrence, definitions) ?? components.judgeResolved?.(occurrence, definitions);
+    },
     judge(occurrence) {
       const read =
         isCommonJs && occurrence.kind === "code" && exportReadAt(search, occurrence.path, occurrence.at.start);
@@ -82,6 +87,14 @@ export function scriptUses(search: UseSearch): UseRules {
       return isTopLevel && !isAutoImported && code.links(declared.file.path)?.isGlobal === false;
     },
   };
+}
+
+/** A type that maps string literals to keys has properties that nothing declares. A module's exports are none of them. */
+async function isMappedKey({ client, call }: UseSearch, occurrence: Occurrence): Promise<boolean> {
+  const { path, kind, word } = occurrence;
+  if (kind !== "code" || !hasReceiver(occurrence) || !client.service.handles(path)) return false;
+  const reply = await client.request(call, HoverRequest.type, paramsAt(client, call, startOf(occurrence)));
+  return JSON.stringify(reply?.contents ?? "").includes(`(property) ${word}: `);
 }
 
 /** A member can be called `type` or `get`, which are also keywords where no name stands. */

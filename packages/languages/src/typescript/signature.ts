@@ -90,9 +90,12 @@ function usageAt(script: Script, calls: CallReader, offset: number): Usage | und
 /** A string that is compared finds no function. In TypeScript the checker follows one into a call, unless a library does it. */
 function stringUsage({ isJavaScript }: Script, string: Node, user: Node | undefined): Usage {
   const isCompared = user?.type === "BinaryExpression" || user?.type === "SwitchCase";
-  const followsObject = user?.type === "CallExpression" && user.arguments[0] !== string;
+  const followsObject =
+    user?.type === "CallExpression" && user.arguments.some((each) => each.end < string.start && !isPrimitive(each));
   return { kind: isCompared || (!isJavaScript && !followsObject) ? "name" : "text" };
 }
+
+const isPrimitive = ({ type }: Node) => type === "Literal" || type === "TemplateLiteral";
 
 /** The server gives `default` as the name of `export default function () {}`. */
 function namedByKeyword(script: Script, calls: CallReader, node: Node, chain: Node[]): Usage | undefined {

@@ -4,6 +4,7 @@ import { editsOf, replacementsBetween } from "#lsp-client/edits/text-edits.ts";
 import { offsetsOfWord } from "#lsp-client/files/sources.ts";
 import { type Span, toWorkspaceEdit } from "#lsp-client/protocol/places.ts";
 import { completeImports } from "../../imports/complete.ts";
+import { ImportEditor } from "../../imports/editor.ts";
 import type { Possible } from "../../occurrences/rules.ts";
 import { enclosing, holds } from "../../queries/declared.ts";
 import type { Target } from "../../queries/navigation.ts";
@@ -24,8 +25,8 @@ import {
   unmovedCount,
   withoutReceiver,
 } from "./parameters.ts";
-import type { CallSite, Item, List } from "./rules.ts";
-import { type Declaring, isDeclaring, type Site, type Sites, sitesOf, spanOf } from "./sites.ts";
+import type { CallSite, Item, List, Site } from "./rules.ts";
+import { type Declaring, isDeclaring, type Sites, sitesOf, spanOf } from "./sites.ts";
 
 /** A list to write anew. `textOf` gives a part of the old text with the lists inside it already rewritten. */
 interface ListEdit {
@@ -177,19 +178,45 @@ export class SignatureChange {
   #obstaclesInBody(site: Declaring, edits: ListEdit[]): Obstacle[] {
     const { callable } = site.usage;
     const kept = new Set(parametersFor(this.#change, callable).flatMap(({ binds }) => binds));
+    const had = new Set(callable.parameters.flatMap(({ binds }) => binds));
+    const isSameNames = kept.size === had.size && [...kept].every((name) => had.has(name));
+    const { free, topLevel } = isSameNames ? { free: [], topLevel: [] } : freeNamesIn(this.#scope, site);
     const dropped = edits.flatMap((edit) => (edit.site.path === site.path ? edit.dropped : []));
     const isDropped = (at: Extent) =>
       contains(callable.list.inside, at) || dropped.some((argument) => contains(argument, at));
-    const orphans = callable.reads.filter(({ name, at }) => !kept.has(name) && !isDropped(at));
+    const orphans = (callable.reads ?? free).filter(
+      ({ name, at }) => had.has(name) && !kept.has(name) && !isDropped(at),
+    );
+    // Calls that pass the outer name itself make a parameter of it, and change nothing.
+    const isHiding = (name: string) => !had.has(name) && kept.has(name) && !this.#passesOuter(name);
+    const hidden = free.filter(({ name, at }) => isHiding(name) && topLevel.includes(name) && !isDropped(at));
     const obstacleAt = (at: Extent, why: string): Obstacle => ({ ...spanOf(site, at), why });
     const { readsByPosition } = callable;
     return [
       ...orphans.map(({ name, at }) => obstacleAt(at, `${name} is dropped, and still used here`)),
+      ...hidden.map(({ name, at }) => obstacleAt(at, `the new parameter would hide the ${name} that is used here`)),
       ...(readsByPosition && !keepsCalls(this.#change)
         ? [obstacleAt(readsByPosition, "it reads its arguments by position")]
         : []),
     ];
   }
+
+  #passesOuter(name: string): boolean {
+    const { values, next } = this.#change;
+    return (values.get(name) ?? next.find((each) => each.name === name)?.value?.text) === name;
+  }
+}
+
+/** The names that a function's body would take from its file if it had no parameters, and those that the file has. */
+function freeNamesIn({ workspace }: Scope, { path, source: { text }, usage }: Declaring) {
+  const { list, whole, reads } = usage.callable;
+  const { start, end } = list.inside;
+  const bare = reads ? text : text.slice(0, start) + " ".repeat(end - start) + text.slice(end);
+  const { uses = [], declared = [], imports = [] } = new ImportEditor(workspace).scopeOf(path, bare) ?? {};
+  return {
+    free: uses.filter(({ at, isDoubtful, isType }) => at.start >= end && contains(whole, at) && !isDoubtful && !isType),
+    topLevel: [...declared, ...imports.map(({ local }) => local)],
+  };
 }
 
 /** One edit for each outermost list, since a call may be an argument of another. */

@@ -1,5 +1,6 @@
 import type { Call } from "#lsp-client/call.ts";
-import type { Place } from "#lsp-client/protocol/places.ts";
+import type { SourceText } from "#lsp-client/files/text.ts";
+import type { Place, Span } from "#lsp-client/protocol/places.ts";
 import type { Client } from "#lsp-client/servers/client.ts";
 import type { Extent, Name } from "../../syntax/facts.ts";
 
@@ -39,8 +40,8 @@ export interface Callable {
   hasBody: boolean;
   /** Whether a call through its type passes the instance first. */
   takesInstance: boolean;
-  /** Where its code reads its own parameters. */
-  reads: Name[];
+  /** Where its code reads its own parameters. Absent where functions do not nest, so that the file's free names show it. */
+  reads?: Name[];
   /** Where it reads its arguments by position, as through JavaScript's `arguments`. */
   readsByPosition?: Extent | undefined;
   /** The decorators that may call it with arguments of their own. */
@@ -92,6 +93,12 @@ export type Usage =
   | { kind: "text" }
   | { kind: "value" };
 
+/** A place that names the function, with what the code does there. */
+export interface Site<Kind extends Usage = Usage> extends Span {
+  source: SourceText;
+  usage: Kind;
+}
+
 /** An item of a rewritten list. It takes along the comments of the old item that starts at `from`. */
 export interface Item {
   text: string;
@@ -109,6 +116,8 @@ export interface SignatureRules {
   write(parameters: Parameter[], callable: Callable): Item[];
   /** The argument that stands for none. A language that has one also lets a call pass too few or too many. */
   omitted?: string;
+  /** What starts a line of a doc test, up to its code. */
+  docTestMark?: RegExp;
   /** Whether the decorator that is declared at this offset passes every call on as it came. */
   isTransparent?(text: string, offset: number): boolean;
   /** The declarations that must keep the same parameters, where the server's references leave them out. */

@@ -6,7 +6,7 @@ import type { SourceText } from "#lsp-client/files/text.ts";
 import { covers, type Place, type Span, spanKey, startOf } from "#lsp-client/protocol/places.ts";
 import { type Occurrences, occurrences } from "../../occurrences/occurrences.ts";
 import type { Possible, Reason } from "../../occurrences/rules.ts";
-import { before, isCalled } from "../../occurrences/text.ts";
+import { before, extentOf, isCalled } from "../../occurrences/text.ts";
 import { enclosing } from "../../queries/declared.ts";
 import { tryDefinitionsAt, wordAt } from "../../queries/mentions.ts";
 import type { Target } from "../../queries/navigation.ts";
@@ -15,16 +15,11 @@ import { declaredAtPlace } from "../../queries/outline.ts";
 import type { Extent, Name } from "../../syntax/facts.ts";
 import type { Scope } from "../../workspace.ts";
 import { refusal } from "../verdict.ts";
-import type { Callable, CallSite, SignatureRules, Usage } from "./rules.ts";
+import { DOC_TEST, isAtPrompt, isImportInDocTest, isOwnCallInDocTest } from "./doc-tests.ts";
+import type { Callable, CallSite, SignatureRules, Site, Usage } from "./rules.ts";
 
 /** How many closing brackets are tried as the end of a call that the file's parser does not read. */
 const BRACKETS_TRIED = 40;
-
-/** A place that names the function, with what the code does there. */
-export interface Site<Kind extends Usage = Usage> extends Span {
-  source: SourceText;
-  usage: Kind;
-}
 
 export type Declaring = Site<Extract<Usage, { kind: "declaration" }>>;
 
@@ -166,23 +161,28 @@ class Finder {
     });
   }
 
-  #add({ confirmed, possible, mentions }: Occurrences, name: string): Site[] {
+  #add({ subject, confirmed, possible, mentions }: Occurrences, name: string): Site[] {
     const { root } = this.#scope.workspace;
     const byOwner = groupBy(confirmed, ({ path }) => isDependency(root, path));
     const sites = this.read(byOwner.get(false) ?? []);
     const [own] = sites.filter(isDeclaring);
     if (own && this.read(byOwner.get(true) ?? []).some(isDeclaring)) this.addForeignBase(own, name);
-    this.confirmed.push(...sites);
-    for (const site of this.read(possible)) {
+    const rules = this.#rules;
+    const unconfirmed = this.read(possible);
+    for (const site of this.read(mentions)) {
+      const isCall = isCalled({ source: site.source, at: extentOf(site.source, site) });
+      if (isCall && isAtPrompt(site)) unconfirmed.push({ ...site, reason: DOC_TEST });
+      else if (site.usage.kind === "call") this.mentions.push(site);
+    }
+    for (const site of unconfirmed) {
+      const isDocTest = site.reason.detail === DOC_TEST.detail;
+      if (isDocTest && isImportInDocTest(rules, site, subject.at.path)) continue;
       // These stand for calls that are written elsewhere, or under no name.
       const isSign = ["convention", "built name"].includes(site.reason.kind) || site.usage.kind === "text";
-      this.possible.push(isSign ? { ...site, usage: { kind: "value" } } : site);
+      if (isDocTest && isOwnCallInDocTest(subject, site)) sites.push(site);
+      else this.possible.push(isSign ? { ...site, usage: { kind: "value" } } : site);
     }
-    for (const site of this.read(mentions).filter(({ usage }) => usage.kind === "call")) {
-      const isDoctest = site.source.line(site.range.start.line).trimStart().startsWith(">>>");
-      if (isDoctest) this.possible.push({ ...site, reason: { kind: "outside build", detail: "a doc test" } });
-      else this.mentions.push(site);
-    }
+    this.confirmed.push(...sites);
     return sites;
   }
 

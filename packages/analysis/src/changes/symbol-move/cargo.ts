@@ -25,7 +25,10 @@ export class Cargo {
   readonly names: string[];
   readonly declarations: Declaration[];
   readonly pieces: Piece[];
+  /** The statements that go as a whole. */
   readonly #attached: Extent[];
+  /** The declarations that are in none of those. */
+  readonly #apart: Declaration[];
 
   /** `offsets` are where the symbols' names are. Overloads, and what is merged with them or assigned to them, go along. */
   constructor(from: Revision, offsets: number[], rules: MoveRules, topLevel: TopLevel | undefined) {
@@ -42,7 +45,10 @@ export class Cargo {
     const isNew = (statement: Extent) => !this.declarations.some(({ whole }) => contains(statement, whole));
     const attachments = topLevel?.attachments.filter(({ name }) => this.names.includes(name)) ?? [];
     this.#attached = attachments.map(({ statement }) => withCommentsAbove(from, statement)).filter(isNew);
-    const pieces = [...this.declarations.map((each) => pieceOf(from, each, rules, topLevel)), ...this.#attached];
+    const blocks = topLevel ? blocksOf(topLevel, this.declarations) : [];
+    this.#attached.push(...blocks.map((block) => withCommentsAbove(from, block)));
+    this.#apart = this.declarations.filter(({ at }) => !blocks.some((block) => contains(block, at)));
+    const pieces = [...this.#apart.map((each) => pieceOf(from, each, rules, topLevel)), ...this.#attached];
     this.pieces = uniqueBy(pieces, ({ start }) => `${start}`).sort((a, b) => a.start - b.start);
   }
 
@@ -74,12 +80,23 @@ export class Cargo {
     let current = file;
     for (const { start, end } of [...this.#attached, ...entries].sort((a, b) => b.start - a.start))
       current = cutExtent(current, { start: current.offsetOf(start), end: current.offsetOf(end - 1) + 1 });
-    const starts = new Set(this.declarations.map(({ at }) => current.offsetOf(at.start)));
+    const starts = new Set(this.#apart.map(({ at }) => current.offsetOf(at.start)));
     return cut(
       current,
       current.outline.declarations.filter(({ at }) => starts.has(at.start)),
     );
   }
+}
+
+/** Statements such as `if` and `try` that give these declarations a value in each branch, and bind no other name. */
+function blocksOf({ statements, writes, partlyBound }: TopLevel, declarations: Declaration[]): Extent[] {
+  const isWhollyMoved = (name: string) => declarations.some((each) => each.name === name) && !partlyBound?.has(name);
+  return statements.filter(
+    (statement) =>
+      !!partlyBound &&
+      declarations.some(({ whole }) => contains(statement, whole) && whole.start > statement.start) &&
+      writes.every(({ name, at }) => !contains(statement, at) || isWhollyMoved(name)),
+  );
 }
 
 function hasSemicolon(file: Revision, piece: Extent): boolean {
@@ -103,7 +120,7 @@ function pieceOf(file: Revision, declaration: Declaration, rules: MoveRules, top
   const statement = sharing?.statement ?? whole;
   if (topLevel && !topLevel.statements.some(({ start }) => start === statement.start))
     throw refusal(
-      `${name} is declared under a condition or in a block, which would stay behind. Use insert and delete.`,
+      `${name} is declared in a block that cannot go along, since it binds other names too or may leave ${name} undefined. Use insert and delete.`,
     );
   if (!sharing) return withDoc(file, declaration);
   const [entry, ...others] = sharing.entries;

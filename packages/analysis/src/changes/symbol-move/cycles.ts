@@ -1,77 +1,138 @@
-import { listSome } from "#lsp-client/collections.ts";
+import { groupBy, listSome } from "#lsp-client/collections.ts";
 import { FORCE, refusal } from "../verdict.ts";
+import { MOST_ALONG } from "./helpers.ts";
 import { type Failure, Loader } from "./loading.ts";
 import type { ModuleMove } from "./move.ts";
-import { loosen, REMEDIES, remediesFor } from "./remedies.ts";
+import { REMEDIES, type Remedy, remediesFor, type Treatment, treat } from "./remedies.ts";
 
 /** How many modules are tried as the first that a program imports, besides those that the move edits. */
 const MOST_ENTRIES = 100;
-/** Moving more names along than these is another change than the one that was asked for. */
-const MOST_ADVISED = 5;
 
-/** Refuses a move after which some module fails to load, unless the project's own habits give a way around that. */
-export function settleCycles(move: ModuleMove, label: string, isForced: boolean): void {
-  const { files, scope, cargo, source, destination } = move;
-  const paths = modulesAround(move);
-  const edited = files.changed.map(({ path }) => path).filter((path) => paths.has(path));
-  const isNew = (path: string) => files.get(path).original === undefined;
-  // Where any name can be imported, a new module must load by itself, and not only through its present importers.
-  const entries = [...new Set([...edited, ...[...paths].slice(0, MOST_ENTRIES)])].filter(
-    (path) => !isNew(path) || move.rules.offersEverything,
-  );
-  const earlier = new Loader(move, paths, (path) => files.get(path).original);
-  const isKnown = ({ entry, name }: Failure) =>
-    earlier.failuresFrom(isNew(entry) ? source : entry).some((each) => each.name === name);
-  const firstFailure = () => {
-    const loader = new Loader(move, paths, (path) =>
-      path === destination ? files.get(path).text : textOf(move, path),
+/** What a move that has been carried out does to the loading of modules. */
+export class Cycles {
+  readonly #move: ModuleMove;
+  readonly #paths: Set<string>;
+  readonly #entries: string[];
+  readonly #earlier: Loader;
+
+  constructor(move: ModuleMove) {
+    const { files, rules } = move;
+    this.#move = move;
+    this.#paths = modulesAround(move);
+    const edited = files.changed.map(({ path }) => path).filter((path) => this.#paths.has(path));
+    // Where any name can be imported, a new module must load by itself, and not only through its present importers.
+    this.#entries = [...new Set([...edited, ...[...this.#paths].slice(0, MOST_ENTRIES)])].filter(
+      (path) => !this.#isNew(path) || rules.offersEverything,
     );
-    for (const entry of entries) {
+    this.#earlier = new Loader(move, this.#paths, (path) => files.get(path).original);
+  }
+
+  /** The first that did not happen before the move, with the files as they are now. */
+  firstFailure(): Failure | undefined {
+    const move = this.#move;
+    const isKnown = ({ entry, name }: Failure) =>
+      this.#earlier.failuresFrom(this.#isNew(entry) ? move.source : entry).some((each) => each.name === name);
+    const loader = new Loader(move, this.#paths, (path) =>
+      path === move.destination ? move.files.get(path).text : textOf(move, path),
+    );
+    for (const entry of this.#entries) {
       const failure = loader.failuresFrom(entry).find((each) => !isKnown(each));
       if (failure) return failure;
     }
     return undefined;
-  };
+  }
 
-  const first = firstFailure();
-  if (!first) return;
-  const before = files.changed;
-  for (const remedy of remediesFor(move)) {
-    const names: string[] = [];
+  /** Refuses a move after which some module fails to load, unless imports can be written so that none does. */
+  settle(label: string, isForced: boolean): void {
+    const { effects } = this.#move.scope.call;
+    const failure = this.firstFailure();
+    if (!failure) return;
+    const cure = this.#cureFor(failure);
+    if (!cure && !isForced)
+      throw refusal(`The ${label} would fail at run time: ${describe(failure)} ${adviceFor(this.#move)} ${FORCE}`);
+    if (!cure) effects.add(describe(failure));
+    const treated = (cure ?? []).flatMap((each) => this.#treat(each).map((name) => ({ name, remedy: each.remedy })));
+    for (const [remedy, own] of groupBy(treated, ({ remedy }) => remedy))
+      effects.add(`To avoid an import cycle, ${REMEDIES[remedy]}: ${listSome(own.map(({ name }) => name))}.`);
+  }
+
+  /** Imports that the move did not write are touched only if nothing else helps. */
+  #cureFor(failure: Failure): Treatment[] | undefined {
+    const { files } = this.#move;
+    const tried: Remedy[][] = [];
+    const attempt = (remedies: Remedy[], takesOlder: boolean) =>
+      files.tentatively(() => this.#treatUntilCured(failure, remedies, takesOlder));
+    let cure: Treatment[] | undefined;
+    for (const remedies of remediesFor(this.#move)) {
+      tried.push(remedies);
+      cure = attempt(remedies, false);
+      if (cure) break;
+    }
+    for (const remedies of tried) cure ??= attempt(remedies, true);
+    return cure && this.#withoutNeedless(cure);
+  }
+
+  #treatUntilCured(first: Failure, remedies: Remedy[], takesOlder: boolean): Treatment[] | undefined {
+    const { files, source, destination } = this.#move;
     const tried = new Set<string>();
-    let failure: Failure | undefined = first;
-    while (failure) {
-      const chain: string[] = failure.chain.toReversed();
-      const path = [destination, source, ...chain].find((each) => !tried.has(each) && files.added.has(each));
-      if (path === undefined) break;
-      tried.add(path);
-      names.push(...loosen(move, path, paths, remedy));
-      failure = firstFailure();
+    const applied: Treatment[] = [];
+    for (let failure: Failure | undefined = first; failure; ) {
+      const chain: string[] = [...failure.chain, failure.owner];
+      const older = chain.slice(1).map((module, index) => ({ path: chain[index] as string, module }));
+      const places = [
+        ...[destination, source, ...chain.toReversed()].map((path) => ({ path })),
+        ...older.filter(({ path, module }) => takesOlder && [path, module].includes(destination)).reverse(),
+      ];
+      const next: Treatment | undefined = remedies
+        .flatMap((remedy) => (remedy === "lower" ? places.slice(0, 2) : places).map((each) => ({ remedy, ...each })))
+        .find((each) => !tried.has(JSON.stringify(each)));
+      if (!next) return undefined;
+      tried.add(JSON.stringify(next));
+      const before = files.get(next.path);
+      this.#treat(next);
+      if (files.get(next.path) === before) continue;
+      applied.push(next);
+      failure = this.firstFailure();
     }
-    if (!failure) {
-      if (names.length > 0) scope.call.notes.add(`To avoid an import cycle, ${REMEDIES[remedy]}: ${listSome(names)}.`);
-      return;
-    }
-    for (const revision of before) files.set(revision);
+    return applied;
   }
-  const cycle = first.chain.slice(Math.max(0, first.chain.indexOf(first.owner)));
-  const what =
-    cycle.length === 1 && cycle[0] === first.owner
-      ? `${first.owner} would use ${first.name} before it is defined.`
-      : `${[...cycle, first.owner].join(" -> ")} would be an import cycle that needs ${first.name} before it is defined.`;
-  if (isForced) {
-    scope.call.notes.add(what);
-    return;
+
+  #withoutNeedless(cure: Treatment[]): Treatment[] {
+    const cures = (treatments: Treatment[]) =>
+      this.#move.files.tentatively(() => {
+        for (const each of treatments) this.#treat(each);
+        return !this.firstFailure();
+      });
+    return cure.slice(0, -1).reduce((kept, treatment) => {
+      const fewer = kept.filter((each) => each !== treatment);
+      return cures(fewer) ? fewer : kept;
+    }, cure);
   }
+
+  #treat(treatment: Treatment): string[] {
+    return treat(this.#move, treatment, this.#paths);
+  }
+
+  #isNew(path: string): boolean {
+    return this.#move.files.get(path).original === undefined;
+  }
+}
+
+function describe({ chain, owner, name }: Failure): string {
+  const cycle = chain.slice(Math.max(0, chain.indexOf(owner)));
+  return cycle.length === 1 && cycle[0] === owner
+    ? `${owner} would use ${name} before it is defined.`
+    : `${[...cycle, owner].join(" -> ")} would be an import cycle that needs ${name} before it is defined.`;
+}
+
+function adviceFor({ files, cargo, source, destination }: ModuleMove): string {
   const left = (files.added.get(destination) ?? []).filter(
     (each) => files.targetsOf(destination, each.specifier)[0] === source,
   );
   const together = [...cargo.names, ...left.map(({ local }) => local)].join(", ");
-  const advice =
-    left.length > 0 && left.length <= MOST_ADVISED
-      ? `Move what it uses along, with symbol: "${together}".`
-      : "Choose another file.";
-  throw refusal(`The ${label} would fail at run time: ${what} ${advice} ${FORCE}`);
+  return left.length > 0 && left.length <= MOST_ALONG
+    ? `Move what it uses along, with symbol: "${together}".`
+    : "Choose another file.";
 }
 
 function textOf({ files }: ModuleMove, path: string): string | undefined {

@@ -15,8 +15,8 @@ export class Files {
   readonly workspace: Workspace;
   readonly imports: ImportEditor;
   /** The imports that the move has written, by file. */
-  readonly added = new Map<string, Binding[]>();
-  readonly #revisions = new Map<string, Revision>();
+  added = new Map<string, Binding[]>();
+  #revisions = new Map<string, Revision>();
   readonly #topLevels = new Map<string, { text: string; facts: TopLevel }>();
 
   /** `destination` need not exist. */
@@ -39,6 +39,16 @@ export class Files {
 
   set(revision: Revision): void {
     this.#revisions.set(revision.path, revision);
+  }
+
+  /** Runs `edit`, and then takes back all that it did. */
+  tentatively<Result>(edit: () => Result): Result {
+    const [revisions, added] = [new Map(this.#revisions), new Map(this.added)];
+    try {
+      return edit();
+    } finally {
+      [this.#revisions, this.added] = [revisions, added];
+    }
   }
 
   open(path: string): OpenFile {

@@ -74,6 +74,10 @@ export class Loader {
     const [owner] = step.targets;
     const topLevel = owner === undefined ? undefined : this.#module(owner)?.topLevel;
     if (!owner || !topLevel || module.topLevel.hasLiveImports) return;
+    // A star takes what the module has by then, and fails on a listed name that it lacks.
+    if (step.link.names[0]?.name === "*") {
+      for (const [name, from] of topLevel.definedFrom) if (!name.startsWith("_")) this.#require(owner, name, from);
+    }
     const offered = topLevel.offeredFrom ?? topLevel.definedFrom;
     for (const { imported, local, specifier } of step.bindings) {
       const isSubmodule =

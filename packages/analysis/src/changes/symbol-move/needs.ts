@@ -2,7 +2,7 @@ import { dirname } from "node:path";
 import { groupBy } from "#lsp-client/collections.ts";
 import { spanKey, startOf } from "#lsp-client/protocol/places.ts";
 import type { FreeName } from "../../imports/editor.ts";
-import type { Binding, Splice } from "../../imports/rules.ts";
+import type { Binding, NameUse, Splice } from "../../imports/rules.ts";
 import { tryDefinitionsAt } from "../../queries/mentions.ts";
 import { clientFor } from "../../queries/navigator.ts";
 import type { Extent } from "../../syntax/facts.ts";
@@ -10,7 +10,7 @@ import { contains } from "../../syntax/nodes.ts";
 import type { Cargo } from "./cargo.ts";
 import type { Files } from "./files.ts";
 import type { ModuleMove } from "./move.ts";
-import { qualifiedIn, renamed } from "./qualified.ts";
+import { moduleImport, qualifiedIn, renamed } from "./qualified.ts";
 
 /** What the moved code takes from around it. */
 export interface Needs {
@@ -73,7 +73,12 @@ export async function needsOf(move: ModuleMove): Promise<Needs> {
       const entry = entries.find(({ exported }) => exported === name) ?? entries[0];
       if (!entry && !rules.offersEverything) needs.exports.push(name);
       const specifier = files.specifierOf(destination, source);
-      wanted.push({ local: name, specifier, imported: (entry?.exported ?? name) || undefined, isTypeOnly });
+      const binding = { local: name, specifier, imported: (entry?.exported ?? name) || undefined, isTypeOnly };
+      if (topLevel.partlyBound?.has(name) && !need.isTypeOnly) {
+        reachThroughModule(move, needs, binding, uses);
+        continue;
+      }
+      wanted.push({ ...binding, isTypeOnly: isTypeOnly || topLevel.partlyBound?.has(name) });
     } else {
       for (const binding of bindings.length > 0 ? bindings : fromWildcards(move, name)) {
         const carried = files.imports.carry(binding, source, destination, to.text);
@@ -89,6 +94,14 @@ export async function needsOf(move: ModuleMove): Promise<Needs> {
     needs.imports.unshift(...(rules.pragmasOf?.(from) ?? []));
   objectToState(move, needs.names);
   return needs;
+}
+
+/** An import of a name that exists only on some platform, say, would fail on the others. `module.name` waits until it is used. */
+function reachThroughModule(move: ModuleMove, needs: Needs, like: Binding, uses: NameUse[]): void {
+  const { files, cargo, source, destination } = move;
+  const { binding, qualifier } = moduleImport(move, files.open(destination), like, source, cargo.textWith([]));
+  needs.imports.push(binding);
+  needs.edits.push(...uses.map(({ at }) => ({ ...at, text: `${qualifier}.${like.local}` })));
 }
 
 /** The specifiers inside the moved code, as the destination must write them. */

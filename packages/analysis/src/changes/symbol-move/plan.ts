@@ -1,6 +1,6 @@
 import { basename } from "node:path";
 import type { EditPlan } from "#lsp-client/edits/plan.ts";
-import { SextantError } from "#lsp-client/errors.ts";
+import { isFailure, SextantError } from "#lsp-client/errors.ts";
 import { type Span, startOf } from "#lsp-client/protocol/places.ts";
 import { planOf } from "../../editing/revision.ts";
 import { type Occurrences, occurrences } from "../../occurrences/occurrences.ts";
@@ -11,9 +11,10 @@ import { refuseObstacles } from "../obstacles.ts";
 import { refusal } from "../verdict.ts";
 import { Cargo, placed } from "./cargo.ts";
 import { carryOut } from "./carry-out.ts";
-import { settleCycles } from "./cycles.ts";
-import { decide } from "./decisions.ts";
+import { Cycles } from "./cycles.ts";
+import { type Decisions, decide } from "./decisions.ts";
 import { Files } from "./files.ts";
+import { privateHelpersOf } from "./helpers.ts";
 import type { ModuleMove } from "./move.ts";
 import { freeNamesOf } from "./needs.ts";
 import type { ModuleRules, TopLevel } from "./rules.ts";
@@ -39,10 +40,8 @@ export interface FoundMove {
   plan(taken: Respellable[]): EditPlan;
 }
 
-export async function findMove(
-  scope: Scope,
-  { targets, destination, isForced }: SymbolMoveRequest,
-): Promise<FoundMove> {
+export async function findMove(scope: Scope, request: SymbolMoveRequest): Promise<FoundMove> {
+  const { targets, destination, isForced } = request;
   const { workspace, call } = scope;
   const source = targets[0]?.path ?? "";
   const rules = workspace.languageOfFile(source)?.moves;
@@ -112,10 +111,12 @@ export async function findMove(
   };
   const decisions = await decide(move, found);
   refuseObstacles(scope, label, move.obstacles, isForced);
+  const larger = await withHelpers(move, decisions, request);
+  if (larger) return larger;
   const plan = (taken: Respellable[]) => {
     carryOut(move, decisions, taken);
-    settleCycles(move, label, isForced);
-    if (decisions.isForwarded) call.notes.add(`${source} still offers it, for users that may take it from there.`);
+    new Cycles(move).settle(label, isForced);
+    if (decisions.isForwarded) call.effects.add(`${source} still offers it, for users that may take it from there.`);
     return finish();
   };
   const confirmed = found.flatMap((each) => each.confirmed);
@@ -124,6 +125,27 @@ export async function findMove(
   const gathering = workspace.code.imports.dependents([source, destination]).filter(takesAll);
   const users = [...confirmed.map(({ path }) => path), ...gathering];
   return { label, source, confirmed, users, possible: decisions.possible, mentions: decisions.mentions, plan };
+}
+
+/** The move with the private helpers of its code, where leaving them behind would make a cycle that fails. */
+async function withHelpers(move: ModuleMove, decisions: Decisions, request: SymbolMoveRequest) {
+  const { files, scope, source } = move;
+  const helpers = privateHelpersOf(move);
+  const fails = () => {
+    carryOut(move, decisions, []);
+    return new Cycles(move).firstFailure();
+  };
+  if (helpers.length === 0 || !files.tentatively(fails)) return undefined;
+  const more = helpers.map(({ name, at }) => ({ ...startOf(files.spanOf(source, at)), name }));
+  try {
+    const found = await findMove(scope, { ...request, targets: [...request.targets, ...more] });
+    const names = [...new Set(more.map(({ name }) => name))].join(", ");
+    scope.call.effects.add(`To avoid an import cycle, the helpers that only it uses go along: ${names}.`);
+    return found;
+  } catch (error) {
+    if (isFailure(error, "refused")) return undefined;
+    throw error;
+  }
 }
 
 /** The files of a package share their names, so only the imports of other packages follow. */

@@ -2,6 +2,7 @@ import { offsetsOfWord } from "#lsp-client/files/sources.ts";
 import type { OpenFile } from "../../imports/editor.ts";
 import type { Binding, NameUse, Splice, WrittenBinding } from "../../imports/rules.ts";
 import type { Extent, Name } from "../../syntax/facts.ts";
+import { regionAt } from "../../syntax/lookup.ts";
 import type { ModuleMove } from "./move.ts";
 import type { DottedPath } from "./rules.ts";
 
@@ -60,14 +61,23 @@ export function renamed(move: ModuleMove, { path, text }: OpenFile, uses: Name[]
   }));
 }
 
-/** The import by which a file holds a module as a whole, under a name that means nothing else there. */
-export function moduleImport({ files, rules }: ModuleMove, file: OpenFile, like: Binding, module: string) {
+/** The import by which a file holds a module as a whole, under a name that means nothing else there or in the `arriving` code. */
+export function moduleImport(
+  { files, rules }: ModuleMove,
+  file: OpenFile,
+  like: Binding,
+  module: string,
+  arriving = "",
+) {
   const own = file.scope.imports.find((each) => files.targetsOf(file.path, rules.moduleOf(each, []))[0] === module);
   if (own) return { binding: { ...own, isTypeOnly: own.isTypeOnly && like.isTypeOnly }, qualifier: own.local };
   const specifier = files.specifierOf(file.path, module);
   const { code } = files.workspace;
-  const isCode = (offset: number) => code.classify(file.path, offset) === "code" && file.text[offset - 1] !== ".";
-  const isFree = (name: string) => !offsetsOfWord(file.text, name).some(isCode);
+  const isFreeIn = (text: string, name: string) => {
+    const offsets = offsetsOfWord(text, name).filter((offset) => text[offset - 1] !== ".");
+    return offsets.every((offset) => regionAt(code.outline(file.path, text)?.regions ?? [], offset));
+  };
+  const isFree = (name: string) => isFreeIn(file.text, name) && isFreeIn(arriving, name);
   const plain = rules.importLike(like, specifier);
   const { local } = plain.binding;
   if (isFree(local) || (local === like.local && plain.qualifier !== local)) return plain;

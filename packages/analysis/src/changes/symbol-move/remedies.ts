@@ -1,25 +1,35 @@
 import { uniqueBy } from "#lsp-client/collections.ts";
 import type { OpenFile } from "../../imports/editor.ts";
 import type { Binding, NameUse, WrittenBinding } from "../../imports/rules.ts";
+import type { Extent } from "../../syntax/facts.ts";
+import { placed } from "./cargo.ts";
 import type { ModuleMove } from "./move.ts";
 import { moduleImport } from "./qualified.ts";
 
-/** The ways to import a name without needing it as the module loads. */
+/** The ways to import a name later than at the top of a module. */
 export const REMEDIES = {
   types: "these are imported for the type checker alone",
   defer: "these are imported inside the functions that use them",
   qualify: "these are reached through their module",
+  lower: "these are imported further down, where the moved code was or is",
 };
 
 export type Remedy = keyof typeof REMEDIES;
 
+/** One remedy in one file. It treats the imports that the move wrote there, or else the older ones of `module`. */
+export interface Treatment {
+  remedy: Remedy;
+  path: string;
+  module?: string;
+}
+
 /** How many of the project's files are read to learn its habits. */
 const MOST_MODELS = 200;
 
-/** The remedies that the project's own code uses somewhere. Each is looked for only once those before it have failed. */
-export function* remediesFor({ files, rules, source }: ModuleMove): Generator<Remedy> {
+/** Sets of remedies, the least intrusive first. Imports leave the head, and names get a module, only where the project does so. */
+export function* remediesFor({ files, rules, source }: ModuleMove): Generator<Remedy[]> {
   if (!rules.defer) return;
-  yield "types";
+  yield ["types"];
   const { code } = files.workspace;
   const peers = code.files().filter((path) => code.languageOf(path) === code.languageOf(source));
   const isShown = (shows: (file: OpenFile) => boolean) =>
@@ -27,40 +37,57 @@ export function* remediesFor({ files, rules, source }: ModuleMove): Generator<Re
       const file = files.imports.open(path);
       return !!file && shows(file);
     });
-  if (isShown(({ scope }) => scope.otherImports.some(({ kind }) => kind !== "reexport"))) yield "defer";
   const isOwnModule = (path: string, binding: Binding) => files.targetsOf(path, rules.moduleOf(binding, [])).length > 0;
-  if (isShown(({ path, scope }) => scope.imports.some((each) => each.imported && isOwnModule(path, each))))
-    yield "qualify";
+  const defers = isShown(({ scope }) => scope.otherImports.some(({ kind }) => kind !== "reexport"));
+  if (defers) yield ["defer"];
+  const qualifies = isShown(({ path, scope }) =>
+    scope.imports.some((each) => each.imported && isOwnModule(path, each)),
+  );
+  if (qualifies) yield ["qualify"];
+  if (!defers || !rules.asLateImports) return;
+  yield ["types", "lower"];
+  yield ["defer", "lower"];
 }
 
-/** Takes the imports that the move gave a file out of its loading. Returns the names that the remedy was used for. */
-export function loosen(move: ModuleMove, path: string, cycle: Set<string>, remedy: Remedy): string[] {
-  const { files, source, destination } = move;
-  const names: string[] = [];
+/** Takes imports that lead into the cycle out of a file's head. Returns the names that the caller should hear of. */
+export function treat(move: ModuleMove, { remedy, path, module }: Treatment, cycle: Set<string>): string[] {
+  const { files, rules } = move;
   const leadsBack = ({ specifier, imported }: Binding) =>
-    files.loadedBy(move.rules, path, specifier, imported).some((target) => cycle.has(target));
-  for (const binding of uniqueBy(files.added.get(path) ?? [], ({ local }) => local).filter(leadsBack)) {
-    const file = files.open(path);
-    const written = file.scope.imports.find(
-      ({ local, specifier }) => local === binding.local && specifier === binding.specifier,
-    );
-    const uses = file.scope.uses.filter(({ name }) => name === binding.local);
-    if (!written || written.isTypeOnly || written.isKept || uses.length === 0) continue;
-    // Other modules may take the name from this one, as they did before the move.
-    if (path !== source && path !== destination && file.rules.isStillNeeded?.(file, written, uses)) continue;
-    const isForTypes = uses.every(({ isType }) => isType);
-    const instead = isForTypes ? { splices: [], imports: [] } : remedied(move, file, written, uses, remedy);
-    if (!instead) continue;
-    files.splice(path, instead.splices);
-    const isStillUsed = files.open(path).scope.uses.some(({ name }) => name === binding.local);
-    const imports = [...instead.imports, ...(isStillUsed ? [{ ...binding, isTypeOnly: true }] : [])];
-    const needsNone = remedy === "defer" && !uses.some(({ isType }) => isType);
-    files.rewrite(path, (text) =>
-      files.imports.add(path, files.imports.remove(path, text, [binding]), needsNone ? [] : imports),
-    );
-    if (!isForTypes) names.push(binding.local);
-  }
-  return names;
+    files.loadedBy(rules, path, specifier, imported).some((each) => (module ? each === module : cycle.has(each)));
+  if (remedy === "lower") return lower(move, path, leadsBack);
+  const older = () => files.open(path).scope.imports.filter((each) => wasImported(move, path, each));
+  const candidates = module ? older() : (files.added.get(path) ?? []);
+  return uniqueBy(candidates, ({ local }) => local)
+    .filter(leadsBack)
+    .flatMap((binding) => loosen(move, path, binding, remedy));
+}
+
+/** Whether the file had a name by an import before the move. Other modules may then take it from this one. */
+function wasImported({ files }: ModuleMove, path: string, { local }: Binding): boolean {
+  return !!files.imports.open(path)?.scope.imports.some((each) => each.local === local);
+}
+
+function loosen(move: ModuleMove, path: string, binding: Binding, remedy: Remedy): string[] {
+  const { files } = move;
+  const file = files.open(path);
+  const written = file.scope.imports.find(
+    ({ local, specifier }) => local === binding.local && specifier === binding.specifier,
+  );
+  const uses = file.scope.uses.filter(({ name }) => name === binding.local);
+  if (!written || written.isTypeOnly || written.isKept || written.isConditional || uses.length === 0) return [];
+  if (files.topLevel(move.rules, path).exports.some(({ local }) => local === written.local)) return [];
+  if (wasImported(move, path, written) && file.rules.isStillNeeded?.(file, written, uses)) return [];
+  const isForTypes = uses.every(({ isType }) => isType);
+  const instead = isForTypes ? { splices: [], imports: [] } : remedied(move, file, written, uses, remedy);
+  if (!instead) return [];
+  files.splice(path, instead.splices);
+  const isStillUsed = files.open(path).scope.uses.some(({ name }) => name === binding.local);
+  const imports = [...instead.imports, ...(isStillUsed ? [{ ...binding, isTypeOnly: true }] : [])];
+  const needsNone = remedy === "defer" && !uses.some(({ isType }) => isType);
+  files.rewrite(path, (text) =>
+    files.imports.add(path, files.imports.remove(path, text, [binding]), needsNone ? [] : imports),
+  );
+  return isForTypes ? [] : [binding.local];
 }
 
 function remedied(move: ModuleMove, file: OpenFile, written: WrittenBinding, uses: NameUse[], remedy: Remedy) {
@@ -74,4 +101,32 @@ function remedied(move: ModuleMove, file: OpenFile, written: WrittenBinding, use
   if (remedy !== "qualify" || !module || isModule) return undefined;
   const { binding, qualifier } = moduleImport(move, file, written, module);
   return { splices: uses.map(({ at }) => ({ ...at, text: `${qualifier}.${written.imported}` })), imports: [binding] };
+}
+
+/**
+ * The source gets the moved names where it declared them, and the destination its new imports right above the moved
+ * code. So no other code in either finds a name later than it did.
+ */
+function lower(move: ModuleMove, path: string, leadsBack: (binding: Binding) => boolean): string[] {
+  const { files, rules, source, destination } = move;
+  if (path !== source && path !== destination) return [];
+  const bindings = files
+    .open(path)
+    .scope.imports.filter((each) => !each.isTypeOnly && leadsBack(each) && !wasImported(move, path, each));
+  if (bindings.length === 0 || !rules.asLateImports) return [];
+  const statements = rules.asLateImports(files.imports.add(path, "", bindings).trim());
+  files.rewrite(path, (text) => files.imports.remove(path, text, bindings));
+  files.set(placed(files.get(path), statements, statementAtCargo(move, path)));
+  return bindings.map(({ local }) => local);
+}
+
+/** The first moved statement in the destination, or in the source the one that came after it. */
+function statementAtCargo({ files, rules, cargo, source, topLevel }: ModuleMove, path: string): Extent | undefined {
+  const file = files.get(path);
+  const next = topLevel.statements.find((each) => each.start > (cargo.pieces[0]?.start ?? 0) && !cargo.holds(each));
+  const offset =
+    path === source
+      ? next && file.offsetOf(next.start)
+      : file.outline.declarations.find(({ name }) => cargo.names.includes(name))?.at.start;
+  return offset === undefined ? undefined : files.topLevel(rules, path).statements.find(({ end }) => end > offset);
 }

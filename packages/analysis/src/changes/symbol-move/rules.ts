@@ -36,6 +36,8 @@ export interface TopLevel {
   definedFrom: Map<string, number>;
   /** The same for what importers take, where that differs. */
   offeredFrom?: Map<string, number>;
+  /** The names that the module has only under some condition, so that an import of one may fail. */
+  partlyBound?: Set<string>;
   paths: DottedPath[];
   /** Where a name is also a key, as in `{ total }`. */
   shorthands: Set<number>;
@@ -92,4 +94,6 @@ export interface ModuleRules {
   dottedNameOf?(file: ImportingFile): string | undefined;
   /** Imports a name in each function that uses it. Undefined if other code needs it too. */
   defer?(file: ImportingFile, binding: Binding): Splice[] | undefined;
+  /** Import statements as they are written below other code. Absent where their place makes no difference. */
+  asLateImports?(statements: string): string;
 }
