@@ -3,7 +3,7 @@ import { CodeActionRequest, CodeActionResolveRequest } from "vscode-languageserv
 import { pipelined } from "#lsp-client/collections.ts";
 import { applyReplacements, toReplacements } from "#lsp-client/edits/text-edits.ts";
 import { documentOf } from "#lsp-client/files/text.ts";
-import { type Span, textEditsOf } from "#lsp-client/protocol/places.ts";
+import { textEditsOf } from "#lsp-client/protocol/places.ts";
 import { checkOn } from "../diagnostics/check.ts";
 import { definitionsAt } from "../queries/ask.ts";
 import { withText } from "../queries/unsaved.ts";
@@ -19,16 +19,9 @@ export async function areDefined(scope: Scope, file: OpenFile, offsets: number[]
   return withText(scope, file, "textDocument/definition", (client) =>
     pipelined(offsets, async (offset) => {
       const spans = await definitionsAt(client, scope.call, { path, position: document.positionAt(offset) });
-      return spans.some((span) => span.path !== path && !isCallee(scope, file.text, offset, span));
+      return spans.some((span) => span.path !== path);
     }),
   );
-}
-
-/** For an unresolved name among a call's arguments, basedpyright 1.40 answers with what is called. */
-function isCallee({ workspace }: Scope, text: string, offset: number, { path, range }: Span): boolean {
-  const name = workspace.sources.readIfText(path)?.document.getText(range) ?? "";
-  if (name === "" || text.startsWith(name, offset)) return false;
-  return name.startsWith("__") || text.lastIndexOf(`${name}(`, offset) >= 0;
 }
 
 /** For each use, the imports among the fixes that the server offers there. */

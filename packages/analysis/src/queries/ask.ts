@@ -60,7 +60,8 @@ export async function locate(client: Client, call: Call, relation: Relation, at:
     const isSearch = relation === "references" || relation === "implementation";
     return isSearch ? outsideArchives(client, call, spans, at.path) : inCopies(client, call, spans);
   };
-  return withoutBomSkew(client, call, ask, (spans) => spans);
+  const found = await withoutBomSkew(client, call, ask, (spans) => spans);
+  return (relation === "definition" && client.sync.trueDefinitions?.(call, at, found)) || found;
 }
 
 export function definitionsAt(client: Client, call: Call, at: Place): Promise<Span[]> {

@@ -1,14 +1,12 @@
 import { HoverRequest } from "vscode-languageserver-protocol";
 import { documentOf } from "#lsp-client/files/text.ts";
 import type { Place, Span } from "#lsp-client/protocol/places.ts";
-import { startOf } from "#lsp-client/protocol/places.ts";
-import type { Scope, Workspace } from "../workspace.ts";
+import type { Scope } from "../workspace.ts";
 import { locate, paramsAt } from "./ask.ts";
 import type { Declared } from "./declared.ts";
 import type { Mention } from "./mentions.ts";
-import { nameIn, tryDefinitionsAt } from "./mentions.ts";
+import { tryDefinitionsAt } from "./mentions.ts";
 import { clientFor } from "./navigator.ts";
-import { declaredAtPlace } from "./outline.ts";
 
 /** A place to act on. Found by name, it can stand for several declarations. */
 export interface Target extends Mention {
@@ -46,23 +44,10 @@ export async function related(
   const client = await clientFor(scope, path, `textDocument/${relation}`);
   const found = await locate(client, scope.call, relation, target);
   for (const span of found) scope.workspace.searchMemory.noteHost(span.path, path);
-  if (relation === "definition" && client.traits.guessesConstructors && isGuess(scope.workspace, target, found))
-    return [];
   // From a function's body, some servers go to its prototype. Whoever names the function wants both.
   const isFunction = relation === "definition" && declared?.[0]?.declaration.role === "callable";
   const isShown = found.some((span) => span.path === path && span.range.start.line === position.line);
   return isFunction && !isShown ? [{ path, range: { start: position, end: position } }, ...found] : found;
-}
-
-/** Whether a member's definitions are all methods of another name. */
-function isGuess(workspace: Workspace, { path, position, name }: Target, definitions: Span[]): boolean {
-  const isOtherMethod = (span: Span) => {
-    const declared = declaredAtPlace(workspace, startOf(span));
-    const isMethod = declared?.declaration.role === "callable" && declared.parents.at(-1)?.role === "type";
-    return isMethod && declared.declaration.name !== name;
-  };
-  const isMember = workspace.sources.read(path)?.line(position.line)[position.character - 1] === ".";
-  return isMember && definitions.every((span) => !nameIn(workspace, span, name)) && definitions.every(isOtherMethod);
 }
 
 /** A symbol's type and documentation as Markdown, and the files that they may quote. */

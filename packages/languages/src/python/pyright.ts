@@ -17,6 +17,7 @@ import { PYTHON_INPUTS, pythonChecker } from "./checks/checker.ts";
 import { Guesses } from "./checks/guesses.ts";
 import { valueAt } from "./environment/settings.ts";
 import { fileRules, type PyrightConfig, packageFoldersOf, readPyrightConfig } from "./pyright-config.ts";
+import { withoutCallee } from "./pyright-definitions.ts";
 import { launchPyright, setsUpPyright } from "./pyright-launch.ts";
 
 type Rules = ReturnType<typeof fileRules> &
@@ -140,8 +141,6 @@ function adapter(code: CodeIndex, program: string, isBased: boolean): ServerAdap
     },
     traits: {
       pullsSettings: true,
-      // As of basedpyright 1.40.
-      guessesConstructors: true,
       // In 1.1.414 one of these, cancelled before it began, makes every later one fail. The next one cancels it instead.
       neverCancel: ["textDocument/references", "textDocument/implementation", "workspace/executeCommand"],
     },
@@ -149,7 +148,10 @@ function adapter(code: CodeIndex, program: string, isBased: boolean): ServerAdap
       const read = new Cached<Rules>();
       const rules = () => read.once(() => readRules(server));
       return {
-        sync: (client) => syncOf(client, code, rules()),
+        sync: (client) => ({
+          ...syncOf(client, code, rules()),
+          ...(isBased && { trueDefinitions: (call, at, found) => withoutCallee(client, call, at, found) }),
+        }),
         checker: checkerOf(server, code, rules),
         projects: projectsOf(server, rules),
       };

@@ -1,6 +1,7 @@
 import type { RequestType } from "vscode-jsonrpc";
 import type { Call } from "../call.ts";
 import type { FileChange } from "../files/tree.ts";
+import type { Place, Span } from "../protocol/places.ts";
 import type { FilelessCode } from "./library-copies.ts";
 import type { Overlay } from "./parts.ts";
 
@@ -22,8 +23,6 @@ export interface Traits {
   loadsOnRequest?: boolean;
   /** A request that must be answered before file events are sent, because the server drops them while it reads. */
   eventsAfter?: { method: string; params: object };
-  /** For a member that it cannot resolve in a call's arguments, its definition is the constructor that is called. */
-  guessesConstructors?: boolean;
   /** It looks for the uses of a library's symbol in the libraries too, so the workspace's text is searched in its place. */
   searchesLibraries?: boolean;
   /** Methods whose cancellation does it harm. */
@@ -61,6 +60,8 @@ export interface Sync {
   settleIndex?(call: Call): Promise<void>;
   /** The code at a location that is no file, such as a class in an archive. Undefined for any other location. */
   filelessCode?(call: Call, location: string): FilelessCode | undefined;
+  /** Those of the definitions that it gave for a place which are no guess. */
+  trueDefinitions?(call: Call, at: Place, found: Span[]): Promise<Span[]>;
   /** Tidies up once its process is gone. Nobody waits for an answer then, so a failure is dropped. */
   onExit?(): void;
 }
