@@ -75,6 +75,37 @@ test("the workspace's types and modules need no server", async () => {
   expect((await call({ action: "status" })).servers.filter(({ pid }) => pid)).toEqual([]);
 });
 
+test("a TypeScript type's call, construct and index signatures are members", async () => {
+  const { members } = await reading({
+    "tsconfig.json": TSCONFIG,
+    "a.ts": [
+      "interface Base { (id: number): void; size: 1 }",
+      "export interface Client extends Base { <T>(url: string): T; new (url: string): Client; [key: number]: 1 }",
+      "export type Tagged = { (text: string): void } & { tag: 1 };",
+      "export type Handler = (event: string) => void;",
+    ].join("\n"),
+  });
+  expect((await members("Client")).text).toEndWith(
+    "\n<T>(url: string): T\nnew (url: string): Client\n[key: number]: 1\nFrom Base:\n(id: number): void\nsize: 1",
+  );
+  expect((await members("Tagged")).text).toEndWith("\n(text: string): void\ntag: 1");
+  expect((await members("Handler")).text).toEndWith("\n(event: string) => void");
+});
+
+test("a name that Python's server cannot resolve among arguments is not taken for the function called", async () => {
+  const { complete } = await reading({
+    "pyrightconfig.json": "{}",
+    "lib.py": "class Box:\n    def __init__(self, a): ...\ndef make(a): ...\n",
+    "mid.py": "from lib import make as build\n",
+    "a.py":
+      "from lib import Box, make\nfrom mid import build\ndef f(v):\n    Box(v.size)\n    make([nope])\n    make(build)\n",
+  });
+  const found = async (line, symbol) =>
+    (await complete({ action: "definition", file: "a.py", line, symbol })).locations;
+  expect([await found(4, "size"), await found(5, "nope")]).toEqual([[], []]);
+  expect(await found(6, "build")).toMatchObject([{ file: "lib.py", line: 3 }]);
+});
+
 test("a type with very many members is one page that names them all", async () => {
   const methods = Array.from({ length: 300 }, (_, n) => `  method${n}(first: string, second: number): void {}\n`);
   const { members } = await reading({ "a.ts": `class Wide {\n${methods.join("")}}\n` });

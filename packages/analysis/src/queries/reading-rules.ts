@@ -49,6 +49,8 @@ export interface ReadingRules {
   signatureOfItem?(item: CompletionItem): string | string[] | undefined;
   /** Shortens a member's signature by what its place in a list of members implies. */
   asMember?(signature: string, member: Declared): string;
+  /** The members without a name that a type declares, such as its call signatures. */
+  unnamedMembers?(type: Declared): Declaration[];
   /** Whether a library offers an exported declaration to its users. */
   isPublic?(declared: Declared): boolean;
   /** Where a method overrides only the one with the same parameters: those of a signature, in a form to compare. */

@@ -6,14 +6,13 @@ import { parseFile } from "#analysis/syntax/query-syntax.ts";
 import { Cutter, type Surface, type SurfacePart, withLeadingSpace } from "#analysis/syntax/surface.ts";
 import { isNotebook } from "#lsp-client/edits/author.ts";
 import { docstringOf, type Seals, sealClass, sealFunction } from "./surface-bodies.ts";
-import { pythonQueries } from "./syntax.ts";
+import { isMainGuard, pythonQueries } from "./syntax.ts";
 import { targetsIn } from "./targets.ts";
 
 const IMPORTS = ["import_statement", "import_from_statement"];
 const DIRECTIVES = ["type:", "mypy:", "pyright:", "pyrefly:", "ty:"];
 /** These decide which names a module has. */
 const MODULE_HOOKS = ["__all__", "__getattr__", "__path__"];
-const MAIN_GUARDS = ['__name__ == "__main__"', "__name__ == '__main__'"];
 
 export function pythonSurface(grammars: Grammars): (text: string, path: string) => Surface | undefined {
   const language = pythonQueries(grammars);
@@ -91,7 +90,7 @@ class SurfaceReader {
 
   /** A condition can narrow any variable, and make any code unreachable. */
   #branches(statement: Node, blocks: Node[], isScript: boolean): SurfacePart[] {
-    const isGuard = blocks.length === 1 && MAIN_GUARDS.includes(this.#textOf(statement.childForFieldName("condition")));
+    const isGuard = blocks.length === 1 && isMainGuard(statement);
     const names = isScript ? this.#boundIn(statement) : "all";
     const { text } = this.#file;
     let start = statement.startIndex;

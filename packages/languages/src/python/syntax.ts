@@ -16,6 +16,7 @@ import { sharedTarget } from "./sharing.ts";
 import { targetsIn } from "./targets.ts";
 
 const PROPERTY_DECORATORS = ["property", "cached_property", "abstractproperty", "getter", "setter", "deleter"];
+const MAIN_GUARDS = ['__name__ == "__main__"', "__name__ == '__main__'"];
 
 export function pythonSyntax(grammars: Grammars): Syntax {
   const language = pythonQueries(grammars);
@@ -51,9 +52,22 @@ export function pythonQueries(grammars: Grammars): QueryLanguage {
     expand,
     accepts,
     refine,
-    isExported: ({ declaration: { name } }) => !name.startsWith("_") || name.endsWith("__"),
+    isExported,
     imports: (found) => found.map(normalized),
   };
+}
+
+function isExported({ declaration: { name }, parent, node }: Declared): boolean {
+  if (name.startsWith("_") && !name.endsWith("__")) return false;
+  if (parent || node.startPosition.column === 0) return true;
+  for (let around = node.parent; around; around = around.parent)
+    if (around.type === "block" && around.parent && isMainGuard(around.parent)) return false;
+  return true;
+}
+
+/** Whether it is `if __name__ == "__main__"`, whose block no importer runs. */
+export function isMainGuard(statement: Node): boolean {
+  return MAIN_GUARDS.includes(statement.childForFieldName("condition")?.text ?? "");
 }
 
 /** Any name that a module imports can be imported from it. A dotted name may have spaces and line breaks in it. */

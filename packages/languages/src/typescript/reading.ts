@@ -1,3 +1,4 @@
+import type { Node } from "oxc-parser";
 import type { CompletionItem } from "vscode-languageserver-protocol";
 import type { Declared } from "#analysis/queries/declared.ts";
 import {
@@ -27,6 +28,7 @@ export const scriptReading: ReadingRules = {
   },
   membersSnippet,
   isComputed,
+  unnamedMembers,
   asMember: (signature, { declaration }) =>
     declaration.owner ? signature.replace(/^[\w$.]+\.prototype\./, "").replace(/ = function ?(?=\()/, "") : signature,
   signatureOfItem,
@@ -112,6 +114,34 @@ function membersSnippet({
   };
 }
 
+/** The name and the kind under which each is listed. */
+const UNNAMED: Record<string, [name: string, kind: string]> = {
+  TSCallSignatureDeclaration: ["()", "call signature"],
+  TSConstructSignatureDeclaration: ["new ()", "construct signature"],
+  TSIndexSignature: ["[]", "index signature"],
+  TSFunctionType: ["()", "call signature"],
+  TSConstructorType: ["new ()", "construct signature"],
+};
+
+/** No outline holds these, so the type's body is parsed again. */
+function unnamedMembers({ file, declaration: { kind, body } }: Declared): Declaration[] {
+  if (!body || !["interface", "type", "class"].includes(kind)) return [];
+  const front = kind === "class" ? "declare class T " : "type T = ";
+  const [node] = new ScriptParser().parse(front + file.source.text.slice(body.start, body.end), "ts").tree().body;
+  const partsOf = (type: Node): Node[] => {
+    if (type.type === "TSTypeAliasDeclaration" || type.type === "TSParenthesizedType")
+      return partsOf(type.typeAnnotation);
+    if (type.type === "TSIntersectionType") return type.types.flatMap(partsOf);
+    return type.type === "TSTypeLiteral" ? type.members : type.type === "ClassDeclaration" ? type.body.body : [type];
+  };
+  return (node ? partsOf(node) : []).flatMap(({ type, start, end }): Declaration | [] => {
+    const [name, kind] = UNNAMED[type] ?? [];
+    const whole = { start: body.start + start - front.length, end: body.start + end - front.length };
+    if (!name || !kind) return [];
+    return { name, kind, role: "callable", at: whole, whole, signature: whole, members: [], isExported: true };
+  });
+}
+
 /** Each without the marks of variance, which only a type may have. */
 function typeParametersOf(declaration: string): { name: string; text: string }[] {
   const [node] = new ScriptParser().parse(declaration, "ts").tree().body;
@@ -125,7 +155,7 @@ function signatureOfItem({ label, detail = label }: CompletionItem): string | un
     /^(?:\(alias\) )?(\((?:method|property|getter|setter|accessor)\) )?(.*)$/s.exec(detail) ?? [];
   const plain = text.replace(/\n(import|export) \S+$/, "").replace(/\bsextantModule\d\./g, "");
   // For members with symbols as their keys, the servers offer `Symbol` itself.
-  if (UNIVERSAL.test(plain) || plain.startsWith("interface Symbol")) return undefined;
+  if (UNIVERSAL.test(plain) || /^(interface|var) Symbol\b/.test(plain)) return undefined;
   const name = label.replace(/\?$/, "");
   const starts = [..."(<:?"].map((next) => `.${plain}`.indexOf(`.${name}${next}`)).filter((index) => index >= 0);
   return isMember && starts.length > 0 ? plain.slice(Math.min(...starts)) : plain;

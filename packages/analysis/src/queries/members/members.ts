@@ -14,7 +14,7 @@ import { declaredAtPlace } from "../outline.ts";
 import { declaredAtSpans } from "../source.ts";
 import { completedAt } from "./completed.ts";
 import { isInternal, type Member, type Members, memberOf } from "./member.ts";
-import { membersOfType } from "./of-type.ts";
+import { membersOfType, unnamedMembersOf } from "./of-type.ts";
 
 const USES_TRIED = 3;
 
@@ -44,7 +44,8 @@ export async function membersOf(scope: Scope, target: Target): Promise<Members> 
   }
   for await (const cursor of types.length > 0 ? beside(scope, first) : cursorsFor(scope, target, first, isUse)) {
     const members = await completedAt(scope, cursor, { isLibrary });
-    if (members.length > 0) return { heading, place, supertypes, members };
+    if (members.length > 0)
+      return { heading, place, supertypes, members: [...unnamedMembersOf(workspace, types), ...members] };
   }
   if (types.length > 0) return membersOfType(scope, types);
   // No place was found at which the value can be written, as for a field that nothing uses.

@@ -1,8 +1,8 @@
 import { basename, dirname } from "node:path";
 import { groupBy } from "#lsp-client/collections.ts";
 import { isFailure } from "#lsp-client/errors.ts";
-import type { Scope } from "../../workspace.ts";
-import { briefSignature, type Declared, placeOf } from "../declared.ts";
+import type { Scope, Workspace } from "../../workspace.ts";
+import { briefSignature, type Declared, membersIn, placeOf } from "../declared.ts";
 import type { Ancestor } from "../names/inheritance.ts";
 import { NamePaths } from "../names/paths.ts";
 import { isInternal, type Member, type Members, memberOf } from "./member.ts";
@@ -32,6 +32,7 @@ export async function membersOfType(scope: Scope, type: Declared[]): Promise<Mem
     const own = all.filter((each) => !taken.has(overrideKey(each)) && (index === 0 || isInherited(each, first)));
     for (const each of own) taken.add(overrideKey(each));
     const shown = own.filter((each) => !isInternal(workspace, each));
+    members.push(...unnamedMembersOf(workspace, declared, name || undefined));
     const originOf = ({ parents }: Declared) => (index === 0 ? traitOf(parents.at(-1)) : name);
     for (const same of groupBy(shown, (each) => `${originOf(each)} ${each.declaration.name}`).values()) {
       // Twins for other platforms, and a stub beside its source, declare a member again.
@@ -52,6 +53,17 @@ export async function membersOfType(scope: Scope, type: Declared[]): Promise<Mem
     supertypes,
     members,
   };
+}
+
+/** The members without a name, such as call signatures. They add to the inherited ones, and no server completes them. */
+export function unnamedMembersOf(workspace: Workspace, types: Declared[], from?: string): Member[] {
+  const all = types.flatMap((type) => {
+    const unnamed = workspace.languageOfFile(type.file.path)?.reading?.unnamedMembers?.(type) ?? [];
+    return membersIn({ ...type, declaration: { ...type.declaration, members: unnamed } });
+  });
+  return [...groupBy(all, ({ declaration }) => declaration.name).values()].map((same) =>
+    memberOf(workspace, same, from),
+  );
 }
 
 async function ancestorsOf(
