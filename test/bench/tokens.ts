@@ -1,5 +1,6 @@
 // What answers cost a model, in o200k tokens: 20 reference queries against oh-my-pi, and 20 tasks against it and against a shell.
-// Usage: bun test/bench/tokens.ts [--part references,tasks] [--project rxjs,rich] [--show]     (--show prints every call)
+// Usage: bun test/bench/tokens.ts [--part references,tasks] [--project rxjs,rich] [--only text] [--contender sextant,shell] [--show]
+// --only picks tasks by their title, --contender who does them, and --show prints every call.
 import { randomUUID } from "node:crypto";
 import { basename, delimiter } from "node:path";
 import { parseArgs } from "node:util";
@@ -48,9 +49,12 @@ const QUERIES = {
   ],
 };
 
-const text = { type: "string" } as const;
-const { values } = parseArgs({ options: { part: text, project: text, show: { type: "boolean" } } });
+const [text, flag] = [{ type: "string" }, { type: "boolean" }] as const;
+const { values } = parseArgs({ options: { part: text, project: text, only: text, contender: text, show: flag } });
 const parts = chosen(values.part, ["references", "tasks"]);
+const contenders = chosen(values.contender, ["sextant", "peer", "shell"]);
+const hasPeer = parts.includes("references") || contenders.includes("peer");
+const wantedTasks = Object.entries(TASKS).filter(([title]) => title.includes(values.only ?? ""));
 
 function sextant(copy) {
   const tool = createLspTool({ cwd: copy.root, env: environment(copy), shared: false });
@@ -155,9 +159,9 @@ async function attempt(plan, isRight, facts, tool) {
 
 async function taskRow(title, { isRight, ...plans }, facts, tools) {
   const best = {};
-  for (const [contender, choices] of Object.entries(plans)) {
+  for (const contender of contenders) {
     const attempts = [];
-    for (const plan of choices) {
+    for (const plan of plans[contender]) {
       attempts.push(await attempt(plan, isRight, facts, tools[contender]));
       // Free of charge: the peer does not notice that files were put back until it is asked about each.
       if (contender !== "peer") continue;
@@ -173,15 +177,15 @@ const tasks = [];
 for (const project of chosen(values.project, Object.keys(QUERIES))) {
   const copy = await workingCopy(project);
   const server = await bare(copy, environment(copy));
-  const tools = { sextant: sextant(copy), peer: await peer(copy) };
+  const tools = { sextant: sextant(copy), ...(hasPeer && { peer: await peer(copy) }) };
   try {
-    await untilLoaded(tools.peer, placeIn(copy, QUERIES[project][0]));
+    if (hasPeer) await untilLoaded(tools.peer, placeIn(copy, QUERIES[project][0]));
     for (const query of parts.includes("references") ? QUERIES[project] : []) {
       references.push(await referenceRow({ copy, server, tools }, query));
     }
     for (const subject of FUNCTIONS.filter((each) => parts.includes("tasks") && each.project === project)) {
       const facts = await factsOf({ copy, server }, subject);
-      for (const [title, task] of Object.entries(TASKS)) tasks.push(await taskRow(title, task, facts, tools));
+      for (const [title, task] of wantedTasks) tasks.push(await taskRow(title, task, facts, tools));
     }
   } finally {
     await Promise.all([server, ...Object.values(tools)].map((each) => each.close()));
@@ -206,7 +210,6 @@ if (references.length > 0) {
 }
 
 if (tasks.length > 0) {
-  const contenders = ["sextant", "peer", "shell"];
   const cell = ({ calls, tokens, right }) => `${calls} / ${figure(tokens)}${right ? "" : " (misses part)"}`;
   const totalOf = (name) => ({
     calls: sum(tasks, (row) => row[name].calls),
@@ -219,5 +222,5 @@ if (tasks.length > 0) {
     const [cheapest] = contenders.filter((name) => row[name].right).sort((a, b) => row[a].tokens - row[b].tokens);
     return [row.title, ...contenders.map((name) => cell(row[name])), titles[cheapest]];
   });
-  console.log(table(["Task (calls / tokens)", ...Object.values(titles), "Fewest tokens"], rows));
+  console.log(table(["Task (calls / tokens)", ...contenders.map((name) => titles[name]), "Fewest tokens"], rows));
 }

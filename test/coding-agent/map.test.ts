@@ -5,8 +5,8 @@ const many = (count, entry) => Object.fromEntries(Array.from({ length: count }, 
 
 /** The files of a map's second part, each with its count and the lines under it. */
 function keyFiles(text) {
-  const entries = [...text.matchAll(/^(\S+) \((\d+)\).*((?:\n {2}.*)*)/gm)];
-  return entries.map(([, file, users, lines]) => [file, Number(users), ...lines.split("\n  ").slice(1)]);
+  const entries = [...text.matchAll(/^(\S+) \((\d+)\).*((?:\n .*)*)/gm)];
+  return entries.map(([, file, users, lines]) => [file, Number(users), ...lines.split("\n ").slice(1)]);
 }
 
 test("a map ranks files and declarations by their users, through barrels, and follows the disk", async () => {
@@ -20,7 +20,7 @@ test("a map ranks files and declarations by their users, through barrels, and fo
     "docs/guide.md": "",
   });
   const map = await call({ action: "symbols", file: "*" });
-  expect(map.text).toStartWith("6 files.");
+  expect(map.text).toStartWith("6 files\n");
   expect(map.text).toContain("./: app/ 2, docs/ 1, src/ 3\n");
   expect(keyFiles(map.text)).toEqual([
     ["src/money.ts", 3, "function cents(amount: number): number", "const rare = 1"],
@@ -83,6 +83,36 @@ test("a map of a large tree is one page, with runs of similar files on one line"
   expect(text).toContain("steps/: step*.ts ×200");
   expect(text).toContain("(60 alike)");
   expect(keyFiles(text)[0]).toEqual(["core/log.ts", 200, "function log(message: string): void"]);
+});
+
+test("a map that cannot show all keeps what is used, and names a long folder once", async () => {
+  const spare = (n) =>
+    Array.from({ length: 30 }, (_, m) => `def spare_${"abcdefghijkl"[n]}${m}(first, second): ...\n`).join("");
+  const { call } = await project({
+    ...many(12, (n) => [`source/company/product/part_${"abcdefghijkl"[n]}.py`, `from .core import run\n${spare(n)}`]),
+    "source/company/product/core.py": `${spare(0)}def run(fast): ...\nif __name__ == "__main__":\n    demo = run(1)\n`,
+  });
+  const { text, symbols } = await call({ action: "symbols" });
+  expect(text).toContain("in source/company/product/:\ncore.py (12)\n def run(fast)\npart_a.py (0)\n");
+  expect(text.length).toBeLessThan(2200);
+  expect(symbols.map(({ name }) => name)).not.toContain("demo");
+});
+
+test("calls in many files name each folder and each line of code once", async () => {
+  const caller = (name) =>
+    `import { make } from "../make";\nexport function ${name}() {\n  make(${name === "e" ? 2 : 1});\n}\n`;
+  const { call } = await project({
+    "make.ts": "export function make(size: number) {}\n",
+    ...many(5, (n) => [`many/${"abcde"[n]}.ts`, caller("abcde"[n])]),
+    "one/f.ts": caller("f"),
+  });
+  expect((await call({ action: "callers", symbol: "make" })).text.split("\n")).toEqual([
+    "Found 6 calls in 6 files",
+    "many/",
+    " a.ts:3 a, b.ts:3 b, c.ts:3 c, d.ts:3 d: make(1);",
+    " e.ts:3 e: make(2);",
+    "one/f.ts:3 f: make(1);",
+  ]);
 });
 
 test("a long outline loses depth before it is paged", async () => {

@@ -19,8 +19,8 @@ export interface SourceLanguage {
   layout?: Layout;
   /** Without it, any file of the language may depend on any other. */
   modules?: ModuleSystem;
-  /** An offset past which a text holds no import. A map parses only up to there. */
-  endOfImports?(text: string): number;
+  /** A shorter text with the same imports, which is all that a map parses of most files. */
+  importingParts?(text: string): string;
   /** Whether the files of a folder are a package, and use each other's names without an import. */
   sharesNamesInFolder?: boolean;
   /** Without it, earlier bases win, and a type comes before all that it extends. */

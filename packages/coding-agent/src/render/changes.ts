@@ -56,11 +56,14 @@ export function errorsLeftBy(answer: unknown): Problem[] {
 }
 
 const SHOWN = 8;
+const SAMPLED_MENTIONS = 3;
 const PER_ROW = 30;
 
-function some(heading: string, lines: string[]): string[] {
+/** Of a list that is too long to show, the first `sample` lines stand for the rest. */
+function some(heading: string, lines: string[], sample = SHOWN): string[] {
   if (lines.length === 0) return [];
-  return [heading, ...lines.slice(0, SHOWN), ...(lines.length > SHOWN ? [`and ${lines.length - SHOWN} more`] : [])];
+  if (lines.length <= SHOWN) return [heading, ...lines];
+  return [heading, ...lines.slice(0, sample), `and ${lines.length - sample} more`];
 }
 
 /** One change often breaks many places in one way, which is said once. */
@@ -78,11 +81,11 @@ function describe({ file, from, kind, edits }: FileDetail): string {
   return `${from ? `${from} -> ` : ""}${file}${kind === "create" ? " (new)" : kind === "delete" ? " (deleted)" : edits > 0 ? ` (${edits})` : ""}`;
 }
 
-/** Of many edited files, each folder is named once. */
+/** Of many edited files, each folder is named once, and the edits are counted only in all. */
 function fileRows(files: FileDetail[]): Row[] {
   const isGrouped = ({ kind }: FileDetail) => kind === "edit" && files.length > SHOWN;
   const folders = [...groupBy(files.filter(isGrouped), ({ file }) => dirname(file))].flatMap(([folder, own]) => {
-    const names = own.map((each) => describe({ ...each, file: basename(each.file) }));
+    const names = own.map(({ file }) => basename(file));
     const rows = Array.from({ length: Math.ceil(names.length / PER_ROW) }, (_, row) =>
       names.slice(row * PER_ROW, (row + 1) * PER_ROW),
     );
@@ -116,9 +119,11 @@ export function renderChange(change: Change | Unchanged, view: View): Rendered {
     ...(change.isChecked && diagnostics.length === 0 ? ["No new errors."] : []),
     ...errorLines(view, diagnostics, id ? "appeared" : "would appear"),
     ...possibleLines(possible, BUDGET / 4, "unchanged possible use"),
-    ...some(change.leftoverHeading ?? "The old name is left in:", [
-      ...new Set(mentions.map(({ file, line, text }) => `${file}:${line}: ${text}`)),
-    ]),
+    ...some(
+      change.leftoverHeading ?? "The old name is left in:",
+      [...new Set(mentions.map(({ file, line, text }) => `${file}:${line}: ${text}`))],
+      SAMPLED_MENTIONS,
+    ),
     ...(result === undefined || result === null ? [] : [`Result: ${JSON.stringify(result).slice(0, 1000)}`]),
   ];
   const details = { applied: !!id, files, diagnostics, possible, leftovers, result };

@@ -5,9 +5,8 @@ import { clip } from "./budget.ts";
 import { shown, type View } from "./view.ts";
 
 const LEAST_IN_RUN = 5;
-/** How many files a line names at first, and with the room that is left over. */
-const FEW_NAMES = 8;
-const MANY_NAMES = 60;
+/** How many files a line names, as far as the room lasts. */
+const NAME_COUNTS = [4, 8, 16, 32, 60];
 /** A file of this weight has users, and is not hidden in a pattern of words. */
 const NOTABLE_WEIGHT = 3;
 const LEAST_FOLDER_NAMES = 24;
@@ -17,7 +16,7 @@ interface Folder {
   /** Below the folder that holds it. A folder that holds only another is joined with it. */
   name: string;
   path: string;
-  files: { name: string; weight: number }[];
+  files: { name: string; path: string; weight: number }[];
   folders: Folder[];
   count: number;
   weight: number;
@@ -25,14 +24,31 @@ interface Folder {
   heaviest: number;
 }
 
+/** A folder's contents, with the runs of similar folders and files set apart. */
+interface Sorted {
+  runs: Folder[][];
+  single: Folder[];
+  patterns: string[];
+  rest: Folder["files"];
+}
+
+interface Space {
+  room: number;
+  /** The files that the map names anyway. */
+  listed: Set<string>;
+}
+
 /** One line for each of the weightiest folders, with what it holds, in at most `room` characters. */
-export function folderLines(view: View, top: string, files: MappedFile[], room: number): string[] {
+export function folderLines(view: View, top: string, files: MappedFile[], { room, listed }: Space): string[] {
   const start = top.length + (top.endsWith(sep) ? 0 : 1);
   const root = treeOf("", top, files, start);
   const chosen = new Map<Folder, string>();
   let left = room;
+  const sorted = new Map<Folder, Sorted>();
   const choose = (folder: Folder, most: number): Folder[] => {
-    const { entries, inner } = contentsOf(folder, most);
+    const contents = sorted.get(folder) ?? sortedOut(folder);
+    sorted.set(folder, contents);
+    const { entries, inner } = entriesOf(contents, most, listed);
     const line = clip(`${shown(view, folder.path)}/: ${entries.join(", ")}`, 0, room - 2);
     const growth = line.length - (chosen.get(folder)?.length ?? -1);
     if (growth > left) return [];
@@ -42,19 +58,21 @@ export function folderLines(view: View, top: string, files: MappedFile[], room: 
   };
   // Tests, examples and documents are opened only where there is nothing else.
   const isWorthALine = ({ heaviest }: Folder) => heaviest >= Math.min(1, root.heaviest);
-  const waiting = [root];
+  const [waiting, opened]: [Folder[], Folder[]] = [[root], []];
   for (let folder = waiting.pop(); folder; folder = waiting.pop()) {
-    waiting.push(...choose(folder, FEW_NAMES).filter(isWorthALine));
+    opened.push(folder);
+    // The folders come before any file's name, and one that holds only files is already in its parent's line.
+    if (folder.folders.length > 0) waiting.push(...choose(folder, 0).filter(isWorthALine));
     waiting.sort((a, b) => a.weight - b.weight);
   }
-  for (const folder of [...chosen.keys()]) choose(folder, MANY_NAMES);
+  for (const most of NAME_COUNTS) for (const folder of opened) choose(folder, most);
   return [...chosen].sort(([a], [b]) => (a.path + sep < b.path + sep ? -1 : 1)).map(([, line]) => line);
 }
 
 /** `start` is where the part of each path below this folder begins. */
 function treeOf(name: string, path: string, files: MappedFile[], start: number): Folder {
   const groups = groupBy(files, (file) => file.path.slice(start, Math.max(start, file.path.indexOf(sep, start))));
-  const own = (groups.get("") ?? []).map((file) => ({ name: file.path.slice(start), weight: file.weight }));
+  const own = (groups.get("") ?? []).map((file) => ({ ...file, name: file.path.slice(start) }));
   const folders = [...groups]
     .filter(([part]) => part)
     .map(([part, inner]) => treeOf(part, join(path, part), inner, start + part.length + 1));
@@ -65,16 +83,25 @@ function treeOf(name: string, path: string, files: MappedFile[], start: number):
   return { name, path, files: own, folders, count: files.length, weight, heaviest };
 }
 
-/** What a folder's line says, and the subfolders that it names one by one. */
-function contentsOf({ folders, files }: Folder, most: number): { entries: string[]; inner: Folder[] } {
+function sortedOut({ folders, files }: Folder): Sorted {
   const layoutOf = (folder: Folder) => [...folder.files, ...folder.folders].map(({ name }) => name).join("/");
   const alike = [...groupBy(folders, (folder) => layoutOf(folder).replace(/\d+/g, "")).values()];
-  const runs = alike.filter((same) => same.length >= LEAST_IN_RUN);
-  const single = alike.filter((same) => same.length < LEAST_IN_RUN).flat();
+  return {
+    runs: alike.filter((same) => same.length >= LEAST_IN_RUN),
+    single: alike.filter((same) => same.length < LEAST_IN_RUN).flat(),
+    // A hidden file is a tool's setting, unless it is source code.
+    ...runsOf(files.filter(({ name, weight }) => weight > 0 || !name.startsWith("."))),
+  };
+}
+
+/** What a folder's line says, and the subfolders that it names one by one. */
+function entriesOf(
+  { runs, single, patterns, rest }: Sorted,
+  most: number,
+  listed: Set<string>,
+): { entries: string[]; inner: Folder[] } {
   const inner = weightiest(single, Math.max(most, LEAST_FOLDER_NAMES));
-  // A hidden file is a tool's setting, unless it is source code.
-  const { patterns, rest } = runsOf(files.filter(({ name, weight }) => weight > 0 || !name.startsWith(".")));
-  const named = weightiest(rest, most);
+  const named = weightiest(rest.length > most ? rest.filter(({ path }) => !listed.has(path)) : rest, most);
   const entries = [
     ...inner.map(({ name, count }) => `${clip(name, 0, NAME_CHARS)}/ ${count}`),
     ...runs.map(runOfFolders),

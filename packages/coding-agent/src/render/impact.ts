@@ -14,6 +14,8 @@ export interface ImpactAnswer extends Impact {
 /** What is more than a step away, or only possible, is shown until it has taken this many characters. */
 const FURTHER_CHARS = 900;
 const TESTS_CHARS = { calls: 900, "may call": 400, process: 300, imports: 200 };
+/** For each of the other lists, where some tests surely call the change. The command runs them all. */
+const GUESSED_TESTS_CHARS = 100;
 const COMMANDS_CHARS = 1400;
 const NAMES_IN_ROW = 12;
 const REACHES = {
@@ -44,37 +46,40 @@ function subjectOf({ of, changed, changedFiles }: ImpactAnswer): string {
   return `the changes${of.since ? ` since ${clip(of.since)}` : ""} in ${plural(changedFiles.length, "file")}${what}`;
 }
 
+/** The direct dependents, and then the others by file. Many far guesses are only counted. */
 function dependentRows(dependents: DependentDetail[]): Row[] {
   const label = ({ name, line, isPossible, isOverride }: DependentDetail) =>
     `${isPossible ? "?" : ""}${name || "line"}:${line}${isOverride ? " (overrides it)" : ""}`;
+  const isFarGuess = ({ distance, isPossible }: DependentDetail) => distance > 1 && isPossible;
+  const hasManyGuesses = dependents.filter(isFarGuess).length > NAMES_IN_ROW;
+  const listed = dependents.filter((each) => !hasManyGuesses || !isFarGuess(each));
   const rows: Row[] = [];
   let [room, count] = [FURTHER_CHARS, 0];
-  for (const [distance, level] of groupBy(dependents, ({ distance }) => distance)) {
-    const title = distance === 1 ? "Directly:\n" : `${distance} steps away:\n`;
-    for (const [index, [file, own]] of [...groupBy(level, ({ file }) => file)].entries()) {
-      const text = `${index === 0 ? title : ""}${file}: ${listSome(own.map(label), distance === 1 ? own.length : NAMES_IN_ROW)}`;
-      if (distance > 1 || own.every(({ isPossible }) => isPossible)) room -= text.length;
-      if (room < 0 && rows.length > 0) {
-        const rest = dependents.length - count;
-        return [...rows, { text: `and ${rest} more; details.dependents has all` }];
-      }
+  for (const [isDirect, part] of groupBy(listed, ({ distance }) => distance === 1)) {
+    const title = isDirect ? "Directly:\n" : "Through those, nearest first:\n";
+    for (const [index, [file, own]] of [...groupBy(part, ({ file }) => file)].entries()) {
+      const text = `${index === 0 ? title : ""}${file}: ${listSome(own.map(label), isDirect ? own.length : NAMES_IN_ROW)}`;
+      if (!isDirect || own.every(({ isPossible }) => isPossible)) room -= text.length;
+      if (room < 0 && rows.length > 0) break;
       rows.push({ text: clip(text, 0, 1500) });
       count += own.length;
     }
   }
-  return rows;
+  const rest = dependents.length - count;
+  return rest > 0 ? [...rows, { text: `and ${rest} more in details.dependents` }] : rows;
 }
 
 function testLines(tests: TestDetail[], total: number): string[] {
   if (tests.length === 0)
     return [total > 0 ? `None of the ${plural(total, "test file")} reaches it.` : "No tests were found."];
+  const hasSureTests = tests.some(({ reach }) => reach === "calls");
   const lists = [...groupBy(tests, ({ reach }) => reach)].map(([reach, own]) => {
     const named = own.map(({ file, tests = [] }) =>
       tests.length > 0 && tests.length <= 3 && own.length <= 8 ? `${file} (${tests.join(", ")})` : file,
     );
     const fitting = firstThatFit(
       named.map((each) => each.slice(each.lastIndexOf("/") + 1)),
-      TESTS_CHARS[reach],
+      reach !== "calls" && hasSureTests ? GUESSED_TESTS_CHARS : TESTS_CHARS[reach],
     ).length;
     const rest = own.length > fitting ? ` and ${own.length - fitting} more` : "";
     return `${REACHES[reach]}: ${byFolder(named.slice(0, fitting)).join("; ")}${rest}`;

@@ -1,7 +1,7 @@
-import { groupBy } from "#lsp-client/collections.ts";
+import { groupBy, uniqueBy } from "#lsp-client/collections.ts";
 import type { Span } from "#lsp-client/protocol/places.ts";
 import type { LocationDetail } from "../result.ts";
-import { BUDGET, clip, plural, type Row } from "./budget.ts";
+import { BUDGET, clip, lengthOf, plural, type Row } from "./budget.ts";
 import type { QuotedPossible } from "./possible.ts";
 import { possibleDetail, possibleLines } from "./possible.ts";
 import { pointOf, type Rendered, type View } from "./view.ts";
@@ -26,6 +26,7 @@ export interface Locations {
 
 const SIGNATURE_CHARS = 500;
 const NUMBERS_IN_ROW = 100;
+const MANY_FILES = 6;
 
 export function locationDetail(view: View, located: Located): LocationDetail {
   const { line, range, name } = located;
@@ -53,14 +54,31 @@ function rowsOf(locations: LocationDetail[], label: (name: string) => string): R
   return rows;
 }
 
+/** Calls in many files: each folder is named once, and each line of code once in its folder. */
+function callRows(calls: LocationDetail[]): Row[] {
+  const folderOf = ({ file }: LocationDetail) => file.slice(0, file.lastIndexOf("/") + 1);
+  const onLines = uniqueBy(calls, ({ file, line }) => `${file}\0${line}`);
+  return [...groupBy(onLines, folderOf)]
+    .sort(([a], [b]) => (a < b ? -1 : 1))
+    .flatMap(([folder, own]) => {
+      const isHeading = folder !== "" && own.length > 1;
+      const placeOf = ({ file, line, name }: LocationDetail) =>
+        `${isHeading ? file.slice(folder.length) : file}:${line} ${name}`;
+      const rows = [...groupBy(own, ({ text }) => text)].map(
+        ([text, same]) => `${same.map(placeOf).join(", ")}: ${text}`,
+      );
+      return isHeading ? [folder, ...rows.map((row) => ` ${row}`)] : rows;
+    })
+    .map((text) => ({ text }));
+}
+
 export function renderLocations(answer: Locations, view: View): Rendered {
   const rendered = renderConfirmed(answer, view);
   if (!answer.unconfirmed) return rendered;
   const possible = answer.unconfirmed.possible.map((use) => possibleDetail(view, use));
   const mentions = answer.unconfirmed.mentions.map((span) => pointOf(view, span));
   const isUnsure = answer.locations.length === 0 && possible.length > 0;
-  const files = plural(new Set(mentions.map(({ file }) => file)).size, "file");
-  const counted = `${plural(mentions.length, "mention")} in comments, docs and text (${files})`;
+  const counted = `${plural(mentions.length, "mention")} in comments or text`;
   return {
     ...rendered,
     head: isUnsure ? `Found ${plural(0, `confirmed ${answer.noun}`)} for ${answer.subject}` : rendered.head,
@@ -84,5 +102,9 @@ function renderConfirmed({ noun, subject, locations: found }: Locations, view: V
   }
   const files = new Set(locations.map(({ file }) => file)).size;
   const rows = rowsOf(locations, (name) => (noun === "call" ? ` in ${name}` : ` to ${name}`));
-  return { head: `Found ${plural(found.length, noun)} in ${plural(files, "file")}`, rows, headings: true, details };
+  const head = `Found ${plural(found.length, noun)} in ${plural(files, "file")}`;
+  // Pages are cut and counted by file, so only what fits one is regrouped.
+  const brief = noun === "call" && files >= MANY_FILES ? callRows(locations) : undefined;
+  if (brief && lengthOf(brief) < BUDGET / 2) return { head, rows: brief, details };
+  return { head, rows, headings: true, details };
 }

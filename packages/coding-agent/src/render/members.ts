@@ -17,8 +17,10 @@ interface Detail {
 
 /** So few members that their overloads are what was asked for. */
 const FEW_MEMBERS = 5;
+/** Among more members than this, the private ones are only named. */
+const MANY_MEMBERS = 20;
 const FULL: Detail = { chars: 600, overloads: 50 };
-const USUAL: Detail = { chars: 600, overloads: 4 };
+const USUAL: Detail = { chars: 600, overloads: 2 };
 const BRIEF: Detail = { chars: 130, overloads: 1 };
 
 export function renderMembers({ heading, name = "", place, supertypes, members }: Members, view: View): Rendered {
@@ -37,15 +39,16 @@ export function renderMembers({ heading, name = "", place, supertypes, members }
     ...(from && { from }),
     ...(place && pointAt(place)),
   }));
-  const tail = isCut ? ["For whole signatures, pass part of a name, or a supertype, as query."] : [];
+  const tail = isCut ? ["For all signatures, pass a name or a supertype as query."] : [];
   return { head, rows, tail, details: { members: details, supertypes } };
 }
 
 /** Every member is named. As many as fit get their signature: the public ones first, and of those the nearest. */
 function fitted(members: Member[], room: number): { rows: Row[]; isCut: boolean } {
   const detail = members.length <= FEW_MEMBERS ? FULL : USUAL;
-  const whole = rowsOf(members, new Set(members), detail);
-  const isCut = members.some(({ signatures }) => signatures.length > detail.overloads);
+  const signed = members.filter(({ isPrivate }) => !isPrivate || members.length <= MANY_MEMBERS);
+  const whole = rowsOf(members, new Set(signed), detail);
+  const isCut = signed.length < members.length || signed.some(({ signatures }) => signatures.length > detail.overloads);
   if (lengthOf(whole) <= room) return { rows: whole, isCut };
   const rank = ({ isPrivate, name }: Member) => (isPrivate ? 2 : Number(name.startsWith("__") && name !== "__init__"));
   const byNeed = members.toSorted((a, b) => rank(a) - rank(b));
@@ -62,13 +65,24 @@ function fitted(members: Member[], room: number): { rows: Row[]; isCut: boolean 
 function rowsOf(members: Member[], withSignature: Set<Member>, { chars, overloads }: Detail): Row[] {
   const groups = [...groupBy(members, ({ from }) => from ?? "")].sort(([a], [b]) => Number(!!a) - Number(!!b));
   return groups.flatMap(([from, same]) => {
+    // A field without a type or a value has nothing but its name to show, and many of those share a line.
+    const isBare = ({ name, signatures }: Member) =>
+      signatures.every((each) => each.endsWith(`.${name}`) && !each.includes(" "));
+    const bare = same.filter((member) => withSignature.has(member) && isBare(member));
     const signed = same
-      .filter((member) => withSignature.has(member))
+      .filter((member) => withSignature.has(member) && !isBare(member))
       .flatMap(({ name, kind, signatures }) => {
         const lines = signatures.slice(0, overloads).map((signature) => fitSignature({ name, kind, signature }, chars));
         const more = signatures.length - lines.length;
         return more > 0 ? lines.with(-1, `${lines.at(-1)} (+${more} more)`) : lines;
       });
+    if (bare.length > 0)
+      signed.push(
+        ...wrapped(
+          "",
+          bare.flatMap(({ signatures }) => signatures),
+        ).map(({ text }) => text),
+      );
     const names = same.filter((member) => !withSignature.has(member)).map(({ name }) => clip(name));
     if (from && signed.length === 0) return wrapped(`From ${from}: `, names);
     const lines =

@@ -8,7 +8,7 @@ import { pointOf, type View } from "./view.ts";
 export type QuotedPossible = Possible & { line: string };
 
 const REASONS: Record<Reason["kind"], string> = {
-  unresolved: "the server cannot tell what this is",
+  unresolved: "unknown to the server",
   "outside build": "outside the present build",
   keyword: "a keyword that may be passed on",
   template: "in a template",

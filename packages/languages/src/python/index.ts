@@ -10,7 +10,7 @@ import { pythonPaths } from "./paths.ts";
 import { pyprojectPaths } from "./paths-manifests.ts";
 import { pyrefly } from "./pyrefly.ts";
 import { basedpyright, pyright } from "./pyright.ts";
-import { endOfImports, pythonReading } from "./reading.ts";
+import { importingParts, pythonReading } from "./reading.ts";
 import { renameInOpenFilesToo } from "./rename.ts";
 import { isReserved } from "./reserved.ts";
 import { pythonRoles } from "./roles.ts";
@@ -30,7 +30,7 @@ export const python: Language = {
   surface: pythonSurface,
   modules: pythonModules,
   reading: pythonReading,
-  endOfImports,
+  importingParts,
   imports: pythonImports,
   adapters: (code) => [
     basedpyright(code),

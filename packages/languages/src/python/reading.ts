@@ -76,9 +76,13 @@ function signatureOfItem({ label, detail, documentation = "" }: CompletionItem):
     .filter(Boolean);
 }
 
-/** The first top-level definition after the last word that may begin an import. A notebook's JSON has none. */
-export function endOfImports(text: string): number {
-  const last = Array.from(text.matchAll(/\bimport\b/g)).at(-1)?.index ?? 0;
-  const next = text.slice(last).search(/\n(class |def |@)/);
-  return next < 0 ? text.length : last + next + 1;
+/** Where a function, a class or a method may start. A notebook's JSON has no such line. */
+const DEFINITION = /^(?=(?: {2}| {4}|\t)?(?:async def|def|class) )/m;
+
+/** A text without the definitions that cannot hold an import. The grammar takes a method without its class. */
+export function importingParts(text: string): string {
+  const parts = text.split(DEFINITION).filter((part) => /\bimport\b/.test(part));
+  // Such a line may also stand in a docstring, which must not be cut in two.
+  const isCut = (part: string) => ['"""', "'''"].some((quotes) => part.split(quotes).length % 2 === 0);
+  return parts.some(isCut) ? text : parts.join("");
 }

@@ -44,7 +44,7 @@ export interface CodeMap {
 /** What some files under a folder are, and which of them the workspace depends on most. No server is asked. */
 export async function mapOf({ workspace, call, router }: Scope, folder: string, paths: string[]): Promise<CodeMap> {
   const { code, usage } = workspace;
-  const isSource = (path: string) => !!code.languageOf(path) && !isBuildOutput(folder, path) && !isSecret(path);
+  const isSource = (path: string) => !!code.languageOf(path) && !isBuildOutput(folder, path);
   const sources = paths.filter(isSource);
   const all = code.files();
   const isSmallPart = all.length > WHOLLY_READ_FILES && sources.length < all.length / 2;
@@ -72,6 +72,7 @@ export async function mapOf({ workspace, call, router }: Scope, folder: string, 
   for (const { path, weight } of ranked.slice(0, MOST_OUTLINED)) {
     // Tests and examples that nothing uses are named with their folders, unless there is nothing else.
     if (shapes.size >= KEY_FILES || characters > KEY_CHARACTERS || (weight < 1 && (ranked[0]?.weight ?? 0) >= 1)) break;
+    if (isSecret(path)) continue;
     const isMeantForOthers = workspace.languageOfFile(path)?.reading?.isMeantForOthers;
     const reexports = usage.reexportsOf(path).filter((each) => isMeantForOthers?.(each, path, true) ?? true);
     const passesOn = new Set(reexports.map(({ specifier }) => specifier)).size;

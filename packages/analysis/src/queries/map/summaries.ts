@@ -39,8 +39,8 @@ export function textOf(sources: Sources, path: string): string | undefined {
 
 /** A copy, since slices of the text would keep all of it alive. */
 export function importsIn(code: CodeIndex, path: string, text: string): Imported[] {
-  const head = text.slice(0, code.languageOf(path)?.endOfImports?.(text));
-  const imports = (code.links(path, head)?.imports ?? []).map((statement) => {
+  const parts = code.languageOf(path)?.importingParts?.(text) ?? text;
+  const imports = (code.links(path, parts)?.imports ?? []).map((statement) => {
     const { names, alias, specifier } = statement;
     const taken = names.map((each) => (each.alias ?? each).name);
     // A package's name may come before its version, as in `ledger/v2`.
@@ -68,11 +68,17 @@ export function offeredBy(file: OutlinedFile): Offered[] {
   const inNamespaces = (all: Declaration[]): Declaration[] =>
     all.flatMap((each) => (each.role === "namespace" && each.members.length > 0 ? inNamespaces(each.members) : each));
   const declarations = inNamespaces(file.declarations).filter(({ role }) => role !== "block");
-  const exported = declarations.filter(({ isExported, name }) => isExported && !name.startsWith("__"));
+  const hiddenTypes = new Set(
+    declarations.flatMap(({ role, isExported, name }) => (role === "type" && !isExported ? name : [])),
+  );
+  const isOnHiddenType = ({ owner }: Declaration) => hiddenTypes.has(owner?.at(-1) ?? "");
+  const exported = declarations.filter(
+    (each) => each.isExported && !each.name.startsWith("__") && !isOnHiddenType(each),
+  );
   const choices = [
     exported.filter(({ owner }) => !owner),
     exported,
-    declarations.filter(({ role }) => role !== "value"),
+    declarations.filter((each) => each.role !== "value" && !isOnHiddenType(each)),
   ];
   const chosen = choices.find((choice) => choice.length > 0) ?? [];
   const offered = new Map<string, Offered>();
