@@ -27,7 +27,7 @@ export function environment(copy) {
     ...process.env,
     PATH: [bin, ...new Set(toolchains)].join(delimiter),
     GOCACHE,
-    GOPLSCACHE: `${GOCACHE}-gopls`,
+    GOPLSCACHE: copy.goplsCache ?? `${GOCACHE}-gopls`,
     XDG_CONFIG_HOME: folder("config"),
     XDG_STATE_HOME: folder("state"),
     XDG_CACHE_HOME: folder("cache"),

@@ -17,8 +17,10 @@ export async function verdict(copy) {
   const hash = createHash("sha256").update(`${PROJECTS[copy.name].version} ${copy.git("rev-parse", "HEAD^{tree}")}`);
   for (const entry of copy.git("--no-optional-locks", "status", "--porcelain", "-uall").split("\n").filter(Boolean)) {
     const file = entry.slice(3);
-    const text = existsSync(copy.path(file)) ? unstamped(copy.read(file)) : "deleted";
-    if (entry.startsWith("??") || text !== copy.git("show", `HEAD:${file}`)) hash.update(`${file}\0${text}\0`);
+    const saved = existsSync(copy.path(file)) ? copy.read(file) : "deleted";
+    const text = unstamped(saved);
+    const isOnlyStamped = text !== saved && !entry.startsWith("??") && text === copy.git("show", `HEAD:${file}`);
+    if (!isOnlyStamped) hash.update(`${file}\0${text}\0`);
   }
   const path = join(await cached("verdicts", () => {}), `${copy.name}-${hash.digest("hex").slice(0, 16)}.json`);
   if (!existsSync(path)) writeFileSync(path, JSON.stringify(await copy.check()));

@@ -5,6 +5,7 @@ import * as fs from "node:fs";
 import { homedir, tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { check } from "./checkers.ts";
+import { goModule } from "./installers.ts";
 import { run } from "./run.ts";
 
 export const CACHE = process.env.SEXTANT_BENCH_CACHE ?? join(homedir(), ".cache/sextant-bench");
@@ -106,6 +107,11 @@ export const PROJECTS = {
   rich: fromPip("rich", "13.9.4"),
   django: fromPip("django", "5.2.20"),
   pflag: { language: "go", version: "pflag, as Debian ships it", install: installPflag },
+  chi: {
+    language: "go",
+    version: "chi 5.1.0",
+    install: (root, downloads) => goModule("github.com/go-chi/chi/v5", "5.1.0", root, downloads),
+  },
   semver: { language: "rust", version: "semver 1.0.28", install: installSemver },
 };
 

@@ -1,9 +1,9 @@
 // How Sextant's time and memory grow with the size of the tree and of the answer, on generated TypeScript projects.
-// Usage: bun test/bench/scale.ts [--part tree,references,work,projects]
+// Usage: bun test/bench/scale.ts [--part tree,references,work,stalls,projects]
 import { linkSync, mkdirSync, rmSync } from "node:fs";
 import { parseArgs } from "node:util";
 import { bare } from "./bare.ts";
-import { build, cli, library, timed } from "./contenders.ts";
+import { build, cli, library, mcp, timed } from "./contenders.ts";
 import { environment } from "./environment.ts";
 import { repositoryOf } from "./projects.ts";
 import { chosen, figure, machine, median, metOrNot, tableHead, tableRow } from "./report.ts";
@@ -45,10 +45,21 @@ function addBulk(copy, count) {
   }
 }
 
+/** An outline of each loads its parser. */
+const OTHER_LANGUAGES = {
+  "other/a.ts": "export function one() {}\n",
+  "other/a.py": "def one(): ...\n",
+  "other/a.go": "package a\n\nfunc One() {}\n",
+  "other/a.rs": "fn one() {}\n",
+  "other/a.c": "void one(void) {}\n",
+  "other/A.java": "class A {}\n",
+};
+
 async function inTree(copy, wrapper) {
   const tool = await library(copy, { wrapper });
   try {
     const first = await checked(tool, HOVER);
+    for (const file of Object.keys(OTHER_LANGUAGES)) await checked(tool, { action: "symbols", file });
     const warm = await medianOf(wrapper ? 5 : 200, () => checked(tool, HOVER));
     const change = await medianOf(10, (index) => {
       mkdirSync(copy.path(`src/new/d${index}`), { recursive: true });
@@ -77,7 +88,8 @@ async function daemonMb(copy) {
 const FEW_WATCHES = ["unshare", "-Ur", "sh", "-c", 'echo 20 >/proc/sys/user/max_inotify_watches && exec "$@"', "sh"];
 
 async function trees() {
-  const copy = generated(times(98, (index) => `${IMPORT}export const v${index} = anchor(${index});\n`));
+  const copy = generated(times(92, (index) => `${IMPORT}export const v${index} = anchor(${index});\n`));
+  for (const [file, text] of Object.entries(OTHER_LANGUAGES)) copy.write(file, text);
   const titles = ["Tree", "First call, ms", "Warm hover, ms", "Seeing a new nested file, ms", "Peak MB"];
   console.log(tableHead([...titles, "Warm call within 1 ms of the small tree's", `Under ${MOST_MB} MB`]));
   let small: Awaited<ReturnType<typeof inTree>> | undefined;
@@ -202,6 +214,51 @@ async function work() {
   }
 }
 
+const pythonLine = (index) =>
+  `def f${index}(value):\n    return anchor(value) + ${index}  # ${"padding ".repeat(22)}\n`;
+const minified = (count) => times(count, (index) => `function f${index}(e){return anchor(e,{a:[${index}]})}`).join("");
+const HEAVY_FILES = {
+  "lib/huge.ts": () => times(44_000, line).join(""),
+  "lib/huge.py": () => times(44_000, pythonLine).join(""),
+  "lib/large.py": () => times(8000, pythonLine).join(""),
+  "lib/bundle.js": () => minified(40_000),
+  "lib/bundle.min.js": () => minified(200_000),
+};
+const heavyCalls = (file) => [
+  { ...HOVER, action: "references" },
+  { action: "symbols", file: "*" },
+  { action: "source", symbol: "f7" },
+  { action: "symbols", file },
+  { ...HOVER, action: "impact" },
+];
+
+/** The longest that a hover waits while another call meets a heavy file. Both go through one daemon. */
+async function stalls() {
+  const titles = ["`references`", "The map", "`source` by name", "Its outline", "`impact`"];
+  console.log(
+    `\nEach cell is the call's time / the slowest hover meanwhile, in ms.\n\n${tableHead(["File", "MB", ...titles])}`,
+  );
+  for (const [file, textOf] of Object.entries(HEAVY_FILES)) {
+    const copy = generated([`${IMPORT}anchor(1);\n`]);
+    const tool = await mcp(copy);
+    try {
+      await tool.call(HOVER);
+      copy.write(file, textOf());
+      const cells = [];
+      for (const params of heavyCalls(file)) {
+        let [answer, slowest] = [undefined, 0];
+        void tool.call(params).then((done) => (answer = done));
+        while (!answer) slowest = Math.max(slowest, (await tool.call(HOVER)).ms);
+        cells.push(`${figure(answer.ms)} / ${figure(slowest)}`);
+      }
+      console.log(tableRow([file, figure(copy.read(file).length / 1e6), ...cells]));
+    } finally {
+      await tool.close();
+      copy.remove();
+    }
+  }
+}
+
 const PROJECT_COUNT = 50;
 const PROJECTS_MB = 1024;
 
@@ -260,7 +317,7 @@ async function projects() {
   }
 }
 
-const PARTS = { tree: trees, references, work, projects };
+const PARTS = { tree: trees, references, work, stalls, projects };
 const { values } = parseArgs({ options: { part: { type: "string" } } });
 await build();
 console.log(`# Scale\n\n${await machine()}. Times include the server's; memory is Sextant's own process.\n`);

@@ -12,10 +12,18 @@ interface Row {
   samples: number;
   /** Starts a new process for each sample. Otherwise one untimed call comes first. */
   isCold?: boolean;
+  /** Gives each of those processes an empty cache for gopls. */
+  emptiesCache?: boolean;
+  /** By default, a row is for every language. */
+  appliesTo?(language: string): boolean;
   /** Counts the start of that process too. */
   countsStart?: boolean;
   /** How many times faster than Serena Sextant should be. */
   serenaTarget?: number;
+  /** How many untimed calls come first, where the samples take turns at different work. */
+  warmUps?: number;
+  /** Release 0.1.0 has no such action, so it is not timed on a baseline. */
+  isNew?: boolean;
   /** Rows that name the same work here share that call. */
   warmsUpAs?: string;
   /** Without one, a row is dropped where the bare client finds that the server cannot do it. */
@@ -105,6 +113,15 @@ const DIAGNOSTICS = [
     peerTarget: (language) => (isScripting(language) ? 10 : { go: 2 }[language]),
     floorTarget: [1.2, 150],
   }),
+  ...[0, 1].map((sample) =>
+    diagnostics(
+      `uncached ${sample ? "clean" : "broken"}`,
+      `The same with gopls's cache empty, of a ${sample ? "clean" : "broken"} file`,
+      (trial) => editLeaf(trial, sample),
+      leafFile,
+      { isCold: true, emptiesCache: true, appliesTo: (language) => language === "go", samples: 3, peerTarget: () => 1 },
+    ),
+  ),
   diagnostics("edit", "Edit to right diagnostics", editLeaf, leafFile, {
     contenders: [...ALL, "hook"],
     samples: 20,
@@ -271,6 +288,7 @@ const ACTIONS = [
   action("rename", renaming, renamed, {
     title: "A checked rename, against the peer's rename and `*`",
     samples: 4,
+    warmUps: 2,
     peerThen: { action: "diagnostics", file: "*" },
     peerTarget: (language) => (isScripting(language) ? 2 : undefined),
     ...withoutFloor,
@@ -295,4 +313,57 @@ const ACTIONS = [
   action("reload", leafOf, undefined, { ...withoutFloor, samples: 1, warmsUpAs: "capabilities" }),
 ];
 
-export const ROWS = [...FIRST_READS, ...DIAGNOSTICS, ...ACTIONS];
+const newAction = (id, ask, judge?, samples = 5) =>
+  action(id, ask, judge, { contenders: ["library", "mcp", "cli"], isNew: true, samples });
+const preview = (id, ask, judge?) => newAction(`${id} preview`, (trial) => ({ ...ask(trial), apply: false }), judge, 3);
+const declared = ({ subject: { declaration } }) => ({ file: declaration[0], symbol: declaration[2] });
+const namesUser = (answer, { subject }) => mentions(answer, baseNames([subject.use[0]]));
+const namesPlanted = (answer, { subject }) => mentions(answer, [`${basename(subject.leaf)}:`, "1 "]);
+const helperIn = ({ copy }, value) => SYNTAX[copy.language].helper.replace("1", value);
+
+/** Gives the leaf a function that nothing uses. */
+function withHelper(trial) {
+  edit(trial, trial.subject.leaf, 0, (text) => `${text}\n${helperIn(trial, 1)}\n`);
+  return { ...leafOf(trial), symbol: "spare" };
+}
+
+const namesHelper = (answer) => mentions(answer, ["spare"]);
+
+const NEW_ACTIONS = [
+  newAction("symbols map", () => ({ file: "*" })),
+  newAction("members", ({ subject: { abstract } }) => ({ file: abstract[0], symbol: abstract[2] })),
+  newAction("references of a file", ({ subject }) => ({ file: subject.declaration[0] })),
+  newAction("impact", declared, namesUser),
+  newAction("unused", (trial) => ({ file: withHelper(trial).file }), namesHelper),
+  newAction(
+    "diagnostics since",
+    (trial) => {
+      editLeaf(trial, 0);
+      return { file: "*", since: "HEAD" };
+    },
+    namesPlanted,
+  ),
+  newAction(
+    "diagnostics of a text",
+    ({ copy, subject: { leaf } }) => ({
+      file: leaf,
+      text: stamped(copy, `${copy.read(leaf)}${SYNTAX[copy.language].error}\n`),
+    }),
+    namesPlanted,
+  ),
+  preview("insert", (trial) => ({ ...leafOf(trial), text: helperIn(trial, 1) }), namesHelper),
+  preview("replace", (trial) => ({ ...withHelper(trial), text: helperIn(trial, 2) }), namesHelper),
+  preview("delete", withHelper, namesHelper),
+  preview("signature", (trial) => ({ ...declared(trial), ...trial.subject.signature, also: "none" }), namesSymbol),
+  {
+    ...preview(
+      "move",
+      (trial) => ({ ...declared(trial), new_name: declared(trial).file.replace(/[^/]+\./, "moved."), also: "none" }),
+      namesSymbol,
+    ),
+    appliesTo: (language) => language !== "rust",
+  },
+  preview("code_actions add-imports", (trial) => ({ ...leafOf(trial), query: "add-imports" })),
+];
+
+export const ROWS = [...FIRST_READS, ...DIAGNOSTICS, ...NEW_ACTIONS, ...ACTIONS];

@@ -1,7 +1,8 @@
 // Times Sextant, oh-my-pi, Serena and a bare client in turn, on the same servers and projects, and prints each project's tables when it is done.
 // Usage: bun test/bench/speed.ts [--project rxjs,rich] [--row start,edit] [--contender library,mcp,cli,hook,peer,serena]
 // With --baseline DIST, each way in is also timed on that other build of Sextant, in the same run.
-import { resolve } from "node:path";
+import { mkdtempSync } from "node:fs";
+import { join, resolve } from "node:path";
 import { parseArgs } from "node:util";
 import { build, cli, library, mcp, PEER, PEER_VERSION, peer, serena, timed } from "./contenders.ts";
 import { floor } from "./floor.ts";
@@ -43,13 +44,15 @@ async function sampleOnce(trial, row, sample, truth) {
   return reason ? { fault: "wrong", reason } : answer;
 }
 
-/** One untimed call, unless an earlier row has done the same work. */
+/** Untimed calls, unless an earlier row has done the same work. */
 async function warmUp(trial, row) {
   const work = row.warmsUpAs ?? row.id;
   if (row.isCold || runsFromScratch(trial, row) || trial.warm.has(work)) return;
   trial.warm.add(work);
-  const { scope, ...params } = await row.prepare(trial, 1);
-  await trial.tool.call(params, { scope });
+  for (let count = 0; count < (row.warmUps ?? 1); count++) {
+    const { scope, ...params } = await row.prepare(trial, 1);
+    await trial.tool.call(params, { scope });
+  }
 }
 
 /** The median of a row's samples. One wrong answer leaves the cell without a time. */
@@ -62,6 +65,7 @@ async function measure(trial, row, truth) {
   // Breaking and mending can cost differently, so a quick cell takes as many of one as of the other.
   const isUneven = () => times.length % 2 === 1 && last.ms < 1000;
   for (let spent = 0; times.length < row.samples && (hasTime(spent) || isUneven()) && !last.fault; spent += last.ms) {
+    trial.copy.goplsCache = row.emptiesCache ? mkdtempSync(join(trial.copy.scratch, "gopls-")) : undefined;
     const startMs = row.isCold ? await trial.restart() : 0;
     last = await sampleOnce(trial, row, times.length, truth);
     if (row.countsStart) last.ms += startMs;
@@ -86,7 +90,7 @@ async function runContender({ name, start, dist }, copy, rows, cells) {
   };
   let slowCheck: object | undefined;
   try {
-    for (const row of rows.filter(({ contenders }) => contenders.includes(name))) {
+    for (const row of rows.filter(({ contenders, isNew }) => contenders.includes(name) && !(dist && isNew))) {
       const truth = cells.get(row).floor;
       if (truth?.fault === "failed" && !row.hasChecker) continue;
       if (!trial.tool && !row.isCold) await trial.restart();
@@ -197,7 +201,10 @@ console.log(
 for (const project of projects) {
   // The default run keeps the large projects to the main rows and the library.
   const isBrief = SUBJECTS[project].isLarge && !values.row && !values.contender;
-  const rows = ROWS.filter(({ id, isExtra }) => rowIds.includes(id) && !(isBrief && isExtra));
+  const rows = ROWS.filter(
+    ({ id, isExtra, appliesTo }) =>
+      rowIds.includes(id) && !(isBrief && isExtra) && appliesTo?.(PROJECTS[project].language) !== false,
+  );
   const cells = new Map(rows.map((row) => [row, {}]));
   for (const [name, start] of Object.entries(CONTENDERS)) {
     if (!names.includes(name) || (isBrief && ["mcp", "cli", "hook"].includes(name))) continue;

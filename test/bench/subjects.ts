@@ -1,11 +1,15 @@
 // What the benchmarks edit and ask about in each project.
 
-/** For each language: a line that holds one type error, and how a comment starts. */
+/** For each language: a line that holds one type error, how a comment starts, and a function that nothing uses. */
 export const SYNTAX = {
-  typescript: { error: 'export const planted: number = "text";', comment: "//" },
-  python: { error: 'planted: int = "text"', comment: "#" },
-  go: { error: 'var planted int = "text"', comment: "//" },
-  rust: { error: 'pub const PLANTED: u8 = "text";', comment: "//" },
+  typescript: {
+    error: 'export const planted: number = "text";',
+    comment: "//",
+    helper: "function spare(): number {\n  return 1;\n}",
+  },
+  python: { error: 'planted: int = "text"', comment: "#", helper: "def spare() -> int:\n    return 1" },
+  go: { error: 'var planted int = "text"', comment: "//", helper: "func spare() int {\n\treturn 1\n}" },
+  rust: { error: 'pub const PLANTED: u8 = "text";', comment: "//", helper: "fn spare() -> u8 {\n    1\n}" },
 };
 
 /** The parameters for `symbol` on the first line of `file` that holds `text`. */
@@ -22,7 +26,9 @@ export function placeIn(copy, [file, text, symbol]) {
 // leaf: a file that next to nothing imports.       hub: a widely imported file, and a replacement in it that breaks others.
 // declaration, use: a function, and a call of it.  value: a variable whose type the project declares.
 // abstract: something that is implemented.         caller: a function that calls others.   movable: a file with importers.
+// signature: a new parameter for `declaration`, and the value that its calls pass.
 const rxjs = {
+  signature: { text: "(value: any, depth: number)", query: "depth=0" },
   leaf: "src/internal/operators/windowToggle.ts",
   hub: ["src/internal/types.ts", "export type Falsy =", "export type Falsey ="],
   declaration: ["src/internal/util/isFunction.ts", "export function isFunction", "isFunction"],
@@ -35,6 +41,7 @@ const rxjs = {
 
 const effect = {
   isLarge: true,
+  signature: { text: "(f: () => A, depth: number)", query: "depth=0" },
   leaf: "src/HashRing.ts",
   hub: ["src/Function.ts", "export const constNull:", "export const constNil:"],
   declaration: ["src/internal/schema/util.ts", "export const memoizeThunk", "memoizeThunk"],
@@ -48,6 +55,10 @@ const effect = {
 export const SUBJECTS = {
   rxjs,
   pflag: {
+    signature: {
+      text: "(name string, ftype string, convFunc func(sval string) (interface{}, error), depth int)",
+      query: "depth=0",
+    },
     leaf: "ipnet.go",
     hub: ["flag.go", "func (f *FlagSet) VarPF(", "func (f *FlagSet) VarFlag("],
     declaration: ["flag.go", "func (f *FlagSet) getFlagType(", "getFlagType"],
@@ -57,7 +68,20 @@ export const SUBJECTS = {
     caller: ["flag.go", "func (f *FlagSet) VarPF(", "VarPF"],
     movable: ["count.go", "counter.go"],
   },
+  chi: {
+    isLarge: true,
+    signature: { text: "(pattern string, depth int)", query: "depth=0" },
+    leaf: "middleware/timeout.go",
+    hub: ["chi.go", "func NewRouter(", "func NewRoutes("],
+    declaration: ["tree.go", "func patNextSegment(", "patNextSegment"],
+    use: ["tree.go", "= patNextSegment(", "patNextSegment"],
+    value: ["mux.go", "rctx.Reset()", "rctx"],
+    abstract: ["chi.go", "type Routes interface", "Routes"],
+    caller: ["tree.go", "func patParamKeys(", "patParamKeys"],
+    movable: ["chain.go", "links.go"],
+  },
   semver: {
+    signature: { text: "(req: &VersionReq, ver: &Version, depth: u8)", query: "depth=0" },
     leaf: "src/display.rs",
     // Behind a feature that is off, so no one can check it.
     uncompiled: "src/serde.rs",
@@ -70,6 +94,7 @@ export const SUBJECTS = {
     movable: ["src/eval.rs", "src/matching.rs"],
   },
   rich: {
+    signature: { text: "(text: str, _cell_len: Callable[[str], int] = cached_cell_len, depth: int = 0)" },
     leaf: "rich/prompt.py",
     hub: ["rich/segment.py", "class Segments:", "class Segmented:"],
     declaration: ["rich/cells.py", "def cell_len(", "cell_len"],
@@ -84,6 +109,7 @@ export const SUBJECTS = {
   "effect-ts5": effect,
   django: {
     isLarge: true,
+    signature: { text: "(dotted_path, depth=0)" },
     leaf: "django/core/management/commands/sqlflush.py",
     hub: ["django/utils/functional.py", "def partition(", "def partitioned("],
     declaration: ["django/utils/module_loading.py", "def import_string(", "import_string"],

@@ -14,7 +14,7 @@ import { LastResult } from "./last-result.ts";
 import type { Snapshots } from "./manifests.ts";
 import { brokenByManifests } from "./manifests.ts";
 import type { QuotedStranded } from "./stranded.ts";
-import { lineKey, strandedBy } from "./stranded.ts";
+import { alteredTexts, lineKey, strandedBy } from "./stranded.ts";
 import { combined, draftWithout, onDisk, type Writes } from "./writes.ts";
 
 /** About how long a batch takes. After each, what is known can be reported, and other calls get their turn. */
@@ -114,8 +114,16 @@ export class Check {
     const { unrepaired, isPresumed, last, snapshots } = this.#subject;
     const { version } = this.#workspace.disk;
     const writes = onDisk(this.#subject.writes);
-    const files = this.#remaining ?? this.#affected(scope, writes);
-    const { now, paths, size } = await this.#checkSome(scope, files, writes);
+    const known = this.#remaining ?? this.#subject.latest.filter((path) => writes.has(path));
+    // The written files are parsed while their servers check them.
+    const parsed = new Promise(setImmediate).then(() => ({
+      files: this.#remaining ?? this.#affected(scope, writes, known),
+      altered: alteredTexts(this.#workspace, writes),
+    }));
+    const [{ files, altered }, { now, paths, size }] = await Promise.all([
+      parsed,
+      this.#checkSome(scope, known, parsed, writes),
+    ]);
     const problems = now.problems.filter(({ severity }) => severity === "error" || severity === "warning");
     const { added, doubtful } = await introduced(scope, writes, problems, last);
     if (added.size > 0 && unrepaired.size > 0) {
@@ -142,7 +150,7 @@ export class Check {
       }));
 
     for (const { problem } of findings) this.#reported.add(lineKey(problem));
-    const stranded = isLast ? await strandedBy(scope, writes, this.#reported) : [];
+    const stranded = isLast ? await strandedBy(scope, altered, this.#reported) : [];
 
     return () => {
       this.stranded = stranded;
@@ -160,10 +168,11 @@ export class Check {
     };
   }
 
-  /** Checks the first of `files`, in growing portions, for as long as a batch may take. */
+  /** Checks the first files, in growing portions, for as long as a batch may take. `all` will begin with `known`. */
   async #checkSome(
     scope: Scope,
-    files: string[],
+    known: string[],
+    all: Promise<{ files: string[] }>,
     writes: Writes,
   ): Promise<{ now: Findings; paths: string[]; size: number }> {
     const startedAt = performance.now();
@@ -171,13 +180,15 @@ export class Check {
     const found: Findings[] = [];
     const paths: string[] = [];
     let size = 0;
+    let files = known.length > 0 ? known : (await all).files;
     for (let step = FIRST_FILES; size < files.length; step = Math.min(step * 2, MOST_FILES)) {
       const portion = files.slice(size, size + step).filter((path) => this.#workspace.sources.reread(path));
       const askedAt = performance.now();
       found.push(await checkFiles(scope, portion, { isRemoved }));
       scope.call.throwIfOver("the check");
       paths.push(...portion);
-      size += step;
+      size = Math.min(size + step, files.length);
+      ({ files } = await all);
       const time = performance.now();
       if (found.length > 1 && time - startedAt > BATCH_MS && time - askedAt > FREE_MS) break;
     }
@@ -187,7 +198,8 @@ export class Check {
     return { now: { ...merged, problems: uniqueBy(merged.problems, keyOf) }, paths, size };
   }
 
-  #affected(scope: Scope, writes: Writes): string[] {
+  /** It begins with `latest`. */
+  #affected(scope: Scope, writes: Writes, latest: string[]): string[] {
     // Servers read a project's manifest from the disk alone, so it cannot be put back.
     const isManifest = (path: string) => scope.router.isManifest(path);
     const sources = [...writes.keys()].filter((path) => !isManifest(path));
@@ -202,7 +214,6 @@ export class Check {
     const affected = new Set(
       this.#workspace.affected(scope.router, new Map(known.map((path) => [path, textsOf(path)]))),
     );
-    const latest = this.#subject.latest.filter((path) => writes.has(path));
     const direct =
       affected.size > 0
         ? this.#workspace.dependents(

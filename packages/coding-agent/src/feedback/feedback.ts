@@ -114,7 +114,7 @@ export class Feedback {
       const path = this.#checkedPath(file, caller);
       return path ? [{ path, before }] : [];
     });
-    if (written.length > 0 || agent.results.length > 0) await this.#workspace.sync();
+    if (written.length > 0 || agent.results.length > 0) await this.#workspace.disk.sync();
     const earlier = new Map<string, Text>();
     for (const { path, before } of written) {
       const given = typeof before === "string" ? before.replace(/^\uFEFF/, "") : before;

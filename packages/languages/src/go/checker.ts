@@ -1,21 +1,34 @@
 import { existsSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
+import { DocumentHighlightRequest } from "vscode-languageserver-protocol";
 import { onServer } from "#analysis/diagnostics/on-server.ts";
 import { checkEach, pull } from "#analysis/diagnostics/pull.ts";
+import { versionedPush } from "#analysis/diagnostics/push.ts";
 import type { CodeIndex } from "#analysis/index/code-index.ts";
 import { Cached, CachedByKey } from "#lsp-client/cached.ts";
 import type { Call } from "#lsp-client/call.ts";
 import { isFailure, SextantError } from "#lsp-client/errors.ts";
 import type { Findings, Problem } from "#lsp-client/protocol/problem.ts";
 import { notChecked, pointAt } from "#lsp-client/protocol/problem.ts";
+import { toUri } from "#lsp-client/protocol/uri.ts";
 import type { Client } from "#lsp-client/servers/client.ts";
-import type { Checker, Overlay } from "#lsp-client/servers/parts.ts";
+import type { Checker, CheckRequest, Overlay } from "#lsp-client/servers/parts.ts";
 import type { Server } from "#lsp-client/servers/server.ts";
 import { BrokenImports } from "./broken-imports.ts";
 import { mayBeConstrained } from "./inputs.ts";
 import { MissingModules } from "./missing-modules.ts";
 import { compileUnder } from "./other-manifests.ts";
 import { simplified } from "./simplify.ts";
+
+type Reporter = (path: string) => Promise<Problem[]>;
+
+const COMPILERS = ["compiler", "syntax"];
+const isCompilers = ({ source = "" }: Problem) => COMPILERS.includes(source);
+
+/** As `go vet` does, this gives no advice on code that does not compile. */
+function withoutAdvice(problems: Problem[]): Problem[] {
+  return problems.some(isCompilers) ? problems.filter(({ severity }) => severity === "error") : problems;
+}
 
 export class GoChecker implements Checker {
   readonly drafts = "new and removed files";
@@ -25,14 +38,15 @@ export class GoChecker implements Checker {
   readonly #missing: MissingModules;
   readonly #packages = new CachedByKey<string[]>();
   readonly #results = new Cached<Map<string, Problem[] | Findings>>();
+  readonly #asked = new WeakSet<Client>();
   readonly #manifest = new Cached<Promise<Problem[]>>();
 
   constructor(server: Server, code: CodeIndex) {
     this.#server = server;
     this.#code = code;
     this.#missing = new MissingModules(server);
-    const check = onServer(server, (client, call, paths) =>
-      client.shared(call, () => this.#diagnose(client, call, paths)),
+    const check = onServer(server, (client, call, paths, request) =>
+      client.shared(call, () => this.#diagnose(client, call, paths, request)),
     );
     this.check = async (call, paths, request) => {
       await this.#missing.restartIfDownloaded(call);
@@ -70,17 +84,18 @@ export class GoChecker implements Checker {
     );
   }
 
-  #diagnose(client: Client, call: Call, paths: string[]): Promise<Findings> {
+  #diagnose(client: Client, call: Call, paths: string[], request: CheckRequest): Promise<Findings> {
     const server = this.#server;
     const { documents } = client;
     const pulled = new CachedByKey<Promise<Problem[]>>();
     const reported = (path: string) => pulled.get(path, call, () => pull(client, call, path));
-    const brokenImports = new BrokenImports(client, this.#code, reported);
+    const byPulls = this.#withBrokenImports(client, reported);
+    const isPlainReport = request.isReport && !request.hints;
+    const isFirst = isPlainReport && paths.length === 1 && !request.overlay?.size && !this.#asked.has(client);
+    this.#asked.add(client);
     const check = async (path: string) => {
       try {
-        // The request goes out first, so that gopls works while the imports are parsed.
-        const inherited = new Promise(setImmediate).then(() => brokenImports.inheritedBy(path, this.#packageOf(path)));
-        return (await Promise.all([reported(path), inherited])).flat();
+        return await (isFirst ? this.#firstVerdict(client, call, path, byPulls) : byPulls(path));
       } catch (error) {
         if (!isFailure(error, "server") || !error.message.includes("no package metadata")) throw error;
         if (!mayBeConstrained(server, this.#code, path) || (await this.manifestProblems(call)).length > 0)
@@ -94,14 +109,41 @@ export class GoChecker implements Checker {
     };
     // Until the disk or an unsaved text changes, gopls would say the same again.
     const kept = this.#results.get(`${server.changedAt}:${documents.revision}`, () => new Map());
-    return checkEach(paths, async (path) => {
+    const checkUnlessKept = async (path: string) => {
       // Opening gives a loose file, or one for another system, a build of its own.
       if (paths.length === 1) documents.open(call, path);
       if (paths.length === 1 || !server.disk.isIndexed(path)) return check(path);
       const result = kept.get(path) ?? (await check(path));
       kept.set(path, result);
       return result;
+    };
+    return checkEach(paths, async (path) => {
+      const result = await checkUnlessKept(path);
+      return isPlainReport && Array.isArray(result) ? withoutAdvice(result) : result;
     });
+  }
+
+  /**
+   * A first pull waits for the analysis of every dependency, which takes seconds while gopls's cache is empty. The
+   * compiler's errors are pushed before that, and are then the whole report.
+   */
+  #firstVerdict(client: Client, call: Call, path: string, byPulls: Reporter): Promise<Problem[]> {
+    const byPushes = this.#withBrokenImports(client, (file) => versionedPush(client, call, file));
+    const pushed = byPushes(path).catch(() => []);
+    // Any request that needs the package's types keeps the analysis from competing with the type check.
+    const place = { textDocument: { uri: toUri(path) }, position: { line: 0, character: 0 } };
+    const pull = () => byPulls(path);
+    const pulled = client.request(call, DocumentHighlightRequest.type, place).then(pull, pull);
+    return Promise.race([pulled, pushed.then((problems) => (problems.some(isCompilers) ? problems : pulled))]);
+  }
+
+  #withBrokenImports(client: Client, reported: Reporter): Reporter {
+    const brokenImports = new BrokenImports(client, this.#code, reported);
+    return async (path) => {
+      // The request goes out first, so that gopls works while the imports are parsed.
+      const inherited = new Promise(setImmediate).then(() => brokenImports.inheritedBy(path, this.#packageOf(path)));
+      return (await Promise.all([reported(path), inherited])).flat();
+    };
   }
 
   #packageOf(path: string): string[] {
