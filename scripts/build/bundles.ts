@@ -7,6 +7,7 @@ const BUNDLES: Record<string, string[]> = {
   "command-line": ["cli/main.ts"],
   "daemon-main": ["daemon/daemon.ts"],
   "pi-extension": ["hosts/pi.ts"],
+  parser: ["parser.ts"],
   mcp: ["cli/mcp.ts"],
   setup: ["hosts/setup.ts"],
   // The library works in-process by default, so it comes with the core.

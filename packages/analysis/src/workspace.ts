@@ -68,11 +68,12 @@ export class Workspace {
   #isClosed = false;
   #tidying: Promise<void> | undefined;
 
-  constructor(root: string, env: Environment, languages: Language[]) {
+  /** `parser` is the program of a thread that parses large files. Without it, they are parsed like the others. */
+  constructor(root: string, env: Environment, languages: Language[], parser?: URL) {
     this.root = root;
     this.disk = new Disk(root, env);
     this.sources = new Sources(this.disk);
-    this.code = new CodeIndex(this.disk, this.sources, languages.filter(hasSyntax));
+    this.code = new CodeIndex(this.disk, this.sources, languages.filter(hasSyntax), parser);
     this.checkers = new Checkers(this.code);
     this.searchMemory = new SearchMemory(root);
     this.usage = new Usage(this.disk, this.sources, this.code);

@@ -1,3 +1,6 @@
+import { extname } from "node:path";
+import { serveParseJob } from "#analysis/index/parser-thread.ts";
+import { hasSyntax } from "#analysis/language.ts";
 import { Workspace } from "#analysis/workspace.ts";
 import { LANGUAGES } from "#languages/index.ts";
 import type { Environment } from "#lsp-client/config/types.ts";
@@ -19,6 +22,10 @@ import { renderAnswer, renderFailure, renderPossibleUses } from "./render/result
 import type { ToolResult } from "./result.ts";
 import type { Caller, CallOptions, FeedbackEvent } from "./types.ts";
 
+const PARSER = new URL(`parser${extname(import.meta.url)}`, import.meta.url);
+
+export const serveParser = (): Promise<void> => serveParseJob(LANGUAGES.filter(hasSyntax));
+
 /** A read is run again whenever the disk moves under it. A write repeats only its preparation, in `write`. */
 function run(action: Action, context: Context): Promise<unknown> {
   if (action.writes || action.runsOnce) return action.run(context);
@@ -32,7 +39,7 @@ export class Session {
   readonly #listings = new Map<string, string[]>();
 
   constructor(workspaceRoot: string, env: Environment) {
-    this.#workspace = new Workspace(workspaceRoot, env, LANGUAGES);
+    this.#workspace = new Workspace(workspaceRoot, env, LANGUAGES, PARSER);
     this.#feedback = new Feedback(this.#workspace);
   }
 

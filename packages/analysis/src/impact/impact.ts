@@ -2,6 +2,7 @@ import { dirname, extname } from "node:path";
 import { groupBy, listSome } from "#lsp-client/collections.ts";
 import { isDependency } from "#lsp-client/files/paths.ts";
 import type { Span } from "#lsp-client/protocol/places.ts";
+import { PARSED_BYTES } from "../index/link-table.ts";
 import type { Occurrences } from "../occurrences/occurrences.ts";
 import { occurrences } from "../occurrences/occurrences.ts";
 import { filesHolding } from "../occurrences/subject.ts";
@@ -61,6 +62,8 @@ export function unitAt(survey: Survey, { path, position }: Target): Unit | undef
 }
 
 export async function impactOfSymbol(scope: Scope, target: Target): Promise<Impact> {
+  const holders = filesHolding(scope, target.name);
+  await scope.workspace.code.parseLarge(scope.call, holders, PARSED_BYTES);
   const graph = new UseGraph(new Survey(scope));
   const unit = unitAt(graph.survey, target);
   const start: Start = { paths: [target.path], units: unit ? [unit] : [] };
@@ -69,7 +72,6 @@ export async function impactOfSymbol(scope: Scope, target: Target): Promise<Impa
   // Only `occurrences` sees templates, settings, auto-imports and the types that fit an interface without naming it.
   const isUnparsed = (path: string) => !scope.workspace.code.languageOf(path) && !PROSE.includes(extname(path));
   const isHidden = isMember(unit) ? isAbstract(unit) : graph.usesOf(unit).length === 0;
-  const holders = filesHolding(scope, target.name);
   const isWorthAsking = holders.length > 1 && holders.length <= MOST_HOLDERS && (isHidden || holders.some(isUnparsed));
   if (!isWorthAsking) return follow(graph, start);
   const asked = await withServers(scope, scope.call.remainingMs * SERVERS_SHARE, (part) => occurrences(part, target));

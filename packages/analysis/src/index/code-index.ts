@@ -1,8 +1,10 @@
+import type { Call } from "#lsp-client/call.ts";
 import { groupBy } from "#lsp-client/collections.ts";
 import { handlesFile } from "#lsp-client/config/file-types.ts";
 import { isFailure } from "#lsp-client/errors.ts";
 import type { Disk } from "#lsp-client/files/disk.ts";
 import type { Sources } from "#lsp-client/files/sources.ts";
+import { statIfExists } from "#lsp-client/files/stamps.ts";
 import type { Import, Links, Outline, Syntax, TextKind } from "../syntax/facts.ts";
 import { Grammars } from "../syntax/grammars.ts";
 import { regionAt } from "../syntax/lookup.ts";
@@ -14,10 +16,13 @@ import { type DraftTexts, Family } from "./family.ts";
 import { ImportGraphs } from "./import-graphs.ts";
 import { PARSED_BYTES } from "./link-table.ts";
 import { NameIndex } from "./name-index.ts";
+import { parseInThread } from "./parser-thread.ts";
 
 const CACHED_LINKS_CHARACTERS = 8_000_000;
 const CACHED_DERIVED_CHARACTERS = 2_000_000;
 const CACHED_OUTLINE_CHARACTERS = 8_000_000;
+/** From this size on, a parse takes longer than the start of a thread. */
+export const LARGE_BYTES = 512 * 1024;
 
 /** Reads further facts from a text. They are plain data that depend on the text and the file's type alone. */
 export type FactsReader<Facts> = (text: string, path: string, grammars: Grammars) => Facts;
@@ -43,8 +48,12 @@ export class CodeIndex {
   readonly #outlines = new FactsCache<Outline>(CACHED_OUTLINE_CHARACTERS);
   readonly #surfaces = new FactsCache<Surface | undefined>(CACHED_OUTLINE_CHARACTERS);
   readonly #derived = new Map<FactsReader<unknown>, FactsCache<unknown>>();
+  readonly #parser: URL | undefined;
+  /** One thread at a time bounds the memory. */
+  #inThread: Promise<void> = Promise.resolve();
 
-  constructor(disk: Disk, sources: Sources, languages: SourceLanguage[]) {
+  constructor(disk: Disk, sources: Sources, languages: SourceLanguage[], parser?: URL) {
+    this.#parser = parser;
     this.#disk = disk;
     this.#sources = sources;
     this.#readers = languages.map((language) => ({
@@ -68,11 +77,16 @@ export class CodeIndex {
       disk,
       sources,
       () => this.files(),
-      (path) => this.outline(path),
+      async (call, path) => {
+        await this.parseLarge(call, [path]);
+        return this.outline(path);
+      },
     );
     // The graph keeps its own summary of each file, and would only flush the cache.
     this.imports = new ImportGraphs(disk, this.#families, (path, text) =>
-      this.#factsOf(path, text, (syntax) => syntax.links(text, path)),
+      this.#links.has(path, text)
+        ? this.links(path, text)
+        : this.#factsOf(path, text, (syntax) => syntax.links(text, path)),
     );
   }
 
@@ -83,6 +97,16 @@ export class CodeIndex {
     if (own.length === 0 && this.isPreparedFor(others)) return;
     await this.grammars.ready();
     this.#hasGrammars = true;
+  }
+
+  /** Has the large ones among some files parsed in a thread, so that asking for their facts holds up no other call. */
+  async parseLarge(call: Call, paths: string[], mostBytes = Number.POSITIVE_INFINITY): Promise<void> {
+    for (const path of this.#parser ? paths : []) {
+      const size = statIfExists(path)?.size ?? 0;
+      if (size < LARGE_BYTES || size > mostBytes) continue;
+      this.#inThread = this.#inThread.then(() => this.#parseAside(path));
+      await call.wait(this.#inThread, `${path} to be parsed`);
+    }
   }
 
   isPreparedFor(paths: string[]): boolean {
@@ -187,6 +211,15 @@ export class CodeIndex {
 
   pathInPackage(path: string): string[] | undefined {
     return this.#familyOf(path)?.modules.pathInPackage?.(path);
+  }
+
+  async #parseAside(path: string): Promise<void> {
+    const [language, text] = [this.languageOf(path)?.name, this.#sources.readIfText(path)?.text];
+    if (!this.#parser || !language || text === undefined || this.#outlines.has(path, text)) return;
+    const parsed = await parseInThread(this.#parser, { language, path, text });
+    if (!parsed) return;
+    this.#outlines.get(path, text, () => parsed.outline);
+    this.#links.get(path, text, () => parsed.links);
   }
 
   #factsOf<Facts>(

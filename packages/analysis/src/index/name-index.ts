@@ -3,12 +3,13 @@ import type { Range } from "vscode-languageserver-protocol";
 import type { Call } from "#lsp-client/call.ts";
 import type { Disk } from "#lsp-client/files/disk.ts";
 import { readForSearch, type Sources } from "#lsp-client/files/sources.ts";
-import { documentOf } from "#lsp-client/files/text.ts";
+import type { SourceText } from "#lsp-client/files/text.ts";
 import type { Declaration, Outline } from "../syntax/facts.ts";
 import { mayHold, trigramFilter, trigramsOf } from "./trigrams.ts";
 
 const KEPT_DECLARATIONS = 250_000;
 const SLICE_MS = 20;
+const BATCH = 2000;
 
 /** A declaration as a search lists it. */
 export interface Listed {
@@ -30,8 +31,12 @@ export interface FileNames {
   hasMacros: boolean;
 }
 
+type OutlineReader = (call: Call, path: string) => Promise<Outline | undefined>;
+
 interface Entry {
   path: string;
+  /** Rises when the file changes. */
+  version?: number;
   filter?: string;
   names?: FileNames;
 }
@@ -40,13 +45,13 @@ interface Entry {
 export class NameIndex {
   readonly #sources: Sources;
   readonly #files: () => string[];
-  readonly #outline: (path: string) => Outline | undefined;
+  readonly #outline: OutlineReader;
   #entries = new Map<string, Entry>();
   #listing: string[] = [];
   #declarations = 0;
 
   /** `files` gives the same array until a file comes or goes. */
-  constructor(disk: Disk, sources: Sources, files: () => string[], outline: (path: string) => Outline | undefined) {
+  constructor(disk: Disk, sources: Sources, files: () => string[], outline: OutlineReader) {
     this.#sources = sources;
     this.#files = files;
     this.#outline = outline;
@@ -91,26 +96,34 @@ export class NameIndex {
         (part === undefined || this.#sources.mentioning([path], part, { loosely: true }).length > 0)
       ) {
         await pause();
-        this.#read(entry);
+        await this.#read(call, entry, pause);
       }
       if (entry?.names) found.push(entry.names);
     }
     return found;
   }
 
-  #read(entry: Entry): void {
-    const { path } = entry;
-    const outline = this.#outline(path);
-    const text = outline && this.#sources.read(path)?.text;
-    if (!outline || text === undefined) return;
+  async #read(call: Call, entry: Entry, pause: () => Promise<void>): Promise<void> {
+    const { path, version } = entry;
+    const outline = await this.#outline(call, path);
+    const source = outline && this.#sources.read(path);
+    if (!outline || !source) return;
+    const { declarations, isClean, macros = [] } = outline;
+    const names: FileNames = { path, listed: [], blocks: [], isClean, hasMacros: macros.length > 0 };
+    for (let start = 0; start < declarations.length; start += BATCH) {
+      if (start > 0) await pause();
+      // A copy's strings are no slices of the text.
+      const { listed, blocks } = structuredClone(listOf(declarations.slice(start, start + BATCH), source.document));
+      for (const each of listed) names.listed.push(each);
+      names.blocks.push(...blocks);
+    }
+    if (entry.version !== version) return this.#read(call, entry, pause);
     if (this.#declarations > KEPT_DECLARATIONS) {
       for (const other of this.#entries.values()) other.names = undefined;
       this.#declarations = 0;
     }
-    const { declarations, isClean, macros = [] } = outline;
-    // A copy's strings are no slices of the text.
-    entry.names = structuredClone({ path, ...listOf(declarations, text), isClean, hasMacros: macros.length > 0 });
-    this.#declarations += entry.names.listed.length;
+    this.#declarations += names.listed.length - (entry.names?.listed.length ?? 0);
+    entry.names = names;
   }
 
   #current(): Map<string, Entry> {
@@ -126,11 +139,14 @@ export class NameIndex {
     this.#declarations -= entry.names?.listed.length ?? 0;
     entry.names = undefined;
     entry.filter = undefined;
+    entry.version = (entry.version ?? 0) + 1;
   }
 }
 
-export function listOf(declarations: Declaration[], text: string): Pick<FileNames, "listed" | "blocks"> {
-  const document = documentOf(text);
+export function listOf(
+  declarations: Declaration[],
+  document: SourceText["document"],
+): Pick<FileNames, "listed" | "blocks"> {
   const listed: Listed[] = [];
   const blocks: string[] = [];
   const visit = ({ name, kind, role, at, whole, owner = [], members }: Declaration, outer: string[]) => {

@@ -6,6 +6,7 @@ import { statIfExists } from "#lsp-client/files/stamps.ts";
 import type { Span } from "#lsp-client/protocol/places.ts";
 import { covers, spanKey, startOf } from "#lsp-client/protocol/places.ts";
 import { noteClosedFolders } from "../diagnostics/unlisted.ts";
+import { pacer } from "../index/name-index.ts";
 import type { Declared } from "../queries/declared.ts";
 import { wordAt } from "../queries/mentions.ts";
 import { declaredAtPlace } from "../queries/outline.ts";
@@ -18,11 +19,11 @@ import { Reach } from "./reach.ts";
 import { type Hit, type Open, Resolver } from "./resolve.ts";
 import type { Occurrence, Possible, Reason, Verdict } from "./rules.ts";
 import type { Subject } from "./subject.ts";
-import { filesHolding } from "./subject.ts";
+import { CODE_BYTES, filesHolding } from "./subject.ts";
 import { occurrencesIn } from "./text.ts";
 
-/** Past these sizes a file is named in place of its lines, unless the server found uses in it. */
-const [TEXT_BYTES, CODE_BYTES] = [1024 * 1024, 4 * 1024 * 1024];
+/** Past this size, or `CODE_BYTES` for code, a file is named in place of its lines, unless the server found uses in it. */
+const TEXT_BYTES = 1024 * 1024;
 const FILE_START = { line: 0, character: 0 };
 const LIKELIEST_FIRST: Reason["kind"][] = [
   "convention",
@@ -69,7 +70,9 @@ export async function accountFor(scope: Scope, subject: Subject, hits: Hit[], op
   const verdicts = new Map<Occurrence, Verdict>();
   const open: Open[] = [];
   const inCells = new Map<string, Occurrence[]>();
-  for (const occurrence of occurrences) {
+  const pause = pacer(call);
+  for (const [index, occurrence] of occurrences.entries()) {
+    if (index % 100 === 99) await pause();
     const verdict = judgeBySyntax(inquiry, occurrence);
     const isCell = isNotebook(occurrence.path);
     // A string can be a typed key, which resolves like code.

@@ -1,4 +1,5 @@
 import { basename, extname } from "node:path";
+import { CachedByKey } from "#lsp-client/cached.ts";
 import { isDependency } from "#lsp-client/files/paths.ts";
 import { offsetsOfWord } from "#lsp-client/files/sources.ts";
 import type { Span } from "#lsp-client/protocol/places.ts";
@@ -26,6 +27,7 @@ export class Reach {
   readonly #subject: Subject;
   readonly #home: string[];
   readonly #withHits: Set<string>;
+  readonly #mayUse = new CachedByKey<boolean>();
   #importers: Set<string> | undefined;
   #qualifiers: Set<string> | undefined;
   #isPassedOn: boolean | undefined;
@@ -64,6 +66,10 @@ export class Reach {
 
   /** False only where the language rules it out. A file that spells the module's name may load it at run time. */
   mayUse(path: string): boolean {
+    return this.#mayUse.get(path, undefined, () => this.#isWithinReach(path));
+  }
+
+  #isWithinReach(path: string): boolean {
     const { code, sources, root } = this.#workspace;
     if (!this.#subject.rules.needsImport || this.hasUses(path)) return true;
     if (this.#home.some((home) => isDependency(root, home)) || code.links(path)?.isClean === false) return true;

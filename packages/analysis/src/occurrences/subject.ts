@@ -1,5 +1,5 @@
 import { uniqueBy } from "#lsp-client/collections.ts";
-import { isDependency } from "#lsp-client/files/paths.ts";
+import { isBuildOutput, isDependency } from "#lsp-client/files/paths.ts";
 import { covers, type Span, spanKey, startOf } from "#lsp-client/protocol/places.ts";
 import type { Client } from "#lsp-client/servers/client.ts";
 import { nameIn, tryDefinitionsAt, wordAt } from "../queries/mentions.ts";
@@ -7,6 +7,9 @@ import type { Target } from "../queries/navigation.ts";
 import { declaredAtPlace } from "../queries/outline.ts";
 import type { Scope } from "../workspace.ts";
 import type { Kin, Possible, UseRules, UseSearch } from "./rules.ts";
+
+/** A larger source file is parsed for a name only if the server found uses in it. */
+export const CODE_BYTES = 4 * 1024 * 1024;
 
 /** The symbol whose occurrences are sought, with all that must share its name. */
 export interface Subject extends UseSearch {
@@ -38,6 +41,11 @@ export async function subjectOf(scope: Scope, client: Client, target: Target, ne
     declared: [],
     files: filesHolding(scope, name),
   };
+  await workspace.code.parseLarge(
+    call,
+    search.files.filter((path) => !isBuildOutput(workspace.root, path)),
+    CODE_BYTES,
+  );
   const declare = (spans: Span[]) => {
     for (const span of spans) {
       if (covers(search.declarations, startOf(span))) continue;

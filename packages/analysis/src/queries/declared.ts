@@ -1,3 +1,4 @@
+import { append } from "#lsp-client/collections.ts";
 import type { SourceText } from "#lsp-client/files/text.ts";
 import type { Place } from "#lsp-client/protocol/places.ts";
 import type { Declaration, Extent, Region } from "../syntax/facts.ts";
@@ -40,8 +41,30 @@ export function declaredAt(file: OutlinedFile, offset: number): Declared | undef
   return declaredIn(file, ({ at, role }) => role !== "block" && holds(at, offset)).at(-1);
 }
 
+const LONG_LIST = 500;
+const STRETCH_CHARACTERS = 4096;
+/** For each long list, the declarations that touch each stretch of the text. It is derived from the list alone. */
+const BY_STRETCH = new WeakMap<Declaration[], Map<number, Declaration[]>>();
+
+/** A bundle has thousands of declarations and as many uses, which must not each go through all of them. */
+function nearOffset(declarations: Declaration[], offset: number): Declaration[] {
+  const stretchOf = (at: number) => Math.floor(at / STRETCH_CHARACTERS);
+  const known = BY_STRETCH.get(declarations);
+  const byStretch = known ?? new Map<number, Declaration[]>();
+  for (const declaration of known ? [] : declarations) {
+    const { at, whole, members } = declaration;
+    for (const { start, end } of [at, whole, ...members.map((member) => member.at)]) {
+      for (let stretch = stretchOf(start); stretch <= stretchOf(end); stretch++)
+        if (byStretch.get(stretch)?.at(-1) !== declaration) append(byStretch, stretch, declaration);
+    }
+  }
+  BY_STRETCH.set(declarations, byStretch);
+  return byStretch.get(stretchOf(offset)) ?? [];
+}
+
 /** The declarations around an offset, outermost first. */
-export function enclosing(declarations: Declaration[], offset: number): Declaration[] {
+export function enclosing(all: Declaration[], offset: number): Declaration[] {
+  const declarations = all.length > LONG_LIST ? nearOffset(all, offset) : all;
   // Declarators of one statement may share its extent, so the one that holds the offset itself wins.
   const outer =
     declarations.find(({ at }) => holds(at, offset)) ??

@@ -24,6 +24,7 @@ export function parsedFile(
  * fails, what the parser recovered is given with a gap. Undefined for a file that is not there.
  */
 export async function outlinedFile(scope: Scope, path: string): Promise<OutlinedFile | undefined> {
+  await scope.workspace.code.parseLarge(scope.call, [path]);
   const parsed = parsedFile(scope.workspace, path);
   scope.call.footprint.addFiles([path]);
   if (parsed?.isClean) return parsed;

@@ -72,7 +72,7 @@ async function declarationsNamed(scope: Scope, paths: string[], part: string): P
   const outlined = (await serverOutlines(scope, unsure, part, { exact: false })).map(
     ({ path, declarations, source }) => ({
       path,
-      ...listOf(withoutLocals(declarations), source.text),
+      ...listOf(withoutLocals(declarations), source.document),
     }),
   );
   const replaced = new Set(outlined.map(({ path }) => path));
@@ -85,7 +85,7 @@ async function declarationsNamed(scope: Scope, paths: string[], part: string): P
     wordsInMacros(workspace, path).some((word) => isWanted(word) && !known.has(word)),
   );
   const made = (await unwrittenSymbols(scope, withMacros, part, { exact: false })).flatMap(({ file, declaration }) =>
-    listOf([declaration], file.source.text)
+    listOf([declaration], file.source.document)
       .listed.filter(({ name }) => isWanted(name))
       .map((each) => ({ ...each, path: file.path })),
   );

@@ -1,0 +1,2 @@
+// The program of a thread that parses one large file.
+void import("./session.ts").then(({ serveParser }) => serveParser());
