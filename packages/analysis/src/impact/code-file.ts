@@ -1,4 +1,5 @@
-import { append } from "#lsp-client/collections.ts";
+import { CachedByKey } from "#lsp-client/cached.ts";
+import { append, groupBy } from "#lsp-client/collections.ts";
 import type { SourceText } from "#lsp-client/files/text.ts";
 import type { Span } from "#lsp-client/protocol/places.ts";
 import type { CodeIndex } from "../index/code-index.ts";
@@ -57,6 +58,7 @@ export class CodeFile implements OutlinedFile {
   readonly #code: CodeIndex;
   readonly #byName = new Map<string, Unit[]>();
   readonly #offsets = new Map<string, number[]>();
+  readonly #bindings = new CachedByKey<Map<Unit, Site[]>>();
   readonly #sites = new Map<string, Site[]>();
   /** Sorted by their start. */
   readonly #holders: { unit: Unit; outer: number }[] = [];
@@ -104,6 +106,14 @@ export class CodeFile implements OutlinedFile {
     const sites = offsets.map((start) => this.siteAt({ start, end: start + word.length }));
     if (this.#offsets.has(word)) this.#sites.set(word, sites);
     return sites;
+  }
+
+  /** The sites that give a variable or a parameter this name, by the declaration that holds them. */
+  bindingsOf(word: string): Map<Unit, Site[]> {
+    const isBinding = ({ form }: Site) => form === "binding";
+    return this.#bindings.get(word, undefined, () =>
+      groupBy(this.sitesOf(word).filter(isBinding), ({ holder }) => holder),
+    );
   }
 
   /** Cheaper than `sitesOf`, since what a string is needs no look at the file's imports. */
@@ -250,5 +260,6 @@ export function* outwards(unit: Unit): Generator<Unit> {
 /** Where the functions around some code give a variable or a parameter this name. */
 export function bindingsAround(file: CodeFile, word: string, holder: Unit): Site[] {
   const around = [...outwards(holder)];
-  return file.sitesOf(word).filter((other) => other.form === "binding" && around.includes(other.holder));
+  const bindings = file.bindingsOf(word);
+  return around.toReversed().flatMap((unit) => bindings.get(unit) ?? []);
 }

@@ -1,0 +1,39 @@
+import { expect, test } from "bun:test";
+import { LARGE_BYTES } from "#analysis/index/code-index.ts";
+import { project } from "../support/project.ts";
+import { TSCONFIG } from "../support/shop.ts";
+
+const COUNT = 4500;
+const repeated = (make) =>
+  Array.from({ length: COUNT }, (_, index) => make(index, "x".repeat(LARGE_BYTES / COUNT))).join("");
+const LARGE = {
+  "large.py": repeated((index, pad) => `def f${index}():\n    return "${pad}"\n`),
+  "bundle.js": repeated((index, pad) => `function f${index}(e){return total(e,"${pad}")}`),
+};
+
+test.each(Object.keys(LARGE))("the parse of %s holds up no other call, and gives every declaration", async (file) => {
+  const { call } = await project({ [file]: LARGE[file], "small.py": "def one(): ...\n" });
+  await call({ action: "symbols", file: "small.py" });
+  const ended = [];
+  const outline = (name) => call({ action: "symbols", file: name }).finally(() => ended.push(name));
+  const [large] = await Promise.all([outline(file), outline("small.py")]);
+  expect(ended).toEqual(["small.py", file]);
+  expect(large.symbols.map(({ name }) => name)).toEqual(Array.from({ length: COUNT }, (_, index) => `f${index}`));
+  expect((await call({ action: "source", symbol: "f4321" })).source[0].text).toMatch(/^\w+ f4321\(/);
+});
+
+test("a bundle's thousands of occurrences are each judged by the declaration around them", async () => {
+  const { call } = await project({
+    "tsconfig.json": TSCONFIG,
+    "src/cart.ts": "export function total() {}\n",
+    "lib/bundle.js": `${LARGE["bundle.js"]}class Late{total(){}}/* total */`,
+  });
+  const {
+    certainty,
+    locations,
+    possible = [],
+    text,
+  } = await call({ action: "references", file: "src/cart.ts", symbol: "total" });
+  expect([certainty, locations.length, possible]).toEqual(["complete", 1, []]);
+  expect(text).toContain("1 mention");
+});
