@@ -133,25 +133,25 @@ test("a package's users reach its sources, although they import its build or its
     "tax/dist/index.d.ts": "export declare function rate(): void;\n",
     "tax/bundle.test.js": nodeTest("bundled", 'import "./dist/tax.min.js";', ""),
     "fee/package.json": manifest("fee", { exports: { types: "./typings/index.d.ts", default: "./index.js" } }),
-    "fee/index.js": "export function fee() {}\n",
-    "fee/typings/index.d.ts": "export function fee(): void;\n",
+    "fee/index.js": "export function charge() {}\n",
+    "fee/typings/index.d.ts": "export function charge(): void;\n",
     "tip/package.json": manifest("tip", { main: "dist/tip.cjs" }),
-    "tip/src/index.ts": "export function tip() {}\n",
+    "tip/src/index.ts": "export function thank() {}\n",
     "shop/package.json": manifest("shop"),
     "shop/cart.js": lines(
       ...[
         ["rate", "tax"],
-        ["fee", "fee"],
-        ["tip", "tip"],
+        ["charge", "fee"],
+        ["thank", "tip"],
       ].map(([name, from]) => `import { ${name} } from "${from}";`),
-      "export const total = () => rate() + fee() + tip();",
+      "export const total = () => rate() + charge() + thank();",
     ),
     "shop/cart.test.js": nodeTest("pays", 'import { total } from "./cart.js";', "total();"),
   });
   for (const [file, symbol] of [
     ["tax/src/index.ts", "rate"],
-    ["fee/index.js", "fee"],
-    ["tip/src/index.ts", "tip"],
+    ["fee/index.js", "charge"],
+    ["tip/src/index.ts", "thank"],
   ]) {
     const answer = await p.call({ action: "impact", file, symbol });
     expect(dependentsOf(answer)).toEqual(["1 total"]);

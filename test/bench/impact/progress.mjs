@@ -2,11 +2,11 @@
 import { join } from "node:path";
 
 const { createLspTool } = await import(join(process.argv[2], "index.js"));
-const tool = createLspTool({ cwd: process.cwd() });
+const tool = createLspTool({ cwd: process.cwd(), shared: false });
 const started = performance.now();
 const updates = [];
-const { details } = await tool.execute({ action: "unused", file: "*", timeout: 300 }, undefined, ({ content }) =>
-  updates.push({ at: performance.now() - started, text: content[0].text }),
+const { details } = await tool.execute({ action: "unused", file: "*", timeout: 300 }, undefined, (text) =>
+  updates.push({ at: performance.now() - started, text }),
 );
 const ms = performance.now() - started;
 await tool.close();
