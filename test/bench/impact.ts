@@ -1,5 +1,5 @@
 // Makes random functions throw, and compares the test files that then fail with those that `impact` named.
-// `bun test/bench/impact.ts [--count 13] [--seed 1] [--dist DIR] [project...]`
+// `bun test/bench/impact.ts [--count 15] [--seed 1] [--dist DIR] [project...]`
 import { functionsIn, insert } from "./impact/functions.ts";
 import { forEachProject } from "./impact/options.ts";
 import { SUITES } from "./impact/suites.ts";
@@ -44,7 +44,7 @@ async function measure({ name, copy, tool, random, count }) {
   return row;
 }
 
-const total = await forEachProject({ count: 13 }, measure);
+const total = await forEachProject({ count: 15 }, measure);
 const share = (part, whole) => `${Math.round((100 * total(part)) / total(whole))}%`;
 console.log(
   `${total("missed")} of ${total("failing")} failing test files were missed, for ${total("functions")} functions.`,
