@@ -74,6 +74,7 @@ const MEANINGS = [
     { action: "diagnostics", file: "src/receipt.ts:4:9" },
     { action: "diagnostics", file: "src/receipt.ts" },
   ],
+  [{ ...PREVIEW, apply: undefined, dry_run: true }, PREVIEW],
   [{ ...PREVIEW, apply: "false", force: "false" }, PREVIEW],
   [{ action: "RENAME", file: "src/cart.ts:8:17", newName: "sum", apply: "False" }, PREVIEW],
   [
@@ -107,8 +108,9 @@ test("a call that can mean only one thing gets that call's answer, and a refused
     [{ ...REFERENCES, action: "refrences" }, "Did you mean references?"],
     [{ action: "fly" }, "Unknown action"],
     [{ file: "src/cart.ts" }, "action is missing"],
-    [{ action: "symbols", path: "src/cart.ts" }, "Did you mean file?"],
+    [{ action: "symbols", fle: "src/cart.ts" }, "Did you mean file?"],
     [{ ...REFERENCES, filePath: "src/box.ts" }, 'Unknown parameter "filePath"'],
+    [{ ...PREVIEW, apply: false, preview: "maybe" }, 'Unknown parameter "preview"'],
     [{ ...PREVIEW, apply: "perhaps" }, 'apply must be true or false, not "perhaps"'],
     [{ action: "rename", symbol: "total", apply: false }, "rename needs new_name"],
     [{ action: "references", file: "src/cart.ts", line: 8 }, "references needs symbol"],
@@ -143,6 +145,8 @@ test("the CLI and MCP take loose calls too", async () => {
     "false",
   ]);
   expect(preview).toMatchObject({ code: 0, stdout: expect.stringContaining("+export function sum(") });
+  expect(await sextant(["rename", "--symbol", "total", "--new-name", "sum", "--dry-run"])).toEqual(preview);
+  expect((await sextant(["rename", "--loudly"])).stderr).toMatch(/--loudly.*For example: sextant rename /s);
   expect((await sextant(["workspaceSymbol", "src/cart.ts", "--query", "amountDue"])).stdout).toContain("checkout.ts");
   expect((await sextant(["diagnostics"])).code).toBe(1);
   expect((await sextant(["rename", "--symbol", "total"])).stderr).toContain(

@@ -41,7 +41,6 @@ const ANY_CALL = { action: "diagnostics", file: "*" };
 const SAMPLE_VALUES: LooseCall = { line: 12, page: 2, timeout: 60, apply: false, force: false };
 /** Names that other tools use. Each could mean something else too, so they are only suggested. */
 const OTHER_TOOLS_NAMES = new Map([
-  ["path", "file"],
   ["uri", "file"],
   ["name", "symbol"],
   ["code", "text"],

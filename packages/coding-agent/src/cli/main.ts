@@ -46,6 +46,7 @@ function addActions(program: Command, actions: readonly (typeof ACTION_MANIFEST)
       .option(...READ_ONLY)
       .option(...NO_DAEMON)
       .addHelpText("after", examplesOf(action, examples))
+      .showHelpAfterError(`For example: sextant ${action} ${examples[0] ?? ""}`.trimEnd())
       .allowExcessArguments()
       .action((path, { file = path, ...flags }) => {
         if (command.args.length > 1 || file !== (path ?? file))

@@ -1,4 +1,4 @@
-import { actionNamed, booleanOf, parameterNamed, typeOfParameter } from "./spelling.ts";
+import { actionNamed, booleanOf, meansPreview, parameterNamed, typeOfParameter } from "./spelling.ts";
 
 export function flagOf(parameter: string): string {
   return `--${parameter.replaceAll("_", "-")}`;
@@ -14,7 +14,8 @@ export function normalArguments(given: readonly string[]): string[] {
     if (word === "--") return [...words, word, ...rest];
     const [, key = "", inline] = /^--([^=]+)(?:=(.*))?$/s.exec(word) ?? [];
     const name = parameterNamed(key);
-    if (!name || name === "action") words.push(word);
+    if (meansPreview(key) && inline === undefined) words.push("--no-apply");
+    else if (!name || name === "action") words.push(word);
     else if (typeOfParameter(name) !== "boolean") {
       words.push(flagOf(name), ...(inline === undefined ? rest.splice(0, 1) : [inline]));
     } else {

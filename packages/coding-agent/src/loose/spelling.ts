@@ -57,6 +57,11 @@ export function parameterNamed(given: string): string | undefined {
   return named(given, Object.keys(TYPES), OTHER_PARAMETERS);
 }
 
+/** Whether a name is that of a switch which other tools have for `apply: false`. */
+export function meansPreview(name: string): boolean {
+  return ["dryrun", "preview"].includes(lettersOf(name));
+}
+
 export function typeOfParameter(name: string): string | undefined {
   return Object.hasOwn(TYPES, name) ? TYPES[name]?.type : undefined;
 }
@@ -89,13 +94,20 @@ function asText(name: string, value: unknown): unknown {
   return isList && (name === "also" || name === "symbol") ? value.join(", ") || undefined : value;
 }
 
+function entryOf(key: string, given: unknown): [name: string, value: unknown] {
+  const isPreview = meansPreview(key) ? typed("apply", given) : "no switch";
+  // An action that does not write by default is not made to by a switch that is off.
+  if (typeof isPreview !== "string") return ["apply", isPreview ? false : undefined];
+  const name = parameterNamed(key) ?? key;
+  return [name, typed(name, given)];
+}
+
 /** The call with the schema's own names and types, and without absent values. It does not look at the disk. */
 export function respelled(input: LooseCall): LooseCall {
   const call = new Map<string, unknown>();
   const isExact = (key: string) => Number(typeOfParameter(key) !== undefined);
   for (const key of Object.keys(input).sort((a, b) => isExact(b) - isExact(a))) {
-    const name = parameterNamed(key) ?? key;
-    const value = typed(name, input[key]);
+    const [name, value] = entryOf(key, input[key]);
     // Of two spellings that disagree, the second stays as it is, and is refused.
     if (value !== undefined) call.set(call.has(name) && call.get(name) !== value ? key : name, value);
   }
