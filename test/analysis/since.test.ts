@@ -81,3 +81,17 @@ test("what a deleted module broke is new, although the server sees only files on
   expect(placesOf(answer)).toEqual(["cart.py:1", "cart.py:3"]);
   expect(answer).toMatchObject({ olderCount: 1, certainty: "complete" });
 });
+
+testWith("cargo")("a borrow error that a mended type error was hiding is not surely new", async () => {
+  const code = (value) => `pub fn f(a: String) -> u8 {\n    drop(a);\n    drop(a);\n    ${value}\n}\n`;
+  const p = await project({
+    "Cargo.toml": '[package]\nname = "shop"\nversion = "0.1.0"\nedition = "2021"\n',
+    "src/lib.rs": code('"1"'),
+  });
+  p.git("add", "-A");
+  p.git("commit", "-qm", "start");
+  p.write("src/lib.rs", code("1"));
+  const answer = await p.call({ action: "diagnostics", since: "HEAD", timeout: 60 });
+  expect(placesOf(answer)).toEqual(["src/lib.rs:3"]);
+  expect(answer.gaps).toEqual([expect.stringContaining("older")]);
+});

@@ -37,13 +37,14 @@ test("npm packages that are not installed are one cause, and the code's own erro
     "pnpm-lock.yaml": "",
     "package.json": JSON.stringify({ dependencies: { web: "1" }, devDependencies: { "@types/node": "20" } }),
     "tsconfig.json": JSON.stringify({ compilerOptions: STRICT }),
-    "app.ts": 'import web from "web";\nexport const app = web(process.cwd());\nexport const port: number = "80";\n',
+    "app.ts":
+      'import web from "web";\nexport const app = web(process.cwd());\nexport const port: number = "80";\nimport { two } from "./clean";\n',
     "routes.ts": 'import { app } from "./app";\napp.get((request) => request);\n',
     "own.ts": 'import typo from "undeclared";\nexport const same = (value) => typo(value);\n',
     "clean.ts": "export const one = 1;\n",
   });
   const lacking = await check(made);
-  expect(places(lacking.diagnostics)).toEqual(["app.ts:3", "own.ts:1", "own.ts:2"]);
+  expect(places(lacking.diagnostics)).toEqual(["app.ts:3", "app.ts:4", "own.ts:1", "own.ts:2"]);
   expect(lacking.gaps).toEqual([expect.stringMatching(/^app\.ts, routes\.ts .*web, @types\/node.*pnpm install/)]);
   expect((await check(made, "clean.ts")).text).toStartWith("OK");
 

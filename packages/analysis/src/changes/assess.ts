@@ -83,8 +83,11 @@ export async function assess(
   // What a syntax error kept the checker from may have been there all along.
   const hides = (problem: Problem) => hidesCode(scope, problem);
   const wasHidden = old.problems.some(hides) && !problems.some(hides);
+  const mended = resolved.filter(({ severity }) => severity === "error");
+  const waited = (problem: Problem) =>
+    mended.some((error) => checkerOf(scope, problem.path)?.parts.checker?.waitsFor?.(problem, error));
   const isDoubtful = (problem: Problem) =>
-    (wasHidden || old.unreliable.has(earlierPath(problem.path))) &&
+    (wasHidden || waited(problem) || old.unreliable.has(earlierPath(problem.path))) &&
     !old.wasSpuriousAt(problem, files.get(problem.path));
 
   const isNew = new Set(introduced);

@@ -43,6 +43,8 @@ interface Verdict {
   lack?: string;
 }
 
+const BORROW_ERROR = /^E0(373|38[1-4]|499|50[0-9]|510|515|521|59[4-7]|71[236])$/;
+
 /** rust-analyzer's own diagnostics miss unresolved types, trait bounds, moves, borrows and lifetimes. */
 export class CargoChecker implements Checker {
   readonly checksEverything = true;
@@ -74,6 +76,12 @@ export class CargoChecker implements Checker {
 
   hidesCode({ code }: Problem): boolean {
     return STOPS_EARLY.includes(code);
+  }
+
+  /** A function's borrows are checked once its types are right, and most lints run once the whole crate is. */
+  waitsFor(problem: Problem, error: Problem): boolean {
+    if (problem.severity === "warning") return true;
+    return problem.path === error.path && BORROW_ERROR.test(problem.code ?? "") && !BORROW_ERROR.test(error.code ?? "");
   }
 
   /** Errors of macros and attributes have no code either. The parser finds the other syntax errors. */

@@ -105,7 +105,7 @@ export class MissingPackages {
     ]);
     const follows = (problem: Problem) =>
       isDirect(problem) ||
-      (affected.has(problem.path) && OF_UNTYPED_VALUES.has(problem.code ?? "")) ||
+      (affected.has(problem.path) && OF_UNTYPED_VALUES.has(problem.code ?? "") && !this.#isLostExport(problem)) ||
       (OF_MISSING_OPTIONS.has(problem.code ?? "") && configLacks(problem.path).some(({ code }) => code === "6053"));
     const unchecked = [...concerned]
       .filter((path) => affected.has(path))
@@ -114,6 +114,14 @@ export class MissingPackages {
       problems: findings.problems.filter((problem) => !follows(problem)),
       unchecked: [...findings.unchecked, ...unchecked],
     };
+  }
+
+  /** Whether an import asks for a name that is gone from one of the workspace's files, which lacks no package. */
+  #isLostExport({ path, code, message }: Problem): boolean {
+    if (code !== "2305") return false;
+    const imported = this.#code.links(path)?.imports.find(({ specifier }) => message.includes(`'"${specifier}"'`));
+    const resolution = imported && this.#code.resolve(path, imported);
+    return Array.isArray(resolution) && this.#reachingMissing(resolution).size === 0;
   }
 
   #isMissingGlobal({ path, code = "", message }: Problem, configLacks: (path: string) => Problem[]): boolean {

@@ -69,6 +69,8 @@ export interface Checker {
   fix?(call: Call, texts: Overlay): Promise<Overlay>;
   /** Whether this error keeps other code of its file from being checked. */
   hidesCode?(problem: Problem): boolean;
+  /** Whether a problem comes from a pass that does not run while the other error stands. */
+  waitsFor?(problem: Problem, error: Problem): boolean;
   /** Where those errors are not just the syntax errors. */
   isSyntaxError?(problem: Problem): boolean;
 }
