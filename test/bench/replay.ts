@@ -181,8 +181,14 @@ console.log(`${await machine()}. Ratios are the median / the 90th percentile.`);
 console.log(
   "For a typed body or comments: the time, as a share of twice the file's own check + 10 ms. The target is 1 or less.",
 );
-console.log("For other edits: how many times faster than the floor. The target is 5 or more at the median.\n");
-console.log(tableHead(["Project", "Edit", "Count", "Floor, ms", "`*`, ms", "`*`", "Feedback", "Wrong"]));
+console.log("For other edits: how many times faster than the floor. The target is 5 or more at the median.");
+console.log(
+  "`Room` is the floor over the file's own check, which nothing can beat. `Missed` counts the edits that had",
+);
+console.log("room for 5x and were not even twice as fast as the floor.\n");
+console.log(
+  tableHead(["Project", "Edit", "Count", "Floor, ms", "`*`, ms", "`*`", "Feedback", "Room", "Missed", "Wrong"]),
+);
 for (const name of positionals.length > 0 ? positionals : ["rxjs", "rxjs-ts5", "effect", "rich"]) {
   const history = await historyOf(name, Number(values.count));
   for (const contender of chosen(values.contender, Object.keys(CONTENDERS))) await replay(name, history, contender);
@@ -196,8 +202,15 @@ for (const name of positionals.length > 0 ? positionals : ["rxjs", "rxjs-ts5", "
       );
     const times = ["floor", "library"].map((way) => figure(median(edits.map((edit) => edit[way]))));
     const wrong = edits.filter(({ fault }) => fault).length;
+    const room = summary(
+      edits.map((edit) => edit.floor / edit.alone),
+      { isSpeedUp: true },
+    );
+    const missed = edits.filter((edit) => edit.floor >= 5 * edit.alone && edit.floor < 2 * edit.library).length;
     if (edits.length > 0)
-      console.log(tableRow([name, kind, edits.length, ...times, ratios("library"), ratios("hook"), wrong]));
+      console.log(
+        tableRow([name, kind, edits.length, ...times, ratios("library"), ratios("hook"), room, missed, wrong]),
+      );
     if (wrong > 0) process.exitCode = 1;
   }
 }

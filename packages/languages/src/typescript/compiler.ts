@@ -1,3 +1,4 @@
+import { availableParallelism } from "node:os";
 import { dirname, join, resolve } from "node:path";
 import { parse } from "jsonc-parser/lib/esm/main.js";
 import { inShadow, outOfShadow } from "#analysis/diagnostics/shadow.ts";
@@ -35,7 +36,11 @@ export function settingsOf({ sources }: Service, config: string): Settings {
 }
 
 export async function listProject(server: Service, config: string): Promise<Project> {
-  const { stdout, code, ending } = await compile(server, ["-p", config, "--listFilesOnly"]);
+  // The server loads the same files meanwhile. On one thread and without garbage collection, which would free next to
+  // nothing, TypeScript 7 lists them with half the work.
+  const isSparing = !server.launch.toolchain?.node && availableParallelism() <= 2;
+  const args = ["-p", config, "--listFilesOnly", ...(isSparing ? ["--singleThreaded"] : [])];
+  const { stdout, code, ending } = await compile(server, args, { GOGC: "off" });
   const listed = stdout
     .split(/\r?\n/)
     .filter((line) => /^(\/|[A-Za-z]:\/)/.test(line) && !/\(\d+,\d+\): error/.test(line));
@@ -87,9 +92,9 @@ function referencesOf(server: Service, config: string): string[] {
   });
 }
 
-function compile(server: Service, args: string[]) {
+function compile(server: Service, args: string[], env = {}) {
   const { compiler = "", node } = server.launch.toolchain ?? {};
-  return server.run(node ?? compiler, [...(node ? [compiler] : []), ...args, "--pretty", "false"]);
+  return server.run(node ?? compiler, [...(node ? [compiler] : []), ...args, "--pretty", "false"], { env });
 }
 
 function parseOutput(server: Service, output: string, config: string): Problem[] {
