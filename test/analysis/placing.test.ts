@@ -148,6 +148,11 @@ const CASES = {
     ["<script>\nconst a = 1;\n\nfunction f() {}\n</script>\n", remove("f"), "<script>\nconst a = 1;\n</script>\n"],
   ],
   "a.py": [
+    ["x = 1\ny = 2\n'''Of y.'''\nz = 3\n", remove("y"), "x = 1\nz = 3\n"],
+    ['y = 2\n"""Of y."""\n', insert("after", "y", "z = 3"), 'y = 2\n"""Of y."""\nz = 3\n'],
+    ['y = 2\n"""Of y."""\n', replace("y", "y = 3"), 'y = 3\n"""Of y."""\n'],
+    ['y = 2\n"""Of y."""\n', replace("y", 'y = 3\n"""New."""'), 'y = 3\n"""New."""\n'],
+    ["import os\n\nx = 1\n", append("import re"), "import os\nimport re\n\nx = 1\n"],
     [
       "class A:\n    def m(self):\n        pass\n",
       replace("A.m", 'def m(self):\n  """One.\n\n  Two.\n  """\n  return """a\n b\n"""'),
@@ -221,6 +226,16 @@ const CASES = {
     ["package a\n\n// Doc.\nvar (\n\ta = 1\n)\n\nvar b, c = 1, 2\n", remove("a, b"), "package a\n\nvar c = 2\n"],
   ],
   "a.rs": [
+    [
+      "struct S<'a, T: Copy = u8, const N: usize = 1>(&'a T) where T: Eq;\n",
+      insert("inside", "S", "fn f(&self) {}"),
+      "struct S<'a, T: Copy = u8, const N: usize = 1>(&'a T) where T: Eq;\n\nimpl<'a, T: Copy, const N: usize> S<'a, T, N> where T: Eq {\n    fn f(&self) {}\n}\n",
+    ],
+    [
+      "enum E {\n    A,\n}\n",
+      insert("inside", "E", "fn f() {}"),
+      "enum E {\n    A,\n}\n\nimpl E {\n    fn f() {}\n}\n",
+    ],
     ["/// Doc.\n#[inline]\nfn f() {}\n", replace("f", "#[cold]\nfn f() {}"), "/// Doc.\n#[cold]\nfn f() {}\n"],
     [
       "struct S;\n\nimpl fmt::Debug for S {}\n\nimpl S {}\n",

@@ -10,10 +10,10 @@ import { declarationsOf, deletionsOf, movesOf, signaturesOf } from "./reshaping/
 
 const TRIALS = { move: movesOf, signature: signaturesOf, delete: deletionsOf };
 /** Moves and signatures add up to 100 each. The Vue template declares little, and Rust has no `move`. */
-const USUAL_SHARES = { move: 16, signature: 14, delete: 12 };
+const USUAL_SHARES = { move: 16, signature: 14, delete: 25 };
 const SHARES = { vue: { move: 4, signature: 2 }, semver: { move: 0 } };
-/** Most declarations are in use, so deletions are tried until the share has landed, or this many times as many. */
-const DELETIONS_TRIED = 8;
+/** Most declarations are in use, so deletions are tried until the share has landed, or this many were tried. */
+const DELETIONS_TRIED = 60;
 const LEAST_DELETIONS = 50;
 const LEAST_LANDED = 0.85;
 
@@ -37,7 +37,7 @@ async function attemptsIn(copy, name, { seed, actions }) {
       const own = [];
       const isDone = () =>
         action === "delete"
-          ? own.filter(({ isComplete }) => isComplete).length === share || own.length === share * DELETIONS_TRIED
+          ? own.filter(({ isComplete }) => isComplete).length === share || own.length === DELETIONS_TRIED
           : own.filter(({ isImpossible }) => !isImpossible).length === share;
       for (const trial of TRIALS[action](copy, await declarationsOf(copy, tool, random), random)) {
         if (isDone()) break;

@@ -41,6 +41,7 @@ export const later = (cart: any) => cart.shut();
   "start.cjs": "function start() {}\n\nmodule.exports = start;\n",
   "main.cjs": 'require("./start.cjs")();\n',
   "venv/pyvenv.cfg": "",
+  "till.cjs": "module.exports = class Till {\n  constructor() {}\n};\n",
   "notes.md": "Call taxed first.\n",
 };
 
@@ -70,6 +71,7 @@ test("TypeScript: edits report what they break, and a deletion takes its exports
   expect(deleted.leftovers).toMatchObject([{ file: "notes.md" }]);
   await p.refuses(remove("total"), "app.ts:3");
   await p.refuses(remove("start"), "main.cjs:1");
+  await p.refuses(remove("Till.constructor"), "every instance");
   await p.refuses(remove("RATE"), "cart.ts:12");
   await p.applies(remove("money.ts:RATE, cart.ts:taxed, Cart.old"), async () => expect(await p.errors()).toEqual([]));
   await p.refuses(remove("Cart.size"), "app.ts:4");
@@ -122,6 +124,9 @@ testIn("Go")("Go: a type goes with its methods, and a statement outside a functi
   });
   await p.applies({ action: "insert", file: "c.go", text: "func New() {}" }, () =>
     expect(p.read("c.go")).toBe("package m\n\nfunc New() {}\n"),
+  );
+  await p.applies({ action: "insert", file: "sub/d.go", text: "func New() { m.Keep() }" }, async () =>
+    expect(await p.errors()).toEqual([]),
   );
   await p.refuses({ action: "insert", symbol: "Keep", text: "x := 1" }, "syntax");
 

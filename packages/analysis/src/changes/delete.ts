@@ -7,11 +7,14 @@ import { Revision } from "../editing/revision.ts";
 import { withDoc } from "../editing/surroundings.ts";
 import { ImportEditor } from "../imports/editor.ts";
 import type { WrittenBinding } from "../imports/rules.ts";
+import { isLockFile } from "../occurrences/file-kinds.ts";
 import { type Occurrences, occurrences } from "../occurrences/occurrences.ts";
 import type { Possible } from "../occurrences/rules.ts";
 import { type Declared, declaredIn, holds, keyOf, placeOf } from "../queries/declared.ts";
+import { wordAt } from "../queries/mentions.ts";
 import { declaredAtPlace, parsedFile } from "../queries/outline.ts";
 import type { Extent } from "../syntax/facts.ts";
+import { contains } from "../syntax/nodes.ts";
 import type { Scope, Workspace } from "../workspace.ts";
 import { realigned } from "./columns.ts";
 import { entryAt, exportAt, namelessUses, stillModule, withoutEntries } from "./delete-exports.ts";
@@ -99,7 +102,9 @@ export async function planDeletion(scope: Scope, symbols: Declared[][], taking: 
     .flatMap(({ possible, subject }) => [...possible, ...subject.inherited])
     .filter((use) => stays(use) || use.reason.kind === "convention");
 
-  const mentions = searches.flatMap((search) => search.mentions.filter(stays));
+  const mentions = searches.flatMap((search) =>
+    search.mentions.filter((span) => stays(span) && !isLockFile(span.path)),
+  );
   const asked = new Set(taking({ possible, mentions }));
   const taken = new Set([...asked].filter((span) => takeEntry(span, true)));
   const isLeft = (span: Span) => !taken.has(span);
@@ -117,10 +122,25 @@ export async function planDeletion(scope: Scope, symbols: Declared[][], taking: 
     files,
     users: [...new Set(searches.flatMap(({ confirmed }) => confirmed.map(({ path }) => path)))],
     uses: uniqueBy(used, spanKey),
-    possible: uniqueBy([...possible.filter(isLeft), ...namelessUses(workspace, declared, files)], spanKey),
+    possible: uniqueBy(
+      [...possible.filter(isLeft), ...namelessUses(workspace, declared, files), ...implicitCalls(workspace, declared)],
+      spanKey,
+    ),
     mentions: mentions.filter(isLeft),
     stuck: possible.filter((use) => asked.has(use) && isLeft(use)),
   };
+}
+
+/** Without its constructor or destructor a class gets a default one, so no checker misses either. */
+function implicitCalls({ code }: Workspace, declared: Declared[]): Possible[] {
+  const isImplicit = ({ file, parents, declaration: { kind, name, at, signature } }: Declared) => {
+    if (declared.some(({ declaration }) => parents.includes(declaration))) return false;
+    const hasParameters = !/^\s*\(\s*\)/.test(file.source.text.slice(at.end, signature.end));
+    const isChosenByCall = hasParameters && code.languageOf(file.path)?.hasDistinctOverloads;
+    return name.startsWith("~") || (kind === "constructor" && !isChosenByCall);
+  };
+  const reason = { kind: "convention", detail: "it runs for every instance of its class" } as const;
+  return declared.filter(isImplicit).map((each) => ({ ...wordAt(placeOf(each), each.declaration.name), reason }));
 }
 
 function isRelative(workspace: Workspace, span: Span, kin: Occurrences["subject"]["kin"]): boolean {
@@ -153,5 +173,9 @@ function outsideMembers(workspace: Workspace, { confirmed }: Occurrences, { decl
 
 /** Of a statement that declares others too, only its own part goes. */
 function extentsOf({ file, declarations }: Editable): Extent[] {
-  return declarations.flatMap((each) => file.sharing(each)?.entries.concat(each.at) ?? withDoc(file, each));
+  return declarations.flatMap((each) => {
+    const entries = file.sharing(each)?.entries;
+    const isOwn = !entries || entries.some((entry) => contains(entry, each.whole));
+    return [...(entries ?? []), isOwn ? withDoc(file, each) : each.at];
+  });
 }

@@ -4,6 +4,7 @@ import { isNotebook } from "#lsp-client/edits/author.ts";
 import { SextantError } from "#lsp-client/errors.ts";
 import { isDependency, isInside } from "#lsp-client/files/paths.ts";
 import { type Place, startOf } from "#lsp-client/protocol/places.ts";
+import { LINE_END } from "../editing/lines.ts";
 import { doubtAbout, widened } from "../editing/ranges.ts";
 import { Revision } from "../editing/revision.ts";
 import { type Declared, declaredIn, holds, keyOf, placeOf } from "../queries/declared.ts";
@@ -99,6 +100,11 @@ function notDeclared(name: string, { path, position }: Place): SextantError {
     "input",
     `${name} at ${path}:${position.line + 1} is no declaration of its own, but a local, a parameter or the like. Replace the declaration around it.`,
   );
+}
+
+/** What an answer calls a declaration. A block goes by its heading, since its name is that of its type. */
+export function titleOf({ file, declaration: { role, name, signature } }: Declared): string {
+  return role === "block" ? (file.source.text.slice(signature.start, signature.end).split(LINE_END)[0] ?? name) : name;
 }
 
 /** The blocks that a heading such as `impl Display for Version` names. */

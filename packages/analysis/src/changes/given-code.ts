@@ -14,8 +14,8 @@ export interface GivenCode {
   imports: Binding[];
 }
 
-/** The imports that lead a text belong with the file's own, and not where the text goes. */
-export function apartFromImports(workspace: Workspace, file: Revision, text: string): GivenCode {
+/** The imports that lead a text belong with the file's own, and not where the text goes. `mayBeAll` lets them leave no text. */
+export function apartFromImports(workspace: Workspace, file: Revision, text: string, mayBeAll = false): GivenCode {
   const asGiven = { text, imports: [] };
   if (isBlank(file.text) || !/^\s*(import|from|use)\b/.test(text)) return asGiven;
   const editor = new ImportEditor(workspace);
@@ -31,17 +31,23 @@ export function apartFromImports(workspace: Workspace, file: Revision, text: str
     end = Math.max(end, statement.end);
     imports.push({ local, specifier, imported, isTypeOnly, kind, attributes });
   }
-  return isBlank(text.slice(end)) ? asGiven : { text: text.slice(end), imports };
+  return isBlank(text.slice(end)) && !mayBeAll ? asGiven : { text: text.slice(end), imports };
 }
 
 /** A new file's text, with the package of the files beside it if it names none. */
 export function withPackage({ code }: Workspace, file: Revision, text: string): string {
   const { path, layout } = file;
-  if (!layout.packageClause || !isBlank(file.text) || code.outline(path, text)?.namespace) return text;
+  const outline = layout.packageClause && isBlank(file.text) ? code.outline(path, text) : undefined;
+  if (!layout.packageClause || !outline || outline.namespace) return text;
   const beside = code.files().filter((other) => dirname(other) === dirname(path) && extname(other) === extname(path));
   // Go's tests may have a package of their own, whose name is longer.
   const names = beside.slice(0, CONSULTED_FILES).flatMap((other) => code.outline(other)?.namespace?.join(".") ?? []);
-  const name = mostCommon(names.filter((each) => !names.some((other) => each.startsWith(`${other}_`))));
+  const name = beside.some((other) => other !== path)
+    ? mostCommon(names.filter((each) => !names.some((other) => each.startsWith(`${other}_`))))
+    : layout.firstPackage?.(
+        code.modulePath(path) ?? [],
+        outline.declarations.map((each) => each.name),
+      );
   if (!name) return text;
   const given = withoutBlankEdges(text);
   return `${indentOf(given)}${layout.packageClause.replace("%", name)}\n\n${given}`;

@@ -90,6 +90,7 @@ export async function checkPlaced(scope: Scope, intent: Intent, file: Revision) 
     return [problem.source, problem.code, problem.message].some((words) => SYNTAX_WORDS.test(words ?? ""));
   };
   const { before, record } = workspace.cache(LastCheck).begin(scope, file);
+  let leftOut: string | undefined;
   const checked = await checkChange(scope, intent, {
     files: plan.files,
     texts: plan.texts,
@@ -97,12 +98,13 @@ export async function checkPlaced(scope: Scope, intent: Intent, file: Revision) 
     known: { before },
     judge({ added, findings }) {
       if (findings && !intent.isPreview) record([file.path, ...paths], findings);
+      leftOut = findings?.unchecked.find(({ path, why }) => path === file.path && why === "excluded")?.reason;
       const broken = added.filter((problem) => plan.texts.has(problem.path) && isSyntaxError(problem));
       if (broken.length === 0 || intent.isForced) return added;
       throw refusal(`text would add syntax errors:\n${evidenceOf(broken)}\n${FORCE}`);
     },
   });
-  return { plan, ...checked, isChecked: checkerOf(scope, file.path) !== undefined };
+  return { plan, ...checked, leftOut, isChecked: !leftOut && checkerOf(scope, file.path) !== undefined };
 }
 
 /** Whether a check is worth starting before the imports are settled: it is cheap, and they will probably stay. */

@@ -33,9 +33,9 @@ export async function checkFiles(scope: Scope, paths: string[], options: CheckOp
   const byService = new Map<Service, string[]>();
   const unrouted: Findings[] = [];
   for (const path of paths) {
-    const routes = router
-      .current(call, () => router.checkers(path))
-      .filter((route) => options.linters !== false || !route.config.isLinter);
+    const routes = router.current(call, () =>
+      router.checkers(path).filter((route) => options.linters !== false || !route.config.isLinter),
+    );
     for (const route of routes) {
       if (route.service) append(byService, route.service, path);
       else if (isNeeded(route, routes)) unrouted.push(notChecked([path], "missing", route.missing ?? ""));

@@ -53,15 +53,22 @@ export function insertInside(file: Revision, container: Declaration, text: strin
   }
   const blocks = siblings.filter(({ role, name, bases }) => role === "block" && name === container.name && !bases);
   const containers = container.role === "block" ? [container] : [container, ...blocks.slice(0, 1)];
-  const placed = firstFitting(
-    file,
-    containers.flatMap((each) => attemptsInside(file, each, text)),
-  );
+  const placed = firstFitting(file, [
+    ...containers.flatMap((each) => attemptsInside(file, each, text)),
+    () => (blocks.length === 0 ? inNewBlock(file, container, text) : undefined),
+  ]);
   if (placed) return placed;
   throw new SextantError(
     "input",
     `The ${container.kind} ${container.name} has no body to insert into. Use query: "after", or replace it.`,
   );
+}
+
+function inNewBlock(file: Revision, type: Declaration, text: string): Placed | undefined {
+  const heading = file.code.syntaxOf(file.path)?.blockHeading?.(file.text, file.path, type.at.start);
+  const opened = heading ? insertBeside(file, type, "after", `${heading} {\n}`) : undefined;
+  const [block] = opened ? declarationsIn(opened) : [];
+  return opened && block && firstFitting(opened.file, attemptsInside(opened.file, block, text));
 }
 
 /** Puts text at the end of a file, or of the code in it. */

@@ -6,8 +6,8 @@ import { cut } from "./cut.ts";
 import { insertBeside, isTopLevelOnly } from "./insert.ts";
 import { indentAt, lineEnd, lineStart } from "./lines.ts";
 import type { Revision } from "./revision.ts";
-import { type Attempt, fill, firstFitting, type Placed } from "./slot.ts";
-import { endOfOwnLine, familyOf, separatorAt, withCommentsAbove } from "./surroundings.ts";
+import { type Attempt, declarationsIn, fill, firstFitting, type Placed } from "./slot.ts";
+import { docBelow, endOfOwnLine, familyOf, separatorAt, withCommentsAbove } from "./surroundings.ts";
 
 /**
  * Puts text in place of a declaration, or of several that follow one another. The text may bring along the rest of
@@ -29,7 +29,15 @@ export function replace(file: Revision, run: Declaration[], text: string): Place
 
   const inPlace = attemptsOn(file, extent, siblings, text);
   const isGrouped = sharing && !contains(first.whole, sharing.statement) && isTopLevelOnly(file, text);
+  const doc = docBelow(file, last.whole);
+  // The doc below it stays, unless the text ends with its own.
+  const overDoc = () => {
+    const placed = doc && fill(file, { start, end: doc.end, indent: indentAt(file.text, start) }, text);
+    const own = placed && declarationsIn(placed).at(-1);
+    return own && docBelow(placed.file, own.whole) && placed;
+  };
   const attempts = [
+    overDoc,
     ...(isGrouped ? [] : inPlace),
     ...(sharing ? attemptsInStatement(file, first, sharing, siblings, text) : []),
     () => (startsAlike(file.text.slice(lines.start, start), text) ? onLines(file, lines, text) : undefined),

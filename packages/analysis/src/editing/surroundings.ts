@@ -1,5 +1,5 @@
 import type { Declaration, Extent } from "../syntax/facts.ts";
-import { allDeclarations } from "../syntax/lookup.ts";
+import { allDeclarations, regionAt } from "../syntax/lookup.ts";
 import { afterSpace, beforeSpace } from "../syntax/nodes.ts";
 import {
   blankLinesAbove,
@@ -21,9 +21,21 @@ const OPENS_BODY = /([{([]|^\s*<script\b.*>|^---)$/;
 const CLOSES_BODY = /^([})\]]|<\/script|---)/;
 
 /** A declaration with its doc comment. A file's own heading is not that of its first declaration. */
-export function withDoc({ text }: Revision, { doc, whole }: Pick<Declaration, "doc" | "whole">): Extent {
+export function withDoc(file: Revision, { doc, whole }: Pick<Declaration, "doc" | "whole">): Extent {
+  const { text } = file;
   const isHeading = doc && beforeSpace(text, doc.start) === 0 && LICENCE.test(text.slice(doc.start, doc.end));
-  return { start: doc && !isHeading ? doc.start : whole.start, end: whole.end };
+  return { start: doc && !isHeading ? doc.start : whole.start, end: docBelow(file, whole)?.end ?? whole.end };
+}
+
+/** The string that documents a variable from the line below it. */
+export function docBelow(file: Revision, whole: Extent): Extent | undefined {
+  const { text, layout } = file;
+  const end = layout.hasDocsBelow && startsLine(text, whole.start) ? endOfOwnLine(file, whole.end) : undefined;
+  if (end === undefined) return undefined;
+  const start = afterSpace(text, end);
+  const region = regionAt(file.outline.regions, start);
+  const isBelow = lineBreaksIn(text, end, start) === 1 && indentAt(text, start) === indentAt(text, whole.start);
+  return isBelow && region?.kind === "string" && endsLine(text, region.end) ? region : undefined;
 }
 
 /** A statement with the comments right above it. */
@@ -99,7 +111,7 @@ export function neighbourOf(
   const touches = (each: Declaration) =>
     side === "after"
       ? each.whole.start === next && at >= withCommentsAbove(file, withDoc(file, each)).start
-      : each.whole.end <= at && at <= lineEnd(text, each.whole.end);
+      : each.whole.end <= at && at <= lineEnd(text, withDoc(file, each).end);
   if (siblings.some(touches)) return "sibling";
   const isOutdented = indentAt(text, at).length < indentAt(text, lines.start).length;
   const isEdge =
@@ -121,7 +133,7 @@ export function usualGap(file: Revision, siblings: Declaration[], isTopLevel: bo
       const previous = all[index - 1];
       const { start } = withDoc(file, each);
       if (!previous || previous.name === each.name || !startsLine(file.text, start)) return [];
-      const follows = beforeSpace(file.text, start) <= lineEnd(file.text, previous.whole.end);
+      const follows = beforeSpace(file.text, start) <= lineEnd(file.text, withDoc(file, previous).end);
       const isOfBlocks = isBlock(file, previous) || isBlock(file, each);
       return follows && isOfBlocks === ofBlocks ? blankLinesAbove(file.text, start) : [];
     });

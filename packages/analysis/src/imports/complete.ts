@@ -59,7 +59,7 @@ export function listImports(bindings: Binding[]): string {
       const names = [...new Set(own.map(({ local }) => local))].join(", ");
       return own.every(({ imported }) => !imported) && (specifier.endsWith(names) || specifier.startsWith(`${names}.`))
         ? specifier
-        : `${names} from ${specifier}`;
+        : `${names} from ${specifier.endsWith(".") ? `"${specifier}"` : specifier}`;
     })
     .join("; ");
 }

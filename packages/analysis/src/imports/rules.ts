@@ -106,6 +106,8 @@ export interface ImportRules<Scope extends FileScope = FileScope> {
 export interface SourceRules<Scope extends FileScope = FileScope> {
   /** Whether it needs no import, as a builtin or a name of the file's own package. Undefined if only a server knows. */
   isAmbient(file: ImportingFile<Scope>, use: NameUse): boolean | undefined;
+  /** Whether a server that finds the name's definition in this file has only guessed, as the name is not in scope. */
+  isGuess?(file: ImportingFile<Scope>, name: string, definedIn: string): boolean;
   /** The imports by which the project's own declarations would provide it. */
   declaredInProject(file: ImportingFile<Scope>, use: NameUse): Binding[];
   /** Those of the standard library and of declared dependencies, as far as they are known without a server. */

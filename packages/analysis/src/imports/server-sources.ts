@@ -3,7 +3,7 @@ import { CodeActionRequest, CodeActionResolveRequest } from "vscode-languageserv
 import { pipelined } from "#lsp-client/collections.ts";
 import { applyReplacements, toReplacements } from "#lsp-client/edits/text-edits.ts";
 import { documentOf } from "#lsp-client/files/text.ts";
-import { textEditsOf } from "#lsp-client/protocol/places.ts";
+import { type Span, textEditsOf } from "#lsp-client/protocol/places.ts";
 import { checkOn } from "../diagnostics/check.ts";
 import { definitionsAt } from "../queries/ask.ts";
 import { withText } from "../queries/unsaved.ts";
@@ -19,7 +19,9 @@ export async function areDefined(scope: Scope, file: OpenFile, offsets: number[]
   return withText(scope, file, "textDocument/definition", (client) =>
     pipelined(offsets, async (offset) => {
       const spans = await definitionsAt(client, scope.call, { path, position: document.positionAt(offset) });
-      return spans.some((span) => span.path !== path);
+      const name = file.scope.uses.find(({ at }) => at.start === offset)?.name ?? "";
+      const isGuess = (span: Span) => file.rules.sources.isGuess?.(file, name, span.path);
+      return spans.some((span) => span.path !== path && !isGuess(span));
     }),
   );
 }

@@ -125,10 +125,14 @@ export interface Layout {
   statementKeywords?: string[];
   /** Whether `("a")` is no list, and `("a",)` is. */
   needsLoneComma?: boolean;
+  /** Whether a string on the line below a variable is that variable's doc. */
+  hasDocsBelow?: boolean;
   /** Whether its formatter lines up the types, values and comments of neighbouring lines, as gofmt does. */
   alignsColumns?: boolean;
   /** What a new file starts with, to join the package of the files beside it. `%` stands for that package. */
   packageClause?: string;
+  /** The package of the first file in a folder, from that file's module path and the names that it declares. */
+  firstPackage?(modulePath: string[], declared: string[]): string | undefined;
   /** What keeps a file a module once its last export is gone. */
   emptyExport?: string;
   /** Whether valid code often fails to parse, as C does before its macros are expanded. */
@@ -141,6 +145,8 @@ export interface Syntax {
   outline(text: string, path: string): Outline;
   /** Where the type and the value of the name at `offset` end, for a local or a parameter, which no outline lists. */
   endOfBinding(text: string, path: string, offset: number): number | undefined;
+  /** Where methods stand outside their type: the heading of a new block for those of the type named at `offset`. */
+  blockHeading?(text: string, path: string, offset: number): string | undefined;
   /** Its syntax errors, in source order. */
   faults(text: string, path: string): SyntaxFault[];
   /** Undefined for a declaration that stands alone. `hasPartners` says that another has the same `whole`. */

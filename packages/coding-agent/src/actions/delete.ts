@@ -1,4 +1,5 @@
 import { planDeletion } from "#analysis/changes/delete.ts";
+import { titleOf } from "#analysis/changes/editable.ts";
 import { checkStrictly } from "#analysis/changes/strict-check.ts";
 import { FORCE, refusal } from "#analysis/changes/verdict.ts";
 import { planOf } from "#analysis/editing/revision.ts";
@@ -35,7 +36,7 @@ async function prepare(context: Context): Promise<Prepared> {
   const { workspace, call, params } = context;
   const intent = intentOf(context);
   const symbols = await symbolsNamed(context);
-  const label = `deletion of ${listSome([...new Set(symbols.map(([first]) => `${first?.declaration.name}`))])}`;
+  const label = `deletion of ${listSome([...new Set(symbols.flatMap((each) => each.slice(0, 1).map(titleOf)))])}`;
   const { files, users, uses, possible, mentions, stuck } = await planDeletion(
     context,
     symbols,

@@ -42,7 +42,8 @@ function run(context: Context): Promise<Change | Unchanged> {
   return write<Unchanged>(context, async () => {
     const isAtEnd = symbol === undefined && line === undefined;
     const { before, place } = isAtEnd ? atEndOfFile(context, where) : await nearSymbol(context, where);
-    const code = apartFromImports(context.workspace, before, text);
+    const code = apartFromImports(context.workspace, before, text, isAtEnd);
+    if (code.text.trim() === "") return preparePlaced(context, { label: "insertion of imports", before, code });
     const placed = place(code.text);
     const names = [...new Set(declarationsIn(placed).map(({ name }) => name))];
     const label = names.length > 0 ? `insertion of ${listSome(names)}` : "insertion";

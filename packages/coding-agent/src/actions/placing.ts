@@ -17,7 +17,8 @@ import { intentOf, type Prepared } from "./write.ts";
 interface Placement {
   label: string;
   before: Revision;
-  placed: Placed;
+  /** Undefined for a text that holds nothing but imports. */
+  placed?: Placed;
   code: GivenCode;
 }
 
@@ -31,8 +32,9 @@ export function textGiven({ params }: Context, meaning: string): string {
 /** What `replace` and `insert` do once the text has its place. */
 export async function preparePlaced(
   context: Context,
-  { label, before, placed, code }: Placement,
+  { label, before, code, ...placement }: Placement,
 ): Promise<Prepared | Unchanged> {
+  const { placed = { file: before, at: { start: 0, end: 0 } } } = placement;
   const { path } = before;
   const editor = new ImportEditor(context.workspace);
   const given = placed.file.withText(editor.add(path, placed.file.text, code.imports));
@@ -56,7 +58,8 @@ export async function preparePlaced(
   const file = mayMisalign ? await realigned(context, completed) : completed;
   const checked = await ((file === given && early) || checkPlaced(context, intent, file));
   if (!checked.isChecked && file.hasParser)
-    context.call.effects.add("No checker takes this file. Only its syntax was checked.");
+    context.call.effects.add(`${checked.leftOut ?? "No checker takes this file."} Only its syntax was checked.`);
+  if (!placement.placed) return { kind: "change", label, ...checked };
   const start = offsetAfter(lineReplacements(placed.file.text, completed.text), placed.at.start);
   const first = lineBreaksIn(completed.text, 0, start);
   const last = first + lineBreaksIn(placed.file.text, placed.at.start, placed.at.end);

@@ -1,4 +1,4 @@
-import { type Editable, editableOf } from "#analysis/changes/editable.ts";
+import { type Editable, editableOf, titleOf } from "#analysis/changes/editable.ts";
 import { apartFromImports } from "#analysis/changes/given-code.ts";
 import { requireDeclaration } from "#analysis/changes/placed-text.ts";
 import { replaceSymbol } from "#analysis/editing/overloads.ts";
@@ -41,5 +41,5 @@ async function prepare(context: Context, text: string): Promise<Prepared | Uncha
     if (given > 0 && placed.replaced.length > given)
       context.call.effects.add(`text took the place of all ${placed.replaced.length} declarations of ${name}.`);
   }
-  return preparePlaced(context, { label: `replacement of ${name}`, before: file, placed, code });
+  return preparePlaced(context, { label: `replacement of ${titleOf(declared[0])}`, before: file, placed, code });
 }

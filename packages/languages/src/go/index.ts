@@ -23,6 +23,8 @@ export const go: Language = {
   layout: {
     indent: "\t",
     packageClause: "package %",
+    firstPackage: (modulePath, declared) =>
+      declared.includes("main") ? "main" : modulePath.at(-1)?.replace(/[^\p{L}\d_]/gu, ""),
     closesEmptyBraces: true,
     alignsColumns: true,
     statementKeywords: ["func", "type", "var", "const"],

@@ -16,7 +16,11 @@ export const java: Language = {
   fileTypes: [".java"],
   syntax: javaSyntax,
   surface: javaSurface,
-  layout: { indent: "    ", packageClause: "package %;" },
+  layout: {
+    indent: "    ",
+    packageClause: "package %;",
+    firstPackage: (modulePath) => modulePath.slice(0, -1).join("."),
+  },
   modules: javaModules,
   sharesNamesInFolder: true,
   hasDistinctOverloads: true,

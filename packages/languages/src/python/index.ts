@@ -26,7 +26,7 @@ export const python: Language = {
   name: "Python",
   fileTypes: [".py", ".pyi", ".ipynb", "#!python", "#!uv"],
   syntax: pythonSyntax,
-  layout: { indent: "    ", topLevelGap: 2, emptyBlock: "pass", needsLoneComma: true },
+  layout: { indent: "    ", topLevelGap: 2, emptyBlock: "pass", needsLoneComma: true, hasDocsBelow: true },
   surface: pythonSurface,
   modules: pythonModules,
   reading: pythonReading,

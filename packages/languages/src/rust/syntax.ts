@@ -23,6 +23,8 @@ export function rustSyntax(grammars: Grammars): Syntax {
   };
   return {
     ...querySyntax(language),
+    blockHeading: (text, path, offset) =>
+      parseFile(language, text, path, ({ root }) => implHeading(root.descendantForIndex(offset)?.parent)),
     links: (text, path) =>
       parseFile(language, text, path, (file) =>
         withMacrosOpened(language, file, (opened) => ({
@@ -39,6 +41,21 @@ export function rustSyntax(grammars: Grammars): Syntax {
         );
       }),
   };
+}
+
+/** `impl<T: Copy> S<T>` for `struct S<T: Copy = u8>`. */
+function implHeading(type: Node | null | undefined): string | undefined {
+  if (!type || !["struct_item", "enum_item", "union_item"].includes(type.type)) return undefined;
+  const parameters = (type.childForFieldName("type_parameters")?.namedChildren ?? []).filter((each) =>
+    each.childForFieldName("name"),
+  );
+  const withoutDefault = ({ children, text, startIndex }: Node) =>
+    text.slice(0, (children.find((each) => each.type === "=")?.startIndex ?? Infinity) - startIndex).trimEnd();
+  const nameOf = (node: Node) => node.childForFieldName("name")?.text ?? "";
+  const listed = (items: string[]) => (items.length > 0 ? `<${items.join(", ")}>` : "");
+  const bounds = type.namedChildren.find((each) => each.type === "where_clause")?.text.split(/\s+/) ?? [];
+  const heading = `impl${listed(parameters.map(withoutDefault))} ${nameOf(type)}${listed(parameters.map(nameOf))}`;
+  return [heading, ...bounds].join(" ").replace(/,$/, "");
 }
 
 function expand(match: Match): Match | Match[] {

@@ -53,6 +53,7 @@ export const javaImports: ImportRules<JavaScope> = {
   specifierOf,
   sources: {
     isAmbient,
+    isGuess,
     declaredInProject: (file, { name }) =>
       filesDeclaring(file, name)
         .filter((path) => file.code.outline(path)?.declarations.some((each) => each.name === name && each.isExported))
@@ -81,6 +82,14 @@ function isAmbient(file: JavaFile, { name }: NameUse): true | undefined {
   return (
     IMPLICIT.has(name) || filesDeclaring(file, name).some((path) => specifierOf(file, path) === undefined) || undefined
   );
+}
+
+/** jdtls 1.57 answers `new Missing<>()` with any class of that name. A top-level class cannot be inherited. */
+function isGuess({ code, scope, textOf }: JavaFile, name: string, definedIn: string): boolean {
+  if (basename(definedIn) !== `${name}.java`) return false;
+  const home = code.outline(definedIn, textOf(definedIn))?.namespace?.join(".");
+  const opened = scope.statements.flatMap(({ local, specifier }) => (local === "*" ? specifier : []));
+  return home !== undefined && !["java.lang", scope.packageDeclaration?.name, ...opened].includes(home);
 }
 
 /** Projects order their groups in many ways, so an import joins the run of lines whose names are most like its own. */
