@@ -175,3 +175,12 @@ test("a class of tests is not dead, also where its runner is not known", async (
   });
   expect(await p.call({ action: "unused" })).toMatchObject({ certainty: "complete", symbols: [], checkedFiles: 4 });
 });
+
+test("an untyped member does not keep alive a function of its name that is not exported", async () => {
+  const p = await project({
+    "package.json": JSON.stringify({ name: "shop", main: "index.js" }),
+    "index.js": lines('const { steps } = require("./cart");', "module.exports = (rule) => rule.validate(steps.pay());"),
+    "cart.js": lines("function validate() {}", "function pay() {}", "module.exports = { steps: { pay } };"),
+  });
+  expect(selectors((await p.call({ action: "unused" })).symbols)).toEqual(["cart.js:validate"]);
+});

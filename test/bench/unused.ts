@@ -8,11 +8,14 @@ import { cached, npmInstall } from "./projects.ts";
 import { failureOf } from "./refactorings/judge.ts";
 import { run } from "./run.ts";
 
-/** Those in TypeScript are exported, since knip looks at nothing else. A package may then offer them, which counts as found. */
+/** Half of those in scripts are exported, since knip looks at nothing else. If the package then offers one, it must be listed as public. */
 const DEAD = {
   python: (name, calls) => `\n\ndef ${name}():\n    return ${calls ? `${name}()` : 1}\n`,
-  typescript: (name, calls, file) =>
-    `\n${file.endsWith(".ts") ? "export " : ""}function ${name}() {\n  ${calls ? `${name}();` : "return 1;"}\n}\n`,
+  typescript(name, calls, file, isExported) {
+    const declaration = `function ${name}() {\n  ${calls ? `${name}();` : "return 1;"}\n}\n`;
+    if (!isExported) return `\n${declaration}`;
+    return file.endsWith(".ts") ? `\nexport ${declaration}` : `\n${declaration}module.exports.${name} = ${name};\n`;
+  },
   go: (name, calls) => `\nfunc ${name}() int {\n\treturn ${calls ? `${name}()` : 1}\n}\n`,
   rust: (name, calls) => `\nfn ${name}() -> u8 {\n    ${calls ? `${name}()` : 1}\n}\n`,
 };
@@ -26,7 +29,7 @@ function plant(copy, random, count) {
       !copy.read(file).includes(name) && (copy.language !== "python" || /^_[a-z]/.test(name));
     const namesake = index % 3 === 2 && copy.language !== "go" && random.pick(functions.filter(isFree))?.name;
     const name = namesake || `${copy.language === "python" ? "_" : ""}planted${index}`;
-    copy.write(file, copy.read(file) + DEAD[copy.language](name, index % 3 === 1, file));
+    copy.write(file, copy.read(file) + DEAD[copy.language](name, index % 3 === 1, file, index % 2 === 0));
     return `${file}:${name}`;
   });
 }

@@ -102,7 +102,7 @@ testWith("cargo")("what a change to Cargo.toml breaks is reported", async () => 
 });
 
 test("what a change to pyrightconfig.json breaks is reported", async () => {
-  const { agent, call } = await watched({
+  const { agent, call, write } = await watched({
     "pyrightconfig.json": '{ "extraPaths": ["lib"], "reportMissingImports": "error" }',
     "lib/kit/__init__.py": "",
     "app.py": 'old: int = "1"\ndef same(value): return value\n',
@@ -112,6 +112,7 @@ test("what a change to pyrightconfig.json breaks is reported", async () => {
   expect(places(await agent.write("pyrightconfig.json", '{ "reportMissingParameterType": "error" }'))).toEqual([
     "app.py:2",
   ]);
+  expect(await agent.run(() => write("pyrightconfig.json", "{}"))).toContain("pyrightconfig.json are not known");
 });
 
 testWith("clangd")(

@@ -1,6 +1,7 @@
 // A field or an enum's member can be used without its name: serialized, counted, or made from outside data.
 
 import { wordFrom } from "#lsp-client/files/sources.ts";
+import { matchesAny } from "../kin/conventions.ts";
 import { after, before } from "../occurrences/text.ts";
 import { isAnnotation, type Site, type Unit } from "./code-file.ts";
 import type { UseGraph } from "./use-graph.ts";
@@ -20,7 +21,8 @@ export function isUsedOnlyByName(graph: UseGraph, member: Unit): boolean {
       graph.usesOf(type).every(({ site }) => namesNoOther(graph, type, site))
     );
   const modifiers = file.source.text.slice(declaration.whole.start, declaration.at.start).split(/\s+/);
-  const isPrivate = /^(#|_[^_])/.test(declaration.name) || modifiers.includes("private");
+  const isPrivate =
+    (!!rules.privateNames && matchesAny(rules.privateNames, declaration.name)) || modifiers.includes("private");
   const isRecord = bases.some(({ name }) => /(Tuple|Dict|Protocol)$/.test(name));
   return kind === "class" && isPrivate && !isRecord && (!rules.serializesPrivateFields || modifiers.includes("static"));
 }

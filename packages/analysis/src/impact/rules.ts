@@ -42,6 +42,8 @@ export interface EntryRules {
   constructors?: string;
   /** Whether no library can see the type of a field as the program runs. */
   erasesTypes?: boolean;
+  /** The names that make a member private without a modifier. */
+  privateNames?: string;
   /** Whether libraries commonly read an object's private fields. */
   serializesPrivateFields?: boolean;
   conventions?: Convention[];

@@ -81,6 +81,7 @@ function judgeCode({ workspace, subject, reach, isRename }: Inquiry, occurrence:
   // A shorthand such as `{ name }` declares a key and uses a variable in one word.
   const isShorthand = innermost?.whole.start === at.start && innermost.whole.end === at.end;
   if (innermost && innermost.role !== "block" && holds(innermost.at, at.start) && !isShorthand) return "other";
+  if (hasReceiver(occurrence) && reach.isOnlyBare) return "other";
   if (hasReceiver(occurrence)) return reach.mayUse(path) || reach.isModuleAValue() ? undefined : "other";
   if (!reach.mayUse(path)) return "other";
 

@@ -9,7 +9,7 @@ import { enclosing, holds, isLocal } from "../queries/declared.ts";
 import type { Declaration, Extent, Import } from "../syntax/facts.ts";
 import type { Workspace } from "../workspace.ts";
 import type { Subject } from "./subject.ts";
-import { extentOf, hasReceiver, isKey, syntaxOf } from "./text.ts";
+import { extentOf, hasReceiver, isCalled, isKey, syntaxOf } from "./text.ts";
 
 /** The part of one file outside which a local variable or a parameter cannot be named. */
 export interface Locality extends Extent {
@@ -23,6 +23,8 @@ export class Reach {
   readonly locality: Locality | undefined;
   /** Whether it is, or may be, a member of a type or an object, which code can use without importing anything. */
   readonly isMember: boolean;
+  /** Whether nothing can hold it as a member: it is not exported, and is at most called. */
+  readonly isOnlyBare: boolean;
   readonly #workspace: Workspace;
   readonly #subject: Subject;
   readonly #home: string[];
@@ -45,6 +47,13 @@ export class Reach {
     );
     const isUnlisted = declared.length === 0 && declarations.length > 0;
     this.isMember = !this.locality && !rules.needsImport && (isOwned || isUnlisted);
+    const isCallOrDeclaration = (hit: Span) => {
+      const source = workspace.sources.readIfText(hit.path);
+      const at = source && extentOf(source, hit);
+      return !!at && (declared.some(({ declaration }) => holds(declaration.at, at.start)) || isCalled({ source, at }));
+    };
+    this.isOnlyBare =
+      !!rules.isUnexported && !!rules.needsImport && this.#withHits.size === 1 && hits.every(isCallOrDeclaration);
   }
 
   /** Whether a file is in the symbol's language, or in one that imports from it. */

@@ -101,6 +101,8 @@ export interface UseRules {
   hiddenUses?(): Promise<Possible[]>;
   /** Whether code can use it only from its own file, or by way of imports. False for a member or a global. */
   needsImport?: boolean;
+  /** Whether its module keeps it to itself, so that it is a member of no object unless code puts it into one. */
+  isUnexported?: boolean;
   /** Whether code outside its type's body can use it only after `.`, `->` or `::`, as a method in most languages. */
   needsReceiver?: boolean;
 }

@@ -7,6 +7,7 @@ import { Showing } from "#analysis/changes/showing.ts";
 import { checkOn } from "#analysis/diagnostics/check.ts";
 import { checkProject } from "#analysis/diagnostics/projects.ts";
 import type { Scope } from "#analysis/workspace.ts";
+import { listSome } from "#lsp-client/collections.ts";
 import { type Findings, mergeFindings, type Problem } from "#lsp-client/protocol/problem.ts";
 import type { Service } from "#lsp-client/servers/service.ts";
 import { draftWithout, type Writes } from "./writes.ts";
@@ -59,16 +60,27 @@ export async function brokenByManifests(
   const doubtful: Problem[][] = [];
   for (const [service, files] of governedBy(scope, known)) {
     const mayTell = snapshots.has(keyOf(service)) || canLookBack(service) || service.parts.checker?.errorsStopBuild;
-    if (!mayTell) continue;
+    if (!mayTell) {
+      found.push(notCompared(scope, service, known));
+      continue;
+    }
     const now = await checkProject(scope, service, files, {});
     const errors = now.problems.filter(({ path, severity }) => severity === "error" && service.checks(path));
     const before =
       errors.length > 0 && (snapshots.get(keyOf(service)) ?? (await lookBack(scope, service, writes, errors)));
     const problems = before ? newAmong(errors, before, writes) : service.parts.checker?.errorsStopBuild ? errors : [];
     if (!before) doubtful.push(problems);
+    if (!before && errors.length > problems.length) found.push(notCompared(scope, service, known));
     found.push({ problems, unchecked: now.unchecked });
   }
   return { ...mergeFindings(found), doubtful: doubtful.flat() };
+}
+
+/** Silence would say that the manifests broke nothing. */
+function notCompared({ router }: Scope, service: Service, written: string[]): Findings {
+  const manifests = written.filter((path) => router.configuredBy(path).includes(service));
+  const reason = `The errors from before the edit of ${listSome(manifests)} are not known, so its effect on the sources is not. Call lsp diagnostics with file "*".`;
+  return { problems: [], unchecked: manifests.map((path) => ({ path, why: "failed", reason })) };
 }
 
 async function lookBack(scope: Scope, service: Service, writes: Writes, errors: Problem[]) {

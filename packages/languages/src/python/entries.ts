@@ -63,6 +63,7 @@ export function pythonEntries(reading: Reading): EntryRules {
     needsImports: true,
     selves: "self cls super()",
     constructors: "__init__ __new__ __post_init__",
+    privateNames: "_*",
     conventions: PYTHON_CONVENTIONS,
     protocols: PROTOCOLS,
     plainBases: PLAIN_BASES,

@@ -29,6 +29,7 @@ export function scriptEntries(reading: Reading): EntryRules {
     selves: "this super",
     constructors: "constructor",
     erasesTypes: true,
+    privateNames: "#*",
     conventions: SCRIPT_CONVENTIONS,
     protocols: "toJSON toString valueOf then next return throw",
     plainBases: "*Error",

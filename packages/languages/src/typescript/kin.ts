@@ -83,6 +83,7 @@ export function scriptUses(search: UseSearch): UseRules {
     },
     hiddenUses: async () =>
       declared ? [...(await conventionsOf(search, declared)), ...lookupsOf(search, declared)] : [],
+    isUnexported: isTopLevel && !declared.declaration.isExported,
     get needsImport() {
       return isTopLevel && !isAutoImported && code.links(declared.file.path)?.isGlobal === false;
     },
