@@ -13,6 +13,7 @@ const PAGES = {
   "docs/recipes.md": "depot",
   "docs/actions.md": "shop",
   "docs/reading.md": "shop",
+  "docs/impact.md": "shop",
   "docs/reshaping.md": "shop",
 };
 

@@ -179,6 +179,38 @@ test("a snapshot, a fixture and a mock select the tests that may read them", asy
   expect(await selected("__mocks__/fs.js")).toHaveLength(3);
 });
 
+test("code that is loaded by listing a folder, as a plugin or as a doctest has its tests too", async () => {
+  const pytest = (imports) => lines(imports, "def test_it():", "    pass");
+  const p = await project({
+    "web/package.json": JSON.stringify({ scripts: { test: "node --test" } }),
+    "web/src/app.js": 'for (const name of require("fs").readdirSync(ROUTES)) require(ROUTES + name);\n',
+    "web/src/routes/cart.js": "exports.show = () => {};\n",
+    "web/app.test.js": 'require("./src/app.js");\n',
+    "web/other.test.js": "\n",
+    "pyproject.toml": lines(
+      "[project.entry-points.shop]",
+      'card = "shop.card:pay"',
+      "[project.entry-points.pytest11]",
+      'shop = "shop.plugin"',
+      "[tool.pytest.ini_options]",
+      'addopts = "--doctest-modules"',
+    ),
+    "shop/__init__.py": "",
+    "shop/card.py": "def pay(): pass\n",
+    "shop/plugin.py": "def pytest_configure(): pass\n",
+    "shop/till.py": lines("from importlib.metadata import entry_points", "METHODS = entry_points(group=GROUP)"),
+    "shop/rules/__init__.py": lines("import pkgutil", "RULES = list(pkgutil.iter_modules(__path__))"),
+    "shop/rules/vat.py": lines("def rate():", '    """>>> rate()"""'),
+    "tests/test_till.py": pytest("import shop.till"),
+    "tests/test_rules.py": pytest("from shop.rules import RULES"),
+  });
+  const selected = async (file) => (await p.call({ action: "impact", file })).tests.map(({ file }) => file).sort();
+  expect(await selected("web/src/routes/cart.js")).toEqual(["web/app.test.js"]);
+  expect(await selected("shop/card.py")).toEqual(["tests/test_till.py"]);
+  expect(await selected("shop/rules/vat.py")).toEqual(["shop/rules/vat.py", "tests/test_rules.py"]);
+  expect(await selected("shop/plugin.py")).toHaveLength(3);
+});
+
 test("the commands for vitest and jest run in the package that has the runner", async () => {
   const p = await project({
     "lib/tax.ts": "export const rate = () => 2;\n",

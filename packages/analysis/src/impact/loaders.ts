@@ -62,10 +62,10 @@ export async function loadersOf(survey: Survey, changed: string[]): Promise<Load
       const rules = survey.testRulesOf(path);
       const folder = rules?.setsUp?.(path);
       if (folder) folders.push({ folder, rules });
-      if (survey.isTestFile(path) && !rules?.hasInlineTests) continue;
+      if (survey.isTestFile(path) && !rules?.hasInlineTests?.(path)) continue;
       for (const { file } of stringsNaming(survey, path, isNew)) namers.add(file.path);
       if (!survey.isForTests(path))
-        for (const user of rules?.buildUsersOf?.(path) ?? []) if (isNew(user)) namers.add(user);
+        for (const user of rules?.unseenLoadersOf?.(path) ?? []) if (isNew(user)) namers.add(user);
       for (const each of settings) if (isSetUpBy(survey, each, path)) folders.push({ folder: dirname(each), rules });
     }
     unsearched = [...namers];

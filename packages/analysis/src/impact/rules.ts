@@ -88,14 +88,14 @@ export interface TestRules {
   isTestFile(path: string): boolean;
   /** Whether it is test code although its file holds other code too. */
   isTestCode?(declared: Declared): boolean;
-  /** Whether tests live beside other code, so that a test file is not test code as a whole. */
-  hasInlineTests?: boolean;
+  /** Whether its tests would live beside other code, so that it is not test code as a whole. */
+  hasInlineTests?(path: string): boolean;
   /** The name by which the runner knows this test. Undefined for anything else. */
   testName?(declared: Declared): string | undefined;
   /** The folder whose tests all load this file without importing it. */
   setsUp?(path: string): string | undefined;
-  /** The files that import a build which may hold this source. */
-  buildUsersOf?(path: string): string[];
+  /** The files that may load this one without naming it: they import a build of it, or whatever its folder holds. */
+  unseenLoadersOf?(path: string): string[];
   /** What code writes to start a process or a browser, as words with spaces between. */
   processWords: string;
   /** The same for calling a service. */

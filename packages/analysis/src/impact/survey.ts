@@ -60,7 +60,9 @@ export class Survey {
   readonly isForTests = memoized((path: string) => {
     const folders = partsBelow(this.scope.workspace.root, path).slice(0, -1);
     const rules = this.testRulesOf(path);
-    return folders.some((name) => TEST_FOLDERS.includes(name)) || (!rules?.hasInlineTests && this.isTestFile(path));
+    return (
+      folders.some((name) => TEST_FOLDERS.includes(name)) || (!rules?.hasInlineTests?.(path) && this.isTestFile(path))
+    );
   });
 
   /** The files that may import this one. */

@@ -7,6 +7,7 @@ import { groupBy } from "#lsp-client/collections.ts";
 import { isInside } from "#lsp-client/files/paths.ts";
 import { statIfExists } from "#lsp-client/files/stamps.ts";
 import { TEST_FILES } from "./kin-fixtures.ts";
+import { entryPointReaders, packageWalkers } from "./run-time-imports.ts";
 
 const PYTEST_SETTINGS = ["pytest.ini", "pyproject.toml", "setup.cfg", "tox.ini"];
 const DJANGO_RUNNERS = ["manage.py", "runtests.py"];
@@ -15,7 +16,8 @@ const PROJECT_FILES = [...PYTEST_SETTINGS, ...DJANGO_RUNNERS, "setup.py"];
 const APP_MODULES = "models admin apps urls migrations templatetags management *settings*";
 const INTERPRETERS = [".venv/bin/python", "venv/bin/python", ".venv/Scripts/python.exe", "venv/Scripts/python.exe"];
 
-export function pythonTests({ root, sources, code }: Reading): TestRules {
+export function pythonTests(reading: Reading): TestRules {
+  const { root, sources, code } = reading;
   const textOf = (path: string) => sources.readIfText(path)?.text ?? "";
   const projectOf = (path: string) => folderWith(root, path, PROJECT_FILES) ?? root;
 
@@ -31,10 +33,23 @@ export function pythonTests({ root, sources, code }: Reading): TestRules {
     return { folder, words: [python, runner, ...(runner === "manage.py" ? ["test"] : []), ...labels] };
   }
 
-  const settingsOf = memoized((folder: string) =>
-    ["pyproject.toml", "setup.cfg", "setup.py"].map((name) => textOf(join(folder, name))).join(),
+  const settingsIn = memoized((folder: string) =>
+    [...PYTEST_SETTINGS, "setup.py"].map((name) => textOf(join(folder, name))).join("\n"),
   );
   const projectAround = memoized((folder: string) => projectOf(join(folder, "__init__.py")));
+  const settingsOf = (path: string) => settingsIn(projectAround(dirname(path)));
+  /** Whether the project's settings name a module as an entry point or as a plugin. */
+  const isEntry = (path: string) => {
+    const name = code.modulePath(path)?.join(".");
+    return (
+      !!name &&
+      [`"${name}"`, `'${name}'`, `= ${name}\n`, `${name}:`, `-p ${name}`].some((form) =>
+        settingsOf(path).includes(form),
+      )
+    );
+  };
+  const isNamedTest = (path: string) => matchesAny(`${TEST_FILES} *_tests.py`, basename(path));
+  let walkers: ReturnType<typeof packageWalkers> | undefined;
 
   return {
     processWords:
@@ -43,8 +58,17 @@ export function pythonTests({ root, sources, code }: Reading): TestRules {
     isProgram: (path, text) =>
       text.includes("__main__") ||
       basename(path) === "__main__.py" ||
-      settingsOf(projectAround(dirname(path))).includes(`${code.modulePath(path)?.join(".")}:`),
-    isTestFile: (path) => matchesAny(`${TEST_FILES} *_tests.py`, basename(path)) && textOf(path).includes("test"),
+      settingsOf(path).includes(`${code.modulePath(path)?.join(".")}:`),
+    isTestFile: (path) =>
+      isNamedTest(path)
+        ? textOf(path).includes("test")
+        : settingsOf(path).includes("--doctest-modules") && textOf(path).includes(">>> "),
+    hasInlineTests: (path) => !isNamedTest(path),
+    unseenLoadersOf(path) {
+      walkers ??= packageWalkers(reading, projectOf);
+      const walking = walkers.flatMap(({ importer, folder }) => (isInside(folder, path) ? importer : []));
+      return isEntry(path) ? [...walking, ...entryPointReaders(reading)] : walking;
+    },
     testName({ file, declaration, parents }) {
       const isNamed = declaration.role === "callable" && declaration.name.startsWith("test");
       const isFound =
@@ -54,6 +78,8 @@ export function pythonTests({ root, sources, code }: Reading): TestRules {
     setsUp(path) {
       const name = basename(path);
       if (["conftest.py", "__init__.py", ...DJANGO_RUNNERS].includes(name)) return dirname(path);
+      if (/pytest11|-p /.test(settingsOf(path)) && textOf(path).includes("pytest") && isEntry(path))
+        return projectOf(path);
       const parts = code.modulePath(path) ?? path.split(sep);
       const isAppModule = parts.some((part) => matchesAny(APP_MODULES, part));
       return isAppModule && /django|INSTALLED_APPS/.test(textOf(path)) ? projectOf(path) : undefined;

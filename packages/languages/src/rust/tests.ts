@@ -41,7 +41,7 @@ export function rustTests({ root, sources, code }: Reading): TestRules {
     clientWords: "reqwest ureq hyper TcpStream tonic",
     isProgram: (path, text) =>
       text.includes("fn main") && !!code.outline(path)?.declarations.some(({ name }) => name === "main"),
-    hasInlineTests: true,
+    hasInlineTests: () => true,
     isTestFile: (path) => TEST_ATTRIBUTE.test(textOf(path)) || DOC_TEST.test(textOf(path)),
     isTestCode: (declared) =>
       basename(declared.file.path) === "tests.rs" ||

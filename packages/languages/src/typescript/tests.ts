@@ -7,6 +7,7 @@ import { partsBelow, stringsIn, tableOf } from "#analysis/syntax/module-paths.ts
 import { groupBy } from "#lsp-client/collections.ts";
 import { ancestors, isInside } from "#lsp-client/files/paths.ts";
 import { BuiltFrom } from "./built-from.ts";
+import { folderLoaders } from "./folder-loaders.ts";
 import { readScriptFacts } from "./kin-facts.ts";
 import { stemOf } from "./modules-keys.ts";
 
@@ -72,7 +73,7 @@ const RUNNERS: Runner[] = [
 
 export function scriptTests(reading: Reading): TestRules {
   const { root, code, sources } = reading;
-  let importersOfBuilds: ReturnType<BuiltFrom["importersOfBuilds"]> | undefined;
+  let unseen: { importer: string; folder: string }[] | undefined;
   const textOf = (path: string) => sources.readIfText(path)?.text ?? "";
   const manifestIn = memoized((folder: string) => tableOf(parse(textOf(join(folder, "package.json")))));
   const scriptsIn = (folder: string) => {
@@ -172,9 +173,17 @@ export function scriptTests(reading: Reading): TestRules {
       if (partsBelow(root, path).includes("__mocks__")) return folderWith(root, path, ["package.json"]) ?? root;
       return SETUP_NAME.test(basename(path)) ? dirname(path) : undefined;
     },
-    buildUsersOf(path) {
-      importersOfBuilds ??= new BuiltFrom(reading).importersOfBuilds();
-      return importersOfBuilds.flatMap(({ importer, folder }) => (isInside(folder, path) ? importer : []));
+    unseenLoadersOf(path) {
+      // A test looks at the code beside its folder, and other code at what lies below it.
+      const folderOf = (importer: string) =>
+        TEST_NAME.test(basename(importer)) || partsBelow(root, importer).some((name) => TEST_FOLDERS.includes(name))
+          ? (folderWith(root, importer, ["package.json"]) ?? root)
+          : dirname(importer);
+      unseen ??= [
+        ...new BuiltFrom(reading).importersOfBuilds(),
+        ...folderLoaders(reading).map((importer) => ({ importer, folder: folderOf(importer) })),
+      ];
+      return unseen.flatMap(({ importer, folder }) => (isInside(folder, path) ? importer : []));
     },
     commands: (chosen, all) =>
       [
