@@ -61,7 +61,8 @@ test("in TypeScript, unused tells the dead from the public, the tested and what 
 test("in Python, what is found by its name, registered or overridden is not dead", async () => {
   const p = await project({
     "pyproject.toml": '[project]\nname = "shop"\n[project.scripts]\nshop = "shop.core:cli"\n',
-    "shop/__init__.py": "from .core import offered\n",
+    "shop/__init__.py": 'from . import tokens\nfrom .core import offered\n__all__ = ["offered", "tokens"]\n',
+    "shop/tokens.py": "class Having: pass\n",
     "shop/core.py": lines(
       "import atexit, json",
       "def offered(): pass",
@@ -80,7 +81,7 @@ test("in Python, what is found by its name, registered or overridden is not dead
   });
   const answer = await p.call({ action: "unused", file: "shop" });
   expect(selectors(answer.symbols)).toEqual(["shop/core.py:Walker.stroll", "shop/core.py:forgotten"]);
-  expect(selectors(answer.publicExports)).toEqual(["shop/core.py:offered"]);
+  expect(selectors(answer.publicExports)).toEqual(["shop/core.py:offered", "shop/tokens.py:Having"]);
   await p.call({ action: "delete", file: "shop/core.py", symbol: answer.text.match(/core\.py: (.*)/)[1] });
   expect(p.read("shop/core.py")).not.toMatch(/stroll|forgotten/);
   execFileSync("python3", ["-B", "-c", "import shop.core; shop.core.cli()"], { cwd: p.root });

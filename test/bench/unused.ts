@@ -8,7 +8,7 @@ import { cached, npmInstall } from "./projects.ts";
 import { failureOf } from "./refactorings/judge.ts";
 import { run } from "./run.ts";
 
-/** Half of those in scripts are exported, since knip looks at nothing else. If the package then offers one, it must be listed as public. */
+/** Up to half of those in scripts are exported, since knip looks at nothing else. If the package then offers one, it must be listed as public. */
 const DEAD = {
   python: (name, calls) => `\n\ndef ${name}():\n    return ${calls ? `${name}()` : 1}\n`,
   typescript(name, calls, file, isExported) {
@@ -29,14 +29,19 @@ function plant(copy, random, count) {
       !copy.read(file).includes(name) && (copy.language !== "python" || /^_[a-z]/.test(name));
     const namesake = index % 3 === 2 && copy.language !== "go" && random.pick(functions.filter(isFree))?.name;
     const name = namesake || `${copy.language === "python" ? "_" : ""}planted${index}`;
-    copy.write(file, copy.read(file) + DEAD[copy.language](name, index % 3 === 1, file, index % 2 === 0));
+    // Two exports of one name would not compile behind `export *`.
+    const isAmbiguous = namesake && file.endsWith(".ts");
+    copy.write(
+      file,
+      copy.read(file) + DEAD[copy.language](name, index % 3 === 1, file, index % 2 === 0 && !isAmbiguous),
+    );
     return `${file}:${name}`;
   });
 }
 
 const lenient = (copy) => ({ cwd: copy.root, accept: { includes: () => true } });
 
-/** Each gives `file:name` of the declarations that it reports, with its default settings. */
+/** Each gives `file:name` of the declarations that it reports, or a whole `file`, with its default settings. */
 const PEERS = {
   async python(copy) {
     const home = await cached("vulture-2.14", (root) =>
@@ -52,18 +57,26 @@ const PEERS = {
     const home = await cached("knip-5.61.3", (root) =>
       npmInstall(root, ["knip@5.61.3", "typescript@5.9.3", "@types/node@20.19.43"]),
     );
-    const args = [join(home, "node_modules/knip/bin/knip.js"), "--reporter", "json", "--include", "exports,types"];
+    const args = [
+      join(home, "node_modules/knip/bin/knip.js"),
+      "--reporter",
+      "json",
+      "--include",
+      "files,exports,types",
+    ];
     const { stdout, stderr } = await run("node", args, lenient(copy));
     if (!stdout.startsWith("{")) throw new Error(`knip failed: ${stderr}${stdout}`);
-    return JSON.parse(stdout).issues.flatMap(({ file, exports = [], types = [] }) =>
+    const { files, issues } = JSON.parse(stdout);
+    const names = issues.flatMap(({ file, exports = [], types = [] }) =>
       [...exports, ...types].map(({ name }) => `${file}:${name}`),
     );
+    return [...files, ...names];
   },
 };
 
 async function measure({ name, project, copy, tool, random, count }) {
   const planted = plant(copy, random, count);
-  const peers = await verdictOn(copy, "peer", () => PEERS[copy.language]?.(copy));
+  const peers = await verdictOn(copy, String(PEERS[copy.language]), () => PEERS[copy.language]?.(copy));
   const { text, details } = await tool.call({ action: "unused", file: "*" });
   const dead = details.symbols.map((symbol) => `${symbol.file}:${symbol.name}`);
   const deleted = await tool.call({
@@ -75,6 +88,7 @@ async function measure({ name, project, copy, tool, random, count }) {
     : deleted.text;
   const offered = details.publicExports.map((symbol) => `${symbol.file}:${symbol.name}`);
   const missed = planted.filter((each) => !dead.includes(each) && !offered.includes(each));
+  const isReported = (each) => peers.includes(each) || peers.includes(each.split(":")[0]);
   console.error(
     `${name}\n${[text, failure ?? "", ...missed.map((each) => `missed ${each}`)].join("\n").trim().replace(/^/gm, "    ")}`,
   );
@@ -85,9 +99,9 @@ async function measure({ name, project, copy, tool, random, count }) {
     others: dead.filter((each) => !planted.includes(each)).length,
     broken: failure ? 1 : 0,
     ...(peers && {
-      peerFound: planted.filter((each) => peers.includes(each)).length,
+      peerFound: planted.filter(isReported).length,
       peerOthers: peers.filter((each) => !planted.includes(each)).length,
-      peerAgrees: dead.filter((each) => !planted.includes(each) && peers.includes(each)).length,
+      peerAgrees: dead.filter((each) => !planted.includes(each) && isReported(each)).length,
     }),
   };
 }

@@ -91,7 +91,7 @@ export class Meanings {
       for (const unit of meaning.units) units.push(unit);
       for (const module of meaning.modules) files.add(module);
     };
-    for (const name of names ?? []) take({ ...this.inFile(start, name), modules: [] });
+    for (const name of names ?? []) take(this.inFile(start, name));
     for (const file of files) {
       take({ units: file.units.filter((unit) => isTopLevel(unit) && unit.declaration.isExported), modules: [] });
       for (const imported of file.imports.filter(({ isReexport }) => isReexport)) {

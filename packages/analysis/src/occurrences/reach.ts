@@ -83,9 +83,12 @@ export class Reach {
     if (!this.#subject.rules.needsImport || this.hasUses(path)) return true;
     if (this.#home.some((home) => isDependency(root, home)) || code.links(path)?.isClean === false) return true;
     const text = sources.readIfText(path)?.text ?? "";
+    // The import of a library, such as `node:fs` for node.js, does not load it.
+    const isInLibraryImport = (offset: number) =>
+      !!code.links(path)?.imports.some((each) => holds(each.at, offset) && code.resolve(path, each) === "external");
     const namesModule = this.#home.some((home) => {
       const name = this.#moduleName(home);
-      return name !== this.#subject.name && offsetsOfWord(text, name).length > 0;
+      return name !== this.#subject.name && !offsetsOfWord(text, name).every(isInLibraryImport);
     });
     return namesModule || this.#importsUnknown(path) || (code.tracesImports(path) && this.imports(path));
   }
