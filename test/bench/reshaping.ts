@@ -10,7 +10,7 @@ import { declarationsOf, deletionsOf, movesOf, signaturesOf } from "./reshaping/
 
 const TRIALS = { move: movesOf, signature: signaturesOf, delete: deletionsOf };
 /** Moves and signatures add up to 100 each. The Vue template declares little, and Rust has no `move`. */
-const USUAL_SHARES = { move: 16, signature: 14, delete: 25 };
+const USUAL_SHARES = { move: 16, signature: 14, delete: 30 };
 const SHARES = { vue: { move: 4, signature: 2 }, semver: { move: 0 } };
 /** Most declarations are in use, so deletions are tried until the share has landed, or this many were tried. */
 const DELETIONS_TRIED = 60;

@@ -142,10 +142,11 @@ testIn("Go")("Go: the member tells packages of one name apart, and a listing has
   expect(text).not.toMatch(/Browse|Show compiler/);
 });
 
-testIn("Rust", "cargo-clippy")("Rust: fix-all makes Clippy's fixes, and keeps what another build needs", async () => {
+testIn("Rust", "cargo-clippy")("Rust: Clippy's fixes, and code that this build leaves out", async () => {
   const source = (imports, body) => `\uFEFF${imports}pub fn é(v: &[u8]) -> bool {\r\n    ${body}\r\n}\r\n`;
   const p = await refactoring("Rust", {
-    "src/lib.rs": "pub mod a;\npub mod b;\n",
+    "src/lib.rs": "pub mod a;\npub mod b;\n#[cfg(windows)]\nmod off;\n",
+    "src/off.rs": "",
     "src/a.rs": source("use std::fmt;\r\n", 'return "é" != "" && v.len() == 0;'),
     "src/b.rs": "use std::mem::swap;\n\n#[cfg(windows)]\npub fn f() {\n    swap(&mut 1, &mut 2)\n}\n",
   });
@@ -154,6 +155,9 @@ testIn("Rust", "cargo-clippy")("Rust: fix-all makes Clippy's fixes, and keeps wh
     expect(p.read("src/b.rs")).toStartWith("use std::mem::swap;");
     expect(await p.errors()).toEqual([]);
   });
+  p.write("src/off.rs", "struct S;\n\nimpl Drop for S {\n    fn drop(&mut self) {}\n}\n\nfn idle() {}\n");
+  await p.refuses({ action: "delete", symbol: "S.drop" }, "implements Drop");
+  expect(await p.applies({ action: "delete", symbol: "idle" })).toMatchObject({ certainty: "partial" });
   p.write("src/b.rs", "pub const B: u8 = missing;\n");
   await p.refuses(sweep("src", "fix-all"), "src/b.rs:1");
 });

@@ -131,16 +131,21 @@ export async function planDeletion(scope: Scope, symbols: Declared[][], taking: 
   };
 }
 
-/** Without its constructor or destructor a class gets a default one, so no checker misses either. */
+/** What runs without being named. A default may take its place, so that no checker misses it. */
 function implicitCalls({ code }: Workspace, declared: Declared[]): Possible[] {
-  const isImplicit = ({ file, parents, declaration: { kind, name, at, signature } }: Declared) => {
-    if (declared.some(({ declaration }) => parents.includes(declaration))) return false;
+  const callerOf = ({ file, parents, declaration: { kind, name, at, signature } }: Declared) => {
+    if (declared.some(({ declaration }) => parents.includes(declaration))) return undefined;
+    const { role, bases: [trait] = [] } = parents.at(-1) ?? {};
+    if (role === "block" && trait) return `it implements ${trait.name}`;
     const hasParameters = !/^\s*\(\s*\)/.test(file.source.text.slice(at.end, signature.end));
     const isChosenByCall = hasParameters && code.languageOf(file.path)?.hasDistinctOverloads;
-    return name.startsWith("~") || (kind === "constructor" && !isChosenByCall);
+    const isImplicit = name.startsWith("~") || (kind === "constructor" && !isChosenByCall);
+    return isImplicit ? "it runs for every instance of its class" : undefined;
   };
-  const reason = { kind: "convention", detail: "it runs for every instance of its class" } as const;
-  return declared.filter(isImplicit).map((each) => ({ ...wordAt(placeOf(each), each.declaration.name), reason }));
+  return declared.flatMap((each) => {
+    const detail = callerOf(each);
+    return detail ? { ...wordAt(placeOf(each), each.declaration.name), reason: { kind: "convention", detail } } : [];
+  });
 }
 
 function isRelative(workspace: Workspace, span: Span, kin: Occurrences["subject"]["kin"]): boolean {

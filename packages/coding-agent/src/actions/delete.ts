@@ -58,7 +58,8 @@ async function prepare(context: Context): Promise<Prepared> {
   const broken = files.find((file) => !file.layout.isParserUnsure && !file.parsesAsWellAs(file.reverted()));
   if (broken && !intent.isForced)
     throw refusal(`The ${label} would leave ${broken.path} with a syntax error. ${FORCE}`);
-  const checked = await checkStrictly(context, intent, { label, plan, users, reachesFurther: true });
+  const mustBeBuilt = symbols.map(([first]) => first?.file.path ?? "");
+  const checked = await checkStrictly(context, intent, { label, plan, users, reachesFurther: true, mustBeBuilt });
   return {
     kind: "change",
     label,
