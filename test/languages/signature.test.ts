@@ -83,7 +83,8 @@ export class Bound {
   await p.gives(risky("stepped", "(count: number)", "count=count"), { "risky.ts": ["stepped(count: number)"] });
   await p.refuses(risky("spread", "(b, a)"), /risky.ts:6.*spread/);
   await p.refuses(risky("mapped", "(a, radix = 10)"), /risky.ts:8.*value/);
-  await p.refuses(risky("plain", "(a, b, c: number)"), /risky.ts:10.*needs a value for c/);
+  await p.refuses(risky("plain", "(a, b, c: number)"), /risky.ts:10.*needs a value for c/, "in query, as c=");
+  await p.refuses(risky("plain", "(a, c: number)"), "use rename");
   await p.refuses(risky("plain", "(a, b, c: number)", 'c="x"'), "would add errors");
   for (const [text, query, said] of [
     ["(a, b", undefined, "not a parameter list"],
@@ -243,6 +244,7 @@ def vague(a, b):
     >>> other.vague(1, 2)
     """
 `,
+      "words.py": 'print("second")\n',
       "accessors.py": "def accessors():\n    def fget(self):\n        return 1\n\n    return locals()\n",
       "main.py": "import cart, price, risky, shapes\n",
     },

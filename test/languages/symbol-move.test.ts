@@ -26,6 +26,7 @@ export default function receipt() {
       "index.ts": "export * from './cart.js';\nexport { total as sum } from './cart.js';\n",
       "util.ts": "\uFEFFexport default 1;\r\n",
       "lone.ts": "const timer = setTimeout(() => {});\nexport function round() {}\n",
+      "noisy.ts": "console.log('ready');\nexport const quiet = 1;\nexport const loud = 2;\n",
       "state.ts": `export let hits = 0;
 export function hit() { hits++; }
 export function seen() { return hits; }
@@ -41,7 +42,9 @@ export const game = ping(2);
 import paid, { spare, total as plus } from './cart.js';
 import { sum, total } from './index.js';
 import { game, hit, seen } from './state.js';
+import { quiet } from './noisy.js';
 
+console.log(quiet);
 hit();
 console.log(cart.total([]), cart.count, plus([]), sum([]), total([{ price: 1 }]), paid(), spare, game, seen());
 `,
@@ -74,6 +77,11 @@ export function total(items: Item[]): number {
     "main.ts": ["import { receipt as paid } from './util.js';"],
   });
   await p.gives(p.move("types.ts", "Item", "cart.ts"), { "cart.ts": ["export interface Item"] });
+
+  await p.gives(p.move("noisy.ts", "quiet", "other.ts"), { "main.ts": ["import './noisy.js';\nimport { quiet }"] });
+  await p.gives(p.move("cart.ts", "count", "other.ts"), {
+    "index.ts": ["export * from './cart.js';\nexport { count } from './other.js';\nexport { total"],
+  });
 
   await p.gives(p.move("lone.ts", "round", "other.ts"), {
     "lone.ts": "const timer = setTimeout(() => {});\n\nexport {};\n",
@@ -317,7 +325,9 @@ def path():
     return SEPARATOR
 `,
   "zoo/keeper.py": "def feed():\n    from .animals import Cat\n\n    return Cat().young()\n",
-  "main.py": "import zoo\n\nprint(type(zoo.keeper.feed()).__name__, zoo.width(), zoo.path())\n",
+  "zoo/gate.py": 'print("open")\nFEE = 1\n',
+  "main.py":
+    "import zoo\nfrom zoo.gate import FEE\n\nprint(FEE, type(zoo.keeper.feed()).__name__, zoo.width(), zoo.path())\n",
 };
 
 testIn("Python")("Python: a move minds the order of loading, and names that exist under a condition", async () => {
@@ -330,6 +340,9 @@ testIn("Python")("Python: a move minds the order of loading, and names that exis
   await p.gives(move("width"), { "zoo/cats.py": ["from . import animals", "animals.console()"] });
   await p.gives(move("SEPARATOR"), {
     "zoo/cats.py": ["import sys\n", "try:\n    SEPARATOR = sys.separator\nexcept AttributeError:\n"],
+  });
+  await p.gives(p.move("zoo/gate.py", "FEE", "zoo/fees.py"), {
+    "main.py": ["from zoo import gate  # noqa: F401\nfrom zoo.fees import FEE"],
   });
   await p.refuses(move("console"), "may leave console undefined");
   // Now a program may load cats.py first.
@@ -357,6 +370,11 @@ var (
 	Depth = 1
 )
 
+const (
+	Up       = 1
+	Sideways = 2
+)
+
 // Shout is loud.
 func Shout(text string) string { return strings.ToUpper(text) }
 
@@ -376,6 +394,7 @@ var Width = 80
 func Shout(text string) string { return strings.ToUpper(text) }
 `,
   });
+  await p.gives(p.move("a.go", "Sideways", "c.go"), { "a.go": ["\tUp = 1\n"] });
   await p.gives(p.move("b.go", "only", "c.go"), { "c.go": "//go:build !plan9\n\npackage m\n\nfunc only() {}\n" });
   await p.refuses(p.move("a.go", "Shout", "b.go"), "same conditions");
   await p.refuses(p.move("a.go", "Shout", "a_test.go"), "same conditions");

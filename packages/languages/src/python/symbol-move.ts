@@ -55,6 +55,7 @@ const pythonModuleRules: ModuleRules = {
       qualifier: alias ?? name,
     };
   },
+  importForEffect: (_file, binding) => `${statementFor(binding)}  # noqa: F401`,
   isPublic: ({ path }, name) => isPackage(path) && (!name.startsWith("_") || name.endsWith("__")),
   pragmasOf: ({ scope }) => scope.imports.filter(({ specifier }) => specifier === "__future__"),
   // A folder without an `__init__` may lie between two that have one.

@@ -123,6 +123,9 @@ export function readTopLevel(text: string, path: string, grammars: Grammars): To
       registered: statements
         .filter(isRegistered)
         .flatMap((each) => field(field(each, "definition"), "name")?.text ?? []),
+      acts: statements
+        .filter((each) => each.firstChild?.type === "call" || completedBy(each))
+        .map((each) => trimmedExtentOf(each, text)),
       mocks: [],
       closing: closing && extentOf(closing),
       hasLiveImports: false,

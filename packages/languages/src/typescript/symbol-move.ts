@@ -9,7 +9,7 @@ import { contains } from "#analysis/syntax/nodes.ts";
 import { isMap } from "#lsp-client/collections.ts";
 import { isComponent, scriptOf } from "../web/syntax.ts";
 import { exportAssignment } from "./export-entries.ts";
-import { packageOf, paddingOf, type ScriptFile, semicolonOf, usesRequire } from "./imports/style.ts";
+import { packageOf, paddingOf, quoteOf, type ScriptFile, semicolonOf, usesRequire } from "./imports/style.ts";
 import { usesIn } from "./imports/uses.ts";
 import { statementFor } from "./imports/write.ts";
 import { stemOf } from "./modules-keys.ts";
@@ -44,6 +44,11 @@ const scriptModuleRules: ModuleRules = {
       .join("");
     const local = alias ?? (/^\D/.test(name) ? name : `_${name}`);
     return { binding: { local, specifier, kind, isTypeOnly }, qualifier: local };
+  },
+  importForEffect(file, { specifier }) {
+    const script = file as ScriptFile;
+    const quoted = quoteOf(script) + specifier + quoteOf(script);
+    return (usesRequire(script) ? `require(${quoted})` : `import ${quoted}`) + semicolonOf(script);
   },
   runsAs(path, exists) {
     const script = path.replace(/\.d\.([cm]?)ts$/, ".$1js");

@@ -70,6 +70,7 @@ export function readTopLevel(text: string, path: string): TopLevel {
       return to && !exports.some(({ unmark }) => unmark?.start === at.start) ? { name, at, to } : [];
     }),
     registered: [],
+    acts: body.filter(isForEffect).map(extentOf),
     mocks: [],
     closing: closingOf(body),
     hasLiveImports: !isCommonJs,
@@ -160,6 +161,11 @@ function note(topLevel: TopLevel, node: Node, ancestors: readonly Node[]): void 
         });
       break;
   }
+}
+
+function isForEffect(statement: Node): boolean {
+  if (statement.type === "ImportDeclaration") return statement.specifiers.length === 0;
+  return statement.type === "ExpressionStatement" && !statement.directive && !exportAssignment(statement);
 }
 
 const methodOf = (callee: Node) =>

@@ -1,3 +1,4 @@
+import type { Obstacle } from "../obstacles.ts";
 import { isPositional, keepsCalls, type Reshaping } from "./parameters.ts";
 import type { Argument, Parameter } from "./rules.ts";
 
@@ -12,7 +13,9 @@ export type Rewrite =
   | { kind: "unchanged" }
   /** The call does not fit the old parameters, so it is another function's or is wrong already. */
   | { kind: "misfit" }
-  | { kind: "unsafe"; why: string };
+  | Unsafe;
+
+export type Unsafe = Pick<Obstacle, "why" | "advice"> & { kind: "unsafe" };
 
 export interface CallContext {
   /** The language's argument that stands for none. */
@@ -31,7 +34,9 @@ interface Binding {
   named: Argument[];
 }
 
-const unsafe = (why: string): Rewrite => ({ kind: "unsafe", why });
+export const unsafe = (why: string, advice?: string): Unsafe => ({ kind: "unsafe", why, advice });
+const lacks = ({ name }: Parameter) =>
+  unsafe(`it needs a value for ${name}`, `Give what the calls pass in query, as ${name}=….`);
 
 /** The arguments that mean with the new parameters what `given` meant with the old. */
 export function rewriteArguments(change: Reshaping, given: Argument[], context: CallContext): Rewrite {
@@ -62,14 +67,13 @@ export function rewriteArguments(change: Reshaping, given: Argument[], context: 
     }
     const source = argument ?? valueFor(change, parameter, context);
     if (source !== undefined) sources.set(parameter, { source, keyword: argument?.keyword });
-    else if (!parameter.isOptional && !(origin && !origin.isOptional))
-      return unsafe(`it needs a value for ${parameter.name}. Give one in query, as ${parameter.name}=…`);
+    else if (!parameter.isOptional && !(origin && !origin.isOptional)) return lacks(parameter);
   }
   const used = new Set([...sources.values()].map(({ source }) => source));
   const surplus = loses("rest") ? [] : binding.surplus;
   const named = loses("keywords") ? [] : binding.named.filter((each) => !used.has(each));
   const passed = arrange(next, sources, { surplus, named }, context.omitted);
-  return typeof passed === "string" ? unsafe(passed) : judged(given, passed);
+  return Array.isArray(passed) ? judged(given, passed) : passed;
 }
 
 const has = (parameters: Parameter[], kind: Parameter["kind"]) => parameters.some((each) => each.kind === kind);
@@ -114,7 +118,7 @@ function arrange(
   sources: Map<Parameter, Passed>,
   { surplus, named }: Omit<Binding, "bound">,
   omitted: string | undefined,
-): Passed[] | string {
+): Passed[] | Unsafe {
   const slots = parameters.filter(isPositional);
   const prefersPosition = (parameter: Parameter) => {
     const { source, keyword } = sources.get(parameter) ?? {};
@@ -131,8 +135,7 @@ function arrange(
   for (const parameter of slots.slice(0, count)) {
     const { value } = parameter;
     const source = sources.get(parameter)?.source ?? omitted ?? (value?.isConstant ? value.text : undefined);
-    if (source === undefined)
-      return `it needs a value for ${parameter.name}. Give one in query, as ${parameter.name}=…`;
+    if (source === undefined) return lacks(parameter);
     positional.push({ source });
   }
   const byPosition = new Set(slots.slice(0, count));

@@ -12,7 +12,7 @@ import type { Extent } from "../../syntax/facts.ts";
 import { contains } from "../../syntax/nodes.ts";
 import type { Scope } from "../../workspace.ts";
 import { type Obstacle, refuseObstacles } from "../obstacles.ts";
-import { type Passed, type Rewrite, rewriteArguments } from "./arguments.ts";
+import { type Passed, type Rewrite, rewriteArguments, type Unsafe, unsafe } from "./arguments.ts";
 import { layOut } from "./lists.ts";
 import {
   isPositional,
@@ -30,6 +30,7 @@ import { type Declaring, isDeclaring, type Sites, sitesOf, spanOf } from "./site
 
 /** A list to write anew. `textOf` gives a part of the old text with the lists inside it already rewritten. */
 interface ListEdit {
+  kind: "edit";
   site: Site;
   list: List;
   items(textOf: (extent: Extent) => string): Item[];
@@ -104,7 +105,7 @@ export class SignatureChange {
   }
 
   canRewrite(site: Site): boolean {
-    return typeof this.#outcomeAt(site) === "object";
+    return this.#outcomeAt(site)?.kind === "edit";
   }
 
   /** Refuses, unless it is forced, if a confirmed place cannot follow. */
@@ -113,7 +114,7 @@ export class SignatureChange {
     const obstacles: Obstacle[] = [];
     for (const site of [...this.confirmed, ...taken]) {
       const outcome = this.#outcomeAt(site);
-      if (typeof outcome === "string") obstacles.push({ ...site, why: outcome });
+      if (outcome?.kind === "unsafe") obstacles.push({ ...site, ...outcome });
       else if (outcome) edits.push(outcome);
     }
     for (const site of this.#declarations) obstacles.push(...this.#obstaclesInBody(site, edits));
@@ -124,19 +125,19 @@ export class SignatureChange {
   }
 
   /** The edit that a place needs, or why none is safe. Undefined if it can stay as it is. */
-  #outcomeAt(site: Site): ListEdit | string | undefined {
+  #outcomeAt(site: Site): ListEdit | Unsafe | undefined {
     const { usage } = site;
     if (usage.kind === "value")
-      return this.#sparesUnseenCalls() ? undefined : "it is used as a value, so its calls cannot be seen";
+      return this.#sparesUnseenCalls() ? undefined : unsafe("it is used as a value, so its calls cannot be seen");
     if (usage.kind === "declaration") {
       const items = this.#sites.rules.write(parametersFor(this.#change, usage.callable), usage.callable);
-      return { site, list: usage.callable.list, items: () => items, dropped: [] };
+      return { kind: "edit", site, list: usage.callable.list, items: () => items, dropped: [] };
     }
     if (usage.kind !== "call") return undefined;
     const { takesInstance } = this.#sites.asked.usage.callable;
     const skipped = usage.arguments.slice(0, usage.skipped ?? Number(takesInstance && usage.throughType === true));
     const rewrite = this.#rewrite(site, usage, skipped.some(({ spread }) => spread) ? 0 : skipped.length);
-    if (rewrite.kind !== "rewritten") return rewrite.kind === "unsafe" ? rewrite.why : undefined;
+    if (rewrite.kind !== "rewritten") return rewrite.kind === "unsafe" ? rewrite : undefined;
     const passed: Passed[] = [...skipped.map((source) => ({ source })), ...rewrite.passed];
     const items: ListEdit["items"] = (textOf) =>
       passed.map(({ source, keyword }) => {
@@ -144,7 +145,7 @@ export class SignatureChange {
         if (typeof source === "string") return { text: lead + source };
         return { text: keyword === source.keyword ? textOf(source) : lead + textOf(source.value), from: source.start };
       });
-    return { site, list: usage.list, items, dropped: rewrite.dropped };
+    return { kind: "edit", site, list: usage.list, items, dropped: rewrite.dropped };
   }
 
   #rewrite(site: Site, call: CallSite, skipped: number): Rewrite {
@@ -190,11 +191,19 @@ export class SignatureChange {
     // Calls that pass the outer name itself make a parameter of it, and change nothing.
     const isHiding = (name: string) => !had.has(name) && kept.has(name) && !this.#passesOuter(name);
     const hidden = free.filter(({ name, at }) => isHiding(name) && topLevel.includes(name) && !isDropped(at));
-    const obstacleAt = (at: Extent, why: string): Obstacle => ({ ...spanOf(site, at), why });
+    const obstacleAt = (at: Extent, why: string, advice?: string): Obstacle => ({ ...spanOf(site, at), why, advice });
+    const mayBeRenamed = [...kept].some((name) => !had.has(name));
+    const onDropped = mayBeRenamed ? "To give a parameter another name, use rename." : undefined;
     const { readsByPosition } = callable;
     return [
-      ...orphans.map(({ name, at }) => obstacleAt(at, `${name} is dropped, and still used here`)),
-      ...hidden.map(({ name, at }) => obstacleAt(at, `the new parameter would hide the ${name} that is used here`)),
+      ...orphans.map(({ name, at }) => obstacleAt(at, `${name} is dropped, and still used here`, onDropped)),
+      ...hidden.map(({ name, at }) =>
+        obstacleAt(
+          at,
+          `the new parameter would hide the ${name} that is used here`,
+          `Choose another name, or let the calls pass ${name}=${name} with query.`,
+        ),
+      ),
       ...(readsByPosition && !keepsCalls(this.#change)
         ? [obstacleAt(readsByPosition, "it reads its arguments by position")]
         : []),

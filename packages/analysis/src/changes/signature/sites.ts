@@ -6,6 +6,7 @@ import type { SourceText } from "#lsp-client/files/text.ts";
 import { covers, type Place, type Span, spanKey, startOf } from "#lsp-client/protocol/places.ts";
 import { type Occurrences, occurrences } from "../../occurrences/occurrences.ts";
 import type { Possible, Reason } from "../../occurrences/rules.ts";
+import type { Subject } from "../../occurrences/subject.ts";
 import { before, extentOf, isCalled } from "../../occurrences/text.ts";
 import { enclosing } from "../../queries/declared.ts";
 import { tryDefinitionsAt, wordAt } from "../../queries/mentions.ts";
@@ -91,6 +92,18 @@ function askedAmong({ workspace }: Scope, declarations: Declaring[], home: Span)
   return own.usage.callable.hasBody ? own : (declarations.find(implementsIt) ?? own);
 }
 
+/** A bare string finds a module's function only by way of code that imports the module, which its own file must lead to. */
+function isOutOfReach({ rules, code, declarations }: Subject, site: Site & Possible): boolean {
+  const { path, source, reason } = site;
+  const homes = declarations.map((each) => each.path);
+  if (reason.kind !== "string" || !rules.needsImport || homes.includes(path) || !code.tracesImports(path)) return false;
+  const isBare = `"'\``.includes(source.text.charAt(extentOf(source, site).start - 1));
+  const isSameLanguage = homes.every((home) => code.languageOf(home) === code.languageOf(path));
+  // What nothing imports is loaded by its name, as a plugin or a handler is.
+  const dependents = isBare && isSameLanguage ? code.imports.dependents(homes) : [];
+  return dependents.length > 0 && !dependents.includes(path);
+}
+
 class Finder {
   readonly confirmed: Site[] = [];
   readonly possible: Sites["possible"] = [];
@@ -168,7 +181,7 @@ class Finder {
     const [own] = sites.filter(isDeclaring);
     if (own && this.read(byOwner.get(true) ?? []).some(isDeclaring)) this.addForeignBase(own, name);
     const rules = this.#rules;
-    const unconfirmed = this.read(possible);
+    const unconfirmed = this.read(possible).filter((site) => !isOutOfReach(subject, site));
     for (const site of this.read(mentions)) {
       const isCall = isCalled({ source: site.source, at: extentOf(site.source, site) });
       if (isCall && isAtPrompt(site)) unconfirmed.push({ ...site, reason: DOC_TEST });

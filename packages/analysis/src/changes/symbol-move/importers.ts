@@ -2,6 +2,7 @@ import { groupBy } from "#lsp-client/collections.ts";
 import { offsetsOfWord } from "#lsp-client/files/sources.ts";
 import type { Span } from "#lsp-client/protocol/places.ts";
 import type { OpenFile } from "../../imports/editor.ts";
+import { linesAfter } from "../../imports/layout.ts";
 import type { Binding, Splice, WrittenBinding } from "../../imports/rules.ts";
 import { extentOf, hasReceiver, type Written } from "../../occurrences/text.ts";
 import type { Import, Name } from "../../syntax/facts.ts";
@@ -127,7 +128,10 @@ export function follow(move: ModuleMove, importer: Importer, { qualified, edits,
     const now = use.member && exported.get(use.member.name)?.as;
     if (use.member && now) splices.push({ ...use.member.at, text: now });
   }
-  if (hasStar && !isForwarded) added.push(...insteadOfStar(move, importer, specifier()));
+  const spelt = hasStar && !isForwarded ? insteadOfStar(move, importer, specifier()) : [];
+  const beside = besideStar(move, file, spelt);
+  if (beside) splices.push(beside);
+  else added.push(...spelt);
   files.splice(path, splices);
   for (const binding of named) {
     const moved = { ...binding, specifier: specifier(), imported: exported.get(binding.imported ?? "")?.as };
@@ -141,6 +145,19 @@ export function follow(move: ModuleMove, importer: Importer, { qualified, edits,
   }
   files.addImports(path, added);
   files.rewrite(path, (text) => withoutUnused(move, file, text, qualified));
+}
+
+/** A barrel file's order is the order of loading, so its new line follows the `export *` that had the names. */
+function besideStar({ files, source }: ModuleMove, { path, text, scope }: OpenFile, bindings: Binding[]) {
+  const [first] = bindings;
+  if (!first?.kind || scope.otherImports.some(({ specifier }) => specifier === first.specifier)) return undefined;
+  const star = files.workspace.code
+    .links(path)
+    ?.imports.find(({ names, specifier }) => names[0]?.name === "*" && files.targetsOf(path, specifier)[0] === source);
+  if (!star) return undefined;
+  // The line is written beside the star alone, which shows the file's quotes and semicolons.
+  const model = text.slice(star.statement.start, star.statement.end);
+  return linesAfter(text, star.statement, files.imports.add(path, model, bindings).replace(model, "").trim());
 }
 
 /** An import of the source's module goes with its last use. */

@@ -3,7 +3,7 @@ import type { NameUse, WrittenBinding } from "../../imports/rules.ts";
 import type { Extent, Import } from "../../syntax/facts.ts";
 import { contains } from "../../syntax/nodes.ts";
 import type { ModuleMove } from "./move.ts";
-import type { TopLevel } from "./rules.ts";
+import type { ModuleRules, TopLevel } from "./rules.ts";
 
 /** A name that is needed while its module has not given it a value. */
 export interface Failure {
@@ -22,6 +22,13 @@ interface Module {
   steps: Step[];
   /** Those that run as it loads, in that order. */
   eager: Step[];
+}
+
+/** Whether an import is gone at run time. `uses` are its file's. */
+export function isErased(rules: ModuleRules, uses: NameUse[], { isTypeOnly, kind, local }: WrittenBinding): boolean {
+  if (isTypeOnly || !rules.erasesTypes || kind) return !!isTypeOnly;
+  const own = uses.filter(({ name }) => name === local);
+  return own.length > 0 && own.every(({ isType }) => isType);
 }
 
 /** Plays through the loading of some modules, to find what would fail. Others are taken to load whole. */
@@ -166,14 +173,11 @@ export class Loader {
     const { scope } = file;
     const topLevel = files.topLevel(rules, path, text);
     const uses = scope.uses.filter(({ isType, isDoubtful }) => !isType && !isDoubtful);
-    const values = new Set(scope.uses.filter(({ isType }) => !isType).map(({ name }) => name));
-    const isErased = ({ isTypeOnly, kind, local }: WrittenBinding) =>
-      isTypeOnly || (rules.erasesTypes && !kind && !values.has(local) && scope.uses.some(({ name }) => name === local));
     const links = (code.links(path, text)?.imports ?? []).flatMap((link): Step | [] => {
       const written = [...scope.imports, ...scope.otherImports].filter(
         (each) => contains(each.statement, link.at) && each.specifier === link.specifier,
       );
-      const bindings = written.filter((each) => !isErased(each));
+      const bindings = written.filter((each) => !isErased(rules, scope.uses, each));
       const isLazy = topLevel.lazyImports.some((each) => contains(each, link.at));
       if (isLazy || (written.length > 0 && bindings.length === 0)) return [];
       const named = bindings.flatMap(({ specifier, imported }) => files.loadedBy(rules, path, specifier, imported));

@@ -7,6 +7,7 @@ import { type Occurrences, occurrences } from "../../occurrences/occurrences.ts"
 import type { Possible } from "../../occurrences/rules.ts";
 import type { Target } from "../../queries/navigation.ts";
 import type { Scope } from "../../workspace.ts";
+import { mayShiftColumns, realigned } from "../columns.ts";
 import { refuseObstacles } from "../obstacles.ts";
 import { refusal } from "../verdict.ts";
 import { Cargo, placed } from "./cargo.ts";
@@ -89,6 +90,8 @@ export async function findMove(scope: Scope, request: SymbolMoveRequest): Promis
   };
   if (!rules.modules || !topLevel) {
     withinPackage(files, cargo, destination);
+    for (const file of mayShiftColumns(from, cargo.declarations) ? files.changed : [])
+      files.set(await realigned(scope, file));
     return { label, source, confirmed: [], users: [], possible: [], mentions: [], plan: finish };
   }
 
@@ -117,6 +120,8 @@ export async function findMove(scope: Scope, request: SymbolMoveRequest): Promis
     carryOut(move, decisions, taken);
     new Cycles(move).settle(label, isForced);
     if (decisions.isForwarded) call.effects.add(`${source} still offers it, for users that may take it from there.`);
+    if (decisions.needs.names.some(({ name }) => name === "__name__"))
+      call.effects.add("__name__ in the moved code is now the new module's name.");
     return finish();
   };
   const confirmed = found.flatMap((each) => each.confirmed);

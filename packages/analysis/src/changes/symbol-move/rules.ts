@@ -45,6 +45,8 @@ export interface TopLevel {
   placeBound: (Name & { to: "file" | "folder" })[];
   /** The declarations that make themselves known to something as the module loads. */
   registered: string[];
+  /** The statements that are there for their effect: calls, assignments to members, and imports that take no name. */
+  acts: Extent[];
   /** The specifiers of the modules that it replaces with mocks. */
   mocks: Name[];
   /** The statement that should stay last: a list of exports, or the start of the program. */
@@ -82,6 +84,8 @@ export interface ModuleRules {
   moduleOf(binding: Binding, parts: string[]): string | undefined;
   /** An import of a whole module in the manner of `like`, and how code then names that module. */
   importLike(like: Binding, specifier: string, alias?: string): { binding: Binding; qualifier: string };
+  /** The statement that loads a module for its effects, given an import of it as a whole. */
+  importForEffect(file: ImportingFile, binding: Binding): string;
   /** Whether code outside the workspace may take this name from the file. */
   isPublic(file: ImportingFile, name: string): boolean;
   /** The imports that change how the file's own code is read. */
