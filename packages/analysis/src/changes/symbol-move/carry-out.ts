@@ -5,7 +5,6 @@ import type { Extent } from "../../syntax/facts.ts";
 import { contains } from "../../syntax/nodes.ts";
 import { placed } from "./cargo.ts";
 import type { Decisions } from "./decisions.ts";
-import { keepLoading } from "./effects.ts";
 import { follow } from "./importers.ts";
 import type { ModuleMove } from "./move.ts";
 import type { Needs } from "./needs.ts";
@@ -35,7 +34,6 @@ export function carryOut(move: ModuleMove, decisions: Decisions, taken: Respella
   files.set(placed(files.get(destination), text, statementToPrecede(move, needs)));
   files.addImports(destination, needs.imports);
   for (const entry of exportsOfDestination(move, decisions)) addExport(move, destination, entry, from);
-  keepLoading(move, importers);
 }
 
 /** What the source exported, what the destination passed on from it, and what the source must now import. */

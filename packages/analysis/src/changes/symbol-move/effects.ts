@@ -1,26 +1,46 @@
+import type { OpenFile } from "../../imports/editor.ts";
 import { linesBefore } from "../../imports/layout.ts";
+import type { Extent } from "../../syntax/facts.ts";
 import { contains } from "../../syntax/nodes.ts";
 import type { Importer } from "./importers.ts";
 import { isErased } from "./loading.ts";
 import type { ModuleMove } from "./move.ts";
 import { moduleImport } from "./qualified.ts";
 
-/** Where loading the source does something, an importer that took only the moved names must go on loading it. */
-export function keepLoading(move: ModuleMove, importers: Importer[]): void {
+/**
+ * Where loading the source does something, an importer that took only the moved names must go on loading it.
+ * Returns whether any needed an import for that.
+ */
+export function keepLoading(move: ModuleMove, importers: Importer[]): boolean {
   const { files, rules, source, destination } = move;
+  const loadsAtOnce = (path: string) =>
+    importsOf(move, path, source).some(
+      (at) => !files.topLevel(rules, path).deferred.some((code) => contains(code, at)),
+    );
   const packages = rules.packagesOf?.(source, files.workspace.root) ?? [];
-  if (!actsOnLoad(move) || [destination, ...packages].some((path) => loads(move, path, source))) return;
-  for (const { file, named, qualified } of importers) {
-    const { path } = file;
-    const [old] = [...named, ...qualified.map(({ binding }) => binding)];
-    if (!old || !loads(move, path, source, file.text) || loads(move, path, source)) continue;
-    const now = files.open(path);
-    const all = [...now.scope.imports, ...now.scope.otherImports].filter(({ isTypeOnly }) => !isTypeOnly);
-    const next = all.find((each) => files.loadedBy(rules, path, each.specifier, each.imported).includes(destination));
-    const statement = rules.importForEffect(now, moduleImport(move, now, old, source).binding);
-    const before = (next ?? all[0])?.statement ?? files.topLevel(rules, path).statements.at(-1);
-    if (before) files.splice(path, [linesBefore(now.text, before, statement)]);
+  if (!actsOnLoad(move) || [destination, ...packages].some(loadsAtOnce)) return false;
+  const stranded = importers.filter(
+    ({ file: { path, text } }) =>
+      importsOf(move, path, source, text).length > 0 && importsOf(move, path, source).length === 0,
+  );
+  for (const { file, named, qualified } of stranded) {
+    const now = files.open(file.path);
+    const like = named[0] ?? qualified[0]?.binding ?? { local: "", specifier: "" };
+    const before = firstToNeedIt(move, now);
+    const statement = rules.importForEffect(now, moduleImport(move, now, like, source).binding);
+    if (before) files.splice(now.path, [linesBefore(now.text, before, statement)]);
   }
+  return stranded.length > 0;
+}
+
+/** The import of the destination. The destination itself has none, and takes its first code below the imports. */
+function firstToNeedIt(move: ModuleMove, { path, scope, code, text }: OpenFile): Extent | undefined {
+  const { statements } = move.files.topLevel(move.rules, path);
+  const imports = [...scope.imports, ...scope.otherImports].map(({ statement }) => statement);
+  const [at] = importsOf(move, path, move.destination);
+  if (at) return [...imports, ...statements].find((each) => contains(each, at));
+  const taken = [...imports, ...(code.outline(path, text)?.regions ?? [])];
+  return statements.find(({ start }) => !taken.some((each) => each.start === start));
 }
 
 /** Whether code that stays changes something outside the module as it loads. */
@@ -33,14 +53,14 @@ function actsOnLoad({ files, cargo, source, topLevel }: ModuleMove): boolean {
   );
 }
 
-/** Whether a file has an import of a module that is there at run time. */
-function loads({ files, rules }: ModuleMove, path: string, module: string, text = files.get(path).text): boolean {
+/** Where a file imports a module at run time. */
+function importsOf({ files, rules }: ModuleMove, path: string, module: string, text = files.get(path).text): Extent[] {
   const scope = files.imports.open(path, text)?.scope;
   const bindings = [...(scope?.imports ?? []), ...(scope?.otherImports ?? [])];
-  return (files.workspace.code.links(path, text)?.imports ?? []).some(({ at, specifier }) => {
+  return (files.workspace.code.links(path, text)?.imports ?? []).flatMap(({ at, specifier }) => {
     const written = bindings.filter(({ statement }) => contains(statement, at));
     const live = written.filter((each) => !isErased(rules, scope?.uses ?? [], each));
     const names = written.length > 0 ? live.map(({ imported }) => imported) : [undefined];
-    return names.some((name) => files.loadedBy(rules, path, specifier, name).includes(module));
+    return names.some((name) => files.loadedBy(rules, path, specifier, name).includes(module)) ? at : [];
   });
 }

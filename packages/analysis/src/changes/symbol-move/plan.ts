@@ -14,6 +14,7 @@ import { Cargo, placed } from "./cargo.ts";
 import { carryOut } from "./carry-out.ts";
 import { Cycles } from "./cycles.ts";
 import { type Decisions, decide } from "./decisions.ts";
+import { keepLoading } from "./effects.ts";
 import { Files } from "./files.ts";
 import { privateHelpersOf } from "./helpers.ts";
 import type { ModuleMove } from "./move.ts";
@@ -119,6 +120,8 @@ export async function findMove(scope: Scope, request: SymbolMoveRequest): Promis
   const plan = (taken: Respellable[]) => {
     carryOut(move, decisions, taken);
     new Cycles(move).settle(label, isForced);
+    // Only now is it known which imports run at once.
+    if (keepLoading(move, decisions.importers)) new Cycles(move).settle(label, isForced);
     if (decisions.isForwarded) call.effects.add(`${source} still offers it, for users that may take it from there.`);
     if (decisions.needs.names.some(({ name }) => name === "__name__"))
       call.effects.add("__name__ in the moved code is now the new module's name.");
