@@ -345,6 +345,9 @@ testIn("Python")("Python: a move minds the order of loading, and names that exis
     "main.py": ["from zoo import gate  # noqa: F401\nfrom zoo.fees import FEE"],
   });
   await p.refuses(move("console"), "may leave console undefined");
+  p.write("quiet.py", 'import warnings\n\nwarnings.filterwarnings("ignore", module="zoo.animals")\n');
+  await p.refuses(move("width"), /quiet.py:3.*names the old module/);
+  p.write("quiet.py", "");
   // Now a program may load cats.py first.
   p.write("zoo/__init__.py", "");
   await p.refuses(move("Cat"), "import cycle");

@@ -127,6 +127,7 @@ export function readTopLevel(text: string, path: string, grammars: Grammars): To
         .filter((each) => each.firstChild?.type === "call" || completedBy(each))
         .map((each) => trimmedExtentOf(each, text)),
       mocks: [],
+      warningFilters: calls.filter((each) => lastNameIn(each)?.text === "filterwarnings").map(extentOf),
       closing: closing && extentOf(closing),
       hasLiveImports: false,
     };

@@ -8,7 +8,7 @@ import { type Importer, importersOf } from "./importers.ts";
 import type { ModuleMove } from "./move.ts";
 import { type Needs, needsOf } from "./needs.ts";
 import type { Qualified } from "./qualified.ts";
-import { mocksOf, patchesOf, type Respellable, unconfirmedOf } from "./strings.ts";
+import { mocksOf, namingsOf, patchesOf, type Respellable, unconfirmedOf } from "./strings.ts";
 
 /** What a move between modules will do, before the caller has said which unconfirmed places it takes along. */
 export interface Decisions {
@@ -87,7 +87,12 @@ export async function decide(move: ModuleMove, found: Occurrences[]): Promise<De
   const remaining = possible
     .filter((use) => !covers(traced, startOf(use)))
     .filter((use) => !isForwarded || (use.reason.kind === "convention" && !isOffered));
-  const all = [...missed, ...(hasValue ? mocksOf(move, importers) : []), ...remaining];
+  const all = [
+    ...missed,
+    ...(hasValue ? mocksOf(move, importers) : []),
+    ...namingsOf(move, used.includes("__name__")),
+    ...remaining,
+  ];
   return { needs, importers, isForwarded, stillUsed, qualified, strings, possible: all, mentions };
 }
 

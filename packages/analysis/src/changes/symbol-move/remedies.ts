@@ -56,7 +56,10 @@ export function treat(move: ModuleMove, { remedy, path, module }: Treatment, cyc
     files.loadedBy(rules, path, specifier, imported).some((each) => (module ? each === module : cycle.has(each)));
   if (remedy === "lower") return lower(move, path, leadsBack);
   const older = () => files.open(path).scope.imports.filter((each) => wasImported(move, path, each));
-  const candidates = module ? older() : (files.added.get(path) ?? []);
+  const written = (files.added.get(path) ?? []).filter(
+    (each) => path !== move.destination || !wasImported(move, path, each),
+  );
+  const candidates = module ? older() : written;
   return uniqueBy(candidates, ({ local }) => local)
     .filter(leadsBack)
     .flatMap((binding) => loosen(move, path, binding, remedy));

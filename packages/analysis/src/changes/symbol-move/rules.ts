@@ -49,6 +49,8 @@ export interface TopLevel {
   acts: Extent[];
   /** The specifiers of the modules that it replaces with mocks. */
   mocks: Name[];
+  /** The calls that pick warnings by the name of the module that causes them. */
+  warningFilters?: Extent[];
   /** The statement that should stay last: a list of exports, or the start of the program. */
   closing?: Extent | undefined;
   /** Whether imports are loaded first, and show the exporter's variable. Otherwise each copies a value where it stands. */

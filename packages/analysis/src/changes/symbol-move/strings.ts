@@ -6,6 +6,8 @@ import type { Splice } from "../../imports/rules.ts";
 import type { Occurrences } from "../../occurrences/occurrences.ts";
 import type { Possible } from "../../occurrences/rules.ts";
 import { extentOf } from "../../occurrences/text.ts";
+import type { Extent } from "../../syntax/facts.ts";
+import { contains } from "../../syntax/nodes.ts";
 import type { Importer } from "./importers.ts";
 import type { ModuleMove } from "./move.ts";
 
@@ -95,6 +97,36 @@ export function patchesOf(move: ModuleMove, names: string[]): (Respellable & { n
         return isWhole ? { ...respelled(move, files.spanOf(path, at)), name } : [];
       }),
     );
+  });
+}
+
+/** The strings that pick code by the name of its module: a filter of warnings, or the logger that `__name__` names. */
+export function namingsOf(move: ModuleMove, usesOwnName: boolean): Possible[] {
+  const { files, rules, cargo, source, topLevel } = move;
+  const dotted = rules.dottedNameOf?.(files.open(source));
+  const mayWarn = [...topLevel.invoked].some((start) => cargo.holds({ start, end: start + 1 }));
+  if (!dotted || !(mayWarn || usesOwnName)) return [];
+  const { sources, code, disk } = files.workspace;
+  const reason = {
+    kind: "convention",
+    detail: "this names the old module, and the moved code will go by the new one",
+  } as const;
+  return sources.holding(disk.files({ ownOnly: true }), stemOf(move)).flatMap((path) => {
+    const text = sources.readIfText(path)?.text ?? "";
+    const isFiltering = offsetsOfWord(text, "filterwarnings").length > 0;
+    const isCode = code.languageOf(path) === code.languageOf(source);
+    const picks = (at: Extent) => {
+      const [lead, next] = [text.charAt(at.start - 1), text.charAt(at.end)];
+      // In settings and in pytest's marks a filter is `action:message:category:module`.
+      if (lead === ":") return isFiltering && next !== ".";
+      if (!isCode || lead !== next || !`"'`.includes(lead)) return false;
+      const filters = isFiltering ? files.topLevel(rules, path, text).warningFilters : [];
+      return usesOwnName || !!filters?.some((call) => contains(call, at));
+    };
+    return offsetsOfWord(text, dotted)
+      .map((start) => ({ start, end: start + dotted.length }))
+      .filter(picks)
+      .map((at) => ({ ...files.spanOf(path, at), reason }));
   });
 }
 
