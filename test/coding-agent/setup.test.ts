@@ -92,7 +92,7 @@ test("--remove gives back a file whose empty parts, spacing or very presence the
   const { project, home, run, sextant } = user(originals);
   const tree = () => run("find", [".", "-path", "./.git", "-prune", "-o", "-print"]).stdout.split("\n").sort();
   const before = tree();
-  const hosts = ["claude", "gemini", "cursor", "codex", "copilot", "opencode"];
+  const hosts = ["claude", "gemini", "cursor", "codex", "copilot", "vscode", "opencode"];
   for (const host of hosts) expect(sextant("setup", host).code).toBe(0);
   sextant("setup", "claude", "--end-of-turn");
   expect(run("grep", ["-r", "hunter2", home.path(".local")]).code).toBe(1);

@@ -10,8 +10,8 @@ interface Original {
   stripped?: string;
   /** The original text, as ranges of the stripped text and the characters between them. */
   pieces?: (string | [start: number, end: number])[];
-  /** The outermost folder that was made for the file. */
-  madeFolder?: string;
+  /** Set in the record of a folder that setup made. The files of several hosts can come to share it. */
+  isMade?: boolean;
 }
 
 /**
@@ -27,15 +27,10 @@ export class Originals {
 
   /** Call before any file is written. `stripped` is what taking Sextant out again would leave. */
   keep(path: string, text: string | undefined, stripped: string): void {
-    const madeFolder = [...ancestors(dirname(path))].findLast((folder) => !existsSync(folder));
-    const differs = text !== undefined && (text !== stripped || text === "");
+    for (const folder of ancestors(dirname(path))) if (!existsSync(folder)) this.#write(folder, { isMade: true });
     rmSync(this.#recordOf(path), { force: true });
-    if (!madeFolder && !differs) return;
-    const original: Original = differs
-      ? { stripped: folderKey(stripped), pieces: piecesOf(text, stripped) }
-      : { madeFolder };
-    mkdirSync(this.#folder, { recursive: true, mode: 0o700 });
-    writeFileSync(this.#recordOf(path), JSON.stringify(original));
+    if (text !== undefined && (text !== stripped || text === ""))
+      this.#write(path, { stripped: folderKey(stripped), pieces: piecesOf(text, stripped) });
   }
 
   /** The file's text before setup, unless something else in it has changed since. */
@@ -45,13 +40,19 @@ export class Originals {
     return pieces?.map((piece) => (typeof piece === "string" ? piece : stripped.slice(...piece))).join("");
   }
 
-  /** Call once Sextant is out of the file. Removes the folders that were made for it, if they are empty. */
+  /** Call once Sextant is out of the file. Removes the folders that setup made above it, if they are empty. */
   release(path: string): void {
-    const { madeFolder } = this.#read(path);
-    for (const folder of madeFolder ? ancestors(dirname(path), madeFolder) : []) {
-      if (existsSync(folder) && readdirSync(folder).length === 0) rmdirSync(folder);
+    for (const folder of ancestors(dirname(path))) {
+      if (!this.#read(folder).isMade || !existsSync(folder) || readdirSync(folder).length > 0) break;
+      rmdirSync(folder);
+      rmSync(this.#recordOf(folder));
     }
     rmSync(this.#recordOf(path), { force: true });
+  }
+
+  #write(path: string, original: Original): void {
+    mkdirSync(this.#folder, { recursive: true, mode: 0o700 });
+    writeFileSync(this.#recordOf(path), JSON.stringify(original));
   }
 
   #read(path: string): Original {
