@@ -128,6 +128,8 @@ export const TASKS = {
       // With the hook in place the answer comes with the write, and costs no call.
       (task) => task.feedback(task.breakIt),
       (task) => diagnoseAll(task.breakIt()),
+      // As the shell's plan that compares the checker's output before and after.
+      (task) => task.breakIt().lsp({ action: "diagnostics", since: "HEAD" }),
       async (task) => {
         const files = await task.breakIt().sh(rg(task, `-lw ${task.word}`));
         await task.lsp({ action: "diagnostics", file: `{${files.trim().split("\n")}}` });
