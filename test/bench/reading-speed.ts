@@ -1,5 +1,6 @@
 // How long the map and `members` take, through the built library on Node. A first map is set against parsing the same files.
 // Usage: bun test/bench/reading-speed.ts [--project django,rxjs] [--only map,members]
+// It exits with 1 if a map misses its target.
 import { parseArgs } from "node:util";
 import { repository } from "./checkers.ts";
 import { build, library } from "./contenders.ts";
@@ -10,7 +11,7 @@ import { run } from "./run.ts";
 import { SUBJECTS } from "./subjects.ts";
 
 const WARM_SAMPLES = 21;
-const COLD_SAMPLES = 5;
+const COLD_SAMPLES = 3;
 const WARM_MAP_MS = 50;
 
 /** The file that a map must name, and for each kind of `members` a symbol with a member that it must list. */
@@ -109,6 +110,7 @@ async function mapRow(copy) {
     return [await medianOf(WARM_SAMPLES, () => map(tool)), await medianOf(WARM_SAMPLES, afterEdit)];
   });
   const ratio = median(first) / median(parsing);
+  if (warm >= WARM_MAP_MS || (copy.name === "django" && ratio >= 2)) process.exitCode = 1;
   const times = [median(parsing), median(first)].map(figure);
   const verdict = copy.name === "django" ? `, ${metOrNot(ratio < 2)}` : "";
   return [

@@ -73,6 +73,8 @@ function print(rows) {
   const share = ({ calls, tokens }) =>
     `${Math.round((100 * sextant.calls) / calls)}% of the calls and ${Math.round((100 * sextant.tokens) / tokens)}% of the tokens`;
   console.log(`Sextant takes ${share(shell)} of ${TITLES.shell}.`);
+  const wins = rows.filter((row) => row.sextant.right && row.sextant.tokens < row.shell.tokens);
+  console.log(`It is right and takes fewer tokens in ${wins.length} of ${rows.length} tasks.`);
   const reads = sum((row) => row.shell.firstReads);
   const without = { calls: shell.calls - reads.calls, tokens: shell.tokens - reads.tokens };
   if (reads.calls > 0) console.log(`Where a file may be edited unread, it takes ${share(without)}.`);

@@ -75,6 +75,21 @@ test("the workspace's types and modules need no server", async () => {
   expect((await call({ action: "status" })).servers.filter(({ pid }) => pid)).toEqual([]);
 });
 
+test("a module's members are the names that its importers get", async () => {
+  const { names, members } = await reading({
+    "kinds.ts":
+      "function _enum() {}\nconst both = 1;\nexport { _enum as enum, both as also, both };\nexport default function main() {}\n",
+    "index.ts": 'export * from "./kinds";\n',
+    "kit/__init__.py": "from .listed import *\nfrom .open import *\n",
+    "kit/listed.py": '__all__ = [\n    "Shown",  # the "Hidden" one is not\n]\nclass Shown: ...\nclass Hidden: ...\n',
+    "kit/open.py": '__all__ = ["One"] + more()\nclass One: ...\nclass Two: ...\n',
+    "sizes.rs": "pub enum Size { Small, Large, Exact(u8) }\n",
+  });
+  expect(await names(undefined, { file: "index.ts" })).toEqual(["enum", "both", "also"]);
+  expect(await names("kit")).toEqual(["Shown", "One", "Two"]);
+  expect((await members("Size")).text).toEndWith("\nvariant Small, Large\nExact(u8)");
+});
+
 test("a TypeScript type's call, construct and index signatures are members", async () => {
   const { members } = await reading({
     "tsconfig.json": TSCONFIG,
@@ -135,6 +150,8 @@ const SCRIPTS = {
     "export declare class Core {\n  private key;\n  _queue: 1;\n  /** Fetches. */\n  get(url: string): number;\n}\n",
   "node_modules/unused/package.json": '{ "name": "unused", "types": "index.d.ts" }',
   "node_modules/unused/index.d.ts": "export declare function never(a: 1): void;\n",
+  "node_modules/@types/node/package.json": '{ "name": "@types/node", "types": "index.d.ts" }',
+  "node_modules/@types/node/index.d.ts": 'declare module "node:os" { export function arch(): string; }\n',
   "src/a.ts": [
     'import { create, type Instance } from "@kit/http.js";',
     "export const client = create();",
@@ -157,6 +174,7 @@ for (const typescript5 of [false, true]) {
     expect((await members("Page.row")).text).toEndWith("\nid: number\nsecret: string");
     expect(await names("@kit/http.js")).toEqual(["create", "Instance"]);
     expect(await source("Instance.get")).toEndWith("core.d.ts:4-5\n  /** Fetches. */\n  get(url: string): number;");
+    expect(await names("node:os")).toEqual(["arch"]);
     expect(await source("unused.never")).toEndWith("export declare function never(a: 1): void;");
     expect((await complete({ action: "hover", symbol: "Array.prototype.includes" })).text).toContain("searchElement");
     const { locations } = await complete({ action: "references", symbol: "@kit/http.js.Instance.get" });
@@ -173,11 +191,14 @@ test("Python's libraries", async () => {
   const { names, members, source, expectUntouched } = await reading({
     "pyrightconfig.json": "{}",
     "app.py": "from logging import Handler\nimport pathlib\nhome = pathlib.Path()\nclass Sink(Handler): ...\n",
+    "codes.py": "from enum import IntEnum\nclass Code(IntEnum): ...\n",
   });
   const sink = await members("Sink");
   expect(sink.supertypes).toEqual(["Handler", "Filterer"]);
   expect(sink.members).toContainEqual(expect.objectContaining({ name: "addFilter", from: "Filterer" }));
   expect(sink.members.filter(({ name }) => /^_[a-z]/.test(name))).toEqual([]);
+  // The standard library's typings reach Enum through a variable.
+  expect((await members("Code")).supertypes).toContain("Enum");
   expect(await names("home")).toContain("read_text");
   expect((await members("textwrap")).text).toContain("\ndedent(text: str) -> str\n");
   expect(await source("json.JSONDecoder.raw_decode")).toContain("def raw_decode(self");
@@ -185,15 +206,17 @@ test("Python's libraries", async () => {
 });
 
 testWith("gopls")("Go's libraries", async () => {
-  const { names, members, source, expectUntouched } = await reading({
+  const { names, members, source, complete, expectUntouched } = await reading({
     "go.mod": "module example.com/shop\n\ngo 1.21\n",
-    "a.go": "package shop\n",
+    "a.go": 'package shop\n\nimport _ "os"\n\ntype Till struct{}\n\nfunc (Till) Close() error { return nil }\n',
   });
   expect(await source("strings.Cut")).toContain("func Cut(s, sep string) (before, after string, found bool) {");
   expect(await source("container/list.List.PushBack")).toContain("func (l *List) PushBack(");
   // Its methods lie in several files, and some are those of an embedded type.
   expect(await names("os.File")).toEqual(expect.arrayContaining(["Read", "Stat", "ReadDir"]));
   expect((await names("strings.Builder")).filter((name) => /^[a-z]/.test(name))).toEqual([]);
+  const closers = await complete({ action: "implementation", symbol: "io.Closer" });
+  expect(closers.locations[0].file).toBe("a.go");
   expect((await members("errors")).text).toContain("\nNew(text string) error\n");
   expectUntouched();
 });
@@ -209,6 +232,7 @@ testWith("rust-analyzer")("Rust's libraries", async () => {
   const duration = await members("std::time::Duration");
   expect(duration.text).toContain("fn from_millis(millis: u64) -> Duration");
   expect(duration.members.map(({ name }) => name)).not.toContain("secs");
+  expect(await names("str")).toContain("split_once");
   expect(await names("std::fs")).toContain("read_to_string");
 });
 

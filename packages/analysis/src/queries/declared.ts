@@ -104,7 +104,7 @@ export function briefSignature(file: OutlinedFile, declaration: Declaration): st
   const { signature, whole, role } = declaration;
   const { text } = file.source;
   const rest = text.slice(signature.end, Math.min(whole.end, signature.end + SHORT_VALUE_CHARS + 1));
-  const isShort = role !== "callable" && rest.length <= SHORT_VALUE_CHARS && /^ =.*$/.test(rest);
+  const isShort = role !== "callable" && rest.length <= SHORT_VALUE_CHARS && /^ +=.*$/.test(rest);
   // The value of `self.x = x` says nothing.
   const isSetInMethod = text[declaration.at.start - 1] === ".";
   const end = isShort && !isSetInMethod ? whole.end : signature.end;

@@ -2,7 +2,7 @@ import type { CompletionItem } from "vscode-languageserver-protocol";
 import type { Call } from "#lsp-client/call.ts";
 import type { Client } from "#lsp-client/servers/client.ts";
 import type { Declaration, Import } from "../syntax/facts.ts";
-import type { Declared } from "./declared.ts";
+import type { Declared, OutlinedFile } from "./declared.ts";
 
 /** Code on both sides of a cursor. */
 export type Snippet = [before: string, after: string];
@@ -37,6 +37,8 @@ export interface Host {
 export interface ReadingRules {
   /** Where every import can be imported in turn: whether this one is there for that. */
   isMeantForOthers?(imported: Import, path: string, isFromWorkspace: boolean): boolean;
+  /** The names that a wildcard import takes from a file, where it lists them itself. */
+  wildcardNames?(file: OutlinedFile): string[] | undefined;
   /** The probes for a full name. None if it cannot be a name in this language. */
   probes?(name: string, host: Host): Probe[];
   /** The full names that a name may be short for, although the workspace imports none of them. */

@@ -73,6 +73,8 @@ export interface Declaration extends Name {
   isExported: boolean;
   /** The other names that it is exported under, `default` among them. */
   exportedAs?: string[];
+  /** Whether importers know it only by those. */
+  hidesOwnName?: boolean;
 }
 
 export type TextKind = "code" | "string" | "comment";

@@ -35,10 +35,12 @@ export function search(find: (context: Context, target: Target) => Promise<Found
   return async (context: Context): Promise<Locations> => {
     const target = await resolveTarget(context);
     const { confirmed, possible, mentions } = await find(context, target);
+    const isForeign = ({ path }: Span) => Number(isDependency(context.workspace.root, path));
     return {
       noun,
       subject: target.name,
-      locations: withLines(context, confirmed),
+      // The first page is for the workspace's own code.
+      locations: withLines(context, confirmed).sort((a, b) => isForeign(a) - isForeign(b)),
       unconfirmed: { possible: quoted(context, possible), mentions: mentions ?? [] },
     };
   };

@@ -26,7 +26,7 @@ export interface Locations {
 
 const SIGNATURE_CHARS = 500;
 const NUMBERS_IN_ROW = 100;
-const MANY_FILES = 6;
+const MANY_FILES = 4;
 
 export function locationDetail(view: View, located: Located): LocationDetail {
   const { line, range, name } = located;

@@ -2,6 +2,7 @@ import type { Member, Members } from "#analysis/queries/members/member.ts";
 import { groupBy, listSome } from "#lsp-client/collections.ts";
 import type { Place } from "#lsp-client/protocol/places.ts";
 import { BUDGET, clip, lengthOf, type Row, wrapped } from "./budget.ts";
+import { firstThatFit } from "./paths.ts";
 import { fitSignature } from "./signatures.ts";
 import { pointOf, type Rendered, type View } from "./view.ts";
 
@@ -12,16 +13,18 @@ const SUPERTYPES = 30;
 
 interface Detail {
   chars: number;
+  /** How many overloads are shown at the least, and the room that further ones must fit in with those. */
   overloads: number;
+  overloadsRoom: number;
 }
 
 /** So few members that their overloads are what was asked for. */
 const FEW_MEMBERS = 5;
-/** Among more members than this, the private ones are only named. */
-const MANY_MEMBERS = 20;
-const FULL: Detail = { chars: 600, overloads: 50 };
-const USUAL: Detail = { chars: 600, overloads: 2 };
-const BRIEF: Detail = { chars: 130, overloads: 1 };
+/** Beside more public members than this, the private ones are only named. */
+const MANY_MEMBERS = 12;
+const FULL: Detail = { chars: 600, overloads: 50, overloadsRoom: 0 };
+const USUAL: Detail = { chars: 600, overloads: 2, overloadsRoom: 160 };
+const BRIEF: Detail = { chars: 130, overloads: 1, overloadsRoom: 0 };
 
 export function renderMembers({ heading, name = "", place, supertypes, members }: Members, view: View): Rendered {
   const pointAt = ({ path, position }: Place) => pointOf(view, { path, range: { start: position, end: position } });
@@ -46,14 +49,17 @@ export function renderMembers({ heading, name = "", place, supertypes, members }
 /** Every member is named. As many as fit get their signature: the public ones first, and of those the nearest. */
 function fitted(members: Member[], room: number): { rows: Row[]; isCut: boolean } {
   const detail = members.length <= FEW_MEMBERS ? FULL : USUAL;
-  const signed = members.filter(({ isPrivate }) => !isPrivate || members.length <= MANY_MEMBERS);
+  const open = members.filter(({ isPrivate }) => !isPrivate);
+  const signed = open.length > MANY_MEMBERS ? open : members;
   const whole = rowsOf(members, new Set(signed), detail);
-  const isCut = signed.length < members.length || signed.some(({ signatures }) => signatures.length > detail.overloads);
+  const isCut =
+    signed.length < members.length ||
+    signed.some((member) => overloadsOf(member, detail).length < member.signatures.length);
   if (lengthOf(whole) <= room) return { rows: whole, isCut };
   const rank = ({ isPrivate, name }: Member) => (isPrivate ? 2 : Number(name.startsWith("__") && name !== "__init__"));
-  const byNeed = members.toSorted((a, b) => rank(a) - rank(b));
+  const byNeed = signed.toSorted((a, b) => rank(a) - rank(b));
   const withSignatures = (count: number) => rowsOf(members, new Set(byNeed.slice(0, count)), BRIEF);
-  let [low, high] = [0, members.length];
+  let [low, high] = [0, signed.length];
   while (low < high) {
     const middle = Math.ceil((low + high) / 2);
     if (lengthOf(withSignatures(middle)) <= room) low = middle;
@@ -62,27 +68,39 @@ function fitted(members: Member[], room: number): { rows: Row[]; isCut: boolean 
   return { rows: withSignatures(low), isCut: true };
 }
 
-function rowsOf(members: Member[], withSignature: Set<Member>, { chars, overloads }: Detail): Row[] {
+function overloadsOf({ name, kind, signatures }: Member, { chars, overloads, overloadsRoom }: Detail): string[] {
+  const all = signatures.map((signature) => fitSignature({ name, kind, signature }, chars));
+  return all.slice(0, Math.max(overloads, firstThatFit(all, overloadsRoom).length));
+}
+
+/** It has neither a type nor a value to show, as an enum's variant or `self.name`. */
+function isBare({ name, signatures: [first = "", second] }: Member): boolean {
+  return !second && (first === name || (first.endsWith(`.${name}`) && !first.includes(" ")));
+}
+
+/** Bare members of one kind share a line. */
+function signatureLines(members: Member[], detail: Detail): string[] {
+  const runs = [...groupBy(members, (member) => (isBare(member) ? member.kind : member)).values()];
+  return runs.flatMap((same) => {
+    const [member, other] = same as [Member, ...Member[]];
+    if (other)
+      return wrapped(
+        `${member.kind} `,
+        same.map(({ name }) => clip(name)),
+      ).map(({ text }) => text);
+    const lines = overloadsOf(member, detail);
+    const more = member.signatures.length - lines.length;
+    return more > 0 ? lines.with(-1, `${lines.at(-1)} (+${more} more)`) : lines;
+  });
+}
+
+function rowsOf(members: Member[], withSignature: Set<Member>, detail: Detail): Row[] {
   const groups = [...groupBy(members, ({ from }) => from ?? "")].sort(([a], [b]) => Number(!!a) - Number(!!b));
   return groups.flatMap(([from, same]) => {
-    // A field without a type or a value has nothing but its name to show, and many of those share a line.
-    const isBare = ({ name, signatures }: Member) =>
-      signatures.every((each) => each.endsWith(`.${name}`) && !each.includes(" "));
-    const bare = same.filter((member) => withSignature.has(member) && isBare(member));
-    const signed = same
-      .filter((member) => withSignature.has(member) && !isBare(member))
-      .flatMap(({ name, kind, signatures }) => {
-        const lines = signatures.slice(0, overloads).map((signature) => fitSignature({ name, kind, signature }, chars));
-        const more = signatures.length - lines.length;
-        return more > 0 ? lines.with(-1, `${lines.at(-1)} (+${more} more)`) : lines;
-      });
-    if (bare.length > 0)
-      signed.push(
-        ...wrapped(
-          "",
-          bare.flatMap(({ signatures }) => signatures),
-        ).map(({ text }) => text),
-      );
+    const signed = signatureLines(
+      same.filter((member) => withSignature.has(member)),
+      detail,
+    );
     const names = same.filter((member) => !withSignature.has(member)).map(({ name }) => clip(name));
     if (from && signed.length === 0) return wrapped(`From ${from}: `, names);
     const lines =

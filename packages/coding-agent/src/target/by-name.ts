@@ -80,13 +80,18 @@ function isTopLevel({ declaration: { owner, kind, isExported }, parents }: Decla
   return !owner && !isKey && parents.every(({ role }) => role === "namespace");
 }
 
-/** Whoever asks for members means a type or a top-level value, and not a field or a method of the same name. */
+/** Whoever asks for members means a type or a top-level value, and not a field, a method or an associated type of that name. */
 function holdersAmong({ workspace, call }: Context, selector: string, symbols: NamedSymbol[]): NamedSymbol[] {
   const isHolder = ([declared]: NamedSymbol) => declared.declaration.role === "type" || isTopLevel(declared);
   // A module's declarations for `import` and for `require` say the same.
   const moduleOf = ([{ file, declaration }]: NamedSymbol) =>
     `${dirname(file.path)} ${workspace.code.modulePath(file.path) ?? file.path} ${declaration.kind}`;
-  const modules = [...groupBy(preferring(symbols, isHolder), moduleOf).values()];
+  const modules = [
+    ...groupBy(
+      preferring(preferring(symbols, isHolder), ([declared]) => declared.parents.at(-1)?.role !== "block"),
+      moduleOf,
+    ).values(),
+  ];
   const holders = modules.flatMap((same) => same.filter(([{ file }]) => file.path === same.at(-1)?.[0].file.path));
   if (holders.length === 1)
     call.notes.add(

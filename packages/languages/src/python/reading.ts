@@ -1,5 +1,6 @@
 import { basename, dirname, join } from "node:path";
 import type { CompletionItem } from "vscode-languageserver-protocol";
+import type { OutlinedFile } from "#analysis/queries/declared.ts";
 import {
   cutsOf,
   identifiersIn,
@@ -8,12 +9,15 @@ import {
   type Snippet,
   type Spelling,
 } from "#analysis/queries/reading-rules.ts";
+import { regionsWithin } from "#analysis/syntax/lookup.ts";
+import { offsetsOfWord } from "#lsp-client/files/sources.ts";
 
 export const pythonReading: ReadingRules = {
   // `import a as a` is the typing specification's mark of a re-export.
   isMeantForOthers: ({ names }, path, isFromWorkspace) =>
     names.some(({ name, alias }) => name === "*" || alias?.name === name) ||
     (isFromWorkspace && basename(path).startsWith("__init__.")),
+  wildcardNames,
   probes: (name, host) => probesOf(identifiersIn(name), dirname(host.path)),
   membersSnippet({ declaration: { name }, parents }) {
     if (parents.some(({ role }) => role !== "type")) return undefined;
@@ -29,6 +33,19 @@ export const pythonReading: ReadingRules = {
   rootTypes: ["object", "Generic", "Protocol", "ABC", "TypedDict", "NamedTuple"],
   membersApart: "nowhere",
 };
+
+/** Undefined unless `__all__` is one list of plain strings. */
+function wildcardNames({ source: { text }, declarations, regions = [] }: OutlinedFile): string[] | undefined {
+  const list = declarations.find(({ name }) => name === "__all__");
+  if (!list || offsetsOfWord(text, "__all__").length > 1) return undefined;
+  const value = { start: list.signature.end, end: list.whole.end };
+  const parts = regionsWithin(regions, value);
+  const between = [...parts, { start: value.end }].map(({ start }, index) =>
+    text.slice(parts[index - 1]?.end ?? value.start, start),
+  );
+  if (/[^\s=,()[\]]/.test(between.join(""))) return undefined;
+  return parts.filter(({ kind }) => kind === "string").map(({ start, end }) => text.slice(start + 1, end - 1));
+}
 
 function withoutSelf(signature: string): string {
   return signature.replace(/^(async )?def /, "$1").replace(/\(self(: [\w@]+)?(, \/)?(, |(?=\)))/, "(");

@@ -15,6 +15,8 @@ const BLANKET_TRAITS = /\(as (Into|TryInto|Any|Borrow|BorrowMut|ToOwned|CloneToU
 const PLAIN_TRAITS =
   "Sized PointeeSized MetaSized Send Sync Unpin Copy Clone Debug Display Default Drop Hash PartialEq Eq PartialOrd Ord From TryFrom FromStr FromIterator IntoIterator AsRef AsMut Borrow BorrowMut Deref DerefMut Index IndexMut";
 
+const PRIMITIVE = /^(str|char|bool|[iu](8|16|32|64|128|size)|f32|f64)$/;
+
 const inBlock = (before: string, after: string): Snippet => [`const _: () = { ${before}`, `${after} };`];
 
 export const rustReading: ReadingRules = {
@@ -22,7 +24,9 @@ export const rustReading: ReadingRules = {
   probes(name, { path, text }) {
     const spellings = cutsOf(identifiersIn(name.replace(/^::|!$/g, ""), /::|\./)).flatMap(([front, rest]) => {
       const written = front.join("::");
-      const members = { ofModule: [inBlock(`use ${written}::`, ";")], ofValue: [inBlock(`${written}.`, ";")] };
+      // The definition of a primitive type is the empty module that holds its documentation.
+      const inside = PRIMITIVE.test(written) ? `let _ = ${written}::` : `use ${written}::`;
+      const members = { ofModule: [inBlock(inside, ";")], ofValue: [inBlock(`${written}.`, ";")] };
       const ways = [inBlock(`use ${written}`, " as _;"), inBlock(`let _ = ${written}`, ";")];
       return ways.map((code): Spelling => ({ code, rest, members }));
     });

@@ -1,3 +1,4 @@
+import { isBuiltin } from "node:module";
 import type { Node } from "oxc-parser";
 import type { CompletionItem } from "vscode-languageserver-protocol";
 import type { Declared } from "#analysis/queries/declared.ts";
@@ -20,6 +21,8 @@ export const scriptReading: ReadingRules = {
   probes(name, { path, text }) {
     const modules = moduleSplits(name);
     const imports = modules.map(({ module }, index) => `import * as sextantModule${index} from "${module}";`);
+    // Node's typings are in a program only if its options or one of its files ask for them.
+    if (modules.some(({ module }) => isBuiltin(module))) imports.push('import type {} from "node";');
     const spellings = [
       ...modules.flatMap(({ module, parts }, index) => inModule(module, `sextantModule${index}`, parts)),
       ...spelled([], identifiersIn(name)),
@@ -149,8 +152,13 @@ function typeParametersOf(declaration: string): { name: string; text: string }[]
   return parameters.map(({ name, end }) => ({ name: name.name, text: declaration.slice(name.start, end) }));
 }
 
+/** TypeScript 7 gives all of a method's overloads, each on a line that starts with its kind. */
+function signatureOfItem({ label, detail = label }: CompletionItem): string[] {
+  return detail.split(/\n(?=\(method\) |function )/).flatMap((overload) => signatureIn(overload, label) ?? []);
+}
+
 /** `(method) Axios.get<T>(url: string): T` loses all before its name. */
-function signatureOfItem({ label, detail = label }: CompletionItem): string | undefined {
+function signatureIn(detail: string, label: string): string | undefined {
   const [, isMember, text = ""] =
     /^(?:\(alias\) )?(\((?:method|property|getter|setter|accessor)\) )?(.*)$/s.exec(detail) ?? [];
   const plain = text.replace(/\n(import|export) \S+$/, "").replace(/\bsextantModule\d\./g, "");

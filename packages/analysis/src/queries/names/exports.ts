@@ -26,7 +26,11 @@ export function exportsOf(workspace: Workspace, { files }: Module, seen = new Se
           ({ role, at }) =>
             role !== "namespace" || !/["']/.test(file?.source.text.slice(at.start - 1, at.start + 1) ?? ""),
         )
-        .flatMap((declaration) => (file ? { name: declaration.name, meaning: { file, declaration, parents: [] } } : []))
+        .flatMap((declaration) => {
+          const { name, exportedAs = [], hidesOwnName } = declaration;
+          const meaning = file && { file, declaration, parents: [] };
+          return [...(hidesOwnName ? [] : [name]), ...exportedAs].map((each) => ({ name: each, meaning }));
+        })
     );
   });
   const passedOn = unseen.flatMap((path) => reexportsOf(workspace, path, seen));
@@ -36,13 +40,13 @@ export function exportsOf(workspace: Workspace, { files }: Module, seen = new Se
 /** The names that a file takes from other modules in order to offer them. */
 export function reexportsOf(workspace: Workspace, path: string, seen = new Set([path])): Export[] {
   const { code } = workspace;
-  const isMeantForOthers = workspace.languageOfFile(path)?.reading?.isMeantForOthers;
+  const rules = workspace.languageOfFile(path)?.reading;
   return (code.links(path)?.imports ?? []).flatMap((statement) => {
     if (!statement.isReexport || statement.within?.length) return [];
     const resolution = code.resolve(path, statement);
     const module = { files: Array.isArray(resolution) ? resolution : [] };
     const through = statement.specifier;
-    if (isMeantForOthers && !isMeantForOthers(statement, path, module.files.length > 0)) return [];
+    if (rules?.isMeantForOthers?.(statement, path, module.files.length > 0) === false) return [];
     if (statement.names.length === 0) return { name: statement.alias?.name ?? "*", meaning: undefined, through };
     return statement.names.flatMap(({ name, alias }): Export | Export[] => {
       if (name !== "*") {
@@ -51,8 +55,10 @@ export function reexportsOf(workspace: Workspace, path: string, seen = new Set([
       }
       if (alias) return { name: alias.name, meaning: module, through };
       if (module.files.length === 0) return { name, meaning: undefined, through };
+      const source = parsedFile(workspace, module.files[0] as string);
+      const listed = source && rules?.wildcardNames?.(source);
       return exportsOf(workspace, module, seen)
-        .filter((inner) => inner.name !== "default")
+        .filter((inner) => listed?.includes(inner.name) ?? inner.name !== "default")
         .map((inner) => ({ ...inner, through }));
     });
   });

@@ -9,6 +9,9 @@ import { isDefinition, toSymbols } from "./matching.ts";
 import { type Lineage, searchOrder } from "./member-order.ts";
 import type { Segment } from "./selector.ts";
 
+/** How many variables such as `Base = Enum` are followed to a type. */
+const MOST_ALIASES = 4;
+
 /** The declarations of one type. A base that could not be found has none. */
 export interface Ancestor {
   name: string;
@@ -110,7 +113,7 @@ export class Inheritance {
     return { type: { name: first.declaration.name, declared: type }, bases };
   }
 
-  async #typeByServer({ file }: Declared, base: Name): Promise<Declared[]> {
+  async #typeByServer({ file }: Declared, base: Name, aliasesLeft = MOST_ALIASES): Promise<Declared[]> {
     const { workspace, call } = this.#scope;
     const client = await clientFor(this.#scope, file.path, "textDocument/definition");
     const place = { path: file.path, position: file.source.document.positionAt(base.at.start) };
@@ -120,6 +123,9 @@ export class Inheritance {
       return (home && declaredAt(home, home.source.document.offsetAt(range.start))) ?? [];
     });
     const types = found.filter(canBeBase);
+    const [alias] = types.length === 0 && aliasesLeft > 0 ? found : [];
+    const aliased = alias?.declaration.bases?.[0];
+    if (alias && aliased) return this.#typeByServer(alias, aliased, aliasesLeft - 1);
     // An interface may be declared in parts. Otherwise two are a library's stub and its source.
     if (types.every(({ declaration }) => declaration.kind === "interface")) return types;
     return toSymbols(workspace, types)[0] ?? [];

@@ -159,6 +159,8 @@ class Scope {
 }
 
 function exportAs(declaration: Declaration, exported: string): void {
+  if (exported === declaration.name) delete declaration.hidesOwnName;
+  else if (!declaration.isExported) declaration.hidesOwnName = true;
   declaration.isExported = true;
   if (exported === declaration.name || declaration.exportedAs?.includes(exported)) return;
   declaration.exportedAs = [...(declaration.exportedAs ?? []), exported];
