@@ -42,7 +42,7 @@ export function renderMap({ folder, files, keyFiles }: CodeMap, view: View): Ren
   const entries = entriesOf(home ? { ...view, cwd: home } : view, keyFiles, room * (1 - FOLDERS_SHARE));
   const title = `Most used first (by how many files)${home ? `, in ${shown(view, home)}/` : ""}:`;
   const listed = new Set(keyFiles.slice(0, entries.length).map(({ path }) => path));
-  const foldersRoom = entries.length > 0 ? Math.round(room * FOLDERS_SHARE) : room;
+  const foldersRoom = Math.round(Math.max(room * FOLDERS_SHARE, room - entries.join("\n").length));
   const lines = [
     ...folderLines(view, folder, files, { room: foldersRoom, listed }),
     ...(entries.length > 0 ? [title, ...entries] : []),

@@ -131,5 +131,5 @@ export function defaultExport(reader: Reader, unnamed: Name, value: Node, writte
   const declaration =
     namedDeclaration(reader, value, written, unnamed) ??
     reader.declare(unnamed, "export", written, valueContent(reader, value, unnamed));
-  return declaration.name === "default" ? declaration : { ...declaration, exportedAs: ["default"] };
+  return declaration.name === "default" ? declaration : { ...declaration, exportedAs: ["default"], hidesOwnName: true };
 }
