@@ -366,7 +366,8 @@ testWith("pytest")("a file's name in the output that a test expects is a possibl
   const p = await refactoring("Python", {
     "shop/__init__.py": "",
     "shop/box.py": "class Box: ...\n",
-    "test_shop.py": `"""All of shop.box is tested in test_shop.py and nowhere else."""
+    "pyproject.toml": '[tool.pytest.ini_options]\npythonpath = ["."]\n',
+    "tests/test_shop.py": `"""All of shop.box is tested in test_shop.py and nowhere else."""
 import re, traceback
 from shop.box import Box
 
@@ -379,8 +380,8 @@ def test_names():
 `,
   });
   for (const [from, to, lines] of [
-    ["shop/box.py", "shop/crate.py", ["test_shop.py:8"]],
-    ["test_shop.py", "test_store.py", ["test_shop.py:9", "test_shop.py:10"]],
+    ["shop/box.py", "shop/crate.py", ["tests/test_shop.py:8"]],
+    ["tests/test_shop.py", "tests/test_store.py", ["tests/test_shop.py:9", "tests/test_shop.py:10"]],
   ]) {
     expect(places((await p.refuses(p.move(from, to))).possible)).toEqual(lines);
     await p.applies(p.move(from, to, { also: "uses" }), () => run(p, "pytest", "-p", "no:cacheprovider"));

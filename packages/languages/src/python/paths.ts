@@ -5,6 +5,7 @@ import type { Relocation } from "#analysis/changes/paths/relocation.ts";
 import type { Outcome, PathFile, PathRules, Renamed, WrittenPath } from "#analysis/changes/paths/rules.ts";
 import { firstNameOf } from "#analysis/changes/paths/spellings.ts";
 import type { CodeIndex } from "#analysis/index/code-index.ts";
+import { matchesAny } from "#analysis/kin/conventions.ts";
 import { holds } from "#analysis/queries/declared.ts";
 import type { Extent, Import } from "#analysis/syntax/facts.ts";
 import { partsBelow } from "#analysis/syntax/module-paths.ts";
@@ -12,7 +13,8 @@ import { extentOf, type ParsedFile } from "#analysis/syntax/nodes.ts";
 import { parseFile } from "#analysis/syntax/query-syntax.ts";
 import { isInside } from "#lsp-client/files/paths.ts";
 import { offsetsOfWord } from "#lsp-client/files/sources.ts";
-import { DOTTED, Importer, staysModule, stubMoves } from "./move.ts";
+import { TEST_FILES } from "./kin-fixtures.ts";
+import { DOTTED, Importer, rootOf, staysModule, stubMoves } from "./move.ts";
 import { anchoredPaths, literalIn } from "./paths-anchors.ts";
 import { lostConvention } from "./paths-conventions.ts";
 import { Scopes } from "./scopes.ts";
@@ -62,7 +64,12 @@ function mayHavePaths({ path, newPath, text, code, move }: PathFile): boolean {
 
 function dottedNames(move: Relocation, code: CodeIndex): Renamed[] {
   const from = code.modulePath(move.isFolder ? join(move.from, "__init__.py") : move.from)?.join(".");
-  return from && staysModule(move.from, move.to) ? [{ from, to: new Importer(move, move.from).newName(from) }] : [];
+  if (!from || !staysModule(move.from, move.to)) return [];
+  const names = [{ from, to: new Importer(move, move.from).newName(from) }];
+  // pytest names a test's module from the nearest folder that is no package.
+  const underPytest = (path: string) => partsBelow(rootOf(path), path.replace(/\.py$/, "")).join(".");
+  const hasOtherName = matchesAny(TEST_FILES, basename(move.from)) && underPytest(move.from) !== from;
+  return hasOtherName ? [...names, { from: underPytest(move.from), to: underPytest(move.to) }] : names;
 }
 
 /** Whether a module or package has something of this name. One that imports `*` may have anything. */
