@@ -237,7 +237,7 @@ testWith("rust-analyzer")("Rust's libraries", async () => {
 });
 
 testWith("jdtls")("Java's libraries, which have no files", async () => {
-  const { names, source, complete, expectUntouched } = await reading({
+  const { names, source, complete, expectUntouched, read, write } = await reading({
     "src/Cart.java": "public class Cart { int count(java.util.List<String> items) { return items.size(); } }\n",
   });
   const [found] = (await complete({ action: "definition", file: "src/Cart.java", line: 1, symbol: "size" })).locations;
@@ -248,6 +248,13 @@ testWith("jdtls")("Java's libraries, which have no files", async () => {
   const { locations } = await complete({ action: "references", symbol: "java.util.List.size" });
   expect(locations.map(({ file }) => file)).toEqual(["src/Cart.java"]);
   expectUntouched();
+
+  // jdtls finds the class of a diamond that is not imported, and reads a saved file again in its own time.
+  const before = read("src/Cart.java");
+  await complete({ action: "insert", symbol: "Cart", query: "inside", text: "Object all = new ArrayList<>();" });
+  expect(read("src/Cart.java")).toStartWith("import java.util.ArrayList;");
+  write("src/Cart.java", before);
+  expect((await complete({ action: "references", symbol: "Cart.count" })).locations).toMatchObject([{ line: 1 }]);
 });
 
 testWith("deno")("Deno's own declarations, which have no files", async () => {

@@ -42,6 +42,7 @@ export const later = (cart: any) => cart.shut();
   "main.cjs": 'require("./start.cjs")();\n',
   "venv/pyvenv.cfg": "",
   "till.cjs": "module.exports = class Till {\n  constructor() {}\n};\n",
+  "level.ts": "export enum Level { Low, Mid, High, Top = 9, Beyond }\n",
   "notes.md": "Call taxed first.\n",
 };
 
@@ -71,6 +72,7 @@ test("TypeScript: edits report what they break, and a deletion takes its exports
   expect(deleted.leftovers).toMatchObject([{ file: "notes.md" }]);
   await p.refuses(remove("total"), "app.ts:3");
   await p.refuses(remove("start"), "main.cjs:1");
+  expect((await p.applies(remove("Level.Mid"))).text).toContain("implicit numbers of High.");
   await p.refuses(remove("Till.constructor"), "every instance");
   await p.refuses(remove("RATE"), "cart.ts:12");
   await p.applies(remove("money.ts:RATE, cart.ts:taxed, Cart.old"), async () => expect(await p.errors()).toEqual([]));
@@ -139,6 +141,14 @@ testIn("Go")("Go: a type goes with its methods, and a statement outside a functi
   await p.applies(remove("T.Name"), () => expect(p.read("t.go")).toBe(struct("ID int // key")));
   p.write("t.go", struct("ID int", "Name string"));
   await p.applies(replace("T.ID", "Key int"), () => expect(p.read("t.go")).toBe(struct("Key int", "Name string")));
+});
+
+testIn("C")("C: a macro is replaced in a header that parses only once it is preprocessed", async () => {
+  const header = "#ifdef A\nint f(int a) {\n#else\nint f(void) {\n#endif\n  return 1 ONE;\n}\n#define LIMIT 1\n";
+  const p = await refactoring("C", { "a.h": `#define ONE + 1\n${header}`, "a.c": '#include "a.h"\n' });
+  await p.applies(replace("LIMIT", "#define LIMIT 2", { file: "a.h" }), () =>
+    expect(p.read("a.h")).toEndWith(header.replace("LIMIT 1", "LIMIT 2")),
+  );
 });
 
 testWith("lua-language-server")("a language without a parser is edited by its server's ranges", async () => {

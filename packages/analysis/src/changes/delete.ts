@@ -131,6 +131,18 @@ export async function planDeletion(scope: Scope, symbols: Declared[][], taking: 
   };
 }
 
+/** The members of an enum that count on from one of these, as they have no value of their own. */
+export function renumberedBy(deleted: Declared[]): string[] {
+  const gone = new Set(deleted.map(({ declaration }) => declaration));
+  const names = deleted.flatMap(({ parents, declaration }) => {
+    const { kind, members = [] } = parents.at(-1) ?? {};
+    const later = kind === "enum" ? members.slice(members.indexOf(declaration) + 1) : [];
+    const firstWithValue = later.findIndex(({ at, whole }) => at.end < whole.end);
+    return later.slice(0, firstWithValue < 0 ? undefined : firstWithValue).filter((each) => !gone.has(each));
+  });
+  return [...new Set(names)].map(({ name }) => name);
+}
+
 /** What runs without being named. A default may take its place, so that no checker misses it. */
 function implicitCalls({ code }: Workspace, declared: Declared[]): Possible[] {
   const callerOf = ({ file, parents, declaration: { kind, name, at, signature } }: Declared) => {

@@ -7,10 +7,10 @@ import { type Place, startOf } from "#lsp-client/protocol/places.ts";
 import { LINE_END } from "../editing/lines.ts";
 import { doubtAbout, widened } from "../editing/ranges.ts";
 import { Revision } from "../editing/revision.ts";
-import { type Declared, declaredIn, holds, keyOf, placeOf } from "../queries/declared.ts";
+import { type Declared, declaredAt, declaredIn, holds, keyOf, placeOf } from "../queries/declared.ts";
 import { toSymbols } from "../queries/names/matching.ts";
 import { related, type Target } from "../queries/navigation.ts";
-import { outlinedFile } from "../queries/outline.ts";
+import { outlinedFile, parsedFile } from "../queries/outline.ts";
 import type { Declaration } from "../syntax/facts.ts";
 import { allDeclarations } from "../syntax/lookup.ts";
 import type { Scope, Workspace } from "../workspace.ts";
@@ -39,9 +39,12 @@ export async function declaredFor(scope: Scope, target: Target): Promise<Declare
 /** The declaration whose name is at a place, or that starts there, and then its overloads. */
 async function declaredThere(scope: Scope, { path, position }: Place): Promise<Declared[]> {
   const { workspace } = scope;
-  const file = await outlinedFile(scope, path);
-  if (!file) return [];
-  const offset = file.source.document.offsetAt(position);
+  const outlined = await outlinedFile(scope, path);
+  if (!outlined) return [];
+  const offset = outlined.source.document.offsetAt(position);
+  // The server's outline stands in for a file with syntax errors, and may lack what the parser found, such as a macro.
+  const candidates = [outlined, parsedFile(workspace, path) ?? outlined];
+  const file = candidates.find((each) => declaredAt(each, offset)) ?? outlined;
   const declared =
     declaredIn(file, ({ at }) => holds(at, offset)).at(-1) ??
     declaredIn(file, ({ whole, signature }) => whole.start === offset || signature.start === offset)[0];

@@ -1,4 +1,4 @@
-import { planDeletion } from "#analysis/changes/delete.ts";
+import { planDeletion, renumberedBy } from "#analysis/changes/delete.ts";
 import { titleOf } from "#analysis/changes/editable.ts";
 import { checkStrictly } from "#analysis/changes/strict-check.ts";
 import { FORCE, refusal } from "#analysis/changes/verdict.ts";
@@ -54,6 +54,8 @@ async function prepare(context: Context): Promise<Prepared> {
     call.notes.add(`It is not applied while possible uses remain. ${LEAVE_THEM}`);
   }
 
+  const renumbered = renumberedBy(symbols.flat());
+  if (renumbered.length > 0) call.effects.add(`This changes the implicit numbers of ${listSome(renumbered)}.`);
   const plan = planOf(workspace.root, files);
   const broken = files.find((file) => !file.layout.isParserUnsure && !file.parsesAsWellAs(file.reverted()));
   if (broken && !intent.isForced)
