@@ -126,9 +126,11 @@ require("./boxes");
         "more.js": 'const minus = require("./whole");\nconsole.log(minus(«3, 1→1, 3»));\n',
         "boxes.js": `const Box = require("./box");
 const use = (thing) => thing.grow(2, 3);
-function Shelf() { this.box = new Box(«0, 1→1, 0»); }
+function Shelf() { this.box = new Box(«0, 1→1, 0»); this.tag = new Tag(); }
+class Tag { print(a, b) { return a - b; } }
+Shelf.prototype.name = function () { return this.tag.print(1, 2); };
 Shelf.prototype.show = function () { return this.box.label(1, 2); };
-console.log(new Shelf().show());
+console.log(new Shelf().show(), new Shelf().name());
 console.log(use(new Box(«1, "m"→"m", 1»)));
 `,
       },
@@ -139,6 +141,7 @@ console.log(use(new Box(«1, "m"→"m", 1»)));
     await p.follows(p.signature("box.js", "Box", "(unit, size)"), "box.js", "boxes.js");
     await p.refuses(p.signature("join.js", "count", "(b, a)"), /join.js:2.*by position/);
     await p.gives(p.signature("box.js", "label", "(b, a)"), { "boxes.js": ["this.box.label(2, 1)"] });
+    await p.gives(p.signature("boxes.js", "print", "(b, a)"), { "boxes.js": ["this.tag.print(2, 1)"] });
     const grow = p.signature("box.js", "grow", "(times, by)");
     await p.refuses(grow, "boxes.js:2");
     await p.gives({ ...grow, also: "uses" }, { "boxes.js": ["thing.grow(3, 2)"] });

@@ -57,6 +57,9 @@ export function scriptUses(search: UseSearch): UseRules {
       const exported = commonJs.flatMap((place) => declaredBy(search, wordAt(place, search.name)) ?? []);
       typings.push(...exported.flatMap((each) => typingTwins(search, each)));
       isCommonJs = commonJs.length > 0;
+      // The server gives a class's kin. This call only prepares `judge`, for instances that a constructor function holds.
+      const isInScriptClass = declared?.parents.at(-1)?.kind === "class" && dialectOf(declared.file.path) === "jsx";
+      if (declared && isInScriptClass) prototypes.kinOf(declared);
       return [
         ...((await filled?.()) ?? []),
         ...autoImports,
