@@ -106,6 +106,6 @@ function entryOf(view: View, file: KeyFile, { signatures, names }: Depth): strin
   const rest = [...named, ...(unnamed > 0 ? [`+${unnamed}`] : [])].join(", ");
   const heading = [`${shown(view, path)} (${users})`, remarks.join("; ")].filter(Boolean).join(" ");
   const signed = declarations.slice(0, signatures).map((each) => `\n ${fitSignature(each, SIGNATURE_CHARS)}`);
-  if (signed.length === 0) return rest ? `${heading}: ${rest}` : heading;
+  if (signed.length === 0) return declarations[0] ? `${heading}: ${declarations[0].kind} ${rest}` : heading;
   return heading + signed.join("") + (named.length > 0 ? `\n ${rest}` : "");
 }
