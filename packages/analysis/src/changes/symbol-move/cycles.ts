@@ -14,6 +14,7 @@ export class Cycles {
   readonly #paths: Set<string>;
   readonly #entries: string[];
   readonly #earlier: Loader;
+  readonly #earlierFailures = new Map<string, Set<string>>();
 
   constructor(move: ModuleMove) {
     const { files, rules } = move;
@@ -31,7 +32,7 @@ export class Cycles {
   firstFailure(): Failure | undefined {
     const move = this.#move;
     const isKnown = ({ entry, name }: Failure) =>
-      this.#earlier.failuresFrom(this.#isNew(entry) ? move.source : entry).some((each) => each.name === name);
+      this.#failedEarlier(this.#isNew(entry) ? move.source : entry).has(name);
     const loader = new Loader(move, this.#paths, (path) =>
       path === move.destination ? move.files.get(path).text : textOf(move, path),
     );
@@ -54,6 +55,14 @@ export class Cycles {
     const treated = (cure ?? []).flatMap((each) => this.#treat(each).map((name) => ({ name, remedy: each.remedy })));
     for (const [remedy, own] of groupBy(treated, ({ remedy }) => remedy))
       effects.add(`To avoid an import cycle, ${REMEDIES[remedy]}: ${listSome(own.map(({ name }) => name))}.`);
+  }
+
+  /** The names that already failed before the move, if a program started with `entry`. */
+  #failedEarlier(entry: string): Set<string> {
+    const names =
+      this.#earlierFailures.get(entry) ?? new Set(this.#earlier.failuresFrom(entry).map(({ name }) => name));
+    this.#earlierFailures.set(entry, names);
+    return names;
   }
 
   /** Imports that the move did not write are touched only if nothing else helps. */

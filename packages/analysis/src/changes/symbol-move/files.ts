@@ -18,6 +18,8 @@ export class Files {
   added = new Map<string, Binding[]>();
   #revisions = new Map<string, Revision>();
   readonly #topLevels = new Map<string, { text: string; facts: TopLevel }>();
+  /** The search for cycles follows each import again for every module that a program may start with. */
+  readonly #loaded = new Map<string, string[]>();
 
   /** `destination` need not exist. */
   constructor(workspace: Workspace, destination: string) {
@@ -96,8 +98,15 @@ export class Files {
 
   /** The files that run for an import. With `imported`, also a submodule of that name. */
   loadedBy(rules: ModuleRules, path: string, specifier: string | undefined, imported?: string): string[] {
-    const targets = specifier === undefined ? [] : this.imports.targetsOf(path, { local: "", specifier, imported });
-    return targets.map((each) => rules.runsAs?.(each, (other) => !!statIfExists(other)) ?? each);
+    if (specifier === undefined) return [];
+    const key = `${path}\0${specifier}\0${imported}`;
+    const loaded =
+      this.#loaded.get(key) ??
+      this.imports
+        .targetsOf(path, { local: "", specifier, imported })
+        .map((each) => rules.runsAs?.(each, (other) => !!statIfExists(other)) ?? each);
+    this.#loaded.set(key, loaded);
+    return loaded;
   }
 
   /** `at` counts in the disk's text. */
