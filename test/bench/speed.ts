@@ -37,11 +37,12 @@ async function sampleOnce(trial, row, sample, truth) {
   if (!answer.success) return { fault: "failed", reason: answer.text };
   const isPartial = answer.text?.startsWith("Partial:") || answer.details?.certainty === "partial";
   // Cargo cannot check a crate's tests while the crate is broken. Sextant says so, and must still match cargo.
-  const mayBePartial = trial.broken && trial.copy.language === "rust";
+  // The new actions are timed against nothing, so theirs are only marked.
+  const mayBePartial = row.isNew || (trial.broken && trial.copy.language === "rust");
   if (isPartial && !mayBePartial) return { fault: "partial", reason: answer.text };
   const isTruth = trial.name === "floor" && !scope;
   const reason = !isTruth && (await row.judge(answer, trial, { ...params, scope }, truth));
-  return reason ? { fault: "wrong", reason } : answer;
+  return reason ? { fault: "wrong", reason } : { ...answer, isMarked: row.isNew && isPartial };
 }
 
 /** Untimed calls, unless an earlier row has done the same work. */
@@ -106,7 +107,8 @@ async function runContender({ name, start, dist }, copy, rows, cells) {
   }
 }
 
-const timeOf = (cell) => cell && (cell.fault ?? `${figure(cell.ms)}${cell.isReused ? " †" : ""}`);
+const timeOf = (cell) =>
+  cell && (cell.fault ?? `${figure(cell.ms)}${cell.isReused ? " †" : cell.isMarked ? " ‡" : ""}`);
 
 function againstPeer(row, language, times) {
   if (!times.library || !times.peer) return "";
@@ -194,6 +196,7 @@ await build();
 const emptyNodeMs = await emptyNode();
 console.log(`# Speed\n\nMedians in ms. ${await machine()}, ${PEER} ${PEER_VERSION}.`);
 console.log("† The time of the row above: here the peer runs the whole checker anew, whatever has changed.");
+console.log("‡ The answer was partial.");
 console.log(
   `An empty Node process takes ${figure(emptyNodeMs)} ms; the CLI and the hook may add twice that to the floor.\n`,
 );
