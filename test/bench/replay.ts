@@ -36,6 +36,9 @@ const HISTORIES = {
   django: fromPypi("django", "5.2.1 5.2.2 5.2.3 5.2.4 5.2.5 5.2.6 5.2.7 5.2.8 5.2.20"),
 };
 
+/** One release of rxjs changes the comments of over a hundred files. The rest come with their next edit. */
+const MOST_COMMENT_EDITS = 25;
+
 const PYTHON_FORMS = `
 import ast, sys
 tree = ast.parse(sys.stdin.read())
@@ -78,14 +81,19 @@ async function historyOf(name, count) {
   const { language } = PROJECTS[name];
   const first = textsIn(await fetch(releases[0]), EXTENSIONS[language]);
   const steps = [];
+  const held = new Map(first);
   let last = first;
   for (const release of releases.slice(1)) {
     const next = textsIn(await fetch(release), EXTENSIONS[language]);
     const order = (file) => (last.has(file) ? (next.has(file) ? 1 : 2) : 0);
     for (const file of [...new Set([...last.keys(), ...next.keys()])].sort((a, b) => order(a) - order(b))) {
-      const [before, after] = [last.get(file), next.get(file)];
-      if (before === after || steps.filter(({ kind }) => kind && kind !== "comments").length === count) continue;
-      steps.push({ file: join(folder, file), before, after, kind: before && after && kindOf(language, before, after) });
+      const [before, after] = [held.get(file), next.get(file)];
+      const ofComments = steps.filter(({ kind }) => kind === "comments").length;
+      if (last.get(file) === after || steps.filter(({ kind }) => kind).length - ofComments === count) continue;
+      const kind = before && after && kindOf(language, before, after);
+      if (kind === "comments" && ofComments === MOST_COMMENT_EDITS) continue;
+      held.set(file, after);
+      steps.push({ file: join(folder, file), before, after, kind });
     }
     last = next;
   }
