@@ -11,9 +11,9 @@ import {
 /** The traits that every type has, or nearly. */
 const BLANKET_TRAITS = /\(as (Into|TryInto|Any|Borrow|BorrowMut|ToOwned|CloneToUninit)\)/;
 
-/** The standard traits that give a type next to nothing beyond what its own `impl` says. */
+/** The common traits that give a type next to nothing beyond what its own `impl` says. */
 const PLAIN_TRAITS =
-  "Sized PointeeSized MetaSized Send Sync Unpin Copy Clone Debug Display Default Drop Hash PartialEq Eq PartialOrd Ord From TryFrom FromStr FromIterator IntoIterator AsRef AsMut Borrow BorrowMut Deref DerefMut Index IndexMut";
+  "Sized PointeeSized MetaSized Send Sync Unpin Copy Clone Debug Display Default Drop Hash PartialEq Eq PartialOrd Ord From TryFrom FromStr FromIterator IntoIterator AsRef AsMut Borrow BorrowMut Deref DerefMut Index IndexMut Serialize Deserialize";
 
 const PRIMITIVE = /^(str|char|bool|[iu](8|16|32|64|128|size)|f32|f64)$/;
 
