@@ -1,10 +1,13 @@
 // Compares `diagnostics` with `since` against the project's own checker at both revisions, in projects that have old errors.
 // `bun test/bench/since.ts [--count 10] [--seed 1] [--dist DIR] [project...]`
 import { renameSync } from "node:fs";
+import { join, relative } from "node:path";
+import { GOCACHE } from "./checkers.ts";
 import { functionsIn, insert } from "./impact/functions.ts";
 import { forEachProject } from "./impact/options.ts";
 import { verdictOn } from "./impact/verdicts.ts";
 import { restore, writeJson } from "./projects.ts";
+import { run } from "./run.ts";
 
 const OLD_ERRORS = 8;
 const WRONG = {
@@ -35,8 +38,19 @@ const CHANGES = {
   },
 };
 
-const errorsOf = async (copy) =>
-  (await verdictOn(copy, "errors", copy.check)).filter(({ severity }) => severity === "error");
+async function goErrors({ root }) {
+  const options = { cwd: root, env: { ...process.env, GOCACHE } };
+  const { stdout } = await run("go", ["run", join(import.meta.dirname, "impact/go-types/main.go")], options);
+  // A package is checked with and without its tests.
+  return [...new Set(stdout.split("\n").filter(Boolean))]
+    .map((line) => JSON.parse(line))
+    .map(({ path, line, message }) => ({ file: relative(root, path), line, message }));
+}
+
+async function errorsOf(copy) {
+  if (copy.language === "go") return verdictOn(copy, "type errors", () => goErrors(copy));
+  return (await verdictOn(copy, "errors", copy.check)).filter(({ severity }) => severity === "error");
+}
 
 /** How many errors each file has gained. An error is old if its file had one with the same message. */
 function gained(before, after, moves) {
@@ -86,6 +100,7 @@ async function measure({ name, copy, tool, random, count }) {
     console.error(
       `${name} ${title} at ${chosen.file}:${chosen.line}: ${agrees ? "agrees" : `DIFFERS from ${tally(expected)}\n${tally(given)}\n${text.slice(0, 900)}`}`,
     );
+    for (const gap of details.gaps ?? []) console.error(`    ${gap}`);
     restore(copy);
   }
   return row;
