@@ -52,5 +52,5 @@ console.log(
 console.log(
   `It selects ${share("selected", "suite")} of the suite, and says of ${share("calling", "suite")} that it calls the function or may.`,
 );
-console.log(`That part holds ${share("failingAndCalling", "failing")} of the failing files.`);
+console.log(`That part holds ${total("failingAndCalling")} of the failing files.`);
 process.exitCode = total("missed") > 0 ? 1 : 0;
