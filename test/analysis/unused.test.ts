@@ -177,11 +177,19 @@ test("a class of tests is not dead, also where its runner is not known", async (
   expect(await p.call({ action: "unused" })).toMatchObject({ certainty: "complete", symbols: [], checkedFiles: 4 });
 });
 
-test("an untyped member does not keep alive a function of its name that is not exported", async () => {
+test("an untyped member does not keep alive a function of its name that no object can hold", async () => {
   const p = await project({
     "package.json": JSON.stringify({ name: "shop", main: "index.js" }),
-    "index.js": lines('const { steps } = require("./cart");', "module.exports = (rule) => rule.validate(steps.pay());"),
+    "index.js": lines(
+      'const { steps } = require("./cart");',
+      'const { apply } = require("./rules");',
+      "function open(rule) { return rule.validate(apply(rule), steps.pay()); }",
+      "module.exports = open;",
+    ),
     "cart.js": lines("function validate() {}", "function pay() {}", "module.exports = { steps: { pay } };"),
+    "rules.js": lines("exports.apply = (rule) => rule.check();"),
+    "node.js": lines("function check() {}", "module.exports.check = check;", "module.exports.ROOT = 1;"),
+    "tools/try.js": lines('const { ROOT } = require("../node");', 'const shop = require("..");', "shop(ROOT);"),
   });
-  expect(selectors((await p.call({ action: "unused" })).symbols)).toEqual(["cart.js:validate"]);
+  expect(selectors((await p.call({ action: "unused" })).symbols)).toEqual(["cart.js:validate", "node.js:check"]);
 });

@@ -97,10 +97,11 @@ export class Viewer {
   }
 
   /** Follows this file's imports of a module that offers altered names. */
-  takeFrom(module: Viewer): void {
+  takeFrom(module: Viewer, known?: Import[]): void {
     const last = this.#followed.get(module);
     if (last?.progress === module.progress) return;
-    const imports = last?.imports ?? this.#code.imports.of(this.path).leadingTo(module.path, this.path, this.#all());
+    const imports =
+      known ?? last?.imports ?? this.#code.imports.of(this.path).leadingTo(module.path, this.path, this.#all());
     this.#followed.set(module, { imports, progress: module.progress });
     // The graph knows of a tie that no import shows.
     if (imports.length === 0) this.#isAllAltered = true;
@@ -109,10 +110,13 @@ export class Viewer {
   }
 
   /** Whether it names a module that it imports without choosing a member, as by passing it to a function. */
-  usesAsWhole(module: Viewer): boolean {
+  usesAsWhole(module: Viewer, mayLeadThere: (imported: Import) => boolean = () => true): boolean {
     if (module.path === this.path) return false;
-    const imports = this.#code.imports.of(this.path).leadingTo(module.path, this.path, this.#all());
-    if (imports.length > 0) this.takeFrom(module);
+    const imports = this.#code.imports
+      .of(this.path)
+      .leadingTo(module.path, this.path, this.#all())
+      .filter(mayLeadThere);
+    if (imports.length > 0) this.takeFrom(module, imports);
     const mentions = [...this.#own.modules.keys()].flatMap((name) => this.#mentionsOf(name));
     const isCode = (offset: number) => this.#code.classify(this.path, offset, this.#text) === "code";
     return mentions.some(({ offset, member }) => !member && !this.#isInImport(offset) && isCode(offset));

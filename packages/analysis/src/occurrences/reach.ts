@@ -1,6 +1,6 @@
-import { basename, extname } from "node:path";
+import { basename, dirname, extname, join } from "node:path";
 import { CachedByKey } from "#lsp-client/cached.ts";
-import { isDependency } from "#lsp-client/files/paths.ts";
+import { isBuildOutput, isDependency } from "#lsp-client/files/paths.ts";
 import { offsetsOfWord } from "#lsp-client/files/sources.ts";
 import type { Span } from "#lsp-client/protocol/places.ts";
 import { Viewer } from "../index/viewer.ts";
@@ -124,7 +124,27 @@ export class Reach {
     const module = Viewer.onDisk(this.#workspace, path, [name]);
     return code.imports
       .dependents([path], 1)
-      .some((importer) => Viewer.onDisk(this.#workspace, importer).usesAsWhole(module));
+      .some((importer) =>
+        Viewer.onDisk(this.#workspace, importer).usesAsWhole(
+          module,
+          (imported) => !this.#leadsElsewhere(importer, imported, path),
+        ),
+      );
+  }
+
+  /** The graph ties a package's importers to all its files, although its entry may be another source that re-exports nothing. */
+  #leadsElsewhere(importer: string, imported: Import, path: string): boolean {
+    const { code, disk, root } = this.#workspace;
+    const resolution = code.passesOnImports(importer) ? undefined : code.resolve(importer, imported);
+    const [entry] = Array.isArray(resolution) ? resolution : [];
+    if (!entry || entry === path || disk.isIgnored(entry) || isBuildOutput(root, entry)) return false;
+    // Typings stand for the source beside them.
+    const stemOf = (file: string) => join(dirname(file), basename(file).split(".")[0] ?? "");
+    const twins = disk.filesUnder(dirname(entry)).filter((file) => stemOf(file) === stemOf(entry));
+    const isSource = (file: string) =>
+      code.outline(file)?.declarations.some(({ role, body }) => role === "callable" && body);
+    const mayOffer = (file: string) => file === path || code.links(file)?.imports.some(({ isReexport }) => isReexport);
+    return twins.some(isSource) && !twins.some(mayOffer);
   }
 
   #dependents(): Set<string> {
