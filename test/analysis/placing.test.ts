@@ -70,6 +70,7 @@ const CASES = {
       "function f() {\r\n  a(`x\ny\r\nz`);\r\n}\r\n",
     ],
     ["function f() {}\n", replace("f", "function f() {\r\n  a(`x\r\ny`);\r\n}"), "function f() {\n  a(`x\r\ny`);\n}\n"],
+    ["const f = `a\r\nb`;\r\n", replace("f", "const f = `a\nc`;"), "const f = `a\r\nc`;\r\n"],
     ["const f = `\r\nx\r\ny`;\r\n", replace("f", "const f = `\nx\nz`;"), "const f = `\r\nx\r\nz`;\r\n"],
     [
       "\uFEFFfunction f() {\r\n  a();\r\n}\r\n",

@@ -86,18 +86,20 @@ export function indented(lines: Line[], margin: Margin): string[] {
 }
 
 /**
- * For each line, whether it continues a string literal that `old` does not have. A literal that repeats an old one, or
- * any line of one that holds a word, is that literal again, and must not change its line ends.
+ * For each line, whether it continues a string literal that `old` does not have. A literal that repeats an old one,
+ * opens on the same line or shares a line with a word, is that literal edited, and must not change its line ends.
  */
 export function inNewLiterals(lines: Line[], old: Line[]): boolean[] {
-  const marksOf = (run: Line[]) => {
+  const marksOf = (run: Line[], index: number, runs: Line[][]) => {
+    if (run[0]?.kind !== "literal") return [];
     const texts = run.map(({ text }) => text);
-    return [texts.join("\n"), ...texts.filter((text) => /[\p{L}\d]/u.test(text))];
+    const opening = runs[index - 1]?.at(-1)?.text ?? "";
+    return [texts.join("\n"), ...[opening, ...texts].filter((text) => /[\p{L}\d]/u.test(text))];
   };
-  const isLiteral = ([first]: Line[]) => first?.kind === "literal";
-  const known = new Set(runsOf(old).filter(isLiteral).flatMap(marksOf));
-  return runsOf(lines).flatMap((run) => {
-    const isNew = isLiteral(run) && !marksOf(run).some((mark) => known.has(mark));
+  const known = new Set(runsOf(old).flatMap(marksOf));
+  return runsOf(lines).flatMap((run, index, runs) => {
+    const marks = marksOf(run, index, runs);
+    const isNew = marks.length > 0 && !marks.some((mark) => known.has(mark));
     return run.map(() => isNew);
   });
 }
