@@ -348,6 +348,12 @@ testIn("Python")("Python: a move minds the order of loading, and names that exis
   p.write("quiet.py", 'import warnings\n\nwarnings.filterwarnings("ignore", module="zoo.animals")\n');
   await p.refuses(move("width"), /quiet.py:3.*names the old module/);
   p.write("quiet.py", "");
+  p.write(
+    "zoo/signs.py",
+    'NAMES = ["shown"]\nshown = 1\n\n\nclass Lone:\n    def __reduce__(self):\n        return "lone"\n',
+  );
+  await p.gives(p.move("zoo/signs.py", "shown", "zoo/c.py"), { "zoo/signs.py": ["from .c import shown"] });
+  await p.refuses(p.move("zoo/signs.py", "Lone", "zoo/c.py"), /signs.py:7.*__reduce__/);
   // Now a program may load cats.py first.
   p.write("zoo/__init__.py", "");
   await p.refuses(move("Cat"), "import cycle");

@@ -117,9 +117,12 @@ export function readTopLevel(text: string, path: string, grammars: Grammars): To
       ),
       paths: uses.map(pathOf),
       shorthands: new Set(),
-      placeBound: Object.entries(PLACE_BOUND).flatMap(([name, to]) =>
-        scopes.usesOf(name).map(({ parts: [use] }) => ({ ...use, to })),
-      ),
+      placeBound: [
+        ...Object.entries(PLACE_BOUND).flatMap(([name, to]) =>
+          scopes.usesOf(name).map(({ parts: [use] }) => ({ ...use, to })),
+        ),
+        ...bodies.flatMap(pickledNamesIn),
+      ],
       registered: statements
         .filter(isRegistered)
         .flatMap((each) => field(field(each, "definition"), "name")?.text ?? []),
@@ -143,6 +146,15 @@ function patchesIn(calls: Node[], text: string) {
       return target && content ? [[target.endIndex, nameOf(content, text)] as const] : [];
     }),
   );
+}
+
+/** pickle looks up a string that `__reduce__` returns in the module of the class. */
+function pickledNamesIn(body: Node): TopLevel["placeBound"] {
+  if (!field(body.parent, "name")?.text.startsWith("__reduce")) return [];
+  return body
+    .descendantsOfType("return_statement")
+    .filter(({ firstNamedChild }) => firstNamedChild?.type === "string")
+    .map((each) => ({ name: "the name that __reduce__ returns", at: extentOf(each), to: "file" }));
 }
 
 /** The `a` of `a.b = 1`, `a["b"] = 1` and `a.update(b)`. */

@@ -2,6 +2,7 @@ import { covers, type Span, startOf } from "#lsp-client/protocol/places.ts";
 import type { Binding } from "../../imports/rules.ts";
 import type { Occurrences } from "../../occurrences/occurrences.ts";
 import type { Possible } from "../../occurrences/rules.ts";
+import { extentOf } from "../../occurrences/text.ts";
 import type { Extent } from "../../syntax/facts.ts";
 import { contains } from "../../syntax/nodes.ts";
 import { type Importer, importersOf } from "./importers.ts";
@@ -59,7 +60,7 @@ export async function decide(move: ModuleMove, found: Occurrences[]): Promise<De
       ...files.spanOf(source, effect),
       why: "this runs as the module loads, and nothing would load the new one",
     });
-  const isForwarded = exported.size > 0 && (!canAllFollow || isOffered || isPatchedHere);
+  const isForwarded = exported.size > 0 && (!canAllFollow || isOffered || isPatchedHere || isListed(move, found));
   const isMoved = ({ member }: Qualified) => !!member && exported.has(member.name);
   const qualified = new Set(isPatchedHere ? [] : through.map(({ use }) => use).filter(isMoved));
   const strings = isPatchedHere ? [] : paths;
@@ -94,6 +95,17 @@ export async function decide(move: ModuleMove, found: Occurrences[]): Promise<De
     ...remaining,
   ];
   return { needs, importers, isForwarded, stillUsed, qualified, strings, possible: all, mentions };
+}
+
+/** A table of names in the module, besides its exports, can serve to take them from it at run time. */
+function isListed({ files, rules, cargo, source, topLevel }: ModuleMove, found: Occurrences[]): boolean {
+  const text = files.workspace.sources.read(source);
+  if (!rules.offersEverything || !text) return false;
+  return found
+    .flatMap(({ possible }) => possible)
+    .filter(({ path, reason }) => path === source && reason.kind === "string")
+    .map((use) => extentOf(text, use))
+    .some((at) => !cargo.holds(at) && !topLevel.deferred.some((code) => contains(code, at)));
 }
 
 function callAtLoad({ cargo, topLevel: { invoked, deferred } }: ModuleMove): Extent | undefined {
