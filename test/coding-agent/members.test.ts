@@ -224,6 +224,9 @@ testWith("gopls")("Go's libraries", async () => {
 testWith("rust-analyzer")("Rust's libraries", async () => {
   const { names, members, source } = await reading({
     "Cargo.toml": '[package]\nname = "kit"\nversion = "0.1.0"\nedition = "2021"\n',
+    // No crate holds the only file that imports from std.
+    "attic/old.rs": "use std::fs;\n",
+    "src/main.rs": "fn main() {}\n",
     "src/lib.rs":
       "pub struct Count;\nimpl Iterator for Count {\n    type Item = u8;\n    fn next(&mut self) -> Option<u8> { None }\n}\n",
   });

@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import { groupBy, uniqueBy } from "#lsp-client/collections.ts";
+import { groupBy } from "#lsp-client/collections.ts";
 import { isInside } from "#lsp-client/files/paths.ts";
 import { longestWord } from "../../index/name-index.ts";
 import type { Import } from "../../syntax/facts.ts";
@@ -59,7 +59,7 @@ function canHost(workspace: Workspace, path: string): boolean {
   return !!language?.reading?.probes && language.fileTypes.some((type) => path.endsWith(type));
 }
 
-/** One file of each project that may have the library. Those that name it come first, then those near the caller. */
+/** A file or two of each project that may have the library. Those that name it come first, then those near the caller. */
 export function hostsFor(
   { workspace, router, call }: Scope,
   name: string,
@@ -78,14 +78,16 @@ export function hostsFor(
     const importer = files.find((file) => importers.has(file));
     // A file in the fullest folder is likelier to be part of the build than a script at the top.
     const [fullest = []] = [...groupBy(files, (file) => join(file, "..")).values()].sort((a, b) => b.length - a.length);
-    const host = [...(importer ? [importer] : []), ...fullest.slice(0, READ_FILES)].find(
-      (file) => code.links(file)?.isClean,
+    // The importer may be outside the build, where nothing resolves, so another file is tried after it.
+    const hosts = [importer ? [importer] : [], fullest.slice(0, READ_FILES)].flatMap(
+      (some) => some.find((file) => code.links(file)?.isClean) ?? [],
     );
+    const [host] = hosts;
     const manifests = route.config.rootMarkers.map((marker) => join(route.projectRoot, marker));
     const isNamed = !!importer || manifests.some((manifest) => sources.readIfText(manifest)?.text.includes(word));
     const near = path ?? call.cwd;
     const isNear = isInside(route.projectRoot, near) ? route.projectRoot.length : 0;
-    return host ? { host, rank: [Number(isNamed), isNear, files.length] } : [];
+    return host ? { host, hosts, rank: [Number(isNamed), isNear, files.length] } : [];
   });
   projects.sort((a, b) => b.rank.map((value, index) => value - (a.rank[index] ?? 0)).find(Boolean) ?? 0);
   const byLanguage = groupBy(projects, ({ host }) => code.languageOf(host));
@@ -96,8 +98,5 @@ export function hostsFor(
   const tried = [...groupBy(worthTrying, ({ host }) => code.languageOf(host)).values()].flatMap((same) =>
     same.slice(0, MOST_PROJECTS),
   );
-  return uniqueBy(
-    worthTrying.filter((project) => tried.includes(project)),
-    ({ host }) => host,
-  ).map(({ host }) => host);
+  return [...new Set(worthTrying.filter((project) => tried.includes(project)).flatMap(({ hosts }) => hosts))];
 }
