@@ -192,7 +192,7 @@ describe("addressing and output", () => {
     });
     for (const [params, message] of [
       [{ action: "refrences" }, "Did you mean references?"],
-      [{ action: "hover", path: file }, 'Unknown parameter "path"'],
+      [{ action: "hover", place: file }, 'Unknown parameter "place"'],
       [{ action: "hover", file, line: -1 }, "line must be a whole number from 1"],
       [{ action: "code_actions" }, "needs file"],
       [{ action: "diagnostics", file: "notes.xyz" }, "No language server is configured for .xyz files"],
