@@ -299,6 +299,8 @@ var _ = Sum[int](«1, →»[]int{1}...) + Sum(«1, →»2, 3) + Minus(two())
 var limit = 1
 
 func Capped(n, limit int) int { return n % limit }
+
+var label = "Grow"
 `,
   });
   const grow = p.signature("shape.go", "Square.Grow", "(unit string, by, times int, exact bool)", "exact=true");
@@ -306,6 +308,8 @@ func Capped(n, limit int) int { return n % limit }
   await p.follows(p.signature("sum.go", "Sum", "(all ...T)"), "sum.go");
   await p.refuses(p.signature("sum.go", "Minus", "(b, a)"), /sum.go:9.*spread/);
   await p.refuses(p.signature("sum.go", "Capped", "(n int)"), /sum.go:13.*limit is dropped/);
+  p.write("call.go", 'package m\n\nimport "reflect"\n\nvar _ = reflect.ValueOf(Dot{}).MethodByName(label)\n');
+  await p.refuses(grow, /sum.go:15.*a string that names it/);
 });
 
 testIn("Rust")("Rust: a trait, its impls and calls in macros follow a signature", async () => {

@@ -354,6 +354,12 @@ testIn("Python")("Python: a move minds the order of loading, and names that exis
   );
   await p.gives(p.move("zoo/signs.py", "shown", "zoo/c.py"), { "zoo/signs.py": ["from .c import shown"] });
   await p.refuses(p.move("zoo/signs.py", "Lone", "zoo/c.py"), /signs.py:7.*__reduce__/);
+  p.write("zoo/nodes.py", "class Leaf: ...\n");
+  p.write(
+    "zoo/walk.py",
+    'class Walker:\n    def visit(self, node):\n        getattr(self, f"visit_{type(node).__name__}")()\n\n    def visit_Leaf(self): ...\n',
+  );
+  await p.gives(p.move("zoo/nodes.py", "Leaf", "zoo/c.py"), { "zoo/c.py": ["class Leaf"] });
   // Now a program may load cats.py first.
   p.write("zoo/__init__.py", "");
   await p.refuses(move("Cat"), "import cycle");

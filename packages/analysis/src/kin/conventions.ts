@@ -60,6 +60,6 @@ export async function conventionalUses(
   return [];
 }
 
-export function reliedOn(declared: Declared, detail: string): Possible {
-  return { ...spanOf(declared), reason: { kind: "convention", detail } };
+export function reliedOn(declared: Declared, detail: string, isByNameAlone = false): Possible {
+  return { ...spanOf(declared), reason: { kind: "convention", detail, isByNameAlone } };
 }

@@ -26,6 +26,8 @@ export interface Reason {
     | "unasked"
     | "unread";
   detail?: string;
+  /** Whether it relies only on the symbol's name, wherever that is declared. */
+  isByNameAlone?: boolean;
 }
 
 export interface Possible extends Span {

@@ -58,6 +58,7 @@ export function goSignatures(grammars: Grammars): SignatureRules {
     },
     parseCall: (text) => readCall(grammar, ["package p\nvar _ = ", text, "\n"], "call_expression", callOf),
     write: writeParameters,
+    signsOfLookups: ["MethodByName", "Method", "mock", "gomock", "rpc", "plugin", "template"],
   };
 }
 

@@ -104,7 +104,7 @@ export function dispatchesOn(search: UseSearch): Possible[] {
     spellings.flatMap((spelling) => {
       const method = prefix + spelling + suffix;
       const handlers = namesakesIn(search, filesHolding(search, method), method);
-      return handlers.map((handler) => reliedOn(handler, `it may be looked up by the name of the class ${name}`));
+      return handlers.map((handler) => reliedOn(handler, `it may be looked up by the name of the class ${name}`, true));
     }),
   );
 }

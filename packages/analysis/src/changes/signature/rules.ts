@@ -116,6 +116,8 @@ export interface SignatureRules {
   write(parameters: Parameter[], callable: Callable): Item[];
   /** The argument that stands for none. A language that has one also lets a call pass too few or too many. */
   omitted?: string;
+  /** Where a string can pick a function only by way of a library: words of which code that uses one holds at least one. */
+  signsOfLookups?: string[];
   /** What starts a line of a doc test, up to its code. */
   docTestMark?: RegExp;
   /** Whether the decorator that is declared at this offset passes every call on as it came. */

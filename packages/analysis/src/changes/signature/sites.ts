@@ -6,7 +6,7 @@ import type { SourceText } from "#lsp-client/files/text.ts";
 import { covers, type Place, type Span, spanKey, startOf } from "#lsp-client/protocol/places.ts";
 import { type Occurrences, occurrences } from "../../occurrences/occurrences.ts";
 import type { Possible, Reason } from "../../occurrences/rules.ts";
-import type { Subject } from "../../occurrences/subject.ts";
+import { filesHolding, type Subject } from "../../occurrences/subject.ts";
 import { before, extentOf, isCalled } from "../../occurrences/text.ts";
 import { enclosing } from "../../queries/declared.ts";
 import { tryDefinitionsAt, wordAt } from "../../queries/mentions.ts";
@@ -181,7 +181,9 @@ class Finder {
     const [own] = sites.filter(isDeclaring);
     if (own && this.read(byOwner.get(true) ?? []).some(isDeclaring)) this.addForeignBase(own, name);
     const rules = this.#rules;
-    const unconfirmed = this.read(possible).filter((site) => !isOutOfReach(subject, site));
+    const isPlainText = ({ path, reason }: Possible) =>
+      reason.kind === "string" && subject.client.service.handles(path) && !this.#mayLookUp(path);
+    const unconfirmed = this.read(possible).filter((site) => !isOutOfReach(subject, site) && !isPlainText(site));
     for (const site of this.read(mentions)) {
       const isCall = isCalled({ source: site.source, at: extentOf(site.source, site) });
       if (isCall && isAtPrompt(site)) unconfirmed.push({ ...site, reason: DOC_TEST });
@@ -197,6 +199,14 @@ class Finder {
     }
     this.confirmed.push(...sites);
     return sites;
+  }
+
+  /** Whether any code in this file's language may call a function by a name in a string. */
+  #mayLookUp(path: string): boolean {
+    const { code } = this.#scope.workspace;
+    const holdsSign = (word: string) =>
+      filesHolding(this.#scope, word).some((file) => code.languageOf(file) === code.languageOf(path));
+    return this.#rules.signsOfLookups?.some(holdsSign) ?? true;
   }
 
   #suspect(site: Site, reason: Reason): void {

@@ -1,4 +1,5 @@
 import { groupBy, listSome } from "#lsp-client/collections.ts";
+import { SextantError } from "#lsp-client/errors.ts";
 import { FORCE, refusal } from "../verdict.ts";
 import { MOST_ALONG } from "./helpers.ts";
 import { type Failure, Loader } from "./loading.ts";
@@ -31,6 +32,9 @@ export class Cycles {
   /** The first that did not happen before the move, with the files as they are now. */
   firstFailure(): Failure | undefined {
     const move = this.#move;
+    // This search never pauses, so the call's own deadline cannot end it.
+    if (move.scope.call.remainingMs <= 0)
+      throw new SextantError("timeout", "Timed out looking for a way around an import cycle. Pass a longer timeout.");
     const isKnown = ({ entry, name }: Failure) =>
       this.#failedEarlier(this.#isNew(entry) ? move.source : entry).has(name);
     const loader = new Loader(move, this.#paths, (path) =>

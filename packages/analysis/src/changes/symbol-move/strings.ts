@@ -57,7 +57,7 @@ export function unconfirmedOf(move: ModuleMove, found: Occurrences[]): Unconfirm
   const isPath = ({ edit, reason }: Respellable<Possible>) => edit && reason.kind === "string";
   // Anything else that holds the name can mean the symbol only by way of a module that is named at run time.
   const mayBeAffected = ({ path, range, reason }: Possible) => {
-    if (reason.kind === "convention" || reason.kind === "unread") return true;
+    if (reason.kind === "convention" || reason.kind === "unread") return !reason.isByNameAlone;
     const text = sources.readIfText(path);
     if (!text || path === move.source) return false;
     const isInImport = (offset: number) =>
