@@ -54,6 +54,7 @@ async function timeUnused(copy) {
   const { stdout } = await run("node", args, { cwd: copy.root, env: environment(copy) });
   const { updates, ms, details } = JSON.parse(stdout);
   for (const { at, text } of updates) console.error(`${copy.name} ${(at / 1000).toFixed(1)} s: ${text}`);
+  for (const gap of details.gaps ?? []) console.error(`${copy.name}: ${gap}`);
   const times = [0, ...updates.map(({ at }) => at), ms];
   return {
     Files: details.checkedFiles,
