@@ -10,7 +10,7 @@ import { tableOf } from "#analysis/syntax/module-paths.ts";
 import { isComponent, scriptOf } from "../web/syntax.ts";
 import { BuiltFrom } from "./built-from.ts";
 import { SCRIPT_CONVENTIONS } from "./conventions.ts";
-import { assignmentChain, extentOf, pathIn, pathInExports, unwrapped } from "./syntax/nodes.ts";
+import { assignmentChain, extentOf, isFunction, pathIn, pathInExports, unwrapped, walk } from "./syntax/nodes.ts";
 import { dialectOf } from "./syntax/parser.ts";
 
 /** A tool reads all that such a file exports. */
@@ -21,7 +21,9 @@ const CONFIGURATIONS = ["tsconfig.json", "jsconfig.json"];
 export function scriptEntries(reading: Reading): EntryRules {
   const { root, code, sources } = reading;
   const builds = new BuiltFrom(reading);
-  const layoutOf = memoized((path: string) => code.derived(path, readLayout) ?? { exportEntries: [], statements: [] });
+  const layoutOf = memoized(
+    (path: string) => code.derived(path, readLayout) ?? { exportEntries: [], statements: [], wrappers: [] },
+  );
   const textOf = (path: string) => sources.readIfText(path)?.text ?? "";
 
   return {
@@ -58,10 +60,10 @@ export function scriptEntries(reading: Reading): EntryRules {
     offers: () => builds.packages.flatMap((folder) => builds.entriesOf(folder)).map((path) => ({ path })),
     isPublic: () => false,
     resolve: (path, imported) => builds.resolve(path, imported),
-    isNested: ({ file, declaration }) =>
-      !declaration.isExported &&
-      !declaration.owner &&
-      layoutOf(file.path).statements.some((each) => holds(each, declaration.at.start)),
+    isNested({ file, declaration: { isExported, owner, at } }) {
+      const { statements, wrappers } = layoutOf(file.path);
+      return (isExported || owner ? wrappers : statements).some((each) => holds(each, at.start));
+    },
     isUnchecked(path) {
       const text = textOf(path);
       if (text.includes("@ts-nocheck")) return true;
@@ -75,8 +77,16 @@ export function scriptEntries(reading: Reading): EntryRules {
   };
 }
 
-/** Where a script exports names that it declares or imports elsewhere, and its top-level statements that declare nothing. */
-function readLayout(text: string, path: string): { exportEntries: Extent[]; statements: Extent[] } {
+interface Layout {
+  /** Where it exports names that it declares or imports elsewhere. */
+  exportEntries: Extent[];
+  /** Its top-level statements that declare nothing. */
+  statements: Extent[];
+  /** The functions that are given a `module` or `exports` of their own, as a bundle's parts are. */
+  wrappers: Extent[];
+}
+
+function readLayout(text: string, path: string): Layout {
   const { body } = scriptOf(text, path).tree();
   const namesIn = (written: Node): Node[] => {
     const value = unwrapped(written);
@@ -97,5 +107,15 @@ function readLayout(text: string, path: string): { exportEntries: Extent[]; stat
     return depths.includes(1) && value.type === "Identifier" ? [statement] : [];
   });
   const statements = body.filter(({ type }) => type.endsWith("Statement") || type === "ExportDefaultDeclaration");
-  return { exportEntries: entries.map(extentOf), statements: statements.map(extentOf) };
+  const wrappers: Extent[] = [];
+  const isModule = (parameter: Node) =>
+    parameter.type === "Identifier" && ["module", "exports"].includes(parameter.name);
+  for (const statement of statements) {
+    walk(statement, (node) => {
+      const isWrapper = isFunction(node) && node.params.some(isModule);
+      if (isWrapper) wrappers.push(extentOf(node));
+      return !isWrapper;
+    });
+  }
+  return { exportEntries: entries.map(extentOf), statements: statements.map(extentOf), wrappers };
 }
