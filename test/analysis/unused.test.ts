@@ -189,7 +189,7 @@ test("an untyped member does not keep alive a function of its name that no objec
     "cart.js": lines("function validate() {}", "function pay() {}", "module.exports = { steps: { pay } };"),
     "rules.js": lines("exports.apply = (rule) => rule.check();"),
     "node.js": lines("function check() {}", "module.exports.check = check;", "module.exports.ROOT = 1;"),
-    "bundle.js": lines("load({ 1: function (require, module) {", "module.exports = { RuleList: 0 };", "} });"),
+    "parts.js": lines("load([function (require, module) {", "module.exports = { RuleList: 0, Other: 1 };", "}]);"),
     "tools/try.js": lines('const { ROOT } = require("../node");', 'const shop = require("..");', "shop(ROOT);"),
   });
   expect(selectors((await p.call({ action: "unused" })).symbols)).toEqual(["cart.js:validate", "node.js:check"]);

@@ -44,7 +44,9 @@ export const eslint: ServerAdapter = {
       workingDirectory: { directory: root },
     };
     const parser = TYPED_PARSERS.find((name) => packageFrom(root, name, request));
-    return { ...launch, settings: layered(SETTINGS, place, launch.settings), toolchain: { parser } };
+    // Where CI is set, typescript-eslint expects a single run, and never reads a file again.
+    const env = { ...launch.env, TSESTREE_SINGLE_RUN: "false" };
+    return { ...launch, env, settings: layered(SETTINGS, place, launch.settings), toolchain: { parser } };
   },
 
   attach(server) {
