@@ -13,6 +13,9 @@ import type { Launch } from "#lsp-client/servers/launch.ts";
 
 /** The plugins that an import loads, with the versions of Maven 3.9.11, which jdtls 1.57 holds. */
 const DEFAULTS = { "maven-compiler-plugin": "3.13.0", "maven-resources-plugin": "3.3.1" };
+/** Older compiler plugins default to Java 5 to 7, for which jdtls 1.57 reports nothing at all. */
+const LEAST_LEVEL =
+  "<maven.compiler.source>1.8</maven.compiler.source><maven.compiler.target>1.8</maven.compiler.target>";
 /** What Maven's own super POM manages. */
 const MANAGED = {
   "maven-antrun-plugin": "3.1.0",
@@ -69,6 +72,7 @@ function superPom(versions: Record<string, string>): string {
   );
   return `<project>
   <modelVersion>4.0.0</modelVersion>
+  <properties>${LEAST_LEVEL}</properties>
   <repositories><repository>${central}</repository></repositories>
   <pluginRepositories><pluginRepository>${central}</pluginRepository></pluginRepositories>
   <build>
