@@ -6,9 +6,11 @@ import type { Checker, CheckRequest } from "#lsp-client/servers/parts.ts";
 import { Server } from "#lsp-client/servers/server.ts";
 import type { Service } from "#lsp-client/servers/service.ts";
 import type { CodeIndex } from "../index/code-index.ts";
-import { type Ask, KeptResults } from "./kept.ts";
+import { KeptResults } from "./kept.ts";
 import { Legibility } from "./legibility.ts";
 import { byTheProtocol } from "./on-server.ts";
+
+type Ask = (paths: string[]) => Promise<Findings>;
 
 /** What is remembered of one service. It outlasts the service's process, but not a restart. */
 interface Memory {

@@ -1,6 +1,6 @@
 import { groupBy } from "#lsp-client/collections.ts";
 import { isInside } from "#lsp-client/files/paths.ts";
-import { type Findings, mergeFindings, type Problem } from "#lsp-client/protocol/problem.ts";
+import type { Findings, Problem } from "#lsp-client/protocol/problem.ts";
 import type { Service } from "#lsp-client/servers/service.ts";
 import type { CodeIndex } from "../index/code-index.ts";
 import { reachOfEdits } from "../index/edit-reach.ts";
@@ -8,8 +8,6 @@ import type { ImportGraph } from "../index/import-graph.ts";
 import { graphOf } from "../index/service-graph.ts";
 import type { TextChange } from "../index/surface-changes.ts";
 import { CheckedTexts } from "./checked-texts.ts";
-
-export type Ask = (paths: string[]) => Promise<Findings>;
 
 /** Results by file, with the changes since they were asked for. */
 class Batch {
@@ -52,27 +50,18 @@ export class KeptResults {
     });
   }
 
-  async check(paths: string[], ask: Ask): Promise<Findings> {
-    const { results, changed } = this.#kept;
-    // A lone edited file is asked about in any case, so the server works on it while the edit is traced.
-    const edited = changed.size === 1 ? paths.filter((path) => changed.has(path) && results.has(path)) : [];
-    const first = edited.length > 0 ? [await this.#askAndKeep(edited, ask)] : [];
-    this.#dropAffected(this.#kept);
-    const others = paths.filter((path) => path !== edited[0]);
-    const kept = { problems: others.flatMap((path) => results.get(path) ?? []), unchecked: [] };
-    const open = others.filter((path) => !results.has(path));
-    return mergeFindings([kept, ...first, ...(open.length > 0 ? [await this.#askAndKeep(open, ask)] : [])]);
-  }
+  async check(paths: string[], ask: (paths: string[]) => Promise<Findings>): Promise<Findings> {
+    const { results } = this.#dropAffected(this.#kept);
+    const kept = paths.flatMap((path) => results.get(path) ?? []);
+    const open = paths.filter((path) => !results.has(path));
+    if (open.length === 0) return { problems: kept, unchecked: [] };
 
-  async #askAndKeep(open: string[], ask: Ask): Promise<Findings> {
-    const { results } = this.#kept;
     const batch = new Batch();
     this.#underWay.add(batch);
     try {
       // The graph is built while the server works.
       const noteReach = async () => {
         await new Promise(setImmediate);
-        this.#dropAffected(this.#kept);
         batch.reachVersion = this.#graph.reachVersion;
         batch.isVoid ||= batch.changed.size > 0;
         this.#graph.readAhead(open);
@@ -87,7 +76,7 @@ export class KeptResults {
       this.#dropAffected(this.#kept);
       for (const [path, problems] of this.#dropAffected(batch).results) results.set(path, problems);
       this.#kept.reachVersion = this.#graph.reachVersion;
-      return findings;
+      return { problems: kept.concat(findings.problems), unchecked: findings.unchecked };
     } finally {
       this.#underWay.delete(batch);
       this.#usedAt = performance.now();
