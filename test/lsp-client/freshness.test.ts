@@ -152,6 +152,15 @@ describe.each(Object.keys(METHODS))("the index, by %s", (method) => {
     expect(errorFiles(await check())).toEqual([shop.user]);
   });
 
+  test("sees an edit in a burst from its users too, when the edited file is asked about first", async () => {
+    const { check, path, write } = await open(shop, { "logs/0": "" });
+    expect(await check(shop.user)).toMatchObject(clean);
+    for (let index = 0; index < 1500; index++) writeFileSync(path(`logs/${index}`), "x");
+    write(shop.library, broken);
+    await check(shop.library);
+    expect(errorFiles(await check(shop.user))).toEqual([shop.user]);
+  });
+
   test("sees an edit after a burst in another workspace of the same process", async () => {
     const [{ check, write }, other] = [await open(shop), await open(shop, { "logs/0": "" })];
     await other.call({ action: "symbols", file: shop.library });

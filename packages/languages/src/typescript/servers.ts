@@ -34,7 +34,13 @@ export function typescriptNative(code: CodeIndex): ServerAdapter {
     programs: ["tsc", "tsgo"],
     launch: launchNative,
     inputs: TYPESCRIPT_INPUTS,
-    traits: { loadsOnRequest: true, pullsSettings: true },
+    traits: {
+      loadsOnRequest: true,
+      pullsSettings: true,
+      // After a flood of events, 7.1 keeps a changed file's old text for its importers if the file is opened before
+      // any request has made it take the events in.
+      afterManyEvents: { method: "workspace/symbol", params: { query: "\0" } },
+    },
     attach(server) {
       const layouts = new Layouts(server, code);
       return {

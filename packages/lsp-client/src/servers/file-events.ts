@@ -10,6 +10,7 @@ import type { Service } from "./service.ts";
 import type { Settling } from "./settling.ts";
 import type { Sync, Traits } from "./sync.ts";
 
+const MANY_EVENTS = 500;
 const CHANGE_TYPES = {
   created: FileChangeType.Created,
   changed: FileChangeType.Changed,
@@ -45,6 +46,7 @@ export function tellOfChanges(host: Host, changes: FileChange[], relevant: FileC
   if (traits.eventsAfter && wanted.some((change) => change.type !== "changed" || isClosed(change)))
     after(traits.eventsAfter, send);
   else if (wanted.length > 0) send();
+  if (traits.afterManyEvents && wanted.length > MANY_EVENTS) after(traits.afterManyEvents, () => {});
   return relevant.length === 0 || (host.sync.catchUp?.(relevant) ?? showUnwatched(host, relevant));
 }
 

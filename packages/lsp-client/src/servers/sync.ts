@@ -23,6 +23,8 @@ export interface Traits {
   loadsOnRequest?: boolean;
   /** A request that must be answered before file events are sent, because the server drops them while it reads. */
   eventsAfter?: { method: string; params: object };
+  /** A request that must be answered after hundreds of file events at once, before anything else is asked. */
+  afterManyEvents?: { method: string; params: object };
   /** It looks for the uses of a library's symbol in the libraries too, so the workspace's text is searched in its place. */
   searchesLibraries?: boolean;
   /** Methods whose cancellation does it harm. */
