@@ -225,11 +225,11 @@ const FIRST_READS = [
   ...firstOf(
     "source",
     // The bare client is told the file, which Sextant and Serena have to find.
-    ({ name, subject: { declaration } }) => ({
-      symbol: declaration[2],
-      ...(name === "floor" && { file: declaration[0] }),
+    ({ name, subject: { declaration, uniquelyNamed = declaration } }) => ({
+      symbol: uniquelyNamed[2],
+      ...(name === "floor" && { file: uniquelyNamed[0] }),
     }),
-    namesSymbol,
+    (answer, { subject: { declaration, uniquelyNamed = declaration } }) => mentions(answer, [uniquelyNamed[2]]),
   ),
 ];
 

@@ -1,6 +1,7 @@
 // Times Sextant, oh-my-pi, Serena and a bare client in turn, on the same servers and projects, and prints each project's tables when it is done.
 // Usage: bun test/bench/speed.ts [--project rxjs,rich] [--row start,edit] [--contender library,mcp,cli,hook,peer,serena]
 // With --baseline DIST, each way in is also timed on that other build of Sextant, in the same run.
+// --patience 5 gives each cell five times the time and samples, for a figure that noise has left in doubt.
 import { mkdtempSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { parseArgs } from "node:util";
@@ -14,8 +15,14 @@ import { SERENA } from "./serena.ts";
 import { isScripting, mend, ROWS } from "./speed-rows.ts";
 import { SUBJECTS } from "./subjects.ts";
 
+const text = { type: "string" } as const;
+const { values } = parseArgs({
+  options: { project: text, row: text, contender: text, baseline: text, patience: text },
+});
+const patience = Number(values.patience ?? 1);
+
 /** A cell stops taking samples once it has spent this long, in ms. */
-const budgetOf = ({ isCold, hasChecker }) => (isCold ? 2500 : hasChecker ? 1000 : 300);
+const budgetOf = ({ isCold, hasChecker }) => patience * (isCold ? 2500 : hasChecker ? 1000 : 300);
 
 /** For these languages the peer's `*` runs a checker that keeps nothing, so it takes as long whatever came before. */
 const runsFromScratch = ({ name, copy }, row) => name === "peer" && row.warmsUpAs === "*" && isScripting(copy.language);
@@ -65,7 +72,11 @@ async function measure(trial, row, truth) {
   const hasTime = (spent) => spent < budgetOf(row) * (row.samples >= 10 && times.length < 3 ? 3 : 1);
   // Breaking and mending can cost differently, so a quick cell takes as many of one as of the other.
   const isUneven = () => times.length % 2 === 1 && last.ms < 1000;
-  for (let spent = 0; times.length < row.samples && (hasTime(spent) || isUneven()) && !last.fault; spent += last.ms) {
+  for (
+    let spent = 0;
+    times.length < row.samples * patience && (hasTime(spent) || isUneven()) && !last.fault;
+    spent += last.ms
+  ) {
     trial.copy.goplsCache = row.emptiesCache ? mkdtempSync(join(trial.copy.scratch, "gopls-")) : undefined;
     const startMs = row.isCold ? await trial.restart() : 0;
     last = await sampleOnce(trial, row, times.length, truth);
@@ -183,8 +194,6 @@ async function emptyNode() {
   return median(times);
 }
 
-const text = { type: "string" } as const;
-const { values } = parseArgs({ options: { project: text, row: text, contender: text, baseline: text } });
 const projects = chosen(values.project, Object.keys(SUBJECTS));
 const rowIds = chosen(
   values.row,
@@ -206,7 +215,10 @@ for (const project of projects) {
   const isBrief = SUBJECTS[project].isLarge && !values.row && !values.contender;
   const rows = ROWS.filter(
     ({ id, isExtra, appliesTo }) =>
-      rowIds.includes(id) && !(isBrief && isExtra) && appliesTo?.(PROJECTS[project].language) !== false,
+      rowIds.includes(id) &&
+      SUBJECTS[project].onlyRows?.includes(id) !== false &&
+      !(isBrief && isExtra) &&
+      appliesTo?.(PROJECTS[project].language) !== false,
   );
   const cells = new Map(rows.map((row) => [row, {}]));
   for (const [name, start] of Object.entries(CONTENDERS)) {

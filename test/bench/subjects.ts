@@ -69,6 +69,8 @@ export const SUBJECTS = {
     movable: ["count.go", "counter.go"],
   },
   chi: {
+    // The judge and the bare client cannot check all of it: the compiler skips a broken package's importers.
+    onlyRows: ["start", "uncached broken", "uncached clean", "edit"],
     isLarge: true,
     signature: { text: "(pattern string, depth int)", query: "depth=0" },
     leaf: "middleware/timeout.go",
@@ -95,6 +97,8 @@ export const SUBJECTS = {
   },
   rich: {
     signature: { text: "(text: str, _cell_len: Callable[[str], int] = cached_cell_len, depth: int = 0)" },
+    // `cell_len` is also the name of a property.
+    uniquelyNamed: ["rich/_wrap.py", "def divide_line(", "divide_line"],
     leaf: "rich/prompt.py",
     hub: ["rich/segment.py", "class Segments:", "class Segmented:"],
     declaration: ["rich/cells.py", "def cell_len(", "cell_len"],
