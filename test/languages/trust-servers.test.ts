@@ -261,6 +261,24 @@ testWith("jdtls")(
   },
 );
 
+testWith("jdtls")("broken code that is built for Java 7 is not called clean", async () => {
+  const levels = ["source", "compliance", "codegen.targetPlatform"].map(
+    (key) => `org.eclipse.jdt.core.compiler.${key}=1.7\n`,
+  );
+  const nature = "<natures><nature>org.eclipse.jdt.core.javanature</nature></natures>";
+  const entries =
+    '<classpathentry kind="src" path="src"/><classpathentry kind="con" path="org.eclipse.jdt.launching.JRE_CONTAINER"/>';
+  const made = await clone({
+    ".project": `<projectDescription><name>old</name>${nature}</projectDescription>`,
+    ".classpath": `<classpath>${entries}</classpath>`,
+    ".settings/org.eclipse.jdt.core.prefs": `eclipse.preferences.version=1\n${levels.join("")}`,
+    "src/A.java": 'class A { int a = ""; }\n',
+  });
+  made.trust();
+  const { text } = await made.call({ action: "diagnostics", file: "src/A.java" });
+  expect(text).toMatch(/^Nothing was checked.*Java 1.7/);
+});
+
 testWith("jdtls")("an allowed Maven import leaves no output folders, and keeps those that were there", async () => {
   const pom = (name, more) =>
     `<project><modelVersion>4.0.0</modelVersion><groupId>a</groupId><artifactId>${name}</artifactId><version>1</version>${more}</project>`;

@@ -16,6 +16,8 @@ const OF_MISSING_TYPES =
   /^The import |^[a-z][\w.]* cannot be resolved to a type|refers to the missing type|hierarchy of the type|indirectly referenced/;
 const FOLLOWS = /cannot be resolved|must override or implement|is undefined for the type|is not an annotation type/;
 
+const SOURCE_LEVEL = "org.eclipse.jdt.core.compiler.source";
+
 const isMaven = ({ root }: Service) => existsSync(join(root, "pom.xml"));
 const buildCommand = (server: Service) => (isMaven(server) ? "mvn test-compile" : "gradle testClasses");
 
@@ -60,6 +62,17 @@ export async function missingLibraries(client: Client, call: Call, path: string)
   if (missing.length === 0) return undefined;
   const names = listSome(missing.map((entry) => basename(entry)));
   return `The build's dependencies are not downloaded (${names}). Run \`${buildCommand(client.service)}\`, and call reload.`;
+}
+
+/** jdtls 1.57 finds no fault in any code that is built for Java 7 or older. This says so, with the cure. */
+export async function unsupportedLevel(client: Client, call: Call, path: string): Promise<string | undefined> {
+  const params = { command: "java.project.getSettings", arguments: [toUri(path), [SOURCE_LEVEL]] };
+  const reply = await client
+    .request(call, ExecuteCommandRequest.type, params)
+    .catch((error) => (isFailure(error, "server") ? undefined : Promise.reject(error)));
+  const level = Number(tableOf(reply)[SOURCE_LEVEL]);
+  if (!(level < 1.8)) return undefined;
+  return `jdtls does not check code for Java ${level}. Raise the build's source level to 1.8, or run \`${buildCommand(client.service)}\`.`;
 }
 
 /** jdtls passes over the sources of a module whose import failed, as it does over files outside any source folder. */

@@ -8,6 +8,7 @@ import { onServer } from "#analysis/diagnostics/on-server.ts";
 import { checkOpened } from "#analysis/diagnostics/pull.ts";
 import { pushedProblems } from "#analysis/diagnostics/push.ts";
 import type { CodeIndex } from "#analysis/index/code-index.ts";
+import { CachedByKey } from "#lsp-client/cached.ts";
 import type { Call } from "#lsp-client/call.ts";
 import { uniqueBy } from "#lsp-client/collections.ts";
 import { cacheFolder, folderKey } from "#lsp-client/config/folders.ts";
@@ -33,6 +34,7 @@ import {
   lackingTypes,
   missingLibraries,
   namingFailedModules,
+  unsupportedLevel,
   withoutLibraries,
 } from "./build-import.ts";
 import { CLASS_FILE_SUPPORT, classFileAt, LIBRARY_SETTINGS } from "./class-files.ts";
@@ -249,12 +251,18 @@ function diagnose(client: Client, call: Call, paths: string[]): Promise<Findings
   reportWithheld(client.service, call);
   // Without the build's dependencies, any other error may be false.
   const isSure = ({ code }: Problem) => !client.service.launch.withheld || (Number(code) & SYNTAX_ERROR) !== 0;
+  const levels = new CachedByKey<Promise<string | undefined>>();
   const check = async (path: string) => {
     client.pushes.delete(path);
     const command = { command: "java.project.refreshDiagnostics", arguments: [toUri(path), "thisFile", false] };
     await client.request(call, ExecuteCommandRequest.type, command);
-    if (client.pushes.has(path)) return pushedProblems(client, path).filter(isSure);
-    return notChecked([path], "excluded", "jdtls does not check it. Put it in a source folder of the project.");
+    if (!client.pushes.has(path))
+      return notChecked([path], "excluded", "jdtls does not check it. Put it in a source folder of the project.");
+    const problems = pushedProblems(client, path);
+    const folder = dirname(path);
+    const reason =
+      problems.length === 0 && (await levels.get(folder, call, () => unsupportedLevel(client, call, path)));
+    return reason ? notChecked([path], "failed", reason) : problems.filter(isSure);
   };
   return checkOpened(client, call, paths, check, 1);
 }
