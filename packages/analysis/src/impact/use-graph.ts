@@ -2,6 +2,7 @@ import { isInside } from "#lsp-client/files/paths.ts";
 import { affixesOf } from "../kin/built-names.ts";
 import { after, mayBeAliased } from "../occurrences/text.ts";
 import { holds } from "../queries/declared.ts";
+import type { Extent } from "../syntax/facts.ts";
 import type { Certainty, Use } from "./code-file.ts";
 import {
   bindingsAround,
@@ -169,10 +170,9 @@ export class UseGraph {
   #judgePlain(unit: Unit, site: Site): Certainty | undefined {
     const { file, word, receivers, form, at } = site;
     // The clause that names a file's package comes before all else.
-    const start = Math.min(
-      ...[file.imports[0]?.statement, file.declarations[0]?.whole].map((first) => first?.start ?? Infinity),
-    );
-    if (file.namespace?.includes(word) && at.start < start) return undefined;
+    const precedes = (first: Extent | undefined) => !first || at.start < first.start;
+    if (file.namespace?.includes(word) && precedes(file.imports[0]?.statement) && precedes(file.declarations[0]?.whole))
+      return undefined;
     const { needsImports } = this.survey.rulesOf(file.path);
     const isByModule = receivers?.at(-1) === this.survey.moduleName(unit.file) && receivers !== undefined;
     const meaning = this.meanings.at(file, [...(receivers ?? []), word], at.start);

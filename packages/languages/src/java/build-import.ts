@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
 import { basename, join, relative } from "node:path";
-import { ExecuteCommandRequest } from "vscode-languageserver-protocol";
+import { type ExecuteCommandParams, ExecuteCommandRequest } from "vscode-languageserver-protocol";
 import type { CodeIndex } from "#analysis/index/code-index.ts";
 import { stringsIn, tableOf } from "#analysis/syntax/module-paths.ts";
 import type { Call } from "#lsp-client/call.ts";
@@ -50,13 +50,18 @@ export class FailedImports {
   }
 }
 
-/** The libraries on a file's class path that are not on disk, with the cure. */
-export async function missingLibraries(client: Client, call: Call, path: string): Promise<string | undefined> {
-  const params = { command: "java.project.getClasspaths", arguments: [toUri(path), JSON.stringify({ scope: "test" })] };
+/** Empty if jdtls fails on the command. */
+async function askOfProject(client: Client, call: Call, params: ExecuteCommandParams) {
   const reply = await client
     .request(call, ExecuteCommandRequest.type, params)
     .catch((error) => (isFailure(error, "server") ? undefined : Promise.reject(error)));
-  const { classpaths, modulepaths } = tableOf(reply);
+  return tableOf(reply);
+}
+
+/** The libraries on a file's class path that are not on disk, with the cure. */
+export async function missingLibraries(client: Client, call: Call, path: string): Promise<string | undefined> {
+  const params = { command: "java.project.getClasspaths", arguments: [toUri(path), JSON.stringify({ scope: "test" })] };
+  const { classpaths, modulepaths } = await askOfProject(client, call, params);
   const isLibrary = (entry: string) => entry.endsWith(".jar") || entry.includes("unresolved dependency");
   const missing = stringsIn([classpaths, modulepaths]).filter((entry) => isLibrary(entry) && !existsSync(entry));
   if (missing.length === 0) return undefined;
@@ -67,10 +72,7 @@ export async function missingLibraries(client: Client, call: Call, path: string)
 /** jdtls 1.57 finds no fault in any code that is built for Java 7 or older. This says so, with the cure. */
 export async function unsupportedLevel(client: Client, call: Call, path: string): Promise<string | undefined> {
   const params = { command: "java.project.getSettings", arguments: [toUri(path), [SOURCE_LEVEL]] };
-  const reply = await client
-    .request(call, ExecuteCommandRequest.type, params)
-    .catch((error) => (isFailure(error, "server") ? undefined : Promise.reject(error)));
-  const level = Number(tableOf(reply)[SOURCE_LEVEL]);
+  const level = Number((await askOfProject(client, call, params))[SOURCE_LEVEL]);
   if (!(level < 1.8)) return undefined;
   return `jdtls does not check code for Java ${level}. Raise the build's source level to 1.8, or run \`${buildCommand(client.service)}\`.`;
 }

@@ -1,7 +1,6 @@
+import { DOC_TEST, isAtPrompt } from "#analysis/changes/signature/doc-tests.ts";
 import type { Occurrence, Reason, UseSearch } from "#analysis/occurrences/rules.ts";
 
-const PROMPTS = [">>> ", "... "];
-const DOC_TEST: Reason = { kind: "outside build", detail: "a doc test" };
 /** A project that runs its examples names one of these, in its code or in its test runner's settings. */
 const RUNNERS = ["doctest", "xdoctest", "doctest_optionflags"];
 
@@ -12,9 +11,8 @@ export function doctestJudge(search: UseSearch, isMember: boolean): (occurrence:
   const isNamed = (word: string) => sources.mentioning(disk.files({ ownOnly: true }), word).length > 0;
   return ({ source, range, at, kind }) => {
     if (kind === "code" || kind === "comment") return undefined;
-    const line = source.line(range.start.line).trimStart();
     const mayBeIt = !isMember || source.text[at.start - 1] === "." || source.text[at.end] === "=";
-    if (!mayBeIt || !PROMPTS.some((prompt) => line.startsWith(prompt))) return undefined;
+    if (!mayBeIt || !isAtPrompt({ source, range })) return undefined;
     runsExamples ??= RUNNERS.some(isNamed);
     return runsExamples ? DOC_TEST : undefined;
   };

@@ -6,7 +6,7 @@ import type { SignatureRules, Site } from "./rules.ts";
 export const DOC_TEST: Reason = { kind: "outside build", detail: "a doc test" };
 
 /** Whether text holds it in an example of Python's kind, which a rename only lists. */
-export function isAtPrompt({ source, range }: Site): boolean {
+export function isAtPrompt({ source, range }: Pick<Site, "source" | "range">): boolean {
   return [">>> ", "... "].some((prompt) => source.line(range.start.line).trimStart().startsWith(prompt));
 }
 

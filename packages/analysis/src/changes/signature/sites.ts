@@ -1,3 +1,4 @@
+import { CachedByKey } from "#lsp-client/cached.ts";
 import { groupBy, pipelined, uniqueBy } from "#lsp-client/collections.ts";
 import { isNotebook } from "#lsp-client/edits/author.ts";
 import { SextantError } from "#lsp-client/errors.ts";
@@ -111,6 +112,7 @@ class Finder {
   readonly #scope: Scope;
   readonly #rules: SignatureRules;
   readonly #classes = new Set<string>();
+  readonly #looksUp = new CachedByKey<boolean>();
 
   constructor(scope: Scope, rules: SignatureRules) {
     this.#scope = scope;
@@ -204,9 +206,14 @@ class Finder {
   /** Whether any code in this file's language may call a function by a name in a string. */
   #mayLookUp(path: string): boolean {
     const { code } = this.#scope.workspace;
+    const language = code.languageOf(path);
     const holdsSign = (word: string) =>
-      filesHolding(this.#scope, word).some((file) => code.languageOf(file) === code.languageOf(path));
-    return this.#rules.signsOfLookups?.some(holdsSign) ?? true;
+      filesHolding(this.#scope, word).some((file) => code.languageOf(file) === language);
+    return this.#looksUp.get(
+      language?.name ?? "",
+      undefined,
+      () => this.#rules.signsOfLookups?.some(holdsSign) ?? true,
+    );
   }
 
   #suspect(site: Site, reason: Reason): void {

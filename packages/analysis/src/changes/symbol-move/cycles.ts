@@ -1,3 +1,4 @@
+import { CachedByKey } from "#lsp-client/cached.ts";
 import { groupBy, listSome } from "#lsp-client/collections.ts";
 import { SextantError } from "#lsp-client/errors.ts";
 import { FORCE, refusal } from "../verdict.ts";
@@ -15,7 +16,7 @@ export class Cycles {
   readonly #paths: Set<string>;
   readonly #entries: string[];
   readonly #earlier: Loader;
-  readonly #earlierFailures = new Map<string, Set<string>>();
+  readonly #earlierFailures = new CachedByKey<Set<string>>();
 
   constructor(move: ModuleMove) {
     const { files, rules } = move;
@@ -63,10 +64,8 @@ export class Cycles {
 
   /** The names that already failed before the move, if a program started with `entry`. */
   #failedEarlier(entry: string): Set<string> {
-    const names =
-      this.#earlierFailures.get(entry) ?? new Set(this.#earlier.failuresFrom(entry).map(({ name }) => name));
-    this.#earlierFailures.set(entry, names);
-    return names;
+    const failing = () => new Set(this.#earlier.failuresFrom(entry).map(({ name }) => name));
+    return this.#earlierFailures.get(entry, undefined, failing);
   }
 
   /** Imports that the move did not write are touched only if nothing else helps. */

@@ -1,3 +1,4 @@
+import { CachedByKey } from "#lsp-client/cached.ts";
 import { SextantError } from "#lsp-client/errors.ts";
 import { statIfExists } from "#lsp-client/files/stamps.ts";
 import { documentOf } from "#lsp-client/files/text.ts";
@@ -19,7 +20,7 @@ export class Files {
   #revisions = new Map<string, Revision>();
   readonly #topLevels = new Map<string, { text: string; facts: TopLevel }>();
   /** The search for cycles follows each import again for every module that a program may start with. */
-  readonly #loaded = new Map<string, string[]>();
+  readonly #loaded = new CachedByKey<string[]>();
 
   /** `destination` need not exist. */
   constructor(workspace: Workspace, destination: string) {
@@ -99,14 +100,11 @@ export class Files {
   /** The files that run for an import. With `imported`, also a submodule of that name. */
   loadedBy(rules: ModuleRules, path: string, specifier: string | undefined, imported?: string): string[] {
     if (specifier === undefined) return [];
-    const key = `${path}\0${specifier}\0${imported}`;
-    const loaded =
-      this.#loaded.get(key) ??
+    return this.#loaded.get(`${path}\0${specifier}\0${imported}`, undefined, () =>
       this.imports
         .targetsOf(path, { local: "", specifier, imported })
-        .map((each) => rules.runsAs?.(each, (other) => !!statIfExists(other)) ?? each);
-    this.#loaded.set(key, loaded);
-    return loaded;
+        .map((each) => rules.runsAs?.(each, (other) => !!statIfExists(other)) ?? each),
+    );
   }
 
   /** `at` counts in the disk's text. */
