@@ -18,6 +18,9 @@ export interface Selection {
   ownOnly?: boolean;
 }
 
+/** The other lists are taken from this one, so that they all share one string for each path. */
+const EVERY_FILE: Selection = { key: "every file", ignored: true };
+
 /** The index of the first path that is not before `bound`. */
 function firstFrom(sorted: string[], bound: string): number {
   let [low, high] = [0, sorted.length];
@@ -40,6 +43,15 @@ function holds(tree: Tree, folder: Folder, name: string, { accepts, ignored, own
   return folder.zone === "source" && !((ownOnly || folder.isExcluded) && tree.isIgnored(folder, name));
 }
 
+function select(tree: Tree, sorted: string[], selection: Selection): string[] {
+  let folder: Folder | undefined;
+  return sorted.filter((path) => {
+    const cut = path.lastIndexOf(sep);
+    if (folder?.path.length !== cut || !path.startsWith(folder.path)) folder = tree.find(path.slice(0, cut));
+    return !!folder && holds(tree, folder, path.slice(cut + 1), selection);
+  });
+}
+
 /** Sorted lists of the workspace's files. A list is replaced when it changes, so its identity is its version. */
 export class Listings {
   readonly #root: string;
@@ -53,14 +65,8 @@ export class Listings {
     const key = `${!!selection.ignored}:${!!selection.ownOnly}:${selection.key ?? ""}`;
     const kept = this.#kept.get(key);
     if (kept) return kept.paths;
-    const top = tree.roots.get(this.#root);
-    const paths: string[] = [];
-    for (const folder of tree.folders(top ? [top] : [])) {
-      if (folder.zone === "installed" || folder.zone === "packages") continue;
-      for (const name of folder.files.keys())
-        if (holds(tree, folder, name, selection)) paths.push(folder.path + sep + name);
-    }
-    this.#kept.set(key, { selection, paths: paths.sort() });
+    const paths = selection === EVERY_FILE ? this.#walk(tree) : select(tree, this.get(tree, EVERY_FILE), selection);
+    this.#kept.set(key, { selection, paths });
     return paths;
   }
 
@@ -91,5 +97,16 @@ export class Listings {
 
   clear(): void {
     this.#kept.clear();
+  }
+
+  #walk(tree: Tree): string[] {
+    const top = tree.roots.get(this.#root);
+    const paths: string[] = [];
+    for (const folder of tree.folders(top ? [top] : [])) {
+      if (folder.zone === "installed" || folder.zone === "packages") continue;
+      // Joined, since `+` makes two objects of each path.
+      for (const name of folder.files.keys()) paths.push([folder.path, name].join(sep));
+    }
+    return paths.sort();
   }
 }
