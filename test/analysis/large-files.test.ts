@@ -1,5 +1,6 @@
-import { expect, test } from "bun:test";
+import { expect, spyOn, test } from "bun:test";
 import { LARGE_BYTES } from "#analysis/index/code-index.ts";
+import { Sources } from "#lsp-client/files/sources.ts";
 import { project } from "../support/project.ts";
 import { TSCONFIG } from "../support/shop.ts";
 
@@ -36,4 +37,16 @@ test("a bundle's thousands of occurrences are each judged by the declaration aro
   } = await call({ action: "references", file: "src/cart.ts", symbol: "total" });
   expect([certainty, locations.length, possible]).toEqual(["complete", 1, []]);
   expect(text).toContain("1 mention");
+});
+
+test("a large file is parsed after the parse of another has failed", async () => {
+  const { call, path } = await project(LARGE);
+  const { readIfText } = Sources.prototype;
+  const reading = spyOn(Sources.prototype, "readIfText").mockImplementation(function (file) {
+    if (file === path("large.py")) throw new Error("Out of luck.");
+    return readIfText.call(this, file);
+  });
+  const failed = await call({ action: "symbols", file: "large.py" }).finally(() => reading.mockRestore());
+  expect(failed.text).toContain("Out of luck.");
+  for (const file of Object.keys(LARGE)) expect((await call({ action: "symbols", file })).symbols).toHaveLength(COUNT);
 });

@@ -104,7 +104,9 @@ export class CodeIndex {
     for (const path of this.#parser ? paths : []) {
       const size = statIfExists(path)?.size ?? 0;
       if (size < LARGE_BYTES || size > mostBytes) continue;
-      this.#inThread = this.#inThread.then(() => this.#parseAside(path));
+      const parse = () => this.#parseAside(path);
+      // A failure is for the call that waited for that parse, and not for the next one.
+      this.#inThread = this.#inThread.then(parse, parse);
       await call.wait(this.#inThread, `${path} to be parsed`);
     }
   }

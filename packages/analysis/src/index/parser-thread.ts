@@ -1,6 +1,6 @@
 // A parse cannot be interrupted, and that of a huge file takes seconds. In a thread it holds up no other call, and its
 // memory is given back when the thread ends.
-import { once } from "node:events";
+import { nextMessage } from "#lsp-client/threads.ts";
 import type { Links, Outline } from "../syntax/facts.ts";
 import { Grammars } from "../syntax/grammars.ts";
 import type { SourceLanguage } from "../syntax/source-language.ts";
@@ -27,11 +27,10 @@ export async function parseInThread(program: URL, job: ParseJob): Promise<Parsed
     const own = new Worker(program, { workerData: job, execArgv: [] });
     thread = own;
     own.unref();
-    const next = async () => (await once(own, "message"))[0];
-    const parsed: Parsed = await next();
+    const parsed = await nextMessage<Parsed>(own);
     for (;;) {
       own.postMessage("next");
-      const batch: Outline["declarations"] = await next();
+      const batch = await nextMessage<Outline["declarations"]>(own);
       if (batch.length === 0) return parsed;
       parsed.outline.declarations.push(...batch);
     }

@@ -1,8 +1,8 @@
 import crypto from "node:crypto";
-import { once } from "node:events";
 import fs from "node:fs";
 import { availableParallelism } from "node:os";
 import type { Worker } from "node:worker_threads";
+import { nextMessage } from "../threads.ts";
 import type { Folder } from "./folder.ts";
 import { COARSEST_TICK_MS } from "./stamps.ts";
 
@@ -89,15 +89,11 @@ async function startThreads(): Promise<Worker[]> {
 }
 
 async function ask(thread: Worker, folders: string[]): Promise<Digest[]> {
-  if (thread.threadId < 0) throw new Error("The thread has ended.");
-  const ended = new AbortController();
-  const abort = () => ended.abort();
-  thread.once("exit", abort).ref();
+  thread.ref();
   try {
     thread.postMessage(folders);
-    const [digests] = await once(thread, "message", { signal: ended.signal });
-    return digests;
+    return await nextMessage<Digest[]>(thread);
   } finally {
-    thread.off("exit", abort).unref();
+    thread.unref();
   }
 }
