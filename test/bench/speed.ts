@@ -1,6 +1,7 @@
 // Times Sextant, oh-my-pi, Serena and a bare client in turn, on the same servers and projects, and prints each project's tables when it is done.
 // Usage: bun test/bench/speed.ts [--project rxjs,rich] [--row start,edit] [--contender library,mcp,cli,hook,peer,serena]
-// With --baseline DIST, each way in is also timed on that other build of Sextant, in the same run.
+// With --baseline DIST, each way in is also timed on that other build of Sextant. The two take turns, sample by sample,
+// so that a slow spell of the machine falls on both. Actions that the baseline lacks are left out, so both do the same work.
 // --patience 5 gives each cell five times the time and samples, for a figure that noise has left in doubt.
 import { mkdtempSync } from "node:fs";
 import { join, resolve } from "node:path";
@@ -63,8 +64,9 @@ async function warmUp(trial, row) {
   }
 }
 
-/** The median of a row's samples. One wrong answer leaves the cell without a time. */
-async function measure(trial, row, truth) {
+/** Gives the median of a row's samples, and pauses before each. One wrong answer leaves the cell without a time. */
+async function* sampling(trial, row, truth) {
+  if (!trial.tool && !row.isCold) await trial.restart();
   await warmUp(trial, row);
   const times = [];
   let last = {};
@@ -77,6 +79,7 @@ async function measure(trial, row, truth) {
     times.length < row.samples * patience && (hasTime(spent) || isUneven()) && !last.fault;
     spent += last.ms
   ) {
+    yield;
     trial.copy.goplsCache = row.emptiesCache ? mkdtempSync(join(trial.copy.scratch, "gopls-")) : undefined;
     const startMs = row.isCold ? await trial.restart() : 0;
     last = await sampleOnce(trial, row, times.length, truth);
@@ -91,30 +94,51 @@ async function measure(trial, row, truth) {
   return { ...last, ms: last.fault ? undefined : median(times) };
 }
 
-async function runContender({ name, start, dist }, copy, rows, cells) {
+/** A cell for each trial. They take their samples in turns. */
+async function measure(trials, row, truth) {
+  const turns = trials.map((trial) => ({ samples: sampling(trial, row, truth), cell: undefined }));
+  while (turns.some(({ cell }) => !cell)) for (const turn of turns) turn.cell ??= (await turn.samples.next()).value;
+  return turns.map(({ cell }) => cell);
+}
+
+async function trialOf(name, project, dist) {
+  const copy = await workingCopy(project);
   const column = dist ? `${name} before` : name;
-  const trial = { name, copy, subject: SUBJECTS[copy.name], warm: new Set(), baseline: await verdict(copy) };
+  const trial = { name, column, copy, subject: SUBJECTS[project], warm: new Set(), baseline: await verdict(copy) };
   trial.restart = async () => {
     await trial.tool?.close();
-    const { tool, ms } = await timed(async () => ({ tool: await start(copy, { trial, dist }) }));
+    const { tool, ms } = await timed(async () => ({ tool: await CONTENDERS[name](copy, { trial, dist }) }));
     trial.tool = tool;
     return ms;
   };
+  return trial;
+}
+
+async function runContender(name, project, cells) {
+  const trials = [];
   let slowCheck: object | undefined;
   try {
-    for (const row of rows.filter(({ contenders, isNew }) => contenders.includes(name) && !(dist && isNew))) {
-      const truth = cells.get(row).floor;
-      if (truth?.fault === "failed" && !row.hasChecker) continue;
-      if (!trial.tool && !row.isCold) await trial.restart();
-      const cell = (runsFromScratch(trial, row) && slowCheck) || (await measure(trial, row, truth?.details));
-      if (runsFromScratch(trial, row) && cell.ms > 3000) slowCheck = { ...cell, isReused: true };
-      cells.get(row)[column] = cell;
-      console.error(
-        `${Math.round(process.uptime())} s: ${copy.name}, ${column}, ${row.id}: ${cell.fault ?? `${figure(cell.ms)} ms`}`,
-      );
+    if (values.baseline && name in WAYS_IN) trials.push(await trialOf(name, project, resolve(values.baseline)));
+    trials.push(await trialOf(name, project));
+    for (const [row, rowCells] of cells) {
+      const truth = rowCells.floor;
+      if (!row.contenders.includes(name) || (truth?.fault === "failed" && !row.hasChecker)) continue;
+      const isFromScratch = runsFromScratch(trials[0], row);
+      const measured = isFromScratch && slowCheck ? [slowCheck] : await measure(trials, row, truth?.details);
+      if (isFromScratch && measured[0].ms > 3000) slowCheck = { ...measured[0], isReused: true };
+      for (const [index, cell] of measured.entries()) {
+        const { column } = trials[index];
+        rowCells[column] = cell;
+        console.error(
+          `${Math.round(process.uptime())} s: ${project}, ${column}, ${row.id}: ${cell.fault ?? `${figure(cell.ms)} ms`}`,
+        );
+      }
     }
   } finally {
-    await trial.tool?.close();
+    for (const { tool, copy } of trials) {
+      await tool?.close();
+      copy.remove();
+    }
   }
 }
 
@@ -214,25 +238,22 @@ for (const project of projects) {
   // The default run keeps the large projects to the main rows and the library.
   const isBrief = SUBJECTS[project].isLarge && !values.row && !values.contender;
   const rows = ROWS.filter(
-    ({ id, isExtra, appliesTo }) =>
+    ({ id, isExtra, isNew, appliesTo }) =>
       rowIds.includes(id) &&
       SUBJECTS[project].onlyRows?.includes(id) !== false &&
       !(isBrief && isExtra) &&
+      !(values.baseline && isNew) &&
       appliesTo?.(PROJECTS[project].language) !== false,
   );
   const cells = new Map(rows.map((row) => [row, {}]));
-  for (const [name, start] of Object.entries(CONTENDERS)) {
+  for (const name of Object.keys(CONTENDERS)) {
     if (!names.includes(name) || (isBrief && ["mcp", "cli", "hook"].includes(name))) continue;
     // Serena is set up with TypeScript 5.9 and pyright.
     if (name === "serena" && !(project.endsWith("-ts5") || PROJECTS[project].language === "python")) continue;
-    for (const dist of values.baseline && name in WAYS_IN ? [resolve(values.baseline), undefined] : [undefined]) {
-      const copy = await workingCopy(project);
-      await runContender({ name, start, dist }, copy, rows, cells).catch((error) => {
-        console.log(`${project}: ${name} stopped early. ${error.message}\n`);
-        process.exitCode = 1;
-      });
-      copy.remove();
-    }
+    await runContender(name, project, cells).catch((error) => {
+      console.log(`${project}: ${name} stopped early. ${error.message}\n`);
+      process.exitCode = 1;
+    });
   }
   console.log(tables(project, cells, emptyNodeMs));
 }
