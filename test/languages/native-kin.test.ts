@@ -81,6 +81,38 @@ func main() { fmt.Println(store.Open(store.File{}), store.Open(blob{}), store.Le
 );
 
 testIn("Go")(
+  "an unexported Go method takes its interface along, and one with no namesake goes alone",
+  async () => {
+    const p = await judgedProject(
+      "Go",
+      {
+        "shape.go": "package main\n\ntype shape interface {\n\tarea() int\n}\n",
+        "square.go": `package main
+
+type square struct{}
+
+func (square) area() int { return 4 }
+func (square) side() int { return 2 }
+`,
+        "main.go": `package main
+
+func main() {
+	if s, ok := any(square{}).(shape); ok {
+		println(s.area(), square{}.side())
+	} else {
+		panic("no shape")
+	}
+}
+`,
+      },
+      [["go", "run", "."]],
+    );
+    for (const name of ["area", "side"]) await p.applies(p.rename(p.at("square.go", name), "fresh"), p.stillRuns);
+  },
+  120_000,
+);
+
+testIn("Go")(
   "a Go field holds up a rename only if an encoder sees it, and a method takes all its interfaces along",
   async () => {
     const p = await judgedProject(

@@ -18,6 +18,7 @@ import { type Declared, enclosing, holds, isLocal, keyOf, placeOf } from "#analy
 import type { Import } from "#analysis/syntax/facts.ts";
 import { isFailure } from "#lsp-client/errors.ts";
 import { isDependency } from "#lsp-client/files/paths.ts";
+import { offsetsOfWord } from "#lsp-client/files/sources.ts";
 import { GO_CONVENTIONS } from "./conventions.ts";
 import { mayBeConstrained } from "./inputs.ts";
 import { encodedUses } from "./kin-encoded.ts";
@@ -38,7 +39,7 @@ export function goUses(search: UseSearch): UseRules {
   const examples = examplesOf(search, declared);
   return {
     async kin() {
-      const relatives = declared.declaration.kind === "method" ? await relativesOf(search, declared) : [];
+      const relatives = mayHaveRelatives(search, declared) ? await relativesOf(search, declared) : [];
       const twins = [declared, ...relatives.map(({ member }) => member)].flatMap((each) => twinsOf(search, each));
       return [...relatives.flatMap(({ member, relation }) => toKin(relation, [member])), ...toKin("twin", twins)];
     },
@@ -92,6 +93,23 @@ function isInPackage({ code, client }: UseSearch, { file }: Declared, path: stri
   const isIgnored = (each: string) => client.service.sources.read(each)?.text.includes("//go:build ignore");
   if (dirname(path) !== dirname(file.path) || isIgnored(path) || isIgnored(file.path)) return false;
   return code.outline(path)?.namespace?.join() === file.namespace?.join();
+}
+
+/** Only a method of its own package can match an unexported one. Ruling that out spares gopls a slow search. */
+function mayHaveRelatives(search: UseSearch, declared: Declared): boolean {
+  const { declaration, file } = declared;
+  if (declaration.kind !== "method") return false;
+  if (declaration.isExported) return true;
+  const { sources, disk } = search.client.service;
+  const folder = dirname(file.path);
+  const mayDeclare = (path: string) => {
+    const text = sources.readIfText(path)?.text ?? "";
+    return offsetsOfWord(text, search.name).some((offset) => text[offset - 1] !== ".");
+  };
+  const files = disk
+    .filesUnder(folder, { key: "go sources", accepts: (name) => name.endsWith(".go"), ignored: true })
+    .filter((path) => dirname(path) === folder && mayDeclare(path));
+  return namesakesIn(search, files).some((each) => !isSameDeclaration(each, declared));
 }
 
 /** The interfaces that a method satisfies, their other implementers, and so on. */

@@ -21,7 +21,7 @@ import type { CargoInputs } from "./cargo-inputs.ts";
 import { dropFingerprints, inTarget, scratchOf } from "./cargo-inputs.ts";
 import { LockedCargo } from "./cargo-lock.ts";
 import { dependenciesIn, jsonLines, RUST_MESSAGE, type RustMessage, toRustProblem } from "./cargo-output.ts";
-import { compile, targetDirOf, viewOf } from "./cargo-run.ts";
+import { type Compiled, compile, targetDirOf, viewOf } from "./cargo-run.ts";
 import type { Target } from "./cargo-targets.ts";
 import { targetsOf } from "./cargo-targets.ts";
 import { Turns } from "./cargo-turns.ts";
@@ -157,16 +157,17 @@ export class CargoChecker implements Checker {
     // The other may have checked unsaved texts, whose results cargo would take for the disk's.
     if (wasUsedByOther) this.#timesHold = false;
     const server = this.#server;
-    const { packages } = this.#inputs;
-    const dropOutdated = async () => {
-      if (!this.#timesHold || overlay?.size) dropFingerprints(targetDirOf(server), packages);
-      this.#timesHold = !overlay?.size;
-    };
-    const [targets] = await Promise.all([this.#listTargets(), dropOutdated()]);
+    const listing = this.#listTargets();
+    if (!this.#timesHold || overlay?.size) dropFingerprints(targetDirOf(server), this.#inputs.packages);
+    this.#timesHold = !overlay?.size;
+    const startedAt = Date.now();
+    const compiling = compile(server, this.#cargo, "check", overlay);
+    // The turn lasts until both have ended, even if one fails.
+    await Promise.allSettled([listing, compiling]);
+    this.#lastRunAt = Date.now();
+    const targets = await listing;
     if (!Array.isArray(targets)) return brokenManifest(targets);
-    return cargoCheck(server, this.#cargo, this.#inputs, targets, overlay).finally(() => {
-      this.#lastRunAt = Date.now();
-    });
+    return verdictOf(server, this.#inputs, targets, await compiling, startedAt);
   }
 }
 
@@ -221,16 +222,14 @@ function modulesOf(server: Server, crates: string[], overlay: Overlay | undefine
   return found;
 }
 
-async function cargoCheck(
+function verdictOf(
   server: Server,
-  cargo: LockedCargo,
   inputs: CargoInputs,
   targets: Target[],
-  overlay: Overlay | undefined,
-): Promise<Verdict> {
+  { lines, locate, stderr, code, ending }: Compiled,
+  startedAt: number,
+): Verdict {
   const target = targetDirOf(server);
-  const startedAt = Date.now();
-  const { lines, locate, stderr, code, ending } = await compile(server, cargo, "check", overlay);
   const own = lines.filter((line) => line.target && locate(line.target.src_path));
   const stopped = new Set<string>();
   const problems = own.flatMap(({ message, target }) => {
