@@ -1,15 +1,22 @@
 // Feedback for changes that are not edits of sources: git's own writes, and manifests.
 import { expect, test } from "bun:test";
 import { execSync } from "node:child_process";
-import { symlinkSync } from "node:fs";
+import { realpathSync, symlinkSync } from "node:fs";
+import { delimiter, dirname } from "node:path";
+import which from "which";
 import { places, watched } from "../support/agents.ts";
 import { testWith } from "../support/project.ts";
 
 const OLD_ERROR = "export const old = absent;\n";
 
 /** `main` is sound, and the branch `other` has an old error in a.ts and in a file of its own. */
-async function branches() {
+async function branches(refs) {
   const made = await watched({ "tsconfig.json": "{}", "a.ts": "export const a = 1;\n", "b.ts": "export {};\n" });
+  if (refs === "reftable") {
+    // `testWith` restores the PATH.
+    process.env.PATH = [dirname(realpathSync(which.sync("recent-git"))), process.env.PATH].join(delimiter);
+    execSync("git refs migrate --ref-format=reftable", { cwd: made.root, env: process.env });
+  }
   made.git("config", "user.name", "test");
   made.git("config", "user.email", "test@example.invalid");
   made.commit();
@@ -18,35 +25,51 @@ async function branches() {
   made.write("new.ts", OLD_ERROR);
   made.commit();
   made.git("checkout", "-q", "main");
-  const shell = (command) => made.agent.run(() => execSync(command, { cwd: made.root, stdio: "ignore" }));
+  const shell = (command) =>
+    made.agent.run(() => execSync(command, { cwd: made.root, env: process.env, stdio: "ignore" }));
   return { ...made, shell };
 }
 
-test("a checkout, a merge, a rebase and a pull bring no blame, but an edit in the same command does", async () => {
-  const { shell } = await branches();
-  const commit = "echo 'export const b = 1;' > b.ts && git commit -qam B";
-  for (const command of ["git checkout other", "git merge other", "git rebase other", "git pull --no-rebase . other"]) {
-    await shell(`git checkout -B work main && ${commit}`);
-    expect([command, await shell(command)]).toEqual([command, undefined]);
-  }
-  await shell("git checkout main");
-  expect(places(await shell("git checkout other && echo 'mistyped;' >> a.ts"))).toEqual(["a.ts:3"]);
-  await shell("git checkout -f main");
-  expect(places(await shell("echo 'mistyped;' >> a.ts && git checkout -b fix && git commit -am Fix"))).toEqual([
-    "a.ts:2",
-  ]);
-});
+for (const refs of ["files", "reftable"]) {
+  const testIn = refs === "files" ? test : testWith("recent-git");
 
-test("a stash that brings back an old error, its return, and a conflict bring no blame", async () => {
-  const { shell, agent } = await branches();
-  await shell("git checkout other");
-  await agent.write("a.ts", "export const a = 1;\n");
-  expect(places(await agent.write("c.ts", OLD_ERROR))).toEqual(["c.ts:1"]);
-  for (const command of ["git stash -u", "git stash apply", "git reset --hard && git clean -f", "git stash pop"])
-    expect([command, await shell(command)]).toEqual([command, undefined]);
-  await shell("git reset --hard && git clean -f && git checkout main && echo '// B' >> a.ts && git commit -am B");
-  expect(await shell("git merge other || true")).toBeUndefined();
-});
+  testIn(
+    `a checkout, a merge, a rebase and a pull bring no blame, but an edit in the same command does (${refs})`,
+    async () => {
+      const { shell } = await branches(refs);
+      const commit = "echo 'export const b = 1;' > b.ts && git commit -qam B";
+      for (const command of [
+        "git checkout other",
+        "git merge other",
+        "git rebase other",
+        "git pull --no-rebase . other",
+      ]) {
+        await shell(`git checkout -B work main && ${commit}`);
+        expect([command, await shell(command)]).toEqual([command, undefined]);
+      }
+      await shell("git checkout main");
+      expect(places(await shell("git checkout other && echo 'mistyped;' >> a.ts"))).toEqual(["a.ts:3"]);
+      await shell("git checkout -f main");
+      expect(places(await shell("echo 'mistyped;' >> a.ts && git checkout -b fix && git commit -am Fix"))).toEqual([
+        "a.ts:2",
+      ]);
+    },
+  );
+
+  testIn(`a stash that brings back an old error, its return, and a conflict bring no blame (${refs})`, async () => {
+    const { shell, agent } = await branches(refs);
+    await shell("git checkout other");
+    await agent.write("a.ts", "export const a = 1;\n");
+    expect(places(await agent.write("c.ts", OLD_ERROR))).toEqual(["c.ts:1"]);
+    for (const command of ["git stash -u", "git stash apply", "git reset --hard && git clean -f", "git stash pop"])
+      expect([command, await shell(command)]).toEqual([command, undefined]);
+    await shell("git reset --hard && git clean -f && git checkout main && echo '// B' >> a.ts && git commit -am B");
+    for (const command of ["merge", "cherry-pick", "rebase"]) {
+      expect([command, await shell(`git ${command} other || true`)]).toEqual([command, undefined]);
+      await shell(`git ${command} --abort`);
+    }
+  });
+}
 
 test("what a change to tsconfig.json or package.json breaks is reported, without older errors", async () => {
   const settings = (strict) => JSON.stringify({ compilerOptions: { strict, module: "nodenext" } });

@@ -1,15 +1,18 @@
 import { join } from "node:path";
 import type { Repository } from "#lsp-client/config/repository.ts";
-import { readForSearch } from "#lsp-client/files/sources.ts";
-import { signatureOf, statIfExists } from "#lsp-client/files/stamps.ts";
+import { signatureOf } from "#lsp-client/files/stamps.ts";
+import { reflogsOf } from "./reflogs.ts";
 
-/** The files that git leaves while a merge, a pick, a revert or a rebase waits for conflicts to be resolved. */
-const STOPPED = ["MERGE_HEAD", "CHERRY_PICK_HEAD", "REVERT_HEAD", "REBASE_HEAD", "SQUASH_MSG"];
+/**
+ * The files that git leaves while a merge, a pick, a revert or a rebase waits for conflicts to be resolved. With a
+ * reftable, only the message is a file for the last three.
+ */
+const STOPPED = ["MERGE_HEAD", "CHERRY_PICK_HEAD", "REVERT_HEAD", "REBASE_HEAD", "SQUASH_MSG", "MERGE_MSG"];
 const LOOKED_AT_STASHES = 3;
 
-/** Where a repository stood at some moment. Taking one starts no program. */
+/** Where a repository stood at some moment. */
 export interface GitMark {
-  logBytes: number;
+  headPosition: number;
   stopped: string[];
   /** The commits of the stash, newest first. */
   stashes: string[];
@@ -26,29 +29,19 @@ export interface GitMoves {
   popped: string[];
 }
 
-const headLog = ({ gitFolder }: Repository) => join(gitFolder, "logs", "HEAD");
-
-/** A reflog's entries from an offset on. Each line is `old new who when<TAB>what`. */
-function entriesOf(log: string, offset = 0): { from: string; to: string; action: string }[] {
-  const lines = readForSearch(log, Infinity)?.subarray(offset).toString().split("\n").slice(0, -1) ?? [];
-  return lines.map((line) => {
-    const [from = "", to = ""] = line.split(" ", 2);
-    return { from, to, action: line.split("\t")[1] ?? "" };
-  });
-}
-
-export function markOf(repository: Repository): GitMark {
-  const stashes = entriesOf(join(repository.commonFolder, "logs", "refs", "stash")).map(({ to }) => to);
+export function markOf(worktree: string, repository: Repository): GitMark {
+  const reflogs = reflogsOf(worktree, repository);
   return {
-    logBytes: statIfExists(headLog(repository))?.size ?? 0,
+    headPosition: reflogs.endOfHead(),
     stopped: STOPPED.map((name) => signatureOf(join(repository.gitFolder, name))),
-    stashes: stashes.reverse(),
+    stashes: reflogs.stashes(),
   };
 }
 
-export function movesSince(mark: GitMark, repository: Repository): GitMoves {
-  const now = markOf(repository);
-  const entries = now.logBytes > mark.logBytes ? entriesOf(headLog(repository), mark.logBytes) : [];
+export function movesSince(mark: GitMark, worktree: string, repository: Repository): GitMoves {
+  const now = markOf(worktree, repository);
+  const [start, end] = [mark.headPosition, now.headPosition];
+  const entries = end > start ? reflogsOf(worktree, repository).headBetween(start, end) : [];
   const moves = entries.filter(({ action }) => !action.startsWith("commit"));
   const [first, last] = [moves[0], moves.at(-1)];
   const popped = mark.stashes.filter((stash) => !now.stashes.includes(stash));

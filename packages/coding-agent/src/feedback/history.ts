@@ -50,7 +50,7 @@ export class History {
   watch(): Watch {
     if (this.#isFull && this.#commit !== this.#head()) this.#anchor();
     const repository = repositoryOf(this.#workspace.root);
-    return { files: new Map(), characters: 0, mark: repository && markOf(repository) };
+    return { files: new Map(), characters: 0, mark: repository && markOf(this.#workspace.root, repository) };
   }
 
   /** For an agent whose start was missed: what is not committed. */
@@ -104,7 +104,7 @@ export class History {
    */
   beforeCommand(watch: Watch, paths: string[]): { earlier: Map<string, Text>; replaced: string[] } {
     const repository = paths.length > 0 ? repositoryOf(this.#workspace.root) : undefined;
-    const moves = repository && watch.mark && movesSince(watch.mark, repository);
+    const moves = repository && watch.mark && movesSince(watch.mark, this.#workspace.root, repository);
     if (!moves) return { earlier: this.earlierTexts(watch, paths), replaced: [] };
     if (moves.hasStopped) return { earlier: new Map(), replaced: [] };
     const { head, stashes, popped } = moves;
