@@ -1,5 +1,6 @@
 // Moves, re-signs and deletes random declarations in real projects, with each project's own tests and build as the judge.
-// `bun test/bench/reshaping.ts [--seed 1] [--actions move,signature,delete] [--held-out] [project...]`
+// `bun test/bench/reshaping.ts [--seed 1] [--actions move,signature,delete] [--held-out] [--no-judge] [project...]`
+// Each refusal is printed in full. `--no-judge` only makes the calls, so it cannot tell whether a change is wrong.
 import { parseArgs } from "node:util";
 import { build, library } from "./contenders.ts";
 import { restore } from "./projects.ts";
@@ -63,6 +64,7 @@ async function measure(name, project, options) {
   const copy = await checkedCopy(name, project);
   try {
     const attempts = await attemptsIn(copy, name, options);
+    if (options["no-judge"]) return attempts;
     await judge(
       copy,
       project,
@@ -87,12 +89,14 @@ function rowOf(attempts, counts) {
     const own = attempts.filter((each) => each.params.action === action && counts(each));
     return [action, `${own.filter(({ isComplete }) => isComplete).length} of ${own.length}`];
   };
-  return { ...Object.fromEntries(Object.keys(TRIALS).map(cellOf)), wrong: attempts.filter(isWrong).length };
+  const wrong = values["no-judge"] ? "not judged" : attempts.filter(isWrong).length;
+  return { ...Object.fromEntries(Object.keys(TRIALS).map(cellOf)), wrong };
 }
 
 const text = (value) => ({ type: "string", default: value });
+const flag = { type: "boolean" };
 const { values, positionals } = parseArgs({
-  options: { seed: text("1"), actions: text(Object.keys(TRIALS).join()), "held-out": { type: "boolean" } },
+  options: { seed: text("1"), actions: text(Object.keys(TRIALS).join()), "held-out": flag, "no-judge": flag },
   allowPositionals: true,
 });
 await build();
