@@ -1,9 +1,10 @@
 import type { Node } from "web-tree-sitter";
-import type { ClassSite, SignatureRules, Usage } from "#analysis/changes/signature/rules.ts";
+import type { ClassSite, Holder, SignatureRules, Usage } from "#analysis/changes/signature/rules.ts";
 import { field, isField, itemsOf, readCall, readWrapped, usagesIn } from "#analysis/changes/signature/trees.ts";
 import type { Grammar, Grammars } from "#analysis/syntax/grammars.ts";
 import { nameOf } from "#analysis/syntax/nodes.ts";
 import { enclosing, lastNameIn, nearest } from "./checks/trees.ts";
+import { Scopes } from "./scopes.ts";
 import { callOf, isSuperCall, passesCallsOn } from "./signature-calls.ts";
 import { callableOf, classAround, parametersOf, writeParameters } from "./signature-parameters.ts";
 
@@ -94,7 +95,26 @@ function usageOf(leaf: Node, text: string, grammar: Grammar): Usage {
     const isFirst = itemsOf(user)[0]?.id === node.id;
     return { kind: "base", subclass: nameOf(field(subclass, "name") ?? leaf, text), isFirst };
   }
-  return { kind: isOnlyNamed(node) ? "name" : "value" };
+  return isOnlyNamed(node) ? { kind: "name" } : { kind: "value", holder: holderOf(node, text, grammar) };
+}
+
+/** An attribute that its own class never calls is a setting for other code, as `model` is in Django's `Meta`. */
+function holderOf(value: Node, text: string, grammar: Grammar): Holder | undefined {
+  const assignment = value.parent;
+  const isPlain =
+    assignment?.type === "assignment" &&
+    assignment.parent?.type === "expression_statement" &&
+    isField(value, "right") &&
+    !field(assignment, "type");
+  const target = isPlain ? field(assignment, "left") : undefined;
+  if (target?.type !== "identifier") return undefined;
+  const scopes = new Scopes({ root: value.tree.rootNode, text, parsedText: text, path: "" }, grammar, new Set());
+  if (scopes.at(target.startIndex).bindings.get(target.text)?.length !== 1) return undefined;
+  const owner = classAround(target);
+  if (!owner) return { ...nameOf(target, text), kind: "variable" };
+  const callees = owner.descendantsOfType("call").map((call) => field(call, "function")?.text);
+  const isCalled = ["self", "cls"].some((receiver) => callees.includes(`${receiver}.${target.text}`));
+  return isCalled ? { ...nameOf(target, text), kind: "attribute" } : undefined;
 }
 
 function isOnlyNamed(node: Node): boolean {

@@ -21,6 +21,7 @@ import {
 
 /** How many variables a value is followed through. */
 const DEEPEST = 3;
+const ERROR_TEXTS = ["message", "stack"];
 const TEST_FUNCTIONS = ["describe", "it", "test", "suite", "context", "bench"];
 
 /** `module.exports = { exported: local }` or `exports.exported = local`. */
@@ -45,6 +46,8 @@ export interface ScriptFacts {
   receivers: Map<number, string>;
   /** By where a member's name starts: where the specifier starts of the required module that it is read from. */
   requiredFrom: Map<number, number>;
+  /** Where a string's own member starts that is read from the text of a caught error: `error.message.includes`. */
+  ofErrorTexts: Set<number>;
   /** Each constructor or class with the one that it inherits from. */
   inheritance: [child: string, parent: string][];
   lookups: Lookup[];
@@ -58,6 +61,7 @@ export function readScriptFacts(text: string, path: string): ScriptFacts {
     moduleShorthands: new Set(),
     receivers: new Map(),
     requiredFrom: new Map(),
+    ofErrorTexts: new Set(),
     inheritance: [],
     lookups: [],
     testTitles: [],
@@ -96,6 +100,8 @@ export function readScriptFacts(text: string, path: string): ScriptFacts {
       const member = nameIn(node.property, node.computed);
       const type = member && variables.constructorOf(node.object, ancestors);
       if (type) facts.receivers.set(member.at.start, type);
+      if (member && Object.hasOwn(String.prototype, member.name) && variables.isErrorText(node.object, ancestors))
+        facts.ofErrorTexts.add(member.at.start);
       const module = variables.valueOf(node.object);
       const specifier = module && isRequireCall(module) ? stringIn(module.arguments[0]) : undefined;
       if (member && specifier) facts.requiredFrom.set(member.at.start, specifier.at.start);
@@ -205,6 +211,15 @@ class Variables {
     return (
       variable?.thisType ?? (value.type === "NewExpression" ? pathIn(value.callee).at(-1)?.name : prototypeOwner(value))
     );
+  }
+
+  isErrorText(expression: Node, ancestors: readonly Node[]): boolean {
+    const [error, field, ...deeper] = pathIn(expression);
+    if (!error || !ERROR_TEXTS.includes(field?.name ?? "") || deeper.length > 0) return false;
+    const clause = ancestors.findLast(
+      (each) => each.type === "CatchClause" && !!each.param && nameIn(each.param)?.name === error.name,
+    );
+    return !!clause && (this.#find(error.name, error.at.start)?.scope.start ?? -1) < clause.start;
   }
 
   piecesOf(expression: Node, depth = 0): Pieces {

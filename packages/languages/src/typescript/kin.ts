@@ -72,6 +72,7 @@ export function scriptUses(search: UseSearch): UseRules {
     ...shapes,
     async judgeResolved(occurrence, definitions) {
       if (mayBeTypedAs(definitions)) return { kind: "unresolved" };
+      if (definitions.length === 0 && isOfErrorText(search, occurrence)) return "other";
       const isExport = isTopLevel && !isCommonJs && code.links(declared.file.path)?.isGlobal === false;
       if (isExport && definitions.length === 0 && (await isMappedKey(search, occurrence))) return "other";
       return shapes.judgeResolved?.(occurrence, definitions) ?? components.judgeResolved?.(occurrence, definitions);
@@ -99,6 +100,11 @@ async function isMappedKey({ client, call }: UseSearch, occurrence: Occurrence):
   if (kind !== "code" || !hasReceiver(occurrence) || !client.service.handles(path)) return false;
   const reply = await client.request(call, HoverRequest.type, paramsAt(client, call, startOf(occurrence)));
   return JSON.stringify(reply?.contents ?? "").includes(`(property) ${word}: `);
+}
+
+/** A caught error has no type, but its message is a string all the same. */
+function isOfErrorText({ client, code }: UseSearch, { path, at }: Occurrence): boolean {
+  return client.service.handles(path) && !!code.derived(path, readScriptFacts)?.ofErrorTexts.has(at.start);
 }
 
 /** A member can be called `type` or `get`, which are also keywords where no name stands. */

@@ -1,6 +1,7 @@
 import type { Class, Node } from "oxc-parser";
-import type { ClassSite, SignatureRules, Usage } from "#analysis/changes/signature/rules.ts";
+import type { ClassSite, Holder, SignatureRules, Usage } from "#analysis/changes/signature/rules.ts";
 import { shifted } from "#analysis/changes/signature/sites.ts";
+import { attributeAt } from "../web/parts.ts";
 import { scriptOf } from "../web/syntax.ts";
 import { CallReader } from "./signature-calls.ts";
 import { callableOf, hasParameters, parametersOf, writeParameters } from "./signature-parameters.ts";
@@ -53,6 +54,7 @@ export function scriptSignatures(): SignatureRules {
       return isWhole ? shifted(new CallReader(script).callOf(call), -lead.length) : undefined;
     },
     write: writeParameters,
+    attributeAt,
     omitted: "undefined",
   };
 }
@@ -149,7 +151,27 @@ function useOf(calls: CallReader, node: Node, chain: Node[]): Usage {
   }
   const subclass = "superClass" in user && user.superClass === node && classNameIn(chain);
   if (subclass) return { kind: "base", subclass, isFirst: true };
-  return { kind: isOnlyNamed(node, chain) ? "name" : "value" };
+  const isUnpacked = user.type === "Property" && outer?.type === "ObjectPattern" && user.key.start === node.start;
+  if (isOnlyNamed(node, chain)) return { kind: "name", isUnpacked };
+  return { kind: "value", isUnpacked, holder: holderOf(node, chain) };
+}
+
+/** An annotation would tie a variable to the old parameters. An object that is passed to a function is that one's to call. */
+function holderOf(value: Node, chain: Node[]): Holder | undefined {
+  const [user, outer] = [chain.at(-1), chain.at(-2)];
+  if (user?.type === "VariableDeclarator" && user.init === value && user.id.type === "Identifier") {
+    const isFixed = outer?.type === "VariableDeclaration" && outer.kind === "const" && !user.id.typeAnnotation;
+    const name = isFixed && nameIn(user.id);
+    return name ? { ...name, kind: "variable" } : undefined;
+  }
+  if (user?.type !== "Property" || user.value.start !== value.start || outer?.type !== "ObjectExpression")
+    return undefined;
+  const taker = chain.slice(0, -2).findLast((each) => !isWrapper(each));
+  const isHandedOut =
+    ["ReturnStatement", "ArrowFunctionExpression", "ExportDefaultDeclaration"].includes(taker?.type ?? "") ||
+    (taker?.type === "AssignmentExpression" && pathInExports(pathIn(taker.left))?.length === 0);
+  const key = isHandedOut && nameIn(user.key, user.computed);
+  return key ? { ...key, kind: "key" } : undefined;
 }
 
 function isOnlyNamed(node: Node, chain: Node[]): boolean {

@@ -12,7 +12,7 @@ import type { Extent } from "../../syntax/facts.ts";
 import { contains } from "../../syntax/nodes.ts";
 import type { Scope } from "../../workspace.ts";
 import { type Obstacle, refuseObstacles } from "../obstacles.ts";
-import { type Passed, type Rewrite, rewriteArguments, type Unsafe, unsafe } from "./arguments.ts";
+import { type Rewrite, rewriteArguments, type Unsafe, unsafe } from "./arguments.ts";
 import { layOut } from "./lists.ts";
 import {
   isPositional,
@@ -25,8 +25,10 @@ import {
   unmovedCount,
   withoutReceiver,
 } from "./parameters.ts";
-import type { CallSite, Item, List, Site } from "./rules.ts";
-import { type Declaring, isDeclaring, type Sites, sitesOf, spanOf } from "./sites.ts";
+import { spanOf } from "./places.ts";
+import type { CallSite, Item, List, Site, ValueSite } from "./rules.ts";
+import { type Declaring, isDeclaring, type Sites, sitesOf } from "./sites.ts";
+import { callOfHandler, fittedInto } from "./templates.ts";
 
 /** A list to write anew. `textOf` gives a part of the old text with the lists inside it already rewritten. */
 interface ListEdit {
@@ -127,25 +129,37 @@ export class SignatureChange {
   /** The edit that a place needs, or why none is safe. Undefined if it can stay as it is. */
   #outcomeAt(site: Site): ListEdit | Unsafe | undefined {
     const { usage } = site;
-    if (usage.kind === "value")
-      return this.#sparesUnseenCalls() ? undefined : unsafe("it is used as a value, so its calls cannot be seen");
+    if (usage.kind === "value" || usage.kind === "handler") {
+      if (this.#sparesUnseenCalls() || (usage.kind === "value" && this.#sparesCallsBehind(usage))) return undefined;
+      const call = usage.kind === "handler" && callOfHandler(site, usage, this.#change);
+      return call ? this.#outcomeOfCall(site, call) : unsafe("it is used as a value, so its calls cannot be seen");
+    }
     if (usage.kind === "declaration") {
       const items = this.#sites.rules.write(parametersFor(this.#change, usage.callable), usage.callable);
       return { kind: "edit", site, list: usage.callable.list, items: () => items, dropped: [] };
     }
-    if (usage.kind !== "call") return undefined;
+    return usage.kind === "call" ? this.#outcomeOfCall(site, usage) : undefined;
+  }
+
+  #outcomeOfCall(site: Site, usage: CallSite): ListEdit | Unsafe | undefined {
     const { takesInstance } = this.#sites.asked.usage.callable;
     const skipped = usage.arguments.slice(0, usage.skipped ?? Number(takesInstance && usage.throughType === true));
     const rewrite = this.#rewrite(site, usage, skipped.some(({ spread }) => spread) ? 0 : skipped.length);
-    if (rewrite.kind !== "rewritten") return rewrite.kind === "unsafe" ? rewrite : undefined;
-    const passed: Passed[] = [...skipped.map((source) => ({ source })), ...rewrite.passed];
+    if (rewrite.kind === "unsafe") return rewrite;
+    // Without brackets, a handler would take the event for a parameter that it did not have.
+    if (rewrite.kind !== "rewritten" && site.usage.kind !== "handler") return undefined;
+    const { passed: own, dropped } =
+      rewrite.kind === "rewritten" ? rewrite : { passed: usage.arguments.map((source) => ({ source })), dropped: [] };
+    const passed = fittedInto(usage.quote, [...skipped.map((source) => ({ source })), ...own]);
+    if (!passed) return unsafe(`a new argument holds a ${usage.quote}, which would end the attribute`);
     const items: ListEdit["items"] = (textOf) =>
       passed.map(({ source, keyword }) => {
         const lead = keyword === undefined ? "" : `${keyword}=`;
         if (typeof source === "string") return { text: lead + source };
+        if (source.implied) return { text: source.implied };
         return { text: keyword === source.keyword ? textOf(source) : lead + textOf(source.value), from: source.start };
       });
-    return { kind: "edit", site, list: usage.list, items, dropped: rewrite.dropped };
+    return { kind: "edit", site, list: usage.list, items, dropped };
   }
 
   #rewrite(site: Site, call: CallSite, skipped: number): Rewrite {
@@ -173,6 +187,14 @@ export class SignatureChange {
     const isPrefix = unmovedCount(change) === change.next.filter(isPositional).length;
     const losesDefault = change.next.some((each) => !each.value && change.origins.get(each)?.value);
     return isPrefix && !losesDefault && change.values.size === 0 && (!hasRest || keepsCalls(change));
+  }
+
+  /** A new optional parameter gets nothing from calls that stop before it. */
+  #sparesCallsBehind({ calls }: ValueSite): boolean {
+    const slots = this.#change.old.filter(isPositional).length;
+    const stopsInTime = ({ arguments: given, skipped = 0 }: CallSite) =>
+      given.length - skipped <= slots && !given.some(({ spread }) => spread);
+    return keepsCalls(this.#change) && !!calls?.every(stopsInTime);
   }
 
   /** Not every checker reports a parameter that is gone, and one may hide a variable of the same name. */

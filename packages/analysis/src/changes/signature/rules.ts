@@ -57,6 +57,8 @@ export interface Argument extends Extent {
   keyword?: string | undefined;
   /** `results` is a call that may give several values, as the only argument in Go. */
   spread?: "positions" | "keywords" | "results" | undefined;
+  /** Its text, if the code passes it without spelling it. */
+  implied?: string;
 }
 
 export interface CallSite {
@@ -69,6 +71,29 @@ export interface CallSite {
   throughType?: boolean | number | undefined;
   /** Whether it calls what the function around it overrides. */
   isSuper?: boolean;
+  /** The quote that would end the markup's attribute in which it stands. */
+  quote?: string | undefined;
+}
+
+/** A variable that is bound once, an attribute of a class, or a key of an object that code returns or exports. */
+export interface Holder extends Name {
+  kind: "variable" | "attribute" | "key";
+}
+
+export interface ValueSite {
+  kind: "value";
+  /** The name that it is given here. */
+  holder?: Holder | undefined;
+  /** Every call in the workspace that may reach it by way of this place. Absent if they cannot all be seen. */
+  calls?: CallSite[];
+  isUnpacked?: boolean;
+}
+
+/** The attribute of a template in which a name stands. */
+export interface Attribute {
+  quote: string | undefined;
+  /** Set if the name alone handles an event: how a call in its place would pass that event on. */
+  event?: string | undefined;
 }
 
 export interface ClassSite {
@@ -87,11 +112,13 @@ export type Usage =
   | { kind: "declaration"; callable: Callable; constructs?: Name | undefined }
   /** `isFirst` is false if another base may supply the constructor. */
   | { kind: "base"; subclass: Name; isFirst: boolean }
-  /** An import, an export, a type or a test, which no arguments concern. */
-  | { kind: "name" }
+  /** An import, an export, a type or a test, which no arguments concern. `isUnpacked` marks a key in a pattern. */
+  | { kind: "name"; isUnpacked?: boolean }
+  /** A template's handler of an event, which stands for a call. */
+  | ({ kind: "handler"; event: string } & Attribute)
   /** A string or a comment, of which the parser can say no more. */
   | { kind: "text" }
-  | { kind: "value" };
+  | ValueSite;
 
 /** A place that names the function, with what the code does there. */
 export interface Site<Kind extends Usage = Usage> extends Span {
@@ -114,6 +141,7 @@ export interface SignatureRules {
   /** Undefined unless the whole of `text` is one call. */
   parseCall(text: string): CallSite | undefined;
   write(parameters: Parameter[], callable: Callable): Item[];
+  attributeAt?(text: string, path: string, at: Extent): Attribute | undefined;
   /** The argument that stands for none. A language that has one also lets a call pass too few or too many. */
   omitted?: string;
   /** Where a string can pick a function only by way of a library: words of which code that uses one holds at least one. */

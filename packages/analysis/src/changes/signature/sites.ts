@@ -18,6 +18,8 @@ import type { Extent, Name } from "../../syntax/facts.ts";
 import type { Scope } from "../../workspace.ts";
 import { refusal } from "../verdict.ts";
 import { DOC_TEST, isAtPrompt, isImportInDocTest, isOwnCallInDocTest } from "./doc-tests.ts";
+import { type HolderSearch, throughHolder } from "./holders.ts";
+import { isSign, spanOf } from "./places.ts";
 import type { Callable, CallSite, SignatureRules, Site, Usage } from "./rules.ts";
 
 /** How many closing brackets are tried as the end of a call that the file's parser does not read. */
@@ -60,7 +62,7 @@ export async function sitesOf(scope: Scope, target: Target): Promise<Sites> {
       else await finder.addFunction({ ...place, name: target.name });
     }
   }
-  const confirmed = uniqueBy(finder.confirmed, spanKey);
+  const confirmed = await finder.withHolders(!!constructs || start?.usage.kind === "class");
   const asked = askedAmong(scope, confirmed.filter(isDeclaring), home);
   const name = constructs?.name ?? target.name;
   if (!asked && start && isDeclaring(start))
@@ -76,10 +78,6 @@ export async function sitesOf(scope: Scope, target: Target): Promise<Sites> {
 }
 
 export const isDeclaring = (site: Site): site is Declaring => site.usage.kind === "declaration";
-
-export function spanOf({ path, source: { document } }: Pick<Site, "path" | "source">, { start, end }: Extent): Span {
-  return { path, range: { start: document.positionAt(start), end: document.positionAt(end) } };
-}
 
 /** An overload stands for its implementation. A list without names is read from a relative that has them. */
 function askedAmong({ workspace }: Scope, declarations: Declaring[], home: Span): Declaring | undefined {
@@ -151,6 +149,23 @@ class Finder {
     }
   }
 
+  /** The confirmed places, with the calls by the other names that they give the function or the class. */
+  async withHolders(isClass: boolean): Promise<Site[]> {
+    const direct = uniqueBy(this.confirmed, spanKey);
+    // Whether a call by another name passes the instance depends on how the method got there.
+    const takesInstance = direct.filter(isDeclaring).some(({ usage }) => usage.callable.takesInstance);
+    const search: HolderSearch = {
+      scope: this.#scope,
+      read: (spans) => this.read(spans),
+      isFollowed: ({ kind }) => isClass || (!takesInstance && kind !== "attribute"),
+    };
+    const sites: Site[] = [];
+    for (const site of direct) sites.push(...(await throughHolder(search, site)));
+    // `cls.Form(a)` takes the class from a type, and still passes no instance.
+    for (const { usage } of sites) if (isClass && usage.kind === "call") usage.skipped ??= 0;
+    return uniqueBy(sites, spanKey);
+  }
+
   addForeignBase(home: Span, name: string): void {
     for (const site of this.read([home]))
       this.#suspect(site, { kind: "convention", detail: `it implements ${name} of a dependency` });
@@ -194,10 +209,9 @@ class Finder {
     for (const site of unconfirmed) {
       const isDocTest = site.reason.detail === DOC_TEST.detail;
       if (isDocTest && isImportInDocTest(rules, site, subject.at.path)) continue;
-      // These stand for calls that are written elsewhere, or under no name.
-      const isSign = ["convention", "built name"].includes(site.reason.kind) || site.usage.kind === "text";
       if (isDocTest && isOwnCallInDocTest(subject, site)) sites.push(site);
-      else this.possible.push(isSign ? { ...site, usage: { kind: "value" } } : site);
+      else
+        this.possible.push(isSign(site) || site.usage.kind === "text" ? { ...site, usage: { kind: "value" } } : site);
     }
     this.confirmed.push(...sites);
     return sites;
@@ -223,6 +237,8 @@ class Finder {
   /** In a template, a macro or a comment, a call ends at the first bracket at which it parses. */
   #outsideCode(path: string, source: SourceText, at: Extent): Usage {
     const { text } = source;
+    const { quote, event } = this.#rules.attributeAt?.(text, path, at) ?? {};
+    if (event) return { kind: "handler", event, quote };
     if (isNotebook(path) || !isCalled({ source, at })) {
       const kind = this.#scope.workspace.code.classify(path, at.start);
       return { kind: kind === "string" || kind === "comment" ? "text" : "value" };
@@ -232,7 +248,7 @@ class Finder {
       end = text.indexOf(")", end) + 1;
       if (end === 0) break;
       const call = this.#rules.parseCall(text.slice(at.start, end));
-      if (call) return { ...shifted(call, at.start), throughType: before({ source, at }).endsWith("::") };
+      if (call) return { ...shifted(call, at.start), quote, throughType: before({ source, at }).endsWith("::") };
     }
     return { kind: "value" };
   }
