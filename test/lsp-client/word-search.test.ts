@@ -67,3 +67,21 @@ test("each of many quick writes to one file is seen, although Bun merges their e
     expect(sources.mentioning(disk.files(), `word${round}`)).toEqual([path("a")]);
   }
 });
+
+test("a huge file's words are all found while its filter is made in parts, and it is then read no more", async () => {
+  const words = (stem) => Array.from({ length: 4000 }, (_, index) => `${stem}${index}${"合x".repeat(100)}`);
+  const { disk, write, path } = await indexed({ huge: words("old").join(" ") });
+  let reads = 0;
+  const search = new WordSearch(disk, (name) => {
+    reads++;
+    return readFileSync(name);
+  });
+  disk.subscribe((changes) => search.onDiskChanges(changes));
+  const find = (word) => search.find(disk.files(), { key: word, wholeWords: word, isIn: (all) => all.includes(word) });
+  expect(find(words("old").at(-1))).toEqual([path("huge")]);
+  write("huge", words("new").join(" "));
+  await disk.sync();
+  expect(words("new").filter((word) => find(word).length === 0)).toEqual([]);
+  reads = 0;
+  expect([find("absent"), reads]).toEqual([[], 0]);
+});

@@ -9,11 +9,11 @@ const PROBES = 3;
 export class WordGroups {
   readonly #groups: { bits: Uint8Array; filtered: number }[] = [];
 
-  add(file: number, hashes: Iterable<number>): void {
+  add(file: number, hashes: Iterable<number>, { isLastPart }: { isLastPart: boolean }): void {
     const index = Math.floor(file / GROUP_FILES);
     const group = this.#groups[index] ?? { bits: new Uint8Array(GROUP_BITS / 8), filtered: 0 };
     this.#groups[index] = group;
-    group.filtered++;
+    if (isLastPart) group.filtered++;
     for (const hash of hashes) {
       for (let probe = 0; probe < PROBES; probe++) {
         const bit = bitOf(hash, probe);
