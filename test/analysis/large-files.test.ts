@@ -1,6 +1,7 @@
 import { expect, spyOn, test } from "bun:test";
 import { LARGE_BYTES } from "#analysis/index/code-index.ts";
 import { Sources } from "#lsp-client/files/sources.ts";
+import { cliProject } from "../support/cli.ts";
 import { project } from "../support/project.ts";
 import { TSCONFIG } from "../support/shop.ts";
 
@@ -49,4 +50,25 @@ test("a large file is parsed after the parse of another has failed", async () =>
   const failed = await call({ action: "symbols", file: "large.py" }).finally(() => reading.mockRestore());
   expect(failed.text).toContain("Out of luck.");
   for (const file of Object.keys(LARGE)) expect((await call({ action: "symbols", file })).symbols).toHaveLength(COUNT);
+});
+
+test("impact follows a symbol into a bundle that imports it", async () => {
+  const { call } = await project({
+    "package.json": '{ "type": "module" }',
+    "cart.js": "export function total() {}\nexport function late() {}\n",
+    "bundle.js": `import{late}from"./cart.js";${LARGE["bundle.js"]}function last(){late()}`,
+  });
+  const { dependents } = await call({ action: "impact", file: "cart.js", symbol: "late" });
+  expect(dependents.map(({ file, name }) => `${file} ${name}`)).toEqual(["bundle.js last"]);
+});
+
+test("an outline of thousands is paged, and the CLI prints the same text with its details and without", async () => {
+  const functions = Array.from({ length: 7000 }, (_, index) => `function f${index}() {}\n`).join("");
+  const { sextant, json } = cliProject({ "many.js": `${functions}class Last { size() {} }\n` });
+  const args = ["symbols", "many.js", "--page", "24"];
+  const { symbols, text } = await json(args);
+  expect(symbols).toHaveLength(7001);
+  expect(symbols.at(-1)).toMatchObject({ file: "many.js", line: 7001, column: 7, children: [{ name: "size" }] });
+  expect(text).toMatch(/\nclass Last 7001 \(1 member\)\nInner levels are left out.*\nPage 24 of 24\.$/);
+  expect((await sextant(args)).stdout).toBe(`${text}\n`);
 });

@@ -27,7 +27,7 @@ export interface Action<Answer = unknown> {
   /** Finds the answer, as data. */
   run(context: Context): Promise<Answer>;
   /** Puts it into words for a model, and into `details` for a program. */
-  render(answer: Answer, view: AnswerView): Rendered;
+  render(answer: Answer, view: AnswerView): Rendered | Promise<Rendered>;
 }
 
 /** The arguments that address a symbol in the examples. */

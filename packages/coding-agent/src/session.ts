@@ -71,7 +71,7 @@ export class Session {
         // A write may find another process's interrupted change while it waits for its turn.
         const answer = await run(action, context).finally(() => action.writes && recover());
         if (action.writes) this.#feedback.noteAnswered(errorsLeftBy(answer));
-        return renderAnswer(action, answer, context, view);
+        return renderAnswer(action, answer, context, view, options);
       });
     } catch (error) {
       if (error instanceof PossibleUsesRemain && context) return renderPossibleUses(context.params.action, error, view);

@@ -18,6 +18,8 @@ export interface Caller {
 export interface CallOptions {
   signal?: AbortSignal;
   onProgress?: (message: string) => void;
+  /** Lets `details` lack a file's outline, which can be megabytes long, where only the text will be read. */
+  isTextOnly?: boolean | undefined;
 }
 
 export interface WrittenFile {

@@ -6,6 +6,7 @@ import type { CodeIndex } from "../index/code-index.ts";
 import { longestWord } from "../index/name-index.ts";
 import { TOP_LEVEL } from "../occurrences/hierarchy.ts";
 import { after, before, hasReceiver, isCalled, isKeyword, type Written } from "../occurrences/text.ts";
+import { inBatches, type Pause } from "../pacing.ts";
 import { type Declared, holds, type OutlinedFile } from "../queries/declared.ts";
 import type { Declaration, Extent, Import, Outline, Region } from "../syntax/facts.ts";
 import { regionAt } from "../syntax/lookup.ts";
@@ -15,6 +16,7 @@ const RECEIVERS = /(?:[\p{ID_Continue}$]+(?:\(\))?(?:[?!]?\.|->|::))+$/u;
 const BINDS_BEFORE = /\b(?:const|let|var|for|as|mut|lambda)$/;
 const BINDS_AFTER = /^(?::=|=[^=])/;
 const RECEIVER_CHARS = 80;
+const STEP = 1000;
 const MEMBER_KINDS = ["method", "property", "getter", "setter"];
 
 /** A declaration as a node of the graph. A file's top-level code is one too. */
@@ -75,9 +77,22 @@ export class CodeFile implements OutlinedFile {
     const [at, whole] = [0, source.text.length].map((end) => ({ start: 0, end })) as [Extent, Extent];
     const top = { name: TOP_LEVEL, kind: "file", at, whole, signature: at, members: [], isExported: false };
     this.top = { file: this, declaration: { ...top, role: "namespace" }, parents: [], parent: undefined };
-    this.#addUnits(outline.declarations, undefined);
+  }
+
+  /** Finds its units and words, in short steps. All must be taken before anything else is asked of it. */
+  *indexing(): Generator<void> {
+    for (let start = 0; start < this.declarations.length; start += STEP) {
+      this.#addUnits(this.declarations.slice(start, start + STEP), undefined);
+      yield;
+    }
     this.#findHolders();
-    this.#findWords();
+    let count = 0;
+    for (const { start, end } of this.#partsWithNames()) {
+      for (const { 0: word, index } of this.source.text.slice(start, end).matchAll(WORD)) {
+        append(this.#offsets, word, start + index);
+        if (++count % STEP === 0) yield;
+      }
+    }
   }
 
   get imports(): Import[] {
@@ -95,17 +110,14 @@ export class CodeFile implements OutlinedFile {
   }
 
   sitesOf(word: string): Site[] {
-    const known = this.#sites.get(word);
-    if (known) return known;
-    const declared = [word, `#${word}`].flatMap((name) => this.named(name));
-    // A shorthand such as `{ name }` declares a key and uses a variable in one word.
-    const isShorthand = ({ declaration: { at, whole }, parent }: Unit) =>
-      whole.start === at.start && at.end === whole.end && parent?.declaration.role !== "type";
-    const names = declared.filter((unit) => !isShorthand(unit)).map(({ declaration }) => declaration.at);
-    const offsets = (this.#offsets.get(word) ?? []).filter((offset) => !names.some((at) => holds(at, offset)));
-    const sites = offsets.map((start) => this.siteAt({ start, end: start + word.length }));
-    if (this.#offsets.has(word)) this.#sites.set(word, sites);
-    return sites;
+    return this.#sites.get(word) ?? this.#keepSites(word, this.#sitesAmong(this.#offsets.get(word) ?? [], word));
+  }
+
+  /** Does the work of `sitesOf` ahead, with pauses. */
+  async prepareSitesOf(word: string, pause: Pause): Promise<void> {
+    if (this.#sites.has(word)) return;
+    const sites = await inBatches(this.#offsets.get(word) ?? [], pause, (batch) => this.#sitesAmong(batch, word));
+    if (!this.#sites.has(word)) this.#keepSites(word, sites);
   }
 
   /** The sites that give a variable or a parameter this name, by the declaration that holds them. */
@@ -154,6 +166,22 @@ export class CodeFile implements OutlinedFile {
     return this.top;
   }
 
+  #sitesAmong(offsets: number[], word: string): Site[] {
+    const declared = [word, `#${word}`].flatMap((name) => this.named(name));
+    // A shorthand such as `{ name }` declares a key and uses a variable in one word.
+    const isShorthand = ({ declaration: { at, whole }, parent }: Unit) =>
+      whole.start === at.start && at.end === whole.end && parent?.declaration.role !== "type";
+    const names = declared.filter((unit) => !isShorthand(unit)).map(({ declaration }) => declaration.at);
+    return offsets
+      .filter((offset) => !names.some((at) => holds(at, offset)))
+      .map((start) => this.siteAt({ start, end: start + word.length }));
+  }
+
+  #keepSites(word: string, sites: Site[]): Site[] {
+    if (this.#offsets.has(word)) this.#sites.set(word, sites);
+    return sites;
+  }
+
   #formOf(written: Written, holder: Unit, isMember: boolean): Site["form"] {
     const { start } = written.at;
     if (regionAt(this.regions, start)) return "string";
@@ -199,12 +227,10 @@ export class CodeFile implements OutlinedFile {
     }
   }
 
-  #findWords(): void {
+  #partsWithNames(): Extent[] {
     const { text } = this.source;
-    const add = (start: number, end: number) => {
-      for (const { 0: word, index } of text.slice(start, end).matchAll(WORD))
-        append(this.#offsets, word, start + index);
-    };
+    const parts: Extent[] = [];
+    const add = (start: number, end: number) => parts.push({ start, end });
     let done = 0;
     for (const { start, end, kind } of this.regions) {
       add(done, start);
@@ -214,6 +240,7 @@ export class CodeFile implements OutlinedFile {
       done = end;
     }
     add(done, text.length);
+    return parts;
   }
 }
 

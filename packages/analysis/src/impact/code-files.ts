@@ -2,6 +2,7 @@ import type { Disk } from "#lsp-client/files/disk.ts";
 import type { Sources } from "#lsp-client/files/sources.ts";
 import { SourceText } from "#lsp-client/files/text.ts";
 import type { CodeIndex } from "../index/code-index.ts";
+import type { Pause } from "../pacing.ts";
 import type { Import } from "../syntax/facts.ts";
 import type { Resolution } from "../syntax/modules.ts";
 import { CodeFile } from "./code-file.ts";
@@ -10,10 +11,16 @@ const KEPT_CHARACTERS = 24_000_000;
 /** A larger file is generated, and is followed by its imports alone. */
 const FILE_CHARACTERS = 2_000_000;
 
+function indexed(file: CodeFile | undefined): CodeFile | undefined {
+  for (const _ of file?.indexing() ?? []);
+  return file;
+}
+
 /** The files that deep searches have read, by the words in them. Each is parsed when first needed, and again when it changes. */
 export class CodeFiles {
   /** Where imports lead, until anything on the disk changes. */
   readonly resolutions = new Map<Import, Resolution>();
+  readonly #disk: Disk;
   readonly #code: CodeIndex;
   readonly #sources: Sources;
   readonly #files = new Map<string, CodeFile | undefined>();
@@ -23,6 +30,7 @@ export class CodeFiles {
   #characters = 0;
 
   constructor(disk: Disk, sources: Sources, code: CodeIndex) {
+    this.#disk = disk;
     this.#code = code;
     this.#sources = sources;
     disk.subscribe((changes) => {
@@ -40,23 +48,21 @@ export class CodeFiles {
 
   /** Undefined for a file that has no parser or cannot be read. */
   get(path: string): CodeFile | undefined {
+    return this.#files.has(path) ? this.#files.get(path) : this.#keep(path, indexed(this.#open(path)));
+  }
+
+  /** Like `get`, with pauses. Undefined also where the disk changed meanwhile, which leaves the file to `get`. */
+  async getLarge(path: string, pause: Pause): Promise<CodeFile | undefined> {
     if (this.#files.has(path)) return this.#files.get(path);
-    const source = this.#code.languageOf(path) && this.#sources.readIfText(path);
-    const file = source && this.#parse(path, source);
-    this.#files.set(path, file);
-    this.#unread.delete(path);
-    this.#characters += file?.source.text.length ?? 0;
-    for (const word of file?.words ?? []) {
-      const holders = this.#byWord.get(word);
-      if (holders) holders.push(file as CodeFile);
-      else this.#byWord.set(word, [file as CodeFile]);
-    }
-    return file;
+    const [file, version] = [this.#open(path), this.#disk.version];
+    for (const _ of file?.indexing() ?? []) await pause();
+    if (this.#files.has(path) || version !== this.#disk.version) return this.#files.get(path);
+    return this.#keep(path, file);
   }
 
   /** A file as it would be with another text. It is not kept. */
   withText(path: string, text: string): CodeFile | undefined {
-    return this.#parse(path, new SourceText(Buffer.from(text)));
+    return indexed(this.#open(path, new SourceText(Buffer.from(text))));
   }
 
   /** The workspace's own files whose code holds a word, sorted. Only those that `accepts` takes are parsed for it. */
@@ -73,7 +79,21 @@ export class CodeFiles {
       .sort((a, b) => (a.path < b.path ? -1 : 1));
   }
 
-  #parse(path: string, source: SourceText): CodeFile | undefined {
+  #keep(path: string, file: CodeFile | undefined): CodeFile | undefined {
+    this.#files.set(path, file);
+    this.#unread.delete(path);
+    this.#characters += file?.source.text.length ?? 0;
+    for (const word of file?.words ?? []) {
+      const holders = this.#byWord.get(word);
+      if (holders) holders.push(file as CodeFile);
+      else this.#byWord.set(word, [file as CodeFile]);
+    }
+    return file;
+  }
+
+  /** It has yet to be indexed. */
+  #open(path: string, source = this.#code.languageOf(path) && this.#sources.readIfText(path)): CodeFile | undefined {
+    if (!source) return undefined;
     const outline = source.text.length <= FILE_CHARACTERS && this.#code.outline(path, source.text);
     return outline ? new CodeFile(this.#code, path, source, outline) : undefined;
   }

@@ -2,7 +2,6 @@ import { dirname, extname } from "node:path";
 import { groupBy, listSome } from "#lsp-client/collections.ts";
 import { isDependency } from "#lsp-client/files/paths.ts";
 import type { Span } from "#lsp-client/protocol/places.ts";
-import { PARSED_BYTES } from "../index/link-table.ts";
 import type { Occurrences } from "../occurrences/occurrences.ts";
 import { occurrences } from "../occurrences/occurrences.ts";
 import { filesHolding } from "../occurrences/subject.ts";
@@ -63,8 +62,8 @@ export function unitAt(survey: Survey, { path, position }: Target): Unit | undef
 
 export async function impactOfSymbol(scope: Scope, target: Target): Promise<Impact> {
   const holders = filesHolding(scope, target.name);
-  await scope.workspace.code.parseLarge(scope.call, holders, PARSED_BYTES);
   const graph = new UseGraph(new Survey(scope));
+  await graph.survey.prepareSitesOf(target.name, target.path, holders);
   const unit = unitAt(graph.survey, target);
   const start: Start = { paths: [target.path], units: unit ? [unit] : [] };
   if (!unit) return follow(graph, withOccurrences(graph, start, await occurrences(scope, target)));

@@ -1,6 +1,8 @@
-import { setImmediate } from "node:timers/promises";
 import { isDependency } from "#lsp-client/files/paths.ts";
+import { isLarge } from "../index/code-index.ts";
+import { PARSED_BYTES } from "../index/link-table.ts";
 import type { Language } from "../language.ts";
+import { type Pause, pacer } from "../pacing.ts";
 import type { Import } from "../syntax/facts.ts";
 import { partsBelow } from "../syntax/module-paths.ts";
 import type { Resolution } from "../syntax/modules.ts";
@@ -10,7 +12,6 @@ import { CodeFiles } from "./code-files.ts";
 import type { EntryRules, TestRules } from "./rules.ts";
 
 const TEST_FOLDERS = ["test", "tests", "__tests__", "__mocks__", "spec", "testdata", "e2e", "test-dts"];
-const SLICE_MS = 20;
 
 /** For a language without rules of its own. What stands before a signature is an attribute, which may register it. */
 const GENERAL_RULES: EntryRules = {
@@ -36,11 +37,12 @@ export function memoized<Key, Value>(compute: (key: Key) => Value): (key: Key) =
 export class Survey {
   readonly scope: Scope;
   readonly files: CodeFiles;
+  readonly pause: Pause;
   readonly #sites = new Map<unknown, Map<string, Site[]>>();
-  #sliceStart = performance.now();
 
   constructor(scope: Scope) {
     this.scope = scope;
+    this.pause = pacer(scope.call);
     this.files = scope.workspace.cache(CodeFiles);
     this.files.trim();
   }
@@ -93,6 +95,15 @@ export class Survey {
     return this.files.holding(word, (path) => this.#familyOf(path) === family && this.#isOwn(path));
   }
 
+  /** Reads the large ones among a word's `holders` ahead, so that `sitesOf` holds up no other call. */
+  async prepareSitesOf(word: string, home: string, holders: string[]): Promise<void> {
+    for (const path of holders.filter((each) => isLarge(each, PARSED_BYTES))) {
+      await this.scope.workspace.code.parseLarge(this.scope.call, [path]);
+      if (this.#familyOf(path) !== this.#familyOf(home) || !this.#isOwn(path)) continue;
+      await (await this.files.getLarge(path, this.pause))?.prepareSitesOf(word, this.pause);
+    }
+  }
+
   sitesOf(word: string, home: string): Site[] {
     const family = this.#familyOf(home);
     const byWord = this.#sites.get(family) ?? new Map<string, Site[]>();
@@ -113,14 +124,6 @@ export class Survey {
   /** The last part of the name by which a file is imported. */
   moduleName({ path, namespace }: CodeFile): string | undefined {
     return (namespace ?? this.#modulePath(path))?.at(-1);
-  }
-
-  /** Await it between steps of long work, so that other calls can run and a cancellation is heard. */
-  async pause(): Promise<void> {
-    if (performance.now() - this.#sliceStart < SLICE_MS) return;
-    await setImmediate();
-    this.scope.call.throwIfOver("the workspace's files to be read");
-    this.#sliceStart = performance.now();
   }
 
   readonly #modulePath = memoized((path: string) => this.scope.workspace.code.modulePath(path));

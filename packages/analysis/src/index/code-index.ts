@@ -10,6 +10,7 @@ import { Grammars } from "../syntax/grammars.ts";
 import { regionAt } from "../syntax/lookup.ts";
 import type { Modules, Resolution } from "../syntax/modules.ts";
 import type { SourceLanguage } from "../syntax/source-language.ts";
+import { Stretches } from "../syntax/stretches.ts";
 import type { Surface } from "../syntax/surface.ts";
 import { FactsCache } from "./facts-cache.ts";
 import { type DraftTexts, Family } from "./family.ts";
@@ -24,6 +25,11 @@ const CACHED_OUTLINE_CHARACTERS = 8_000_000;
 /** From this size on, a parse takes longer than the start of a thread. */
 export const LARGE_BYTES = 512 * 1024;
 
+export function isLarge(path: string, mostBytes = Number.POSITIVE_INFINITY): boolean {
+  const size = statIfExists(path)?.size ?? 0;
+  return size >= LARGE_BYTES && size <= mostBytes;
+}
+
 /** Reads further facts from a text. They are plain data that depend on the text and the file's type alone. */
 export type FactsReader<Facts> = (text: string, path: string, grammars: Grammars) => Facts;
 
@@ -36,6 +42,7 @@ interface Reader {
 /** Sextant's own reading of a workspace's code. A file is parsed when a question needs it. */
 export class CodeIndex {
   readonly grammars = new Grammars();
+  readonly stretches = new Stretches();
   readonly imports: ImportGraphs;
   readonly names: NameIndex;
   readonly #grammarFileTypes: string[];
@@ -100,10 +107,9 @@ export class CodeIndex {
   }
 
   /** Has the large ones among some files parsed in a thread, so that asking for their facts holds up no other call. */
-  async parseLarge(call: Call, paths: string[], mostBytes = Number.POSITIVE_INFINITY): Promise<void> {
+  async parseLarge(call: Call, paths: string[], mostBytes?: number): Promise<void> {
     for (const path of this.#parser ? paths : []) {
-      const size = statIfExists(path)?.size ?? 0;
-      if (size < LARGE_BYTES || size > mostBytes) continue;
+      if (!isLarge(path, mostBytes)) continue;
       const parse = () => this.#parseAside(path);
       // A failure is for the call that waited for that parse, and not for the next one.
       this.#inThread = this.#inThread.then(parse, parse);

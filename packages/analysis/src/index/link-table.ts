@@ -78,7 +78,8 @@ export class LinkTable {
   parse(path: string): FileLinks {
     const bytes = readForSearch(path);
     const noted = this.#unparsed.get(path);
-    if (noted && noted.checksum !== checksumOf(bytes)) this.#onUnheardChange(path);
+    const isAsNoted = !!noted && noted.checksum === checksumOf(bytes);
+    if (noted && !isAsNoted) this.#onUnheardChange(path);
     const isText = bytes && bytes.length <= PARSED_BYTES && !bytes.subarray(0, 1024).includes(0);
     const text = isText ? new TextDecoder().decode(bytes) : undefined;
     const links = text === undefined ? undefined : this.#readLinks(path, text);
@@ -92,8 +93,8 @@ export class LinkTable {
       for (const key of keys) for (const part of key.split(/[\\/]/)) this.#keyParts.add(hashOf(part));
     }
     this.#parsed.set(path, file);
-    const words = this.#isOpenEnded(bytes) ? ALL_WORDS : links?.isClean ? undefined : this.#wordsOf(bytes);
-    if (words) this.#doubtful.set(path, words);
+    if (!links?.isClean) this.#doubtful.set(path, isAsNoted ? noted.words : this.#wordsOf(bytes));
+    else if (this.#isOpenEnded(bytes)) this.#doubtful.set(path, ALL_WORDS);
     else this.#doubtful.delete(path);
     return file;
   }

@@ -1,15 +1,13 @@
-import { setImmediate } from "node:timers/promises";
 import type { Range } from "vscode-languageserver-protocol";
 import type { Call } from "#lsp-client/call.ts";
 import type { Disk } from "#lsp-client/files/disk.ts";
 import { readForSearch, type Sources } from "#lsp-client/files/sources.ts";
 import type { SourceText } from "#lsp-client/files/text.ts";
+import { inBatches, type Pause, pacer } from "../pacing.ts";
 import type { Declaration, Outline } from "../syntax/facts.ts";
 import { mayHold, trigramFilter, trigramsOf } from "./trigrams.ts";
 
 const KEPT_DECLARATIONS = 250_000;
-const SLICE_MS = 20;
-const BATCH = 2000;
 
 /** A declaration as a search lists it. */
 export interface Listed {
@@ -103,20 +101,19 @@ export class NameIndex {
     return found;
   }
 
-  async #read(call: Call, entry: Entry, pause: () => Promise<void>): Promise<void> {
+  async #read(call: Call, entry: Entry, pause: Pause): Promise<void> {
     const { path, version } = entry;
     const outline = await this.#outline(call, path);
     const source = outline && this.#sources.read(path);
     if (!outline || !source) return;
     const { declarations, isClean, macros = [] } = outline;
     const names: FileNames = { path, listed: [], blocks: [], isClean, hasMacros: macros.length > 0 };
-    for (let start = 0; start < declarations.length; start += BATCH) {
-      if (start > 0) await pause();
+    names.listed = await inBatches(declarations, pause, (batch) => {
       // A copy's strings are no slices of the text.
-      const { listed, blocks } = structuredClone(listOf(declarations.slice(start, start + BATCH), source.document));
-      for (const each of listed) names.listed.push(each);
+      const { listed, blocks } = structuredClone(listOf(batch, source.document));
       names.blocks.push(...blocks);
-    }
+      return listed;
+    });
     if (entry.version !== version) return this.#read(call, entry, pause);
     if (this.#declarations > KEPT_DECLARATIONS) {
       for (const other of this.#entries.values()) other.names = undefined;
@@ -158,17 +155,6 @@ export function listOf(
   };
   for (const declaration of declarations) visit(declaration, []);
   return { listed, blocks };
-}
-
-/** Await it between steps of long work. It lets other calls run now and then, and ends the work at the deadline. */
-export function pacer(call: Call): () => Promise<void> {
-  let started = performance.now();
-  return async () => {
-    if (performance.now() - started < SLICE_MS) return;
-    await setImmediate();
-    call.throwIfOver("the workspace's files to be read");
-    started = performance.now();
-  };
 }
 
 /** The part of a name that is written the same way everywhere: `operator` of `operator ==`. */

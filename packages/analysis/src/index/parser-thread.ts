@@ -5,8 +5,10 @@ import type { Links, Outline } from "../syntax/facts.ts";
 import { Grammars } from "../syntax/grammars.ts";
 import type { SourceLanguage } from "../syntax/source-language.ts";
 
-/** The declarations are handed over this many at a time, since receiving them takes the main thread's time too. */
-const BATCH = 2000;
+/** Declarations and regions are handed over this many at a time, since receiving them takes the main thread's time too. */
+const BATCH = 500;
+
+type Batch = Pick<Outline, "declarations" | "regions">;
 
 export interface ParseJob {
   language: string;
@@ -30,9 +32,10 @@ export async function parseInThread(program: URL, job: ParseJob): Promise<Parsed
     const parsed = await nextMessage<Parsed>(own);
     for (;;) {
       own.postMessage("next");
-      const batch = await nextMessage<Outline["declarations"]>(own);
-      if (batch.length === 0) return parsed;
-      parsed.outline.declarations.push(...batch);
+      const { declarations, regions } = await nextMessage<Batch>(own);
+      if (declarations.length + regions.length === 0) return parsed;
+      parsed.outline.declarations.push(...declarations);
+      parsed.outline.regions.push(...regions);
     }
   } catch {
     return undefined;
@@ -49,7 +52,15 @@ export async function serveParseJob(languages: SourceLanguage[]): Promise<void> 
   await grammars.ready();
   const syntax = languages.find(({ name }) => name === language)?.syntax(grammars);
   if (!syntax) throw new Error(`There is no parser for ${language}.`);
-  const { declarations, ...outline } = syntax.outline(text, path);
-  parentPort?.on("message", () => parentPort.postMessage(declarations.splice(0, BATCH)));
-  parentPort?.postMessage({ outline: { ...outline, declarations: [] }, links: syntax.links(text, path) });
+  const { declarations, regions, ...outline } = syntax.outline(text, path);
+  let sent = 0;
+  parentPort?.on("message", () => {
+    const [from, to] = [sent, sent + BATCH];
+    sent = to;
+    parentPort.postMessage({
+      declarations: declarations.slice(from, to),
+      regions: regions.slice(from, to),
+    } satisfies Batch);
+  });
+  parentPort?.postMessage({ outline: { ...outline, declarations: [], regions: [] }, links: syntax.links(text, path) });
 }

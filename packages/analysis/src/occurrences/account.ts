@@ -6,7 +6,7 @@ import { statIfExists } from "#lsp-client/files/stamps.ts";
 import type { Span } from "#lsp-client/protocol/places.ts";
 import { covers, spanKey, startOf } from "#lsp-client/protocol/places.ts";
 import { noteClosedFolders } from "../diagnostics/unlisted.ts";
-import { pacer } from "../index/name-index.ts";
+import { type Pause, pacer } from "../pacing.ts";
 import type { Declared } from "../queries/declared.ts";
 import { wordAt } from "../queries/mentions.ts";
 import { declaredAtPlace } from "../queries/outline.ts";
@@ -66,13 +66,13 @@ export async function accountFor(scope: Scope, subject: Subject, hits: Hit[], op
   const unlisted = kin.filter((span) => !covers(given.get(span.path) ?? [], startOf(span)));
   const known = groupBy([...hits.filter(({ path }) => !isNotebook(path)), ...unlisted], ({ path }) => path);
 
-  const { occurrences, unread, generated } = collect(scope, inquiry, known);
+  const pause = pacer(call);
+  const { occurrences, unread, generated } = await collect(scope, inquiry, known, pause);
   const verdicts = new Map<Occurrence, Verdict>();
   const open: Open[] = [];
   const inCells = new Map<string, Occurrence[]>();
-  const pause = pacer(call);
   for (const [index, occurrence] of occurrences.entries()) {
-    if (index % 100 === 99) await pause();
+    if (index % 100 === 0) await pause();
     const verdict = judgeBySyntax(inquiry, occurrence);
     const isCell = isNotebook(occurrence.path);
     // A string can be a typed key, which resolves like code.
@@ -170,7 +170,7 @@ function wordsOf(scope: Scope, { workspace, subject, reach, isRename }: Inquiry,
   return words;
 }
 
-function collect(scope: Scope, inquiry: Inquiry, known: Map<string, Hit[]>) {
+async function collect(scope: Scope, inquiry: Inquiry, known: Map<string, Hit[]>, pause: Pause) {
   const { workspace, reach, subject } = inquiry;
   const { root, sources } = workspace;
   const occurrences: Occurrence[][] = [];
@@ -179,6 +179,7 @@ function collect(scope: Scope, inquiry: Inquiry, known: Map<string, Hit[]>) {
   const [skipped, closed] = [new Set<string>(), new Set<string>()];
   for (const [word, paths] of wordsOf(scope, inquiry, known)) {
     for (const path of paths) {
+      await pause();
       const hasUses = reach.hasUses(path);
       const isCode = hasUses || reach.isKindred(path);
       if (reach.locality && !isCode && !isDocument(path)) continue;

@@ -61,7 +61,8 @@ async function usesBesides(scope: Scope, subject: Subject, given: Site[]): Promi
   const values = uses.confirmed.filter((span) => !isCall(scope, span));
   const isInFunction = ({ path, range }: Span) => {
     const file = parsedFile(scope.workspace, path);
-    const around = enclosing(file?.declarations ?? [], file?.source.document.offsetAt(range.start) ?? 0);
+    const offset = file?.source.document.offsetAt(range.start) ?? 0;
+    const around = enclosing(file?.declarations ?? [], offset, scope.workspace.code.stretches);
     return around.some(({ role }) => role === "callable");
   };
   return values.every(isInFunction) ? uses : undefined;
@@ -105,7 +106,7 @@ async function sitesOf(scope: Scope, { name }: Subject, uses: Span[]): Promise<S
     const file = parsedFile(scope.workspace, path) ?? (await outlinedFile(scope, path));
     return spans.flatMap(({ range }) => {
       const offset = file?.source.document.offsetAt(range.start) ?? 0;
-      const around = enclosing(file?.declarations ?? [], offset);
+      const around = enclosing(file?.declarations ?? [], offset, scope.workspace.code.stretches);
       const innermost = around.at(-1);
       if (innermost?.name === name && innermost.role !== "block" && holds(innermost.at, offset)) return [];
       return {

@@ -76,7 +76,7 @@ function judgeCode({ workspace, subject, reach, isRename }: Inquiry, occurrence:
   const { code } = workspace;
   const outline = code.outline(path);
   if (!outline || subject.rules.mayFit?.(occurrence)) return undefined;
-  const around = enclosing(outline.declarations, at.start);
+  const around = enclosing(outline.declarations, at.start, code.stretches);
   const innermost = around.at(-1);
   // A shorthand such as `{ name }` declares a key and uses a variable in one word.
   const isShorthand = innermost?.whole.start === at.start && innermost.whole.end === at.end;

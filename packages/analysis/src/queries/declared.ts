@@ -1,8 +1,8 @@
-import { append } from "#lsp-client/collections.ts";
 import type { SourceText } from "#lsp-client/files/text.ts";
 import type { Place } from "#lsp-client/protocol/places.ts";
 import type { Declaration, Extent, Region } from "../syntax/facts.ts";
 import { regionsWithin } from "../syntax/lookup.ts";
+import type { Stretches } from "../syntax/stretches.ts";
 
 /** A file's declarations, with the text that their offsets count in. */
 export interface OutlinedFile {
@@ -41,36 +41,15 @@ export function declaredAt(file: OutlinedFile, offset: number): Declared | undef
   return declaredIn(file, ({ at, role }) => role !== "block" && holds(at, offset)).at(-1);
 }
 
-const LONG_LIST = 500;
-const STRETCH_CHARACTERS = 4096;
-/** For each long list, the declarations that touch each stretch of the text. It is derived from the list alone. */
-const BY_STRETCH = new WeakMap<Declaration[], Map<number, Declaration[]>>();
-
-/** A bundle has thousands of declarations and as many uses, which must not each go through all of them. */
-function nearOffset(declarations: Declaration[], offset: number): Declaration[] {
-  const stretchOf = (at: number) => Math.floor(at / STRETCH_CHARACTERS);
-  const known = BY_STRETCH.get(declarations);
-  const byStretch = known ?? new Map<number, Declaration[]>();
-  for (const declaration of known ? [] : declarations) {
-    const { at, whole, members } = declaration;
-    for (const { start, end } of [at, whole, ...members.map((member) => member.at)]) {
-      for (let stretch = stretchOf(start); stretch <= stretchOf(end); stretch++)
-        if (byStretch.get(stretch)?.at(-1) !== declaration) append(byStretch, stretch, declaration);
-    }
-  }
-  BY_STRETCH.set(declarations, byStretch);
-  return byStretch.get(stretchOf(offset)) ?? [];
-}
-
-/** The declarations around an offset, outermost first. */
-export function enclosing(all: Declaration[], offset: number): Declaration[] {
-  const declarations = all.length > LONG_LIST ? nearOffset(all, offset) : all;
+/** The declarations around an offset, outermost first. Pass `code.stretches` where many offsets are asked about. */
+export function enclosing(all: Declaration[], offset: number, stretches?: Stretches): Declaration[] {
+  const declarations = stretches?.near(all, offset) ?? all;
   // Declarators of one statement may share its extent, so the one that holds the offset itself wins.
   const outer =
     declarations.find(({ at }) => holds(at, offset)) ??
     declarations.find(({ members }) => members.some(({ at }) => holds(at, offset))) ??
     declarations.findLast(({ whole }) => holds(whole, offset));
-  return outer ? [outer, ...enclosing(outer.members, offset)] : [];
+  return outer ? [outer, ...enclosing(outer.members, offset, stretches)] : [];
 }
 
 export function holds({ start, end }: Extent, offset: number): boolean {
@@ -127,10 +106,12 @@ export function withoutLocals(declarations: Declaration[], isInFunction = false)
   const isNamed = ({ name }: Declaration) => !/^<.*>$|\) callback$/.test(name);
   return declarations
     .filter((declaration) => !isInFunction || (declaration.role !== "value" && isNamed(declaration)))
-    .map((declaration) => ({
-      ...declaration,
-      members: withoutLocals(declaration.members, declaration.role === "callable"),
-    }));
+    .map((declaration) => {
+      const { members, role } = declaration;
+      return members.length > 0
+        ? { ...declaration, members: withoutLocals(members, role === "callable") }
+        : declaration;
+    });
 }
 
 export function membersIn({ file, declaration, parents }: Declared): Declared[] {

@@ -3,7 +3,7 @@ import { groupBy, uniqueBy } from "#lsp-client/collections.ts";
 import type { Span } from "#lsp-client/protocol/places.ts";
 import type { Declaration, Extent } from "../syntax/facts.ts";
 import type { Scope, Workspace } from "../workspace.ts";
-import { type Declared, declaredAt, declaredIn, keyOf, type OutlinedFile, withoutLocals } from "./declared.ts";
+import { type Declared, declaredAt, declaredIn, holds, keyOf, type OutlinedFile, withoutLocals } from "./declared.ts";
 import { toSymbols } from "./names/matching.ts";
 import { related, type Target } from "./navigation.ts";
 import { outlinedFile, parsedFile } from "./outline.ts";
@@ -175,10 +175,11 @@ function ownColumns({ file, declaration, parents }: Declared, { first, last }: L
   const siblings = (parents.at(-1)?.members ?? file.declarations).map((each) => each.whole);
   // What is only a part of another's statement, such as a slot, means little without it.
   if (siblings.some(({ start, end }) => start < whole.start && end >= whole.end)) return undefined;
-  const edges = siblings.flatMap(({ start, end }) => [start, end - 1]);
   const [start, end] = [document.positionAt(doc?.start ?? whole.start), document.positionAt(whole.end)];
-  const followsOther = edges.some((edge) => edge < whole.start && document.positionAt(edge).line === first);
-  const precedesOther = edges.some((edge) => edge >= whole.end && document.positionAt(edge).line === last);
+  const startOfLine = (line: number) => document.offsetAt({ line, character: 0 });
+  const hasEdgeIn = (part: Extent) => siblings.some((each) => holds(part, each.start) || holds(part, each.end - 1));
+  const followsOther = hasEdgeIn({ start: startOfLine(first), end: Math.min(whole.start, startOfLine(first + 1)) });
+  const precedesOther = hasEdgeIn({ start: whole.end, end: startOfLine(last + 1) });
   if (!followsOther && !precedesOther) return undefined;
   return { start: followsOther ? start.character : 0, end: end.line === last ? end.character : undefined };
 }

@@ -30,7 +30,11 @@ export async function runCall(action: string, file: string | undefined, flags: C
   for (const signal of ["SIGINT", "SIGTERM"]) process.once(signal, () => abort.abort());
   const progress = progressLine();
   const params = { action, file, new_name: newName, ...rest };
-  const result = await connection.execute(params, { signal: abort.signal, onProgress: progress?.show });
+  const result = await connection.execute(params, {
+    signal: abort.signal,
+    onProgress: progress?.show,
+    isTextOnly: !json,
+  });
   progress?.clear();
   const stream = result.details.certainty === "failed" && !json ? process.stderr : process.stdout;
   const text = json ? JSON.stringify(result, undefined, 2) : styled(result, stream);

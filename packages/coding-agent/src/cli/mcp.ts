@@ -35,7 +35,7 @@ function serverFor(connection: Connection, isReadOnly: boolean): McpServer {
     const clientRoots = connection.needsClientRoots(params) ? await roots.get(context) : [];
     if (!Array.isArray(clientRoots)) return clientRoots;
     const options = { signal: context.mcpReq.signal, onProgress: progressReporter(context), clientRoots };
-    const { content, details } = await connection.execute(params, options);
+    const { content, details } = await connection.execute(params, { ...options, isTextOnly: true });
     // Text alone: given structured content too, hosts show the model that and drop the text.
     return { content, isError: details.certainty === "failed" };
   });

@@ -70,7 +70,7 @@ export class Link {
   }
 
   async execute(params: unknown, caller: Caller, options: CallOptions, limitMs: number): Promise<ToolResult> {
-    const { signal, onProgress } = options;
+    const { signal, onProgress, isTextOnly } = options;
     const call = ++this.#calls;
     const cancellation = new CancellationTokenSource();
     const { token } = cancellation;
@@ -79,7 +79,7 @@ export class Link {
     signal?.addEventListener("abort", cancel);
     this.#listeners.set(call, onProgress);
     try {
-      const request = { params, caller, progress: onProgress && call };
+      const request = { params, caller, progress: onProgress && call, isTextOnly };
       return await this.#ask(limitMs, () => this.#messages.sendRequest(Execute, request, token));
     } finally {
       signal?.removeEventListener("abort", cancel);

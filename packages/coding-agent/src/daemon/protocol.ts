@@ -22,9 +22,11 @@ export interface Backend {
 // A daemon also serves clients of older versions, so these messages may gain fields but never change.
 export const Hello = new RequestType0<{ version: string; pid: number }, void>("hello");
 export const Prove = new RequestType<{ challenge: string }, string, void>("prove");
-export const Execute = new RequestType<{ params: unknown; caller: Caller; progress?: number }, ToolResult, void>(
-  "execute",
-);
+export const Execute = new RequestType<
+  { params: unknown; caller: Caller; progress?: number } & Pick<CallOptions, "isTextOnly">,
+  ToolResult,
+  void
+>("execute");
 export const Feedback = new RequestType<{ event: FeedbackEvent; caller: Caller }, string | null, void>("feedback");
 export const Progress = new NotificationType<{ progress: number; message: string }>("progress");
 /** Answered once the address is free. The daemon then finishes its calls, stops its servers and exits. */

@@ -101,13 +101,13 @@ export class Daemon {
       this.#retire();
       return null;
     });
-    client.onRequest(Execute, ({ params, caller, progress }, token) => {
+    client.onRequest(Execute, ({ params, caller, progress, isTextOnly }, token) => {
       const onProgress = (message: string) => {
         if (progress === undefined || socket.destroyed) return;
         client.sendNotification(Progress, { progress, message }).catch(() => socket.destroy());
       };
       return this.#call(client, token, (session, signal) =>
-        session.execute(params, inDaemon(caller), { signal, onProgress }),
+        session.execute(params, inDaemon(caller), { signal, onProgress, isTextOnly }),
       );
     });
     client.onRequest(Feedback, ({ event, caller }, token) =>

@@ -1,10 +1,11 @@
+import { inBatches, type Pause } from "#analysis/pacing.ts";
 import type { OutlinedFile } from "#analysis/queries/declared.ts";
 import type { Export } from "#analysis/queries/names/exports.ts";
 import type { Declaration } from "#analysis/syntax/facts.ts";
 import { groupBy } from "#lsp-client/collections.ts";
 import type { SymbolDetail } from "../result.ts";
 import { BUDGET, clip, lengthOf, plural, type Row, wrapped } from "./budget.ts";
-import { pointOf, type Rendered, shown, type View } from "./view.ts";
+import { type AnswerView, type Rendered, shown } from "./view.ts";
 
 export interface FileOutline extends OutlinedFile {
   reexports: Export[];
@@ -13,15 +14,18 @@ export interface FileOutline extends OutlinedFile {
 /** The rest of the budget is left for the heading and for notes. */
 const ROOM = BUDGET - 400;
 
-export function renderOutline(file: FileOutline, view: View): Rendered {
+export async function renderOutline(file: FileOutline, view: AnswerView): Promise<Rendered> {
   const { path, source, declarations, reexports } = file;
+  const shownPath = shown(view, path);
   const detail = (declaration: Declaration): SymbolDetail => {
     const { name, kind, role, at, whole, owner, bases, members } = declaration;
     const start = source.document.positionAt(at.start);
     // Two blocks of one type differ in what they implement.
     const implemented = role === "block" && bases?.[0] ? `${bases[0].name} for ` : "";
     return {
-      ...pointOf(view, { path, range: { start, end: start } }),
+      file: shownPath,
+      line: start.line + 1,
+      column: start.character + 1,
       name: implemented + name,
       kind,
       endLine: source.document.positionAt(Math.max(at.start, whole.end - 1)).line + 1,
@@ -29,20 +33,33 @@ export function renderOutline(file: FileOutline, view: View): Rendered {
       ...(members.length > 0 && { children: members.map(detail) }),
     };
   };
-  const symbols = declarations.map(detail);
+  const symbols = await inBatches(declarations, view.pause, (batch) => batch.map(detail));
   const passedOn = reexportRows(reexports);
-  const { rows, isCut } = shallowEnough(symbols, ROOM - lengthOf(passedOn));
+  const { rows, isCut } =
+    symbols.length > ROOM ? await topLevel(symbols, view.pause) : shallowEnough(symbols, ROOM - lengthOf(passedOn));
   const exports = reexports.map(({ name, through = "" }) => ({ name, from: through }));
   return {
-    head: `${symbols.length + reexports.length > 0 ? "Symbols" : "No symbols"} in ${shown(view, path)}`,
-    rows: [...rows, ...passedOn],
+    head: `${symbols.length + reexports.length > 0 ? "Symbols" : "No symbols"} in ${shownPath}`,
+    rows: rows.concat(passedOn),
     tail: isCut ? ["Inner levels are left out. To see one, pass its name as query."] : [],
-    details: { symbols, ...(exports.length > 0 && { reexports: exports }) },
+    details: view.isTextOnly ? {} : { symbols, ...(exports.length > 0 && { reexports: exports }) },
   };
 }
 
+interface Levels {
+  rows: Row[];
+  /** Whether inner ones are left out. */
+  isCut: boolean;
+}
+
+/** For so many symbols that no depth could fit. */
+async function topLevel(symbols: SymbolDetail[], pause: Pause): Promise<Levels> {
+  const rows = await inBatches(symbols, pause, (batch) => rowsOf(batch, 1, false));
+  return { rows, isCut: symbols.some(({ children }) => children) };
+}
+
 /** The deepest outline that fits. Its last level is a list of names, or else a count. */
-function shallowEnough(symbols: SymbolDetail[], room: number): { rows: Row[]; isCut: boolean } {
+function shallowEnough(symbols: SymbolDetail[], room: number): Levels {
   const depthOf = (all: SymbolDetail[] = []): number =>
     all.reduce((most, { children }) => Math.max(most, 1 + depthOf(children)), 0);
   const deepest = depthOf(symbols);

@@ -1,7 +1,9 @@
+import { pacer } from "#analysis/pacing.ts";
 import type { Scope } from "#analysis/workspace.ts";
 import type { Action, Context } from "../action.ts";
 import { mayWrite, type Writes } from "../may-write.ts";
 import { failure, type ToolResult } from "../result.ts";
+import type { CallOptions } from "../types.ts";
 import { BUDGET, fit } from "./budget.ts";
 import { describeGap } from "./gaps.ts";
 import type { PossibleUsesRemain } from "./possible.ts";
@@ -27,11 +29,18 @@ function bounded(lines: string[], most: number): string[] {
   return text.length <= most ? lines : [`${text.slice(0, most)}… (the rest is in details)`];
 }
 
-export function renderAnswer<Answer>(action: Action<Answer>, answer: Answer, context: Context, view: View): ToolResult {
+export async function renderAnswer<Answer>(
+  action: Action<Answer>,
+  answer: Answer,
+  context: Context,
+  view: View,
+  { isTextOnly = false }: CallOptions,
+): Promise<ToolResult> {
   const { call, params } = context;
   const gaps = [...call.gaps].map((gap) => shorten(view, describeGap(gap)));
   const notes = notesOf(context, view, gaps);
-  const { details, ...listing } = action.render(answer, { ...view, isComplete: gaps.length === 0 });
+  const answerView = { ...view, isComplete: gaps.length === 0, isTextOnly, pause: pacer(call) };
+  const { details, ...listing } = await action.render(answer, answerView);
   const partial = gaps.length > 0 ? `Partial: ${bounded(gaps, BUDGET / 3).join("\n")}` : "";
   const noted = bounded(
     notes.map((note) => `Note: ${note}`),

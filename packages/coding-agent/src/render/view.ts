@@ -1,4 +1,5 @@
 import { isAbsolute, relative, sep } from "node:path";
+import type { Pause } from "#analysis/pacing.ts";
 import { isInside } from "#lsp-client/files/paths.ts";
 import { withSlashes, withSlashesInPaths } from "#lsp-client/files/spellings.ts";
 import type { Span } from "#lsp-client/protocol/places.ts";
@@ -14,6 +15,10 @@ export interface View {
 export interface AnswerView extends View {
   /** Whether the call left no gap. */
   isComplete: boolean;
+  /** Whether nobody will read the lists in `details`. */
+  isTextOnly: boolean;
+  /** For a list that can be very long. */
+  pause: Pause;
 }
 
 export interface Rendered extends Listing {

@@ -60,7 +60,7 @@ export function cUses(search: UseSearch): UseRules {
 const isMember = ({ declaration, parents }: Declared) => !!declaration.owner || parents.at(-1)?.role === "type";
 
 function isInTemplate({ code }: UseSearch, path: string, text: string, offset: number): boolean {
-  const around = enclosing(code.outline(path)?.declarations ?? [], offset);
+  const around = enclosing(code.outline(path)?.declarations ?? [], offset, code.stretches);
   return around.some(({ whole }) => text.startsWith("template", whole.start));
 }
 

@@ -184,7 +184,7 @@ function judgeMember({ code, declared }: UseSearch, { path, at, source }: Occurr
   if (code.links(path)?.imports.some(isPackage) && !isHidden) return "other";
   if (!facts.labels.has(at.start))
     return declared.some(({ declaration }) => declaration.kind === "field") ? undefined : "other";
-  const [method] = enclosing(outline.declarations, at.start);
+  const [method] = enclosing(outline.declarations, at.start, code.stretches);
   const isOnReceiver =
     !!operand && !!method?.owner && source.text.startsWith(`func (${operand} `, method.signature.start);
   const isOnlyOne = facts.locals.get(operand ?? "")?.filter((scope) => holds(scope, at.start)).length === 1;

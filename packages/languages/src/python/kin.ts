@@ -138,7 +138,9 @@ function judgeEntry({ code, declared }: UseSearch, occurrence: Occurrence, isMem
       : "other";
   if (!role.startsWith("__") || isMember === (role === "__all__")) return "other";
   const { declarations = [] } = code.outline(path) ?? {};
-  const scope = isMember ? enclosing(declarations, at.start).findLast((each) => each.kind === "class") : undefined;
+  const scope = isMember
+    ? enclosing(declarations, at.start, code.stretches).findLast((each) => each.kind === "class")
+    : undefined;
   if (declared.some(({ file, parents }) => file.path === path && parents.at(-1)?.at.start === scope?.at.start))
     return "confirmed";
   return (scope?.members ?? declarations).some(({ name }) => name === word) ? "other" : undefined;

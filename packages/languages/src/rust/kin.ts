@@ -161,7 +161,7 @@ function judgeInactive(
   if (!facts || !outline?.isClean) return undefined;
   if (!mayNameIt(declared, occurrence)) return "other";
   const lead = before(occurrence);
-  const around = enclosing(outline.declarations, at.start);
+  const around = enclosing(outline.declarations, at.start, code.stretches);
   const endsWithPath = (names: string[]) =>
     names.some((name) => offsetsOfWord(lead, `${name}::`).includes(lead.length - `${name}::`.length));
   const type = declared.parents.at(-1);

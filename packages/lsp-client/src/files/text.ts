@@ -5,6 +5,7 @@ import { SextantError } from "../errors.ts";
 import { LIMITS, megabytes } from "../limits.ts";
 
 const decoder = new TextDecoder();
+const FIRST_LINE = /^[^\r\n]*/;
 
 /** A file's content. `text` never holds the BOM, and neither does anything that a server is sent. */
 export class SourceText {
@@ -33,6 +34,8 @@ export class SourceText {
 
   /** The line at a 0-based index, without its ending. */
   line(index: number): string {
+    // A huge file is often quoted by its first line alone, which needs no table of the others.
+    if (index === 0) return FIRST_LINE.exec(this.text)?.[0] ?? "";
     return lineOf(this.document, index);
   }
 }

@@ -5,7 +5,7 @@ import type { Disk } from "#lsp-client/files/disk.ts";
 import { isBuildOutput } from "#lsp-client/files/paths.ts";
 import type { Sources } from "#lsp-client/files/sources.ts";
 import type { CodeIndex } from "../../index/code-index.ts";
-import { pacer } from "../../index/name-index.ts";
+import { pacer } from "../../pacing.ts";
 import type { Import } from "../../syntax/facts.ts";
 import { type Imported, importsIn, type Offered, offeredBy, textOf } from "./summaries.ts";
 
