@@ -308,6 +308,35 @@ test("the command for Go names the tests that call the function", async () => {
   expect(answer.callingCommands).toEqual(["go test ./cart -run '^(TestTotal)$'"]);
 });
 
+testWith("go")("a Go test that starts the program is selected, and one that only imports net/http is not", async () => {
+  const goTest = (name, imported, body) =>
+    lines(`package ${name}`, `import ("testing"; "${imported}")`, `func TestIt(t *testing.T) { ${body} }`);
+  const rate = (body) => lines("package tax", `func Rate() int { ${body} }`);
+  const p = await project({
+    "go.mod": "module example.com/shop\n\ngo 1.21\n",
+    "tax/tax.go": rate("return 2"),
+    "main.go": lines("package main", 'import "example.com/shop/tax"', "func main() { tax.Rate() }"),
+    "loan/loan.go": lines("package loan", 'const Program = ".."'),
+    "loan/loan_test.go": goTest("loan", "os/exec", 'if exec.Command("go", "run", Program).Run() != nil { t.Fail() }'),
+    "web/web.go": lines("package web", "const Fine = 200"),
+    "web/web_test.go": goTest("web", "net/http", "if Fine != http.StatusOK { t.Fail() }"),
+  });
+  const answer = await p.call({ action: "impact", symbol: "Rate" });
+  expect(testsOf(answer)).toEqual(["loan/loan_test.go process"]);
+  p.write("tax/tax.go", rate("panic(2)"));
+  expect(shell(p, answer.commands[0]).output).toContain("FAIL: TestIt");
+});
+
+test("a function is not called changed because its parameter has the name of an import that is gone", async () => {
+  const join = lines("def join(path):", "    return path");
+  const p = await project({ "a.py": `from os import path\n${join}def gone():\n    return path.sep\n` });
+  commit(p);
+  p.write("a.py", join);
+  const { text } = await p.call({ action: "impact" });
+  expect(text).toContain("gone (removed)");
+  expect(text).not.toContain("join");
+});
+
 testWith("cargo")("the command for Rust runs the tests that call the function", async () => {
   const p = await project({
     "Cargo.toml": '[package]\nname = "shop"\nversion = "0.1.0"\nedition = "2021"\n',

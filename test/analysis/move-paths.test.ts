@@ -287,8 +287,12 @@ testIn("Go")("Go: a file joins the package of its new folder, and its users foll
       'package shop\n\nimport "example.test/m/money"\n\ntype Rate struct{ Percent int }\n\nfunc Tax(r Rate) int { return r.Percent * money.Cent }\n',
     "shop/slow.go": "//go:build slow\n\npackage shop\n\nvar _ = Tax(Rate{})\n",
     "money/money.go": "package money\n\nconst Cent = 1\n",
+    "go-fees/fees.go": "package fees\n",
+    "shop/shop_test.go": 'package shop_test\n\nimport "example.test/m/shop"\n\nvar _ = shop.Total()\n',
   });
-  await keepsOutput(p, () => run(p, "go", "build", "-tags", "slow", "./..."), [
+  await keepsOutput(p, () => run(p, "go", "vet", "-tags", "slow", "./..."), [
+    ["shop/tax.go", "go-fees/tax.go", () => expect(p.read("go-fees/tax.go")).toStartWith("package fees\n")],
+    ["shop/shop_test.go", "money/shop_test.go", () => expect(p.read("money/shop_test.go")).toContain("money_test")],
     ["shop/tax.go", "money/tax.go", () => expect(p.read("main.go")).toContain("shop.Total(), money.Rate{}")],
     ["shop/tax.go", "levy/tax.go", () => expect(p.read("levy/tax.go")).toStartWith("package levy")],
   ]);

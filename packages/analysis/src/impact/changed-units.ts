@@ -1,6 +1,6 @@
 import { groupBy } from "#lsp-client/collections.ts";
 import type { Extent } from "../syntax/facts.ts";
-import { type CodeFile, isTopLevel, nameOf, type Unit } from "./code-file.ts";
+import { bindingsAround, type CodeFile, isTopLevel, nameOf, type Site, type Unit } from "./code-file.ts";
 import type { Meanings } from "./meanings.ts";
 
 /** A unit's own code, without its comments, its blank lines and the units in it. */
@@ -49,8 +49,11 @@ function rebound(meanings: Meanings, old: CodeFile, now: CodeFile): Unit[] {
       .get(local)
       ?.map(({ imported, name }) => `${imported.specifier} ${name}`)
       .join();
+  // Once the import is gone, a variable of that name is no trace of it.
+  const isVariable = ({ word, holder }: Site) => !sourceOf(now, word) && bindingsAround(now, word, holder).length > 0;
   return [...meanings.bindingsOf(old).keys()]
     .filter((local) => sourceOf(old, local) !== sourceOf(now, local))
     .flatMap((local) => now.sitesOf(local).filter(({ form, receivers }) => form !== "import" && !receivers))
+    .filter((site) => !isVariable(site))
     .map(({ holder }) => holder);
 }

@@ -96,7 +96,7 @@ function wordsInStrings(survey: Survey, path: string): string[] {
 /** Whether a test loads none of the workspace's code, so that it can only test it from outside. */
 function isBlackBox(survey: Survey, path: string): boolean {
   const { code, disk } = survey.scope.workspace;
-  const inPackage = code.links(path)?.namespace ? disk.filesUnder(dirname(path)) : [];
+  const inPackage = code.outline(path)?.namespace ? disk.filesUnder(dirname(path)) : [];
   const beside = inPackage.filter((other) => dirname(other) === dirname(path) && extname(other) === extname(path));
   return [...code.importedFiles(path), ...beside].every((other) => isHelper(survey, other));
 }

@@ -39,7 +39,7 @@ export interface Import {
 /** How a file is tied to others. */
 export interface Links {
   imports: Import[];
-  /** The package that the file says it belongs to, where that lets it use the package's other files. */
+  /** Java's package, which lets the file use the package's other files. For any language's, see the outline. */
   namespace?: string[];
   /** The types that it names by a path, which needs no import: `shop.Cart`, of `com.shop.Cart`. */
   qualifiedTypes?: [qualifier: string, type: string][];

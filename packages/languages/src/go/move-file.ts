@@ -21,7 +21,7 @@ export interface Package {
 
 const TESTS = "_test";
 const isExported = (name: string) => /^\p{Lu}/u.test(name);
-const packageOf = (code: CodeIndex, path: string) => code.links(path)?.namespace?.at(-1);
+const packageOf = (code: CodeIndex, path: string) => code.outline(path)?.namespace?.at(-1);
 const bindingOf = ({ name, path }: Package): Binding => ({ local: name, specifier: path });
 
 function filesIn(code: CodeIndex, folder: string): string[] {

@@ -10,7 +10,7 @@ export function goTests({ root, code }: Reading): TestRules {
   return {
     processWords: "os/exec os.StartProcess testscript gexec icmd",
     clientWords: "net/http net.Dial grpc",
-    isProgram: (path) => code.links(path)?.namespace?.at(-1) === "main",
+    isProgram: (path) => code.outline(path)?.namespace?.at(-1) === "main",
     isTestFile,
     testName({ file, declaration: { name, kind } }) {
       const isTest = kind === "function" && name !== "TestMain" && matchesAny("Test* Example* Fuzz* Benchmark*", name);
