@@ -190,6 +190,11 @@ test("Python: an import is added in its group", async () => {
         "from typing import TYPE_CHECKING, Any\n\nif TYPE_CHECKING:\n    from .a import A\n\nx = 1\n",
       ],
       [
+        "import typing as t\n\nif t.TYPE_CHECKING:\n    from .a import A\n\nfrom .b import b\nfrom .d import d\n",
+        taking("c", ".c"),
+        "import typing as t\n\nif t.TYPE_CHECKING:\n    from .a import A\n\nfrom .b import b\nfrom .c import c\nfrom .d import d\n",
+      ],
+      [
         "import typing as t\n\nif t.TYPE_CHECKING:\n    from .a import A, B\n",
         taking("A", ".a"),
         "import typing as t\n\nfrom .a import A\n\nif t.TYPE_CHECKING:\n    from .a import B\n",
@@ -213,6 +218,9 @@ test("Python: only an import that nothing needs any more is removed", async () =
   const guarded =
     "import os\nfrom typing import TYPE_CHECKING\n\nif TYPE_CHECKING:\n    from a import A\n\n\nx: 'A'\nos.sep\n";
   expect(without("shop/m.py", guarded, "x: 'A'\n")).toBe("import os\n\n\nos.sep\n");
+  const branches = (...names) =>
+    `from typing import TYPE_CHECKING\nif TYPE_CHECKING:\n    from a import ${names.join(", ")}\nelse:\n    B = object\n`;
+  expect(without("shop/m.py", `${branches("A", "B")}x: 'A[B]'\n`, "x: 'A[B]'\n")).toBe(branches("B"));
   expect(repoint("n.py", "def f():\n    from a import b, c\n", "b", "z")).toBe(
     "def f():\n    from a import c\n    from z import b\n",
   );

@@ -43,7 +43,7 @@ export function readModule(text: string, path: string, grammars: Grammars): Modu
     const firstImport = code.findIndex(({ type }) => STATEMENTS.includes(type));
     // Code above the first import may prepare for it, as by changing `sys.path`, so new imports go below it too.
     const isLate = code.slice(0, Math.max(0, firstImport)).some(({ type }) => type.endsWith("_definition"));
-    const firstCode = code.slice(isLate ? 0 : Math.max(0, firstImport)).find(({ type }) => !STATEMENTS.includes(type));
+    const firstCode = code.slice(isLate ? 0 : Math.max(0, firstImport)).find((node) => !isAmongImports(node));
     const statements = file.root
       .descendantsOfType(STATEMENTS)
       .map((node) => statementOf(node, file, firstCode?.startIndex ?? text.length));
@@ -66,6 +66,22 @@ export function readModule(text: string, path: string, grammars: Grammars): Modu
       startsWithDefinition: !!code[0]?.type.endsWith("_definition"),
     };
   });
+}
+
+/** An import, or an `if TYPE_CHECKING:` of which nothing runs. */
+function isAmongImports(node: Node): boolean {
+  const block = node.childForFieldName("consequence");
+  return (
+    STATEMENTS.includes(node.type) || (!!block && isTypeCheckingBlock(block) && !node.childForFieldName("alternative"))
+  );
+}
+
+/** Whether an `elif` or the `else` of an `if` may give the name another meaning. */
+function isInOtherBranch(statement: Node, name: string): boolean {
+  return statement
+    .childrenForFieldName("alternative")
+    .flatMap((branch) => branch.descendantsOfType(["identifier", "wildcard_import"]))
+    .some(({ text }) => text === name || text === "*");
 }
 
 /** Comments right above the first statement are that statement's, unless they are about the file. */
@@ -104,7 +120,7 @@ function statementOf(node: Node, { text, path }: ParsedFile, codeStart: number):
       at: extentOf(item),
       statement,
       isKept: isSilenced || isOffered || alias === name || from?.specifier === "__future__",
-      isConditional: !!block && !(isTopGuard && !guard.childForFieldName("alternative")),
+      isConditional: !!block && !(isTopGuard && !isInOtherBranch(guard, alias ?? head)),
       member: alias ? undefined : member,
     };
   });
