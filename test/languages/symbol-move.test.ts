@@ -346,7 +346,7 @@ testIn("Python")("Python: a move minds the order of loading, and names that exis
   });
   await p.refuses(move("console"), "may leave console undefined");
   p.write("quiet.py", 'import warnings\n\nwarnings.filterwarnings("ignore", module="zoo.animals")\n');
-  await p.refuses(move("width"), /quiet.py:3.*names the old module/);
+  await p.refuses(p.move("zoo/animals.py", "width", "zoo/keeper.py"), /quiet.py:3.*names the old module/);
   p.write("quiet.py", "");
   p.write(
     "zoo/signs.py",

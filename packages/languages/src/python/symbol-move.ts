@@ -16,6 +16,7 @@ import { extentOf } from "#analysis/syntax/nodes.ts";
 import { ancestors } from "#lsp-client/files/paths.ts";
 import { enclosing } from "./checks/trees.ts";
 import { statementFor } from "./imports/write.ts";
+import { withoutEmptyElse } from "./probes.ts";
 import { listOfExports, readTopLevel, valueOfAll } from "./top-level.ts";
 
 const isPackage = (path: string) => basename(path).startsWith("__init__.");
@@ -27,12 +28,12 @@ const pythonModuleRules: ModuleRules = {
   offersEverything: true,
   erasesTypes: false,
   addExport,
-  // Without its comma, a tuple of one name is a string.
-  mend: ({ text, code }) =>
+  mend: ({ text, code }, before) =>
     code.grammars.get("python").parse(text, (root) => {
       const value = valueOfAll(root);
       const [name] = value?.type === "parenthesized_expression" ? itemsOf(value) : [value];
-      return name?.type === "string" ? [insertAt(name.endIndex, ",")] : [];
+      // Without its comma, a tuple of one name is a string.
+      return [...(name?.type === "string" ? [insertAt(name.endIndex, ",")] : []), ...withoutEmptyElse(root, before)];
     }),
   reexportKind: () => undefined,
   moduleOf({ local, specifier, imported }, parts) {

@@ -1,11 +1,12 @@
 import type { Node } from "web-tree-sitter";
 import { field, isField, itemsOf } from "#analysis/changes/signature/trees.ts";
-import type { DottedPath, ExportEntry, TopLevel } from "#analysis/changes/symbol-move/rules.ts";
+import type { DottedPath, ExportEntry, TopLevel, WarningFilter } from "#analysis/changes/symbol-move/rules.ts";
 import type { Grammars } from "#analysis/syntax/grammars.ts";
 import { extentOf, nameOf, trimmedExtentOf } from "#analysis/syntax/nodes.ts";
 import { lastNameIn } from "./checks/trees.ts";
 import { isTypeCheckingBlock } from "./imports/uses.ts";
 import { alwaysBinds } from "./partly-bound.ts";
+import { isProbe } from "./probes.ts";
 import { Scopes } from "./scopes.ts";
 
 const MUTATORS = ["append", "extend", "insert", "update", "add", "setdefault", "sort", "pop", "remove", "discard"];
@@ -130,7 +131,8 @@ export function readTopLevel(text: string, path: string, grammars: Grammars): To
         .filter((each) => each.firstChild?.type === "call" || completedBy(each))
         .map((each) => trimmedExtentOf(each, text)),
       mocks: [],
-      warningFilters: calls.filter((each) => lastNameIn(each)?.text === "filterwarnings").map(extentOf),
+      warningFilters: calls.filter((each) => lastNameIn(each)?.text === "filterwarnings").map(warningFilterOf),
+      probes: statements.filter(isProbe).map((each) => trimmedExtentOf(each, text)),
       closing: closing && extentOf(closing),
       hasLiveImports: false,
     };
@@ -146,6 +148,23 @@ function patchesIn(calls: Node[], text: string) {
       return target && content ? [[target.endIndex, nameOf(content, text)] as const] : [];
     }),
   );
+}
+
+/** Of `warnings.filterwarnings(action, message, category, module)`. */
+function warningFilterOf(call: Node): WarningFilter {
+  const given = itemsOf(field(call, "arguments"));
+  const stringAt = (position: number, keyword: string) => {
+    const value =
+      field(
+        given.find((each) => field(each, "name")?.text === keyword),
+        "value",
+      ) ?? given[position];
+    const content = value?.type === "string" ? value.child(1) : undefined;
+    return content?.type === "string_content" ? content : undefined;
+  };
+  const module = stringAt(3, "module");
+  const ignoresOneMessage = stringAt(0, "action")?.text === "ignore" && !!stringAt(1, "message");
+  return { ...extentOf(call), module: module && extentOf(module), ignoresOneMessage };
 }
 
 /** pickle looks up a string that `__reduce__` returns in the module of the class. */

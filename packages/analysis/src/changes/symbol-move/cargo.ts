@@ -11,6 +11,7 @@ import { holds } from "../../queries/declared.ts";
 import type { Declaration, Extent } from "../../syntax/facts.ts";
 import { contains } from "../../syntax/nodes.ts";
 import { refusal } from "../verdict.ts";
+import { type Probe, probesOf } from "./probes.ts";
 import type { MoveRules, TopLevel } from "./rules.ts";
 
 /** One stretch of the code that moves. */
@@ -25,6 +26,8 @@ export class Cargo {
   readonly names: string[];
   readonly declarations: Declaration[];
   readonly pieces: Piece[];
+  /** The probes that bind other names too. They are copied, and the file's own lose only the moved names. */
+  readonly probes: Probe[];
   /** The statements that go as a whole. */
   readonly #attached: Extent[];
   /** The declarations that are in none of those. */
@@ -48,7 +51,9 @@ export class Cargo {
     const blocks = topLevel ? blocksOf(topLevel, this.declarations) : [];
     this.#attached.push(...blocks.map((block) => withCommentsAbove(from, block)));
     this.#apart = this.declarations.filter(({ at }) => !blocks.some((block) => contains(block, at)));
-    const pieces = [...this.#apart.map((each) => pieceOf(from, each, rules, topLevel)), ...this.#attached];
+    this.probes = topLevel ? probesSetting(topLevel, this.#apart) : [];
+    const alone = this.#apart.filter(({ at }) => !this.probes.some((probe) => contains(probe, at)));
+    const pieces = [...alone.map((each) => pieceOf(from, each, rules, topLevel)), ...this.probes, ...this.#attached];
     this.pieces = uniqueBy(pieces, ({ start }) => `${start}`).sort((a, b) => a.start - b.start);
   }
 
@@ -56,18 +61,19 @@ export class Cargo {
     return this.pieces.some((piece) => contains(piece, at));
   }
 
-  /** Its code with these edits, whose offsets count in the file. */
-  textWith(edits: Splice[]): string {
+  /** Its code with these edits, whose offsets count in the file, and with copies of further statements. */
+  textWith(edits: Splice[], copies: Extent[] = []): string {
     const { from } = this;
     const gap = from.layout.topLevelGap ?? 1;
-    return this.pieces
+    const pieces: Piece[] = [...copies, ...this.pieces];
+    return pieces
       .map((piece, index) => {
         const { start, keyword } = piece;
         const end = keyword ? piece.end : (endOfOwnLine(from, piece.end) ?? piece.end);
         const own = [...edits, ...(keyword ? [{ start: keyword.at, end: keyword.at, text: keyword.text }] : [])]
           .filter((edit) => contains(piece, edit))
           .map((edit) => ({ ...edit, start: edit.start - start, end: edit.end - start }));
-        const isNext = from.codeBefore(start) === this.pieces[index - 1]?.end;
+        const isNext = from.codeBefore(start) === pieces[index - 1]?.end;
         const lead = index === 0 ? "" : "\n".repeat(1 + (isNext ? blankLinesAbove(from.text, start) : gap));
         const ending = keyword && from.text[from.codeAfter(end)] !== ")" && hasSemicolon(from, piece) ? ";" : "";
         return lead + indentAt(from.text, start) + spliced(from.text.slice(start, end), own) + ending;
@@ -97,6 +103,15 @@ function blocksOf({ statements, writes, partlyBound }: TopLevel, declarations: D
       declarations.some(({ whole }) => contains(statement, whole) && whole.start > statement.start) &&
       writes.every(({ name, at }) => !contains(statement, at) || isWhollyMoved(name)),
   );
+}
+
+/** The probes that give some of these declarations a constant in each branch. A name that one also imports cannot leave it. */
+function probesSetting(topLevel: TopLevel, declarations: Declaration[]): Probe[] {
+  return probesOf(topLevel).filter((probe) => {
+    const own = declarations.filter(({ at }) => contains(probe, at));
+    const bindings = probe.names.filter((name) => own.some((each) => each.name === name));
+    return own.length > 0 && own.length === bindings.length && !own.some(({ name }) => topLevel.partlyBound?.has(name));
+  });
 }
 
 function hasSemicolon(file: Revision, piece: Extent): boolean {

@@ -24,7 +24,7 @@ export function carryOut(move: ModuleMove, decisions: Decisions, taken: Respella
     follow(move, importer, { qualified, edits: editsIn(importer.file.path), isForwarded });
   }
   const unmarks = ownExports(move).flatMap(({ unmark }) => unmark ?? []);
-  const text = cargo.textWith([...needs.edits, ...unmarks, ...editsIn(source)]);
+  const text = cargo.textWith([...needs.edits, ...unmarks, ...editsIn(source)], needs.probes);
   const from = files.open(source);
   files.set(files.get(source).edit(editsIn(source).filter((edit) => !cargo.holds(edit))));
   leaveSource(move, decisions);

@@ -48,6 +48,11 @@ export class Cycles {
     return undefined;
   }
 
+  canSettle(): boolean {
+    const failure = this.firstFailure();
+    return !failure || !!this.#cureFor(failure);
+  }
+
   /** Refuses a move after which some module fails to load, unless imports can be written so that none does. */
   settle(label: string, isForced: boolean): void {
     const { effects } = this.#move.scope.call;

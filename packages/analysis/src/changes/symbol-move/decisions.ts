@@ -8,6 +8,7 @@ import { contains } from "../../syntax/nodes.ts";
 import { type Importer, importersOf } from "./importers.ts";
 import type { ModuleMove } from "./move.ts";
 import { type Needs, needsOf } from "./needs.ts";
+import { takenIn } from "./probes.ts";
 import type { Qualified } from "./qualified.ts";
 import { mocksOf, namingsOf, patchesOf, type Respellable, unconfirmedOf } from "./strings.ts";
 
@@ -88,10 +89,12 @@ export async function decide(move: ModuleMove, found: Occurrences[]): Promise<De
   const remaining = possible
     .filter((use) => !covers(traced, startOf(use)))
     .filter((use) => !isForwarded || (use.reason.kind === "convention" && !isOffered));
+  const namings = namingsOf(move, used.includes("__name__"));
+  strings.push(...namings.filter(({ edit }) => edit));
   const all = [
     ...missed,
     ...(hasValue ? mocksOf(move, importers) : []),
-    ...namingsOf(move, used.includes("__name__")),
+    ...namings.filter(({ edit }) => !edit),
     ...remaining,
   ];
   return { needs, importers, isForwarded, stillUsed, qualified, strings, possible: all, mentions };
@@ -131,5 +134,9 @@ function objectToNamesakes(
       : scope.declared.includes(name) ||
         (!scope.hasWildcard && scope.uses.some((use) => use.name === name && !use.isDoubtful));
     if (isOther) obstacles.push({ ...files.spanOf(source, at), why: `${destination} has another ${name}` });
+  }
+  for (const probe of cargo.probes) {
+    for (const name of takenIn(files, destination, probe).filter((each) => !cargo.names.includes(each)))
+      obstacles.push({ ...files.spanOf(source, probe), why: `${destination} has another ${name}` });
   }
 }

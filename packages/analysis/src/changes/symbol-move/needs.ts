@@ -10,6 +10,7 @@ import { contains } from "../../syntax/nodes.ts";
 import type { Cargo } from "./cargo.ts";
 import type { Files } from "./files.ts";
 import type { ModuleMove } from "./move.ts";
+import { type Probe, probesOf, takenIn } from "./probes.ts";
 import { moduleImport, qualifiedIn, renamed } from "./qualified.ts";
 
 /** What the moved code takes from around it. */
@@ -21,6 +22,8 @@ export interface Needs {
   exports: string[];
   /** In the moved code. */
   edits: Splice[];
+  /** To repeat above the moved code. */
+  probes: Probe[];
 }
 
 export function freeNamesOf(files: Files, cargo: Cargo): FreeName[] {
@@ -44,7 +47,9 @@ export function freeNamesOf(files: Files, cargo: Cargo): FreeName[] {
 export async function needsOf(move: ModuleMove): Promise<Needs> {
   const { files, rules, cargo, source, destination, topLevel } = move;
   const [from, to] = [files.open(source), files.open(destination)];
-  const needs: Needs = { names: freeNamesOf(files, cargo), imports: [], exports: [], edits: respelled(move) };
+  const names = freeNamesOf(files, cargo);
+  const needs: Needs = { names, imports: [], exports: [], edits: respelled(move), probes: probesFor(move, names) };
+  const probed = [...cargo.probes, ...needs.probes].flatMap((probe) => probe.names);
   const ofDestination = qualifiedIn(move, from).filter(
     ({ modules, qualifier, member }) => modules.includes(destination) && member && cargo.holds(qualifier),
   );
@@ -58,7 +63,7 @@ export async function needsOf(move: ModuleMove): Promise<Needs> {
     const isForChecker = topLevel.lazyImports.some((guard) => guard.start < end && end <= guard.end);
     const isTypeOnly = need.isTypeOnly && (rules.erasesTypes || (isDeclared && isForChecker));
     const [first] = bindings;
-    if (uses.length === 0) continue;
+    if (uses.length === 0 || probed.includes(name)) continue;
     if (first?.imported && !isDeclared && files.targetsOf(source, first.specifier)[0] === destination) {
       const entry = files.topLevel(rules, destination).exports.find(({ exported }) => exported === first.imported);
       const own = entry?.local ?? first.imported;
@@ -94,6 +99,15 @@ export async function needsOf(move: ModuleMove): Promise<Needs> {
     needs.imports.unshift(...(rules.pragmasOf?.(from) ?? []));
   objectToState(move, needs.names);
   return needs;
+}
+
+/** A name that a probe may leave undefined cannot be imported, so the destination runs the probe too. */
+function probesFor({ files, cargo, destination, topLevel }: ModuleMove, needed: FreeName[]): Probe[] {
+  const isNeeded = (name: string) =>
+    topLevel.partlyBound?.has(name) && needed.some((each) => each.name === name && !each.isTypeOnly);
+  return probesOf(topLevel).filter(
+    (probe) => !cargo.holds(probe) && probe.names.some(isNeeded) && takenIn(files, destination, probe).length === 0,
+  );
 }
 
 /** An import of a name that exists only on some platform, say, would fail on the others. `module.name` waits until it is used. */

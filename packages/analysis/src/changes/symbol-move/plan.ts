@@ -6,6 +6,7 @@ import { planOf } from "../../editing/revision.ts";
 import { type Occurrences, occurrences } from "../../occurrences/occurrences.ts";
 import type { Possible } from "../../occurrences/rules.ts";
 import type { Target } from "../../queries/navigation.ts";
+import type { Declaration } from "../../syntax/facts.ts";
 import type { Scope } from "../../workspace.ts";
 import { mayShiftColumns, realigned } from "../columns.ts";
 import { refuseObstacles } from "../obstacles.ts";
@@ -16,7 +17,7 @@ import { Cycles } from "./cycles.ts";
 import { type Decisions, decide } from "./decisions.ts";
 import { keepLoading } from "./effects.ts";
 import { Files } from "./files.ts";
-import { privateHelpersOf } from "./helpers.ts";
+import { foundationsOf, ownHelpersOf } from "./helpers.ts";
 import type { ModuleMove } from "./move.ts";
 import { freeNamesOf } from "./needs.ts";
 import type { ModuleRules, TopLevel } from "./rules.ts";
@@ -38,6 +39,8 @@ export interface FoundMove {
   users: string[];
   possible: Respellable<Possible>[];
   mentions: Respellable[];
+  /** Whether every module would still load, if need be with its imports written otherwise. */
+  canLoad(): boolean;
   /** Call it once. */
   plan(taken: Respellable[]): EditPlan;
 }
@@ -93,7 +96,7 @@ export async function findMove(scope: Scope, request: SymbolMoveRequest): Promis
     withinPackage(files, cargo, destination);
     for (const file of mayShiftColumns(from, cargo.declarations) ? files.changed : [])
       files.set(await realigned(scope, file));
-    return { label, source, confirmed: [], users: [], possible: [], mentions: [], plan: finish };
+    return { label, source, confirmed: [], users: [], possible: [], mentions: [], canLoad: () => true, plan: finish };
   }
 
   const found: Occurrences[] = [];
@@ -123,6 +126,8 @@ export async function findMove(scope: Scope, request: SymbolMoveRequest): Promis
     // Only now is it known which imports run at once.
     if (keepLoading(move, decisions.importers)) new Cycles(move).settle(label, isForced);
     if (decisions.isForwarded) call.effects.add(`${source} still offers it, for users that may take it from there.`);
+    if (decisions.strings.some(({ widensFilter }) => widensFilter))
+      call.effects.add("The filters of warnings that name the old module now name the new one too.");
     if (decisions.needs.names.some(({ name }) => name === "__name__"))
       call.effects.add("__name__ in the moved code is now the new module's name.");
     return finish();
@@ -132,24 +137,43 @@ export async function findMove(scope: Scope, request: SymbolMoveRequest): Promis
   const takesAll = (path: string) => workspace.code.links(path)?.imports.some(({ names }) => names[0]?.name === "*");
   const gathering = workspace.code.imports.dependents([source, destination]).filter(takesAll);
   const users = [...confirmed.map(({ path }) => path), ...gathering];
-  return { label, source, confirmed, users, possible: decisions.possible, mentions: decisions.mentions, plan };
+  const canLoad = () => afterMove(move, decisions, (cycles) => cycles.canSettle());
+  const { possible, mentions } = decisions;
+  return { label, source, confirmed, users, possible, mentions, canLoad, plan };
 }
 
-/** The move with the private helpers of its code, where leaving them behind would make a cycle that fails. */
-async function withHelpers(move: ModuleMove, decisions: Decisions, request: SymbolMoveRequest) {
-  const { files, scope, source } = move;
-  const helpers = privateHelpersOf(move);
-  const fails = () => {
+/** Asks about the loading of modules as the move would leave them. */
+function afterMove<Result>(move: ModuleMove, decisions: Decisions, ask: (cycles: Cycles) => Result): Result {
+  return move.files.tentatively(() => {
     carryOut(move, decisions, []);
-    return new Cycles(move).firstFailure();
-  };
-  if (helpers.length === 0 || !files.tentatively(fails)) return undefined;
+    return ask(new Cycles(move));
+  });
+}
+
+/** The move with private declarations that its code needs, where leaving them behind would make a cycle that fails. */
+async function withHelpers(move: ModuleMove, decisions: Decisions, request: SymbolMoveRequest) {
+  const { effects } = move.scope.call;
+  const namesOf = (helpers: Declaration[]) => [...new Set(helpers.map(({ name }) => name))].join(", ");
+  const own = ownHelpersOf(move);
+  if (own.length > 0) {
+    const fails = afterMove(move, decisions, (cycles) => cycles.firstFailure());
+    const found = fails && (await findWith(move, request, own));
+    if (found) effects.add(`To avoid an import cycle, the helpers that only it uses go along: ${namesOf(own)}.`);
+    return found;
+  }
+  // Other code uses these too, so they leave only if no way of importing them works.
+  const foundations = foundationsOf(move);
+  if (foundations.length === 0 || afterMove(move, decisions, (cycles) => cycles.canSettle())) return undefined;
+  const found = await findWith(move, request, foundations);
+  if (!found?.canLoad()) return undefined;
+  effects.add(`To avoid an import cycle, what it needs as it loads goes along: ${namesOf(foundations)}.`);
+  return found;
+}
+
+async function findWith({ files, scope, source }: ModuleMove, request: SymbolMoveRequest, helpers: Declaration[]) {
   const more = helpers.map(({ name, at }) => ({ ...startOf(files.spanOf(source, at)), name }));
   try {
-    const found = await findMove(scope, { ...request, targets: [...request.targets, ...more] });
-    const names = [...new Set(more.map(({ name }) => name))].join(", ");
-    scope.call.effects.add(`To avoid an import cycle, the helpers that only it uses go along: ${names}.`);
-    return found;
+    return await findMove(scope, { ...request, targets: [...request.targets, ...more] });
   } catch (error) {
     if (isFailure(error, "refused")) return undefined;
     throw error;

@@ -18,6 +18,13 @@ export interface DottedPath {
   replaces?: "by string" | "by assignment" | undefined;
 }
 
+export interface WarningFilter extends Extent {
+  /** Its pattern for the names of modules, without the quotes. */
+  module: Extent | undefined;
+  /** Whether all that it does is to ignore warnings with a certain message. */
+  ignoresOneMessage: boolean;
+}
+
 /** What a module does at its top level, and so while it loads. */
 export interface TopLevel {
   statements: Extent[];
@@ -50,7 +57,9 @@ export interface TopLevel {
   /** The specifiers of the modules that it replaces with mocks. */
   mocks: Name[];
   /** The calls that pick warnings by the name of the module that causes them. */
-  warningFilters?: Extent[];
+  warningFilters?: WarningFilter[];
+  /** The statements that only find out whether a library has something. Another module can repeat one. */
+  probes?: Extent[];
   /** The statement that should stay last: a list of exports, or the start of the program. */
   closing?: Extent | undefined;
   /** Whether imports are loaded first, and show the exporter's variable. Otherwise each copies a value where it stands. */

@@ -12,7 +12,7 @@ import type { Importer } from "./importers.ts";
 import type { ModuleMove } from "./move.ts";
 
 /** A place that names the source's module and a name in it. `edit` makes it name the destination's. */
-export type Respellable<Place extends Span = Span> = Place & { edit?: Splice | undefined };
+export type Respellable<Place extends Span = Span> = Place & { edit?: Splice | undefined; widensFilter?: boolean };
 
 /** The places that no import leads to the moved names. */
 export interface Unconfirmed {
@@ -100,9 +100,12 @@ export function patchesOf(move: ModuleMove, names: string[]): (Respellable & { n
   });
 }
 
-/** The strings that pick code by the name of its module: a filter of warnings, or the logger that `__name__` names. */
-export function namingsOf(move: ModuleMove, usesOwnName: boolean): Possible[] {
-  const { files, rules, cargo, source, topLevel } = move;
+/**
+ * The strings that pick code by the name of its module: a filter of warnings, or the logger that `__name__` names.
+ * A filter gains the destination where that catches no other warnings.
+ */
+export function namingsOf(move: ModuleMove, usesOwnName: boolean): Respellable<Possible>[] {
+  const { files, rules, cargo, source, destination, topLevel } = move;
   const dotted = rules.dottedNameOf?.(files.open(source));
   const mayWarn = [...topLevel.invoked].some((start) => cargo.holds({ start, end: start + 1 }));
   if (!dotted || !(mayWarn || usesOwnName)) return [];
@@ -115,18 +118,25 @@ export function namingsOf(move: ModuleMove, usesOwnName: boolean): Possible[] {
     const text = sources.readIfText(path)?.text ?? "";
     const isFiltering = offsetsOfWord(text, "filterwarnings").length > 0;
     const isCode = code.languageOf(path) === code.languageOf(source);
+    const filters = (isFiltering && isCode && files.topLevel(rules, path, text).warningFilters) || [];
     const picks = (at: Extent) => {
       const [lead, next] = [text.charAt(at.start - 1), text.charAt(at.end)];
       // In settings and in pytest's marks a filter is `action:message:category:module`.
       if (lead === ":") return isFiltering && next !== ".";
       if (!isCode || lead !== next || !`"'`.includes(lead)) return false;
-      const filters = isFiltering ? files.topLevel(rules, path, text).warningFilters : [];
-      return usesOwnName || !!filters?.some((call) => contains(call, at));
+      return usesOwnName || filters.some((call) => contains(call, at));
+    };
+    const widened = (at: Extent) => {
+      const filter = filters.find(({ module }) => module?.start === at.start && module.end === at.end);
+      const isSafe = filter && (filter.ignoresOneMessage || files.get(destination).original === undefined);
+      const added = isSafe && rules.dottedNameOf?.(files.open(destination));
+      // A pattern matches the start of a name, so it is closed to keep out the modules with longer names.
+      return added ? { edit: { ...at, text: `${dotted}|${added}$` }, widensFilter: true } : {};
     };
     return offsetsOfWord(text, dotted)
       .map((start) => ({ start, end: start + dotted.length }))
       .filter(picks)
-      .map((at) => ({ ...files.spanOf(path, at), reason }));
+      .map((at) => ({ ...files.spanOf(path, at), reason, ...widened(at) }));
   });
 }
 

@@ -51,7 +51,7 @@ export function usesIn(file: ParsedFile, scopes: Scopes, hasLazyAnnotations: boo
     .map((node): NameUse => ({ ...nameOf(node, text), isType: false }));
   const spelled = ofType("string_content", "comment")
     .filter((node) => mayNameTypes(node) && !isAnnotation(extentOf(node)))
-    .flatMap(wordsIn);
+    .flatMap((node) => wordsIn(node, !isQuotedType(node)));
   return [...read, ...rebound, ...spelled]
     .filter(({ name, at }) => (scopes.holderOf(name, at.start) ?? scopes.module) === scopes.module)
     .filter(({ name, at }) => !typeVariables.some((variable) => variable.name === name && contains(variable.owner, at)))
@@ -102,14 +102,23 @@ function mayNameTypes(node: Node): boolean {
   return (isCall || holder?.type === "augmented_assignment") && (head?.firstChild ?? head)?.text === "__all__";
 }
 
-function wordsIn({ text, startIndex }: Node): NameUse[] {
+/** The strings of `TypeVar("T", bound="Order")` after the first, and the first of `cast`. One with quotes in it holds values too. */
+function isQuotedType({ text, parent: string }: Node): boolean {
+  const argument = string?.parent?.type === "keyword_argument" ? string.parent : string;
+  const list = argument?.parent;
+  if (list?.type !== "argument_list" || text.includes("'") || text.includes('"')) return false;
+  const callee = lastName(list.parent?.firstChild);
+  return list.firstNamedChild?.id === argument?.id ? callee === "cast" : callee === "TypeVar";
+}
+
+function wordsIn({ text, startIndex }: Node, isDoubtful: boolean): NameUse[] {
   return [...text.matchAll(/(?<![.\p{ID_Continue}])([\p{ID_Start}_]\p{ID_Continue}*)(?:\.(\w+))?/gu)].map(
     ({ index, 1: name = "", 2: member }) => ({
       name,
       at: { start: startIndex + index, end: startIndex + index + name.length },
       isType: true,
       member,
-      isDoubtful: true,
+      isDoubtful,
     }),
   );
 }

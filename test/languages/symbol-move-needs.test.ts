@@ -1,0 +1,146 @@
+// Moved code that needs more from its old file than an import can give it.
+import { expect } from "bun:test";
+import { testIn } from "../support/refactoring.ts";
+import { reshaping } from "../support/reshaping.ts";
+
+testIn("TypeScript 7")("a private base class goes along if nothing else avoids a cycle", async () => {
+  const nodes = (exported) => `class Base {
+  name () { return 'base' }
+}
+class Parent extends Base {
+  child () {
+    return new Leaf()
+  }
+}
+class Leaf extends Parent {}
+class Lone extends Base {}
+
+module.exports = { ${exported} }
+`;
+  const p = await reshaping(
+    "TypeScript 7",
+    {
+      "tsconfig.json": '{ "compilerOptions": { "allowJs": true, "noEmit": true, "module": "commonjs" } }',
+      "nodes.js": nodes("Leaf, Lone"),
+      "main.js": `function main () {
+  const { Leaf, Lone } = require('./nodes')
+  console.log(new Leaf().child().name(), new Lone().name())
+}
+main()
+`,
+    },
+    ["node", "main.js"],
+  );
+  const move = p.move("nodes.js", "Parent", "parent.js");
+  const { text } = await p.gives(move, { "parent.js": ["class Base", "    const { Leaf } = require('./nodes')"] });
+  expect(text).toContain("goes along: Base");
+  p.write("nodes.js", nodes("Leaf, Lone, Base"));
+  await p.refuses(move, "move of Parent to", "import cycle");
+});
+
+const PROBE = `try:
+    from math import floor
+except ImportError:
+    HAS_FLOOR = False
+else:
+    HAS_FLOOR = True
+`;
+
+testIn("Python")("Python: a test for a library is repeated, and a quoted type is imported", async () => {
+  const p = await reshaping(
+    "Python",
+    {
+      "sums.py": `from typing import TypeVar, cast
+
+${PROBE}
+try:
+    from math import ceil
+
+    print("loaded")
+except ImportError:
+    HAS_CEIL = False
+else:
+    HAS_CEIL = True
+
+try:
+    import json
+    import re
+except ImportError:
+    json = None
+    re = None
+
+T = TypeVar("T", bound="Order")
+
+
+class Order:
+    pass
+
+
+def same(order: T) -> T:
+    return order
+
+
+def narrowed(value):
+    return cast("Order", value)
+
+
+def down(n):
+    return floor(n) if HAS_FLOOR else n
+
+
+def up(n):
+    return ceil(n) if HAS_CEIL and down(n) else n
+
+
+def low(n):
+    return floor(n) if HAS_FLOOR else cast(int, n)
+`,
+      "taken.py": "def floor(n):\n    return 'own'\n",
+      "main.py":
+        "import taken\nfrom sums import down, low, up\n\nprint(down(1.5), up(1.5), low(2.5), taken.floor(1))\n",
+    },
+    ["python3", "main.py"],
+  );
+  const move = (symbol, to = "other.py") => p.move("sums.py", symbol, to);
+  await p.gives(move("HAS_FLOOR"), {
+    "other.py": PROBE,
+    "sums.py": ["from other import HAS_FLOOR", "import floor\nexcept ImportError:\n    pass\n\ntry:"],
+  });
+  await p.gives(move("low"), { "other.py": [`import cast\n\n${PROBE}`, "return floor(n)"], "sums.py": [PROBE] });
+  await p.gives(move("low, down"), { "other.py": [PROBE], "sums.py": [PROBE] });
+  await p.gives(move("low", "taken.py"), { "taken.py": ["return sums.floor(n)"] });
+  await p.refuses(move("HAS_FLOOR", "taken.py"), "has another floor");
+  await p.refuses(move("HAS_CEIL"), "cannot go along");
+  await p.refuses({ ...move("json"), line: 23 }, "cannot go along");
+
+  await p.gives(move("T"), { "other.py": ["if TYPE_CHECKING:\n    from sums import Order"] });
+  await p.gives(move("narrowed"), { "other.py": ["from sums import Order"] });
+});
+
+testIn("Python")("Python: a filter of warnings follows moved code, unless it would catch others", async () => {
+  const main = (filter) => `import warnings
+
+from noisy import shout
+
+with warnings.catch_warnings(record=True) as caught:
+    warnings.simplefilter("always")
+    warnings.filterwarnings(${filter})
+    shout()
+print(len(caught))
+`;
+  const p = await reshaping(
+    "Python",
+    {
+      "noisy.py": 'import warnings\n\n\ndef shout():\n    warnings.warn("too loud")\n',
+      "quiet.py": "LEVEL = 0\n",
+      "main.py": main('"ignore", "too loud", UserWarning, "noisy"'),
+    },
+    ["python3", "main.py"],
+  );
+  const move = (to) => p.move("noisy.py", "shout", to);
+  const { text } = await p.gives(move("quiet.py"), { "main.py": ['"noisy|quiet$"'] });
+  expect(text).toContain("filters of warnings");
+  p.write("main.py", main('"ignore", module="noisy"'));
+  await p.gives(move("fresh.py"), { "main.py": ['module="noisy|fresh$"'] });
+  await p.refuses(move("quiet.py"), /main.py:7.*names the old module/);
+});
