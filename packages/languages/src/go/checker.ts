@@ -1,8 +1,8 @@
 import { existsSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
-import { DocumentHighlightRequest } from "vscode-languageserver-protocol";
+import { DocumentHighlightRequest, ExecuteCommandRequest } from "vscode-languageserver-protocol";
 import { onServer } from "#analysis/diagnostics/on-server.ts";
-import { checkEach, pull } from "#analysis/diagnostics/pull.ts";
+import { checkEach, leavesUnchecked, pull } from "#analysis/diagnostics/pull.ts";
 import { versionedPush } from "#analysis/diagnostics/push.ts";
 import type { CodeIndex } from "#analysis/index/code-index.ts";
 import { Cached, CachedByKey } from "#lsp-client/cached.ts";
@@ -84,7 +84,7 @@ export class GoChecker implements Checker {
     );
   }
 
-  #diagnose(client: Client, call: Call, paths: string[], request: CheckRequest): Promise<Findings> {
+  async #diagnose(client: Client, call: Call, paths: string[], request: CheckRequest): Promise<Findings> {
     const server = this.#server;
     const { documents } = client;
     const pulled = new CachedByKey<Promise<Problem[]>>();
@@ -109,6 +109,7 @@ export class GoChecker implements Checker {
     };
     // Until the disk or an unsaved text changes, gopls would say the same again.
     const kept = this.#results.get(`${server.changedAt}:${documents.revision}`, () => new Map());
+    if (paths.filter((path) => !kept.has(path)).length > 1) await loadPackages(client, call);
     const checkUnlessKept = async (path: string) => {
       // Opening gives a loose file, or one for another system, a build of its own.
       if (paths.length === 1) documents.open(call, path);
@@ -153,6 +154,16 @@ export class GoChecker implements Checker {
       disk.filesUnder(folder).filter((file) => dirname(file) === folder && file.endsWith(".go")),
     );
   }
+}
+
+/**
+ * After an import changes, gopls 0.20 runs `go list` anew for each file that it is asked about, all at once. This
+ * command has it load every outdated package in one run first.
+ */
+async function loadPackages(client: Client, call: Call): Promise<void> {
+  await client.request(call, ExecuteCommandRequest.type, { command: "gopls.workspace_stats" }).catch((error) => {
+    if (!leavesUnchecked(error)) throw error;
+  });
 }
 
 async function checkManifest(server: Server, manifest: string): Promise<Problem[]> {
