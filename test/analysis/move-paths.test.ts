@@ -288,9 +288,13 @@ testIn("Go")("Go: a file joins the package of its new folder, and its users foll
     "shop/slow.go": "//go:build slow\n\npackage shop\n\nvar _ = Tax(Rate{})\n",
     "money/money.go": "package money\n\nconst Cent = 1\n",
     "go-fees/fees.go": "package fees\n",
+    "bench/go.mod": "module bench\n\ngo 1.21\n\nrequire example.test/m v0.0.0\n\nreplace example.test/m => ../\n",
+    "bench/bench.go": 'package bench\n\nimport "example.test/m/shop"\n\nvar _ = shop.Rate{}\n',
     "shop/shop_test.go": 'package shop_test\n\nimport "example.test/m/shop"\n\nvar _ = shop.Total()\n',
   });
-  await keepsOutput(p, () => run(p, "go", "vet", "-tags", "slow", "./..."), [
+  const vet = () =>
+    [".", "bench"].map((module) => run(p, "go", "vet", "-C", module, "-tags", "slow", "./...")).join("");
+  await keepsOutput(p, vet, [
     ["shop/tax.go", "go-fees/tax.go", () => expect(p.read("go-fees/tax.go")).toStartWith("package fees\n")],
     ["shop/shop_test.go", "money/shop_test.go", () => expect(p.read("money/shop_test.go")).toContain("money_test")],
     ["shop/tax.go", "money/tax.go", () => expect(p.read("main.go")).toContain("shop.Total(), money.Rate{}")],

@@ -87,7 +87,8 @@ async function findEdits(scope: Scope, relocation: Relocation, related: string[]
     const request = { call, server, code, imports: new ImportEditor(workspace), from, to };
     const edit = await workspace.languageOf(server)?.refactor?.moveFile?.(request);
     if (edit === undefined) continue;
-    own.push(...textEditsOf(edit).filter(isEditable));
+    // The servers of two nested projects can give the same edits.
+    own.push(...apartFrom(own, textEditsOf(edit).filter(isEditable)));
     finished.add(server);
   }
   relocation.addRewrites(own);
