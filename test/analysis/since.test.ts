@@ -95,3 +95,21 @@ testWith("cargo")("a borrow error that a mended type error was hiding is not sur
   expect(placesOf(answer)).toEqual(["src/lib.rs:3"]);
   expect(answer.gaps).toEqual([expect.stringContaining("older")]);
 });
+
+test("a language that cannot be checked makes the answer partial only if the changes touch it", async () => {
+  const p = await project({
+    ...CASES.TypeScript.files,
+    "tool/go.mod": "module example.com/tool\n\ngo 1.21\n",
+    "tool/main.go": "package main\n\nfunc main() { help() }\n",
+    "tool/help.go": "package main\n\nfunc help() {}\n",
+  });
+  p.git("add", "-A");
+  p.git("commit", "-qm", "start");
+  const since = () => p.call({ action: "diagnostics", since: "HEAD" });
+  expect((await p.call({ action: "diagnostics", file: "*" })).certainty).toBe("partial");
+  p.write(...CASES.TypeScript.broken);
+  const answer = await since();
+  expect([answer.certainty, ...placesOf(answer)]).toEqual(["complete", CASES.TypeScript.added]);
+  p.remove("tool/help.go");
+  expect((await since()).certainty).toBe("partial");
+});

@@ -1,5 +1,5 @@
 import { groupBy } from "#lsp-client/collections.ts";
-import type { Problem } from "#lsp-client/protocol/problem.ts";
+import type { Problem, Unchecked } from "#lsp-client/protocol/problem.ts";
 import { assess } from "../changes/assess.ts";
 import { THE_DISK } from "../changes/draft.ts";
 import { Showing } from "../changes/showing.ts";
@@ -49,6 +49,20 @@ export async function newProblems(
   if (doubtful.length > 0) call.gaps.add({ kind: "undated", paths: pathsOf(doubtful) });
   if (older.length > 0 && manifests.length > 0) call.gaps.add({ kind: "old settings", paths: manifests });
   return { added: byAge.get(true) ?? [], olderCount: older.length };
+}
+
+/** The unchecked files that could have a new problem: a change reaches them, their checker or a manifest. */
+export function mayHideNewProblems(
+  { workspace, router }: Scope,
+  { before }: Difference,
+  unchecked: Unchecked[],
+): Unchecked[] {
+  const changed = [...before.keys()];
+  if (unchecked.length === 0 || changed.some((path) => router.isManifest(path))) return unchecked;
+  const checkersOf = (path: string) => router.checkers(path).map(({ config }) => config.name);
+  const concerned = new Set(changed.flatMap(checkersOf));
+  const affected = new Set([...changed, ...workspace.dependents(router, changed)]);
+  return unchecked.filter(({ path }) => affected.has(path) || checkersOf(path).some((name) => concerned.has(name)));
 }
 
 const pathsOf = (problems: Problem[]) => [...new Set(problems.map(({ path }) => path))];

@@ -4,7 +4,7 @@ import type { CheckOptions } from "#analysis/diagnostics/check.ts";
 import { checkFiles } from "#analysis/diagnostics/check.ts";
 import { checkProjects } from "#analysis/diagnostics/projects.ts";
 import { noteUnlisted } from "#analysis/diagnostics/unlisted.ts";
-import { newProblems } from "#analysis/impact/new-problems.ts";
+import { mayHideNewProblems, newProblems } from "#analysis/impact/new-problems.ts";
 import { differenceSince } from "#analysis/impact/revision.ts";
 import { groupBy } from "#lsp-client/collections.ts";
 import { SextantError } from "#lsp-client/errors.ts";
@@ -35,18 +35,23 @@ async function run(context: Context): Promise<Checked> {
 
   const difference = await differenceSince(context, since);
   const isRemoved = removedBy(workspace.code, difference.before, THE_DISK);
-  const checked = await check(context, params.file ?? "*", { ...options, isRemoved });
+  const checked = await check(context, params.file ?? "*", { ...options, isRemoved }, (unchecked) =>
+    mayHideNewProblems(context, difference, unchecked),
+  );
   const { added, olderCount } = await newProblems(context, difference, checked.problems, { linters });
   return { ...checked, problems: added, since: { revision: since, olderCount } };
 }
 
-async function check(context: Context, file: string, options: CheckOptions): Promise<Checked> {
+/** Picks the unchecked files that make an answer partial. */
+type Mattering = (unchecked: Unchecked[]) => Unchecked[];
+
+async function check(context: Context, file: string, options: CheckOptions, mattering?: Mattering): Promise<Checked> {
   const { call } = context;
   if (file === "*") {
     const { paths, hasProject, ...findings } = await checkProjects(context, options);
     if (!hasProject && findings.problems.length + findings.unchecked.length === 0)
       throw new SextantError("unsupported", "No known project is here. Name a file to have it checked on its own.");
-    return answer(context, paths, findings);
+    return answer(context, paths, findings, mattering);
   }
   const matches = await matchingFiles(context, file);
   if (!matches) {
@@ -58,7 +63,7 @@ async function check(context: Context, file: string, options: CheckOptions): Pro
       ["unserved", "missing"].includes(lack.why) &&
       !context.router.checkers(path).some((route) => route.service);
     if (hasNoServer) throw new SextantError("unsupported", `${path} was not checked. ${lack.reason}`);
-    return answer(context, [path], findings);
+    return answer(context, [path], findings, mattering);
   }
   // A folder holds images and documents too. Only when there is nothing else do they count as asked for.
   const isCode = (path: string) =>
@@ -70,10 +75,10 @@ async function check(context: Context, file: string, options: CheckOptions): Pro
   noteUnlisted(context, [absolutePath(context, file.split("**")[0] ?? file)], paths);
   if (paths.length < matches.length && /\.\w+\}?$/.test(file))
     call.gaps.add({ kind: "unserved", paths: matches.filter((path) => !isCode(path)) });
-  return answer(context, paths, findings);
+  return answer(context, paths, findings, mattering);
 }
 
-function answer(context: Context, paths: string[], findings: Findings): Checked {
+function answer(context: Context, paths: string[], findings: Findings, mattering: Mattering = (all) => all): Checked {
   const { call } = context;
   const failures = findings.unchecked.filter(({ why, isLate }) => why === "failed" && !isLate);
   const servers = new Set(
@@ -89,7 +94,7 @@ function answer(context: Context, paths: string[], findings: Findings): Checked 
     context.router.checkers(path).some(({ service, config }) => service && !config.isLinter);
   const kindOf = ({ path, why, isLinters }: Unchecked) =>
     isLinters && hasCompiler(path) ? "unlinted" : why === "environment" ? "checked in part" : "unchecked";
-  for (const [kind, ofKind] of groupBy(findings.unchecked, kindOf)) {
+  for (const [kind, ofKind] of groupBy(mattering(findings.unchecked), kindOf)) {
     for (const [cause, files] of groupBy(ofKind, ({ reason }) => reason))
       call.gaps.add({ kind, paths: [...new Set(files.map(({ path }) => path))], cause });
   }
