@@ -359,3 +359,20 @@ testWith("cargo")("the command for Rust runs the tests that call the function", 
   const { output } = shell(p, answer.callingCommands[0]);
   expect(output.match(/\w+(?= \.\.\. ok)/g)).toEqual(["rates", "totals"]);
 });
+
+test("what follows an arrow is a member in C, and a type in Python and Rust", async () => {
+  const p = await project({
+    "shop.py": lines("class Cart: ...", "def make() -> Cart:", "    raise NotImplementedError"),
+    "Cargo.toml": '[package]\nname = "shop"\nversion = "0.1.0"\nedition = "2021"\n',
+    "src/lib.rs": lines("pub type Sum = u32;", "pub fn total() -> Sum { 1 }"),
+    "a.c": lines(
+      "struct box { int size; };",
+      "int size(void) { return 1; }",
+      "int of(struct box *b) { return b->size; }",
+    ),
+  });
+  const dependents = async (symbol, place) => dependentsOf(await p.call({ action: "impact", symbol, ...place }));
+  expect(await dependents("Cart")).toEqual(["1 make"]);
+  expect(await dependents("Sum")).toEqual(["1 total"]);
+  expect(await dependents("size", { file: "a.c", line: 2 })).not.toContain("1 of");
+});

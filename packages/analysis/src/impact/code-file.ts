@@ -139,7 +139,10 @@ export class CodeFile implements OutlinedFile {
     // The mark of a private name stands between it and its receiver.
     const written = this.written(text[at.start - 1] === "#" ? { ...at, start: at.start - 1 } : at);
     const holder = this.holderAt(at.start);
-    const receivers = hasReceiver(written) ? receiversOf(written) : undefined;
+    // The words are read without their roles, which would take a second parse.
+    const followsOtherArrow = () =>
+      before(written).endsWith("->") && !this.#code.languageOf(this.path)?.selectsWithArrow;
+    const receivers = hasReceiver(written) && !followsOtherArrow() ? receiversOf(written) : undefined;
     const form = this.#formOf(written, holder, receivers !== undefined);
     return { file: this, at, word: text.slice(at.start, at.end), holder, receivers, form };
   }

@@ -12,6 +12,7 @@ export const c: Language = {
   layout: { indent: "    ", isParserUnsure: true },
   modules: includeModules,
   adapters: (code) => [clangd(code)],
+  selectsWithArrow: true,
   hasPrototypes: true,
   hasDistinctOverloads: true,
   paths: [includePaths],

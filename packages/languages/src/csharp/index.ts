@@ -5,6 +5,7 @@ import { csharpSyntax } from "./syntax.ts";
 export const csharp: Language = {
   name: "C#",
   fileTypes: [".cs", ".csx"],
+  selectsWithArrow: true,
   syntax: csharpSyntax,
   layout: { indent: "    " },
   hasDistinctOverloads: true,

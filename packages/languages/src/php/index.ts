@@ -5,6 +5,7 @@ import { phpSyntax } from "./syntax.ts";
 export const php: Language = {
   name: "PHP",
   fileTypes: [".php", ".phtml"],
+  selectsWithArrow: true,
   syntax: phpSyntax,
   layout: { indent: "    " },
   adapters: () => [intelephense],
