@@ -1,6 +1,7 @@
 import { expect, test } from "bun:test";
 import { check, errorLines } from "../bench/checkers.ts";
 import { trapsOf } from "../bench/traps.ts";
+import { eventually } from "../support/cli.ts";
 import { folder, project, testWith } from "../support/project.ts";
 import { tracedEnv } from "../support/trace.ts";
 
@@ -22,6 +23,44 @@ const SETTINGS = {
 };
 const EVERYTHING = { action: "diagnostics", file: "*" };
 
+async function filesAskedDuring(events, files, work) {
+  const earlier = events().length;
+  await work();
+  const pulls = events()
+    .slice(earlier)
+    .map((event) => JSON.stringify(event))
+    .filter((line) => line.includes("textDocument/diagnostic"));
+  return files.filter((file) => pulls.some((line) => line.includes(file)));
+}
+
+const CRATE = "depot/crate.py";
+const DEPOT = {
+  [CRATE]: `from typing import Any, Final
+LIMIT: int = 1
+class Crate:
+    def __init__(self, label: str) -> None:
+        self.crate_label = label
+    def weigh_crate(self, unit: int = 1) -> int:
+        return 1
+    def refill_crate(self) -> None:
+        print(1)
+        self.crate_filling = 1
+`,
+  "depot/scales.py": "from .crate import Crate\ndef weigh(crate: Crate) -> int:\n    return crate.weigh_crate()\n",
+  "depot/filler.py": "from .crate import Crate\ndef left(crate: Crate) -> int:\n    return crate.crate_filling\n",
+  "depot/shelf.py": 'from .crate import LIMIT, Crate\nweigh_crate = [Crate("a")] * LIMIT\n',
+};
+
+/** The search of the libraries starts with the first edit to a member, and runs in the background. */
+async function untilMembersAreFollowed({ call, write }, events, seconds = 60) {
+  let edits = 0;
+  await eventually(async () => {
+    await call(EVERYTHING);
+    write(CRATE, DEPOT[CRATE].replace("unit: int = 1", `unit: int = ${++edits + 1}`));
+    return (await filesAskedDuring(events, ["depot/shelf.py"], () => call(EVERYTHING))).length === 0;
+  }, seconds);
+}
+
 for (const language of ["typescript", "python"]) {
   test(`${language}: an edit that only looks local is seen by "*" and by feedback`, async () => {
     const traps = trapsOf(language);
@@ -31,7 +70,10 @@ for (const language of ["typescript", "python"]) {
       [false, true].map(async (isSprung) => errorLines(await check(language, folder(filesOf(isSprung)).root))),
     );
     expect(sound).toEqual([]);
-    const { call, write, read, tool } = await project(filesOf(false));
+    const { env, events } = tracedEnv();
+    const made = await project({ ...filesOf(false), ...(language === "python" && DEPOT) }, { tool: { env } });
+    const { call, write, read, tool } = made;
+    if (language === "python") await untilMembersAreFollowed(made, events);
     const errorsNow = async () => errorLines((await call(EVERYTHING)).diagnostics);
     expect(await errorsNow()).toEqual([]);
     for (const { name, library, user, files } of traps) {
@@ -79,15 +121,7 @@ for (const [language, { hub, text, users }] of Object.entries(SHOPS)) {
       { ...SETTINGS[language], [hub]: text(1, 1), ...users },
       { tool: { env } },
     );
-    async function askedDuring(work) {
-      const earlier = events().length;
-      await work();
-      const pulls = events()
-        .slice(earlier)
-        .map((event) => JSON.stringify(event))
-        .filter((line) => line.includes("textDocument/diagnostic"));
-      return [hub, ...Object.keys(users)].filter((file) => pulls.some((line) => line.includes(file)));
-    }
+    const askedDuring = (work) => filesAskedDuring(events, [hub, ...Object.keys(users)], work);
     const bill = Object.keys(users)[1];
     await call(EVERYTHING);
     for (const [before, after, expected] of [
@@ -104,6 +138,58 @@ for (const [language, { hub, text, users }] of Object.entries(SHOPS)) {
       expect(await askedDuring(() => call(EVERYTHING))).toEqual(expected);
     }
     expect(errorLines((await call(EVERYTHING)).diagnostics)).toEqual([`${bill}:3`]);
+  });
+}
+
+test("python: a change to a member is checked only in the files that can use that member", async () => {
+  const { env, events } = tracedEnv();
+  const made = await project({ ...SETTINGS.python, ...DEPOT }, { tool: { env } });
+  const { call, write, tool } = made;
+  await untilMembersAreFollowed(made, events);
+  const [before, files] = [DEPOT[CRATE], Object.keys(DEPOT)];
+  const [, scales, filler, shelf] = files;
+  for (const [old, now, users] of [
+    ["unit: int = 1", "unit: int", [scales]],
+    ["print(1)", "print(2)", [filler]],
+    ["    def refill", "    def tip_crate(self) -> None: ...\n    def refill", []],
+    ["= label\n", "= label\n        self.crate_tag = label\n", []],
+    ["LIMIT: int = 1", "LIMIT: int = 2  # type: ignore", []],
+    ["Any, Final", "Final, Any", []],
+    ["label: str", "label: bytes", [scales, filler, shelf]],
+  ]) {
+    write(CRATE, before);
+    await call(EVERYTHING);
+    write(CRATE, before.replace(old, now));
+    expect(await filesAskedDuring(events, files, () => call(EVERYTHING)), now).toEqual([CRATE, ...users]);
+    const event = { type: "after", agent: now, files: [{ path: CRATE, before }] };
+    const inFeedback = await filesAskedDuring(events, files, () => tool.feedback(event));
+    expect([CRATE, ...users], now).toEqual(expect.arrayContaining(inFeedback));
+  }
+});
+
+const SCALES = "class Weighable(Base):\n    def tare_crate(self) -> int: ...\ndef take(it: Weighable) -> None: ...\n";
+for (const [name, library] of Object.entries({
+  "an installed package's protocol": {
+    "weights.py": `from typing import Protocol\n${SCALES.replace("Base", "Protocol")}`,
+  },
+  "a protocol whose marker has another name": {
+    "weights.py": `from markers import Base\n${SCALES}`,
+    "markers.py": "from typing import Protocol as Base\n",
+  },
+})) {
+  test(`python: a member is used through ${name}`, async () => {
+    const { env, events } = tracedEnv({ ...process.env, PYTHONPATH: folder(library, { git: false }).root });
+    const box = (type) => `class Box:\n    def tare_crate(self) -> ${type}:\n        return ${type}()\n`;
+    const user = "from weights import take\nfrom .box import Box\ntake(Box())\n";
+    const made = await project(
+      { ...SETTINGS.python, ...DEPOT, "app/box.py": box("int"), "app/user.py": user },
+      { tool: { env } },
+    );
+    const following = untilMembersAreFollowed(made, events, "markers.py" in library ? 5 : 60);
+    await ("markers.py" in library ? expect(following).rejects.toThrow("Still false") : following);
+    expect(errorLines((await made.call(EVERYTHING)).diagnostics)).toEqual([]);
+    made.write("app/box.py", box("str"));
+    expect(errorLines((await made.call(EVERYTHING)).diagnostics)).toEqual(["app/user.py:3"]);
   });
 }
 

@@ -1,6 +1,8 @@
 import type { Disk } from "#lsp-client/files/disk.ts";
 import type { Sources } from "#lsp-client/files/sources.ts";
 import type { Router } from "#lsp-client/servers/router.ts";
+import type { Service } from "#lsp-client/servers/service.ts";
+import { testOfCheckers } from "../index/altered-members.ts";
 import type { CodeIndex } from "../index/code-index.ts";
 import { reachOfEdits } from "../index/edit-reach.ts";
 import { mayMoveGlobals, type TextChange } from "../index/surface-changes.ts";
@@ -25,7 +27,7 @@ export class Dependents {
       if (before !== undefined && after !== undefined) edits.set(path, { before, after });
     const isTraceable = edits.size === changes.size && !this.#disk.hasLinkedFolders;
     const { viewers, untraced } = isTraceable
-      ? reachOfEdits(this.#code, this.#sources, edits)
+      ? reachOfEdits(this.#code, this.#sources, edits, (files) => testOfCheckers([...this.#mainCheckers(files)], files))
       : { viewers: [], untraced: [...changes.keys()] };
     const withGlobals = [...edits].flatMap(([path, edit]) =>
       untraced.includes(path) && mayMoveGlobals(this.#code, path, edit) ? path : [],
@@ -52,16 +54,20 @@ export class Dependents {
 
   /** All the files of the projects that hold `paths`. */
   #peers(paths: string[]): string[] {
-    const services = new Set(
-      paths
-        .flatMap((path) => this.#router.checkers(path))
-        .flatMap(({ service }) => (service?.config.secondary ? [] : service)),
-    );
+    const services = this.#mainCheckers(paths);
     return services.size > 0
       ? [...this.#router.checkerCensus()].flatMap(([{ service }, files]) =>
           service && services.has(service) ? files : [],
         )
       : [];
+  }
+
+  #mainCheckers(paths: string[]): Set<Service> {
+    return new Set(
+      paths
+        .flatMap((path) => this.#router.checkers(path))
+        .flatMap(({ service }) => (!service || service.config.secondary ? [] : service)),
+    );
   }
 
   #checked(paths: string[]): string[] {

@@ -2,6 +2,7 @@ import { groupBy } from "#lsp-client/collections.ts";
 import { isInside } from "#lsp-client/files/paths.ts";
 import type { Findings, Problem } from "#lsp-client/protocol/problem.ts";
 import type { Service } from "#lsp-client/servers/service.ts";
+import { testOfCheckers } from "../index/altered-members.ts";
 import type { CodeIndex } from "../index/code-index.ts";
 import { reachOfEdits } from "../index/edit-reach.ts";
 import type { ImportGraph } from "../index/import-graph.ts";
@@ -102,7 +103,9 @@ export class KeptResults {
   #affected(batch: Batch, edits: Map<string, TextChange>): string[] | "all" {
     const { changed, results } = batch;
     if (batch.isVoid || batch.hasNewLayout) return this.#dependents(batch, changed);
-    const { viewers, untraced } = reachOfEdits(this.#code, this.#service.sources, edits);
+    const { viewers, untraced } = reachOfEdits(this.#code, this.#service.sources, edits, (files) =>
+      testOfCheckers([this.#service], files),
+    );
     const unknown = new Set([...untraced, ...[...changed].filter((path) => !edits.has(path))]);
     const dependents = unknown.size > 0 ? this.#dependents(batch, unknown) : [];
     if (dependents === "all") return "all";

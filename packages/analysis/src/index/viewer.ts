@@ -2,7 +2,8 @@ import { offsetsOfWord, type Sources, wordFrom } from "#lsp-client/files/sources
 import type { Extent, Import } from "../syntax/facts.ts";
 import { regionAt } from "../syntax/lookup.ts";
 import { outerFirst, pathParts } from "../syntax/nodes.ts";
-import type { Surface, SurfacePart } from "../syntax/surface.ts";
+import { followsDot, type Shadow, type Surface, type SurfacePart } from "../syntax/surface.ts";
+import type { AlteredMembers } from "./altered-members.ts";
 import type { CodeIndex } from "./code-index.ts";
 import { PARSED_BYTES } from "./link-table.ts";
 
@@ -34,6 +35,7 @@ interface Parsed {
   surface: Surface | undefined;
   shown: (Extent & { part: SurfacePart })[];
   prose: Extent[];
+  shadows: Shadow[];
 }
 
 /** One file, and which of its top-level names an edit in it or elsewhere may have altered. */
@@ -44,6 +46,10 @@ export class Viewer {
   readonly #passesOnImports: boolean;
   readonly #own = new Altered();
   readonly #offered = new Altered();
+  readonly #members: AlteredMembers | undefined;
+  /** Whether it can hold a value of a class with an altered member. */
+  #seesMembers = false;
+  readonly #spellings = new Map<string, number[]>();
   #isAllAltered = false;
   /** Whether one of its imports takes an altered name, which may be gone. */
   #importsAltered = false;
@@ -54,8 +60,9 @@ export class Viewer {
   #imports: Import[] | undefined;
   #modulePath: string[] | undefined;
 
-  constructor(code: CodeIndex, path: string, text: string) {
+  constructor(code: CodeIndex, path: string, text: string, members?: AlteredMembers) {
     this.path = path;
+    this.#members = members;
     this.#code = code;
     this.#text = text;
     this.#passesOnImports = code.passesOnImports(path);
@@ -88,10 +95,16 @@ export class Viewer {
   /** Rises with all that decides what it sees. */
   get inputs(): number {
     const held = [...this.#own.modules.values()].flatMap((modules) => [...modules]);
-    return held.reduce((sum, module) => sum + module.progress, this.progress);
+    return held.reduce((sum, module) => sum + module.progress, this.progress + this.#alteredMembers().length);
   }
 
-  alter({ names, isPrivate }: SurfacePart): void {
+  /** From now on, its uses of altered members count. */
+  seeMembers(): void {
+    this.#seesMembers = true;
+  }
+
+  alter({ names, members, isPrivate }: SurfacePart): void {
+    if (members && this.#members?.add(members)) return;
     if (names === "all") this.#isAllAltered = true;
     else for (const name of names) this.#add(name, !isPrivate);
   }
@@ -129,24 +142,58 @@ export class Viewer {
 
   /** Whether its text holds a use of something altered. That needs no tree, so the use may be in a comment. */
   maySee(): boolean {
-    return this.#isAllAltered || this.#importsAltered || this.#uses().some((offset) => !this.#isInImport(offset));
+    if (this.#isAllAltered || this.#importsAltered) return true;
+    return this.#uses().some((offset) => !this.#isInImport(offset)) || this.#maySeeMembers();
   }
 
   /** Alters each name whose surface uses something altered. Returns whether any of the file's code does. */
   spread(): boolean {
     if (this.#isAllAltered) return true;
-    const { surface, shown, prose } = this.#parse();
-    const usesInCode = () => this.#uses().filter((offset) => !regionAt(prose, offset));
+    const { surface, shown, prose, shadows } = this.#parse();
+    const isOwn = (offset: number) => !regionAt(shadows, offset)?.names.includes(wordFrom(this.#text, offset) ?? "");
+    const usesInCode = () =>
+      [...this.#uses().filter(isOwn), ...this.#memberUses()].filter((offset) => !regionAt(prose, offset));
     if (!surface) this.#isAllAltered = true;
-    for (let size = -1; size < this.#own.size && !this.#isAllAltered; ) {
-      size = this.#own.size;
+    for (let inputs = -1; inputs < this.inputs && !this.#isAllAltered; ) {
+      inputs = this.inputs;
       for (const offset of usesInCode()) {
         const part = regionAt(shown, offset)?.part;
         if (part) this.alter(part);
       }
     }
     const isOutsideImports = (offset: number) => !regionAt(surface?.plainImports ?? [], offset);
-    return this.#isAllAltered || this.#importsAltered || usesInCode().some(isOutsideImports);
+    return this.#isAllAltered || this.#importsAltered || usesInCode().some(isOutsideImports) || this.#inheritsAltered();
+  }
+
+  #alteredMembers(): string[] {
+    return this.#seesMembers ? [...(this.#members?.names ?? [])] : [];
+  }
+
+  #maySeeMembers(): boolean {
+    const members = this.#alteredMembers();
+    if (members.some((member) => this.#spellingsOf(member).length > 0)) return true;
+    return members.length > 0 && !!this.#code.languageOf(this.path)?.mayUseAnyMember?.(this.#text);
+  }
+
+  /** The offsets at which its code may take an altered member. */
+  #memberUses(): number[] {
+    const members = this.#alteredMembers();
+    if (members.length === 0) return [];
+    const { withoutDot = [], ofAny = [] } = this.#parse().surface?.memberUses ?? {};
+    const isMember = (offset: number) =>
+      followsDot(this.#text, offset) || withoutDot.some(({ start, end }) => start <= offset && offset < end);
+    return [...ofAny, ...members.flatMap((member) => this.#spellingsOf(member).filter(isMember))];
+  }
+
+  /** Whether one of its classes may be checked against an altered member of a base. */
+  #inheritsAltered(): boolean {
+    return this.#alteredMembers().length > 0 && !!this.#parse().surface?.memberUses?.mergesBases;
+  }
+
+  #spellingsOf(member: string): number[] {
+    const offsets = this.#spellings.get(member) ?? offsetsOfWord(this.#text, member);
+    this.#spellings.set(member, offsets);
+    return offsets;
   }
 
   #take(imported: Import, module: Viewer): void {
@@ -246,7 +293,12 @@ export class Viewer {
     if (!this.#parsed) {
       const surface = this.#code.surface(this.path, this.#text);
       const shown = surface?.parts.flatMap((part) => part.shown.map((extent) => ({ ...extent, part }))) ?? [];
-      this.#parsed = { surface, shown: shown.sort(outerFirst), prose: surface?.prose.toSorted(outerFirst) ?? [] };
+      this.#parsed = {
+        surface,
+        shown: shown.sort(outerFirst),
+        prose: surface?.prose.toSorted(outerFirst) ?? [],
+        shadows: surface?.shadows?.toSorted(outerFirst) ?? [],
+      };
     }
     return this.#parsed;
   }

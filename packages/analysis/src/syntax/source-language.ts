@@ -14,6 +14,8 @@ export interface SourceLanguage {
   syntax(grammars: Grammars): Syntax;
   /** What other files can learn from a file. Without it, an edit may affect all of the file's dependents. */
   surface?(grammars: Grammars): (text: string, path: string) => Surface | undefined;
+  /** A quick test for a text whose surface may have uses of members that it does not spell. */
+  mayUseAnyMember?(text: string): boolean;
   /** Its syntax uses no grammar, so a workspace of such files alone never waits for tree-sitter to load. */
   hasOwnParser?: boolean;
   layout?: Layout;

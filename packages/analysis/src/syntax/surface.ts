@@ -6,12 +6,29 @@ import { beforeSpace, outerFirst } from "./nodes.ts";
 export interface SurfacePart {
   /** The file's top-level names whose meaning it decides. `all` is for a statement that can alter any of them. */
   names: string[] | "all";
+  /** If its name is a class, and it decides no more of that than these members. */
+  members?: string[];
   /** The text that counts. The part depends on every name that is written here. */
   shown: Extent[];
   /** What else counts, in any form. It is compared, and not searched for names. */
   note?: string;
   /** Whether it decides those names for the file's own code alone. */
   isPrivate?: boolean;
+}
+
+/** A stretch in which these words are not the file's top-level names. */
+export interface Shadow extends Extent {
+  names: string[];
+}
+
+/** How a file can depend on a class's member, other than by writing a dot and its name. */
+export interface MemberUses {
+  /** Where a word may name a member without a dot. */
+  withoutDot: Extent[];
+  /** The offsets of code that may take any member. */
+  ofAny: number[];
+  /** Whether one of its classes is checked against inherited members that it does not define. */
+  mergesBases: boolean;
 }
 
 /** All that other files can learn from a file. Two texts with the same parts give those files the same diagnostics. */
@@ -22,6 +39,10 @@ export interface Surface {
   plainImports: Extent[];
   /** Comments and strings in which a name means nothing to a checker. */
   prose: Extent[];
+  /** No two of them overlap. */
+  shadows?: Shadow[];
+  /** A language whose parts have `members` must give these. */
+  memberUses?: MemberUses;
   /** Whether code can depend on its names without importing them. Any other global declaration must be an `all` part. */
   isUsedUnnamed?: boolean;
   /** Whether the other files of its folder can be affected by any part of it. */
@@ -48,6 +69,13 @@ export class Cutter {
     }
     return start < whole.end ? [...remains, { start, end: whole.end }] : remains;
   }
+}
+
+/** Whether a dot comes before an offset, with at most space and continued lines between them. */
+export function followsDot(text: string, offset: number): boolean {
+  let start = beforeSpace(text, offset);
+  while (text[start - 1] === "\\") start = beforeSpace(text, start - 1);
+  return text[start - 1] === ".";
 }
 
 /** A comment that ends its line, with the space before it. Cutting that out leaves the text as it was without it. */

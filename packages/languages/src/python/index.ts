@@ -3,6 +3,7 @@ import { asProjectChecker, PYREFLY, TY } from "./checks/project-servers.ts";
 import { pythonEntries } from "./entries.ts";
 import { pythonImports } from "./imports/index.ts";
 import { pythonUses } from "./kin.ts";
+import { mayUseAnyMember } from "./members/uses.ts";
 import { pythonModules } from "./modules.ts";
 import { moveModule } from "./move.ts";
 import { mypy } from "./mypy/mypy.ts";
@@ -28,6 +29,7 @@ export const python: Language = {
   syntax: pythonSyntax,
   layout: { indent: "    ", topLevelGap: 2, emptyBlock: "pass", needsLoneComma: true, hasDocsBelow: true },
   surface: pythonSurface,
+  mayUseAnyMember,
   modules: pythonModules,
   reading: pythonReading,
   importingParts,

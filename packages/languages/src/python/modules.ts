@@ -2,6 +2,7 @@ import { basename, dirname, join, resolve, sep } from "node:path";
 import type { Import } from "#analysis/syntax/facts.ts";
 import { endingsOf, nearestFirst, partsBelow, perListing } from "#analysis/syntax/module-paths.ts";
 import type { Address, ModuleSystem, Modules, ProjectFiles, Resolution } from "#analysis/syntax/modules.ts";
+import { pathParts } from "#analysis/syntax/nodes.ts";
 import { groupBy } from "#lsp-client/collections.ts";
 import { ancestors } from "#lsp-client/files/paths.ts";
 
@@ -9,6 +10,16 @@ const INITS = ["__init__.py", "__init__.pyi"];
 /** A search for candidates. Only names, dots, commas and continued lines stand between a keyword and its package. */
 const UP_TO_PACKAGE = /(?:from|import)\b(?:[\w.,\t ]|\P{ASCII}|\\\r?\n)*/gu;
 const PROJECT_FILES = ["pyproject.toml", "setup.py", "setup.cfg", "pyrightconfig.json"];
+
+/** Every word that may be a top-level package which a text imports. */
+export function possibleImportsOf(text: string): string[] {
+  return (
+    text
+      .match(UP_TO_PACKAGE)
+      ?.flatMap(pathParts)
+      .flatMap((words) => words.split(",")) ?? []
+  );
+}
 
 /**
  * Any folder can be on Python's path, by `extraPaths`, an editable install, pytest or `PYTHONPATH`. So the graph takes

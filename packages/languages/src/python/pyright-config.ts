@@ -36,6 +36,9 @@ const PATH_KEYS = [
 ];
 const ALWAYS_EXCLUDED = ["**/node_modules", "**/__pycache__", "**/.*"];
 
+/** The sections of the editor's settings that it reads. */
+export const SECTIONS = ["python", "basedpyright"];
+
 export function readPyrightConfig(root: string): PyrightConfig {
   const json = join(root, "pyrightconfig.json");
   return readFile(existsSync(json) ? json : join(root, "pyproject.toml"), []);

@@ -16,8 +16,10 @@ import type { Sync } from "#lsp-client/servers/sync.ts";
 import { PYTHON_INPUTS, pythonChecker } from "./checks/checker.ts";
 import { Guesses } from "./checks/guesses.ts";
 import { valueAt } from "./environment/settings.ts";
-import { fileRules, type PyrightConfig, packageFoldersOf, readPyrightConfig } from "./pyright-config.ts";
+import { UnnamedMembers } from "./members/unnamed-index.ts";
+import { fileRules, type PyrightConfig, packageFoldersOf, readPyrightConfig, SECTIONS } from "./pyright-config.ts";
 import { withoutCallee } from "./pyright-definitions.ts";
+import { importFoldersOf } from "./pyright-folders.ts";
 import { launchPyright, setsUpPyright } from "./pyright-launch.ts";
 
 type Rules = ReturnType<typeof fileRules> &
@@ -28,7 +30,7 @@ type Rules = ReturnType<typeof fileRules> &
 
 function readRules({ root, config: entry }: Server): Rules {
   const config = readPyrightConfig(root);
-  const isTuned = ["python", "basedpyright"].some((section) =>
+  const isTuned = SECTIONS.some((section) =>
     ["typeCheckingMode", "diagnosticSeverityOverrides"].some((key) =>
       valueAt(entry.settings, section, "analysis", key),
     ),
@@ -91,9 +93,11 @@ function checkerOf(server: Server, code: CodeIndex, rules: () => Rules): Checker
         : openIfUnknown(client, call, path, paths.length, ask);
     }).finally(() => guesses?.close());
   });
+  const unnamed = new UnnamedMembers(server, code.grammars.get("python"), () => importFoldersOf(server, rules()));
   const own: Checker = {
     check,
     followsImports: true,
+    unnamedUseTest: (fileCount) => unnamed.test(fileCount),
     // Only syntax errors have no rule.
     hidesCode: ({ code }) => !code,
     async manifestProblems() {

@@ -1,3 +1,4 @@
+import { basename } from "node:path";
 import type { Node } from "web-tree-sitter";
 import type { Extent } from "#analysis/syntax/facts.ts";
 import type { Grammars } from "#analysis/syntax/grammars.ts";
@@ -5,12 +6,16 @@ import { afterSpace, beforeSpace, extentOf, type ParsedFile } from "#analysis/sy
 import { parseFile } from "#analysis/syntax/query-syntax.ts";
 import { Cutter, type Surface, type SurfacePart, withLeadingSpace } from "#analysis/syntax/surface.ts";
 import { isNotebook } from "#lsp-client/edits/author.ts";
-import { docstringOf, type Seals, sealClass, sealFunction } from "./surface-bodies.ts";
+import { memberUsesIn } from "./members/uses.ts";
+import { disguises } from "./surface-aliases.ts";
+import { QUALIFIERS } from "./surface-attributes.ts";
+import { definitionIn, docstringOf, isDirective, readFunction } from "./surface-bodies.ts";
+import { ClassReader } from "./surface-classes.ts";
+import { shadowsIn } from "./surface-shadows.ts";
 import { isMainGuard, pythonQueries } from "./syntax.ts";
 import { targetsIn } from "./targets.ts";
 
 const IMPORTS = ["import_statement", "import_from_statement"];
-const DIRECTIVES = ["type:", "mypy:", "pyright:", "pyrefly:", "ty:"];
 /** These decide which names a module has. */
 const MODULE_HOOKS = ["__all__", "__getattr__", "__path__"];
 
@@ -23,57 +28,94 @@ export function pythonSurface(grammars: Grammars): (text: string, path: string) 
 class SurfaceReader {
   readonly #file: ParsedFile;
   readonly #cuts: Extent[] = [];
+  readonly #classes: ClassReader;
+  readonly #hidesQualifiers: boolean;
 
   constructor(file: ParsedFile) {
     this.#file = file;
+    this.#classes = new ClassReader(file.text, this.#cuts);
+    this.#hidesQualifiers = QUALIFIERS.some((qualifier) => disguises(file.root, file.text, qualifier));
   }
 
   read(): Surface {
     const { root, text } = this.#file;
     const parts = this.#partsIn(root, false);
-    const isDirective = (comment: Node) => DIRECTIVES.some((word) => this.#textOf(comment).includes(word));
-    const found = root.descendantsOfType(["comment", ...IMPORTS]);
-    const prose = found.filter((node) => node.type === "comment" && !isDirective(node)).map(extentOf);
+    const found = root.descendantsOfType(["comment", "class_definition", "class_pattern", ...IMPORTS]);
+    const prose = found.filter((node) => node.type === "comment" && !isDirective(node, text)).map(extentOf);
     const cutter = new Cutter([...this.#cuts, ...prose.map((comment) => withLeadingSpace(text, comment))]);
     for (const part of parts) part.shown = part.shown.flatMap((extent) => cutter.remainsOf(extent));
     // mypy takes its options for the whole file from a comment on any line.
     const options = found.filter((node) => node.type === "comment" && this.#textOf(node).includes("mypy:"));
     return {
       parts: [...options.map((comment) => this.#noted("all", comment)), ...parts],
-      plainImports: found.filter(({ type }) => type !== "comment").map(extentOf),
+      plainImports: found.filter(({ type }) => IMPORTS.includes(type)).map(extentOf),
       prose,
+      shadows: shadowsIn(root.namedChildren, text),
+      memberUses: memberUsesIn(root, found, text),
     };
   }
 
   /** `isScript` is for the code under `if __name__ == "__main__"`, which cannot stop the rest of the module. */
   #partsIn(block: Node, isScript: boolean): SurfacePart[] {
-    return block.namedChildren.flatMap((statement) =>
+    const parts: SurfacePart[] = [];
+    let imports: SurfacePart[] = [];
+    for (const statement of block.namedChildren) {
       // The column tells which branch a statement belongs to.
-      this.#partsOf(statement, isScript).map((part) => ({
-        ...part,
-        note: `${statement.type === "comment" ? "" : statement.startPosition.column} ${part.note}`,
-      })),
-    );
+      const column = statement.type === "comment" ? "" : statement.startPosition.column;
+      const own = this.#partsOf(statement, isScript).map((part) => ({ ...part, note: `${column} ${part.note}` }));
+      if (this.#mayMove(statement, own)) imports.push(...own);
+      else if (own.length > 0) {
+        parts.push(...byName(imports), ...own);
+        imports = [];
+      }
+    }
+    return [...parts, ...byName(imports)];
+  }
+
+  /** Imports of different names can swap places, except in a package, where each also binds its submodule. */
+  #mayMove(statement: Node, parts: SurfacePart[]): boolean {
+    const isPackage = basename(this.#file.path).startsWith("__init__.");
+    return IMPORTS.includes(statement.type) && !isPackage && parts.every(({ names }) => names !== "all");
   }
 
   #partsOf(statement: Node, isScript: boolean): SurfacePart[] {
-    const definition = statement.type === "decorated_definition" ? statement.lastNamedChild : statement;
-    if (definition?.type === "function_definition" || definition?.type === "class_definition") {
-      const seals: Seals = { cuts: this.#cuts, notes: [], globals: [] };
-      (definition.type === "class_definition" ? sealClass : sealFunction)(definition, this.#file.text, seals);
-      const name = this.#textOf(definition.childForFieldName("name"));
-      const names = MODULE_HOOKS.includes(name) ? "all" : [name, ...seals.globals];
-      return [{ names, shown: [extentOf(statement)], note: seals.notes.join() }];
+    const definition = definitionIn(statement);
+    if (MODULE_HOOKS.includes(this.#textOf(definition.childForFieldName("name"))))
+      return [{ names: "all", shown: [extentOf(statement)] }];
+    if (definition.type === "class_definition") return this.#classes.partsOf(statement);
+    const blocks = definition.type === "function_definition" ? [] : blocksOf(statement);
+    if (blocks.length > 0) return this.#branches(statement, blocks, isScript);
+    const parts = this.#partsOfOther(statement, isScript);
+    for (const { names } of parts) this.#classes.rebind(names);
+    return parts;
+  }
+
+  #partsOfOther(statement: Node, isScript: boolean): SurfacePart[] {
+    if (definitionIn(statement).type === "function_definition") {
+      const { name, header, globals, isInferred, yields } = readFunction(statement, this.#file.text, this.#cuts);
+      return [{ names: [name, ...globals], shown: [isInferred ? extentOf(statement) : header], note: `${yields}` }];
     }
     if (statement.type === "comment") {
-      const matters = DIRECTIVES.some((word) => this.#textOf(statement).includes(word));
+      const matters = isDirective(statement, this.#file.text);
       // A type comment follows the assignment that it belongs to.
       return matters ? [{ names: "all", shown: [extentOf(statement)] }] : [];
     }
     if (IMPORTS.includes(statement.type)) return this.#imported(statement);
     if (statement.type === "pass_statement" || docstringOf(statement)) return [];
-    const blocks = blocksOf(statement);
-    return blocks.length > 0 ? this.#branches(statement, blocks, isScript) : [this.#simple(statement, isScript)];
+    return this.#withPrivateValue(statement, this.#simple(statement, isScript));
+  }
+
+  /** Other files see a variable's declared type. Its value narrows it only for the code of its own file. */
+  #withPrivateValue(statement: Node, part: SurfacePart): SurfacePart[] {
+    const assignment = statement.firstChild?.type === "assignment" ? statement.firstChild : undefined;
+    const [type, value] = ["type", "right"].map((field) => assignment?.childForFieldName(field));
+    const isQualified = this.#hidesQualifiers || QUALIFIERS.some((word) => this.#textOf(type).includes(word));
+    const isOneVariable = assignment?.firstChild?.type === "identifier" && part.names.length === 1;
+    if (!type || !value || isQualified || !isOneVariable) return [part];
+    return [
+      { ...part, shown: [extentOf(type)], note: `${part.names} has a value` },
+      { ...part, shown: [extentOf(value)], note: `${part.names}`, isPrivate: true },
+    ];
   }
 
   /** One part for each name, so that adding one leaves the others as they were. */
@@ -135,6 +177,11 @@ class SurfaceReader {
   #textOf(node: Node | null | undefined): string {
     return node ? this.#file.text.slice(node.startIndex, node.endIndex) : "";
   }
+}
+
+function byName(imports: SurfacePart[]): SurfacePart[] {
+  const nameOf = ({ names }: SurfacePart) => names[0] ?? "";
+  return imports.toSorted((a, b) => Number(nameOf(a) > nameOf(b)) - Number(nameOf(a) < nameOf(b)));
 }
 
 /** The blocks of a compound statement, those of its `else` and `except` clauses too. */

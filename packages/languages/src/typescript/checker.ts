@@ -31,7 +31,12 @@ export function typescriptChecker(
   code: CodeIndex,
   layouts: Layouts,
   askFile: AskFile,
-): Required<Omit<Checker, "checksEverything" | "drafts" | "fix" | "isSyntaxError" | "waitsFor" | "errorsStopBuild">> {
+): Required<
+  Omit<
+    Checker,
+    "checksEverything" | "drafts" | "fix" | "isSyntaxError" | "unnamedUseTest" | "waitsFor" | "errorsStopBuild"
+  >
+> {
   const missing = new MissingPackages(server, code);
   const indirect = new IndirectPackages(server, code);
   const diagnose: Diagnose = async (client, call, paths, { hints = false }) => {

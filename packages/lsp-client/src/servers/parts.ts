@@ -47,6 +47,11 @@ export interface Checker {
   check(call: Call, paths: string[], request: CheckRequest): Promise<Findings>;
   /** A file's diagnostics depend on its imports alone, so those of untouched files can be kept. */
   followsImports?: boolean;
+  /**
+   * Makes a test, for one edit, of whether it may judge code by a class's member that the code does not spell, as by a
+   * protocol. `fileCount` is how many checks the answers may spare. Without it, a changed member counts as its class.
+   */
+  unnamedUseTest?(fileCount: number): (member: string) => boolean;
   /** It goes through the whole project whatever it is asked, so more files cost nothing. */
   checksEverything?: boolean;
   /**

@@ -1,5 +1,5 @@
 import { existsSync } from "node:fs";
-import { dirname, isAbsolute, join } from "node:path";
+import { dirname, join } from "node:path";
 import type { Grammar } from "#analysis/syntax/grammars.ts";
 import { Cached, CachedByKey } from "#lsp-client/cached.ts";
 import type { Call } from "#lsp-client/call.ts";
@@ -9,9 +9,7 @@ import type { Service } from "#lsp-client/servers/service.ts";
 import { DECLARING_FILES, type Dependency, declaredIn, declaredInScript } from "./declared.ts";
 import { distributionOf } from "./managers.ts";
 import { mayProvide } from "./module-names.ts";
-
-/** Imports nothing, so that no file of the project can stand in for a module. */
-const PRINT_PATH = "import sys; sys.stdout.buffer.write('\\n'.join(sys.path).encode())";
+import { searchPathOf } from "./search-path.ts";
 
 interface Installed {
   folders: string[];
@@ -90,19 +88,12 @@ export class MissingDependencies {
 
   async #installed(call: Call): Promise<Installed> {
     const path = await call.wait(
-      this.#path.once(() => this.#askPath()),
+      this.#path.once(() => searchPathOf(this.#service)),
       "Python",
     );
     const folders = [...path, ...this.#otherFolders()];
     const records = folders.flatMap(entriesOf).filter(({ name }) => /\.(dist-info|egg-info|egg-link)$/.test(name));
     const names = records.map(({ name }) => distributionOf(name));
     return { folders, distributions: new Set(names) };
-  }
-
-  async #askPath(): Promise<string[]> {
-    const python = this.#python;
-    if (!python) return [];
-    const { stdout } = await this.#service.run(python, ["-c", PRINT_PATH]);
-    return stdout.split("\n").filter((folder) => isAbsolute(folder));
   }
 }

@@ -1,0 +1,22 @@
+import type { Node } from "web-tree-sitter";
+import { extentOf } from "#analysis/syntax/nodes.ts";
+import type { Shadow } from "#analysis/syntax/surface.ts";
+import { definitionIn, nameDefinedBy, parameterNamesOf, statementsOf, textIn } from "./surface-bodies.ts";
+
+const REBINDERS = ["global_statement", "import_statement", "import_from_statement"];
+
+/** Where a word is a parameter, or the name that a class gives to a member, and so is none of the module's names. */
+export function shadowsIn(statements: Node[], text: string): Shadow[] {
+  const itself = (name: Node): Shadow => ({ ...extentOf(name), names: [textIn(text, name)] });
+  return statements.map(definitionIn).flatMap((definition) => {
+    if (definition.type === "class_definition") {
+      const members = statementsOf(definition);
+      return [...members.flatMap((member) => nameDefinedBy(member) ?? []).map(itself), ...shadowsIn(members, text)];
+    }
+    const body = definition.type === "function_definition" && definition.childForFieldName("body");
+    // These can give a parameter's name another meaning.
+    if (!body || body.descendantsOfType(REBINDERS).length > 0) return [];
+    const parameters = parameterNamesOf(definition).map(itself);
+    return [...parameters, { ...extentOf(body), names: parameters.flatMap(({ names }) => names) }];
+  });
+}
