@@ -19,7 +19,7 @@ export function pacer(call: Call): Pause {
 }
 
 /** Gives `map` a long list in parts, with a pause between them, and joins its results. */
-export async function inBatches<In, Out>(values: In[], pause: Pause, map: (batch: In[]) => Out[]): Promise<Out[]> {
+export async function inPacedBatches<In, Out>(values: In[], pause: Pause, map: (batch: In[]) => Out[]): Promise<Out[]> {
   const results: Out[] = [];
   for (let start = 0; start < values.length; start += BATCH) {
     if (start > 0) await pause();

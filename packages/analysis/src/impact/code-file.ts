@@ -6,7 +6,7 @@ import type { CodeIndex } from "../index/code-index.ts";
 import { longestWord } from "../index/name-index.ts";
 import { TOP_LEVEL } from "../occurrences/hierarchy.ts";
 import { after, before, hasReceiver, isCalled, isKeyword, type Written } from "../occurrences/text.ts";
-import { inBatches, type Pause } from "../pacing.ts";
+import { inPacedBatches, type Pause } from "../pacing.ts";
 import { type Declared, holds, type OutlinedFile } from "../queries/declared.ts";
 import type { Declaration, Extent, Import, Outline, Region } from "../syntax/facts.ts";
 import { regionAt } from "../syntax/lookup.ts";
@@ -116,7 +116,7 @@ export class CodeFile implements OutlinedFile {
   /** Does the work of `sitesOf` ahead, with pauses. */
   async prepareSitesOf(word: string, pause: Pause): Promise<void> {
     if (this.#sites.has(word)) return;
-    const sites = await inBatches(this.#offsets.get(word) ?? [], pause, (batch) => this.#sitesAmong(batch, word));
+    const sites = await inPacedBatches(this.#offsets.get(word) ?? [], pause, (batch) => this.#sitesAmong(batch, word));
     if (!this.#sites.has(word)) this.#keepSites(word, sites);
   }
 

@@ -3,7 +3,7 @@ import type { Call } from "#lsp-client/call.ts";
 import type { Disk } from "#lsp-client/files/disk.ts";
 import { readForSearch, type Sources } from "#lsp-client/files/sources.ts";
 import type { SourceText } from "#lsp-client/files/text.ts";
-import { inBatches, type Pause, pacer } from "../pacing.ts";
+import { inPacedBatches, type Pause, pacer } from "../pacing.ts";
 import type { Declaration, Outline } from "../syntax/facts.ts";
 import { mayHold, trigramFilter, trigramsOf } from "./trigrams.ts";
 
@@ -108,7 +108,7 @@ export class NameIndex {
     if (!outline || !source) return;
     const { declarations, isClean, macros = [] } = outline;
     const names: FileNames = { path, listed: [], blocks: [], isClean, hasMacros: macros.length > 0 };
-    names.listed = await inBatches(declarations, pause, (batch) => {
+    names.listed = await inPacedBatches(declarations, pause, (batch) => {
       // A copy's strings are no slices of the text.
       const { listed, blocks } = structuredClone(listOf(batch, source.document));
       names.blocks.push(...blocks);

@@ -1,5 +1,5 @@
 import { dirname } from "node:path";
-import { inBatches, pacer } from "#analysis/pacing.ts";
+import { inPacedBatches, pacer } from "#analysis/pacing.ts";
 import { withoutLocals } from "#analysis/queries/declared.ts";
 import { type CodeMap, mapOf } from "#analysis/queries/map/map.ts";
 import { reexportsOf } from "#analysis/queries/names/exports.ts";
@@ -49,7 +49,7 @@ async function outline(context: Context, query: string | undefined): Promise<Fil
   const { path } = namedFile(context);
   const file = await outlinedFile(context, path);
   if (!file) throw missingFile(context, path);
-  const declarations = await inBatches(file.declarations, pacer(context.call), withoutLocals);
+  const declarations = await inPacedBatches(file.declarations, pacer(context.call), withoutLocals);
   const reexports = reexportsOf(context.workspace, path);
   if (!query) return { ...file, declarations, reexports };
   return {

@@ -1,4 +1,4 @@
-import { inBatches, type Pause } from "#analysis/pacing.ts";
+import { inPacedBatches, type Pause } from "#analysis/pacing.ts";
 import type { OutlinedFile } from "#analysis/queries/declared.ts";
 import type { Export } from "#analysis/queries/names/exports.ts";
 import type { Declaration } from "#analysis/syntax/facts.ts";
@@ -33,7 +33,7 @@ export async function renderOutline(file: FileOutline, view: AnswerView): Promis
       ...(members.length > 0 && { children: members.map(detail) }),
     };
   };
-  const symbols = await inBatches(declarations, view.pause, (batch) => batch.map(detail));
+  const symbols = await inPacedBatches(declarations, view.pause, (batch) => batch.map(detail));
   const passedOn = reexportRows(reexports);
   const { rows, isCut } =
     symbols.length > ROOM ? await topLevel(symbols, view.pause) : shallowEnough(symbols, ROOM - lengthOf(passedOn));
@@ -54,7 +54,7 @@ interface Levels {
 
 /** For so many symbols that no depth could fit. */
 async function topLevel(symbols: SymbolDetail[], pause: Pause): Promise<Levels> {
-  const rows = await inBatches(symbols, pause, (batch) => rowsOf(batch, 1, false));
+  const rows = await inPacedBatches(symbols, pause, (batch) => rowsOf(batch, 1, false));
   return { rows, isCut: symbols.some(({ children }) => children) };
 }
 
