@@ -144,3 +144,75 @@ print(len(caught))
   await p.gives(move("fresh.py"), { "main.py": ['module="noisy|fresh$"'] });
   await p.refuses(move("quiet.py"), /main.py:7.*names the old module/);
 });
+
+testIn("Python")("Python: code stays above a statement that changes what it reads as it loads", async () => {
+  const p = await reshaping(
+    "Python",
+    {
+      "nodes.py": `class Kind(type):
+    pass
+
+
+class Node(metaclass=Kind):
+    pass
+
+
+class Leaf(Node):
+    pass
+
+
+class Plain:
+    pass
+
+
+class Fancy(Plain):
+    pass
+
+
+TABLE = {"a": 1}
+level = 1
+
+
+def count():
+    return len(TABLE)
+
+
+SIZE = count()
+START = level
+TABLE["b"] = 2
+level = 2
+FULL = count() + level
+Plain.label = "plain"  # type: ignore
+Kind.__new__ = None  # type: ignore
+`,
+      "main.py":
+        "from nodes import FULL, SIZE, START, Fancy, Leaf, count\n\nprint(FULL, SIZE, START, Fancy.__name__, Leaf.__name__, count())\n",
+    },
+    ["python3", "main.py"],
+  );
+  const move = (symbol) => p.move("nodes.py", symbol, "other.py");
+  await p.refuses(move("Leaf"), /nodes.py:35.*changes Kind/);
+  await p.refuses(move("SIZE"), /nodes.py:31.*changes TABLE/);
+  await p.refuses(move("START"), /nodes.py:32.*changes level/);
+  for (const symbol of ["Fancy", "FULL"]) await p.gives(move(symbol));
+});
+
+testIn("TypeScript 7")(
+  "TypeScript: a value stays above a statement that changes what it is computed from",
+  async () => {
+    const p = await reshaping(
+      "TypeScript 7",
+      {
+        "table.ts": `export const table: Record<string, number> = { a: 1 };
+export const size = Object.keys(table).length;
+export const first = table.a;
+table.b = 2;
+`,
+        "main.ts": 'import { first, size } from "./table";\nconsole.log(first, size);\n',
+      },
+      [process.execPath, "main.ts"],
+    );
+    await p.refuses(p.move("table.ts", "size", "other.ts"), /table.ts:4.*changes table/);
+    await p.gives(p.move("table.ts", "first", "other.ts"));
+  },
+);

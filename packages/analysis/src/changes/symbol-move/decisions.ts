@@ -6,6 +6,7 @@ import { extentOf } from "../../occurrences/text.ts";
 import type { Extent } from "../../syntax/facts.ts";
 import { contains } from "../../syntax/nodes.ts";
 import { type Importer, importersOf } from "./importers.ts";
+import { objectToLaterChanges } from "./later-changes.ts";
 import type { ModuleMove } from "./move.ts";
 import { type Needs, needsOf } from "./needs.ts";
 import { takenIn } from "./probes.ts";
@@ -32,6 +33,7 @@ export async function decide(move: ModuleMove, found: Occurrences[]): Promise<De
   const needs = await needsOf(move);
   const confirmed = found.flatMap((each) => each.confirmed);
   objectToNamesakes(move, confirmed);
+  objectToLaterChanges(move);
   const { importers, canAllFollow } = importersOf(
     move,
     confirmed,

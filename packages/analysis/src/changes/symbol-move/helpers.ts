@@ -1,8 +1,7 @@
 import type { NameUse } from "../../imports/rules.ts";
 import { holds } from "../../queries/declared.ts";
 import type { Declaration, Extent } from "../../syntax/facts.ts";
-import { contains } from "../../syntax/nodes.ts";
-import type { ModuleMove } from "./move.ts";
+import { type ModuleMove, runsAtLoad } from "./move.ts";
 
 /** Moving more names along than these is another change than the one that was asked for. */
 export const MOST_ALONG = 5;
@@ -17,7 +16,7 @@ export function ownHelpersOf(move: ModuleMove): Declaration[] {
 
 /** What the moved code needs from the source as it loads, such as a base class. None, unless each is private. */
 export function foundationsOf(move: ModuleMove): Declaration[] {
-  return privateNeedsOf(move, ({ at }) => !move.topLevel.deferred.some((code) => contains(code, at)));
+  return privateNeedsOf(move, ({ at }) => runsAtLoad(move, at));
 }
 
 /** The declarations that the uses which count lead to, with those that they need in turn. */

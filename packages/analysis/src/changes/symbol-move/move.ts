@@ -1,3 +1,5 @@
+import type { Extent } from "../../syntax/facts.ts";
+import { contains } from "../../syntax/nodes.ts";
 import type { Scope } from "../../workspace.ts";
 import type { Obstacle } from "../obstacles.ts";
 import type { Cargo } from "./cargo.ts";
@@ -17,4 +19,9 @@ export interface ModuleMove {
   /** The name in the destination's exports, by each name that importers take from the source. */
   exported: Map<string, { local: string; as: string }>;
   obstacles: Obstacle[];
+}
+
+/** Whether this place of the source runs as the module loads. */
+export function runsAtLoad({ topLevel }: ModuleMove, at: Extent): boolean {
+  return !topLevel.deferred.some((code) => contains(code, at));
 }
