@@ -50,18 +50,19 @@ export class FailedImports {
   }
 }
 
-/** Empty if jdtls fails on the command. */
 async function askOfProject(client: Client, call: Call, params: ExecuteCommandParams) {
-  const reply = await client
-    .request(call, ExecuteCommandRequest.type, params)
-    .catch((error) => (isFailure(error, "server") ? undefined : Promise.reject(error)));
-  return tableOf(reply);
+  return tableOf(await client.request(call, ExecuteCommandRequest.type, params));
 }
 
 /** The libraries on a file's class path that are not on disk, with the cure. */
 export async function missingLibraries(client: Client, call: Call, path: string): Promise<string | undefined> {
   const params = { command: "java.project.getClasspaths", arguments: [toUri(path), JSON.stringify({ scope: "test" })] };
-  const { classpaths, modulepaths } = await askOfProject(client, call, params);
+  const { classpaths, modulepaths } = await askOfProject(client, call, params).catch((error) => {
+    if (!isFailure(error, "server")) throw error;
+    // This only explains errors, which stand without it.
+    call.notes.add(`It is not known whether the build's dependencies are downloaded. ${error.message}`);
+    return tableOf(undefined);
+  });
   const isLibrary = (entry: string) => entry.endsWith(".jar") || entry.includes("unresolved dependency");
   const missing = stringsIn([classpaths, modulepaths]).filter((entry) => isLibrary(entry) && !existsSync(entry));
   if (missing.length === 0) return undefined;
