@@ -31,7 +31,10 @@ export const taplo: ServerAdapter = {
   }),
 };
 
-/** tombi 1.11 opens a file in the background. Until it has, the file has no problems, and its outline is null. */
+/**
+ * tombi 1.11 opens a file in the background. Until it has, the file has no problems, and its outline is null.
+ * It sends no sign of having done so to a client that pulls diagnostics, which leaves only asking again.
+ */
 const onceOpened: Diagnose = (client, call, paths) =>
   checkOpened(client, call, paths, async (path) => {
     for (let pause = 5; ; pause = Math.min(2 * pause, LONGEST_PAUSE_MS)) {
