@@ -83,6 +83,8 @@ console.log(new Storage().size, use(store.counter()), step(2), [1].map(taken));
   await p.gives(widen("Table", ""), { "store.js": ["function Table(more = 1)"] });
   await p.gives(widen("step"), { "store.js": ["function step(by, more = 1)"] });
   for (const name of ["mapped", "fed", "taken"]) await p.refuses(widen(name), /store.js:7.*value/);
+  p.write("checks.js", 'function fail() { throw new Error("no"); }\nrequire("assert").throws(fail);\n');
+  await p.refuses(p.signature("checks.js", "fail", "(why)", "why=1"), /checks.js:2.*value/);
   await p.refuses(widen("listen", "event, "), /store.js:10.*value/);
   await p.refuses(p.signature("store.js", "step", "(more, by)", "more=1"), /store.js:7.*value/);
 });
@@ -158,6 +160,44 @@ print(less(1, 2), grow(Box(), 3, 1), power(2, 3), seen(1, 2), Maker().make()[0],
   await p.gives(swap("Lid"), { "parts.py": ["cls.Lid(1, 4)"] });
   for (const name of ["Replaced", "Assigned", "Listed", "rebound", "bound", "shown", "grow"])
     await p.refuses(swap(name), /main.py:\d+.*value/);
+});
+
+testIn("Python")("Python: a function that an assertion, a cast or a tuple hands on is a value", async () => {
+  const handed = ["asserted", "typed", "added"];
+  const p = await reshaping(
+    "Python",
+    {
+      "main.py": `from typing import Any, cast
+from unittest import TestCase
+
+
+class Failure(Exception):
+    def __init__(self, a, b):
+        self.n = a - b
+
+
+def asserted(a, b):
+    raise Failure(a, b)
+
+
+def typed(a, b):
+    return a - b
+
+
+def added(a, b):
+    return a - b
+
+
+hooks: Any = ()
+hooks += (added,)
+TestCase().assertRaises(Failure, asserted, 1, 2)
+print(cast(Any, typed)(3, 1), hooks[0](3, 1), isinstance(1, Failure | None))
+`,
+    },
+    ["python3", "main.py"],
+  );
+  await p.gives(p.signature("main.py", "Failure", "(b, a)"), { "main.py": ["Failure(b, a)"] });
+  for (const name of handed) await p.refuses(p.signature("main.py", name, "(b, a)"), /main.py:\d+.*value/);
 });
 
 const { files: VUE_FILES, modules: VUE_MODULES } = CONFORMANCE["vue-typescript"];

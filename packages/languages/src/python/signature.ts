@@ -14,18 +14,16 @@ const INSPECTORS = [
   "isinstance",
   "issubclass",
   "super",
-  "cast",
-  "raises",
-  "warns",
   "TypeVar",
   "callable",
   "hasattr",
   "assertIsInstance",
   "assertNotIsInstance",
-  "assertRaises",
   "assertIs",
   "suppress",
 ];
+/** These look at their first argument, and call the second or give it back. */
+const INSPECTORS_OF_FIRST = ["cast", "raises", "warns", "assertRaises"];
 const NAMING = [
   "import_statement",
   "import_from_statement",
@@ -41,8 +39,6 @@ const TESTING = [
   "elif_clause",
   "assert_statement",
   "except_clause",
-  "binary_operator",
-  "augmented_assignment",
   "subscript",
   "attribute",
 ];
@@ -119,9 +115,16 @@ function holderOf(value: Node, text: string, grammar: Grammar): Holder | undefin
 
 function isOnlyNamed(node: Node): boolean {
   if ([...enclosing(node)].some(({ type }) => NAMING.includes(type))) return true;
-  let user = node.parent;
-  while (user && ["tuple", "as_pattern", "keyword_argument"].includes(user.type)) user = user.parent;
-  if (user?.type === "argument_list") return INSPECTORS.includes(lastNameIn(user.parent ?? undefined)?.text ?? "");
+  let operand = node;
+  while (operand.parent && ["tuple", "as_pattern", "keyword_argument"].includes(operand.parent.type))
+    operand = operand.parent;
+  const user = operand.parent;
+  if (user?.type === "argument_list") {
+    const callee = lastNameIn(user.parent ?? undefined)?.text ?? "";
+    return INSPECTORS.includes(callee) || (INSPECTORS_OF_FIRST.includes(callee) && itemsOf(user)[0]?.id === operand.id);
+  }
+  // `Cart | None` is a type, but `hooks + (total,)` keeps the function.
+  if (user?.type === "binary_operator" || user?.type === "augmented_assignment") return operand.id === node.id;
   return TESTING.includes(user?.type ?? "");
 }
 

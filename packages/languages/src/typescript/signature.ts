@@ -138,7 +138,10 @@ function useOf(calls: CallReader, node: Node, chain: Node[]): Usage {
   if (user.type === "CallExpression" || user.type === "NewExpression") {
     if (user.callee === node) return calls.callOf(user);
     const callee = user.callee.type === "MemberExpression" ? user.callee.property : user.callee;
-    return { kind: INSPECTORS.includes(nameIn(callee)?.name ?? "") ? "name" : "value" };
+    const name = nameIn(callee)?.name ?? "";
+    // `assert.throws(run, Failure)` calls its first argument.
+    const isRun = name === "throws" && user.arguments[0] === node;
+    return { kind: INSPECTORS.includes(name) && !isRun ? "name" : "value" };
   }
   if (user.type === "MemberExpression" && user.object === node) {
     const member = nameIn(user.property, user.computed)?.name;
