@@ -21,6 +21,7 @@ import { fileRules, type PyrightConfig, packageFoldersOf, readPyrightConfig, SEC
 import { withoutCallee } from "./pyright-definitions.ts";
 import { importFoldersOf } from "./pyright-folders.ts";
 import { launchPyright, setsUpPyright } from "./pyright-launch.ts";
+import { Leftovers } from "./pyright-leftovers.ts";
 
 type Rules = ReturnType<typeof fileRules> &
   PyrightConfig & {
@@ -44,7 +45,7 @@ function packageIn(message: string): string | undefined {
   return uri && fromUri(uri);
 }
 
-function syncOf(client: Client, code: CodeIndex, { isTracked }: Rules): Sync {
+function syncOf(client: Client, code: CodeIndex, { isTracked }: Rules, leftovers: Leftovers): Sync {
   const { service } = client;
   let listedAt = 0;
   let toldAt = client.startedAt;
@@ -57,9 +58,11 @@ function syncOf(client: Client, code: CodeIndex, { isTracked }: Rules): Sync {
       if (folder) service.disk.want([folder]);
     },
     isReady: () => listedAt > 0 && client.capabilities.supports("textDocument/diagnostic"),
+    onUnsavedChange: (paths) => leftovers.onChange(paths),
     // It lists new files some time later, and hears late of files that it does not track. Open ones count at once.
     catchUp(changes) {
       const sources = changes.filter(({ path }) => service.handles(path));
+      leftovers.onChange(sources.map(({ path }) => path));
       // Opening does not help for another project's file, which it takes for a library's and rereads seconds later.
       const foreign = sources.map(({ path }) => path).filter((path) => !isInside(service.root, path));
       if (foreign.length > 0 && code.imports.dependents(foreign).some((path) => isInside(service.root, path)))
@@ -77,21 +80,28 @@ function syncOf(client: Client, code: CodeIndex, { isTracked }: Rules): Sync {
   };
 }
 
-function checkerOf(server: Server, code: CodeIndex, rules: () => Rules): Checker {
+function checkerOf(
+  server: Server,
+  code: CodeIndex,
+  rules: () => Rules,
+  leftoversOf: (client: Client) => Leftovers,
+): Checker {
   const check = onServer(server, async (client, call, paths) => {
     const { isTracked, isIgnored, isSetUp } = rules();
     const guesses = isSetUp ? undefined : new Guesses(client, call, code.grammars.get("python"));
-    return checkEach(paths, async (path) => {
+    const leftovers = leftoversOf(client);
+    const checkOne = async (path: string) => {
       if (isIgnored(path))
         return notChecked([path], "excluded", `The project's pyright configuration lists it under "ignore".`);
       const ask = async () => {
-        const problems = await pull(client, call, path);
+        const problems = await leftovers.observe(path, pull(client, call, path));
         return guesses ? guesses.asHints(problems) : problems;
       };
       return paths.length === 1 || !isTracked(path)
         ? whileOpen(client, call, path, paths.length, ask)
         : openIfUnknown(client, call, path, paths.length, ask);
-    }).finally(() => guesses?.close());
+    };
+    return leftovers.without(call, paths, (some) => checkEach(some, checkOne)).finally(() => guesses?.close());
   });
   const unnamed = new UnnamedMembers(server, code.grammars.get("python"), () => importFoldersOf(server, rules()));
   const own: Checker = {
@@ -151,12 +161,18 @@ function adapter(code: CodeIndex, program: string, isBased: boolean): ServerAdap
     attach(server) {
       const read = new Cached<Rules>();
       const rules = () => read.once(() => readRules(server));
+      const leftovers = new WeakMap<Client, Leftovers>();
+      const leftoversOf = (client: Client) => {
+        const own = leftovers.get(client) ?? new Leftovers(client, code);
+        leftovers.set(client, own);
+        return own;
+      };
       return {
         sync: (client) => ({
-          ...syncOf(client, code, rules()),
+          ...syncOf(client, code, rules(), leftoversOf(client)),
           ...(isBased && { trueDefinitions: (call, at, found) => withoutCallee(client, call, at, found) }),
         }),
-        checker: checkerOf(server, code, rules),
+        checker: checkerOf(server, code, rules, leftoversOf),
         projects: projectsOf(server, rules),
       };
     },

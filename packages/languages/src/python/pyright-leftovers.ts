@@ -1,0 +1,89 @@
+import { checkEach, whileOpen } from "#analysis/diagnostics/pull.ts";
+import type { CodeIndex } from "#analysis/index/code-index.ts";
+import type { Call } from "#lsp-client/call.ts";
+import { type Findings, mergeFindings, type Problem } from "#lsp-client/protocol/problem.ts";
+import type { Client } from "#lsp-client/servers/client.ts";
+
+/**
+ * pyright 1.1.414 notes the errors that it meets in a file during any request, and reports them at that file's next
+ * check, even if an edit to another file has mended them since. Only a change to the file itself makes it forget them.
+ *
+ * Each batch of changes begins a new state, and the states are numbered.
+ */
+export class Leftovers {
+  readonly #client: Client;
+  readonly #code: CodeIndex;
+  #state = 0;
+  /** The changed files whose dependents have yet to be marked. */
+  readonly #untraced = new Set<string>();
+  /** The last state in which a file, or one that it imports, changed. */
+  readonly #reachedIn = new Map<string, number>();
+  /** The first state in which errors may have been noted for a file. It is 0 for a file that was never checked. */
+  readonly #notedFrom = new Map<string, number>();
+  /** The files that were edited or had problems. Sending these again beforehand is cheaper than a second check. */
+  readonly #likelyFaulty = new Set<string>();
+
+  constructor(client: Client, code: CodeIndex) {
+    this.#client = client;
+    this.#code = code;
+  }
+
+  onChange(paths: string[]): void {
+    if (paths.length > 0) this.#state++;
+    for (const path of paths) {
+      this.#untraced.add(path);
+      this.#reachedIn.set(path, this.#state);
+      this.#likelyFaulty.add(path);
+    }
+  }
+
+  /** Takes note of the server's own answer for a file. */
+  async observe(path: string, answer: Promise<Problem[]>): Promise<Problem[]> {
+    const state = this.#state;
+    const problems = await answer;
+    if (problems.some(({ severity }) => severity !== "hint")) this.#likelyFaulty.add(path);
+    else if (state === this.#state) {
+      this.#likelyFaulty.delete(path);
+      this.#notedFrom.set(path, state + 1);
+    }
+    return problems;
+  }
+
+  /** The findings of `check`, which passes each answer to `observe`, with no error left over from an earlier state. */
+  async without(call: Call, paths: string[], check: (paths: string[]) => Promise<Findings>): Promise<Findings> {
+    const suspects = this.#suspectsAmong(paths);
+    const faulty = () => suspects.filter((path) => this.#likelyFaulty.has(path) && this.#mayHaveSome(path));
+    await this.#forget(call, faulty());
+    const first = await check(paths);
+    const doubted = new Set(faulty());
+    if (doubted.size === 0) return first;
+    await this.#forget(call, [...doubted]);
+    const isSure = ({ path }: { path: string }) => !doubted.has(path);
+    const sure = { problems: first.problems.filter(isSure), unchecked: first.unchecked.filter(isSure) };
+    return mergeFindings([sure, await check([...doubted])]);
+  }
+
+  #mayHaveSome(path: string): boolean {
+    return (this.#notedFrom.get(path) ?? 0) < (this.#reachedIn.get(path) ?? 0);
+  }
+
+  #suspectsAmong(paths: string[]): string[] {
+    // The check of a file that was just edited needs no import graph.
+    const isUnknown = (path: string) => !this.#mayHaveSome(path) && (this.#notedFrom.get(path) ?? 0) < this.#state;
+    if (this.#untraced.size > 0 && paths.some(isUnknown)) {
+      for (const path of this.#code.imports.dependents(this.#untraced)) this.#reachedIn.set(path, this.#state);
+      this.#untraced.clear();
+    }
+    return paths.filter((path) => this.#mayHaveSome(path));
+  }
+
+  async #forget(call: Call, paths: string[]): Promise<void> {
+    const resend = async (path: string) => {
+      this.#client.documents.resend(path);
+      return [];
+    };
+    // A file that cannot be opened fails its check too.
+    await checkEach(paths, (path) => whileOpen(this.#client, call, path, Infinity, () => resend(path)));
+    for (const path of paths) this.#notedFrom.set(path, this.#state);
+  }
+}
