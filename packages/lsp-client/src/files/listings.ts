@@ -85,8 +85,10 @@ export class Listings {
         const isThere =
           !!folder?.entered && folder.files.has(basename(path)) && holds(tree, folder, basename(path), kept.selection);
         const index = firstFrom(kept.paths, path);
-        if (isThere && kept.paths[index] !== path) kept.paths = kept.paths.toSpliced(index, 0, path);
-        else if (!isThere && kept.paths[index] === path) kept.paths = kept.paths.toSpliced(index, 1);
+        if (isThere === (kept.paths[index] === path)) continue;
+        // Nobody else holds the list of every file, and each copy of it is a megabyte of garbage in a large tree.
+        if (kept.selection === EVERY_FILE) kept.paths.splice(index, isThere ? 0 : 1, ...(isThere ? [path] : []));
+        else kept.paths = isThere ? kept.paths.toSpliced(index, 0, path) : kept.paths.toSpliced(index, 1);
       }
     }
   }
