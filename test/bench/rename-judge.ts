@@ -51,6 +51,11 @@ export class Trial {
     const symbol = `${this.newName}#${words.filter((word) => word === this.newName).length + 1}`;
     const { locations = [] } = (await this.tool.call({ action: "references", file, line, symbol })).details;
     const lines = (places) => String([...new Set(places.map((place) => `${place.file}:${place.line}`))].sort());
+    // In `{ old }` a key and a variable share a word and their references. The rename parts them, as `{ new: old }`.
+    const isParted = (place) =>
+      this.copy.read(place.file).split("\n")[place.line - 1].includes(`${this.newName}: ${this.name}`);
+    if (references.some(isParted))
+      return locations.every((place) => lines([place, ...references]) === lines(references));
     return lines(locations) === lines(references) && locations.length === references.length;
   }
 
