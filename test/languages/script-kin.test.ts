@@ -126,6 +126,33 @@ describe.only("parse", () => parse());
   expect([moved.applied, moved.leftovers ?? []]).toEqual([true, []]);
 });
 
+test("what typeof is compared with does not stop a rename", async () => {
+  const p = await refactoring("TypeScript 7", {
+    "token.ts": `export class Token { symbol = 1 }
+export const isSymbol = (value: unknown) => typeof value === "symbol";
+export function rank(value: unknown) { switch (typeof value) { case "symbol": return new Token().symbol; } }
+`,
+  });
+  await p.applies(p.rename(p.at("token.ts", "symbol"), "code"), () =>
+    expect(p.read("token.ts")).toContain('case "symbol": return new Token().code'),
+  );
+});
+
+test("a package's typings in another folder may describe a method, and stop its rename", async () => {
+  const p = await refactoring("TypeScript 7", {
+    "package.json": '{ "type": "module", "types": "typings/index.d.ts" }',
+    "lib/option.js": "export class Option { flag() {} }\nexport class Help { flag() {} }\n",
+    "typings/index.d.ts": "export class Option {\n  flag(): void;\n}\n",
+  });
+  const rename = (file, symbol, rest) => p.call({ action: "rename", file, symbol, new_name: "name", ...rest });
+  const stopped = await rename("lib/option.js", "Option.flag");
+  expect(stopped).toMatchObject({ applied: false, possible: [{ file: "typings/index.d.ts", line: 2 }] });
+  expect((await rename("typings/index.d.ts", "Option.flag")).possible).toMatchObject([{ file: "lib/option.js" }]);
+  expect((await rename("lib/option.js", "Help.flag")).applied).toBe(true);
+  expect((await rename("lib/option.js", "Option.flag", { also: "uses" })).applied).toBe(true);
+  expect(p.read("typings/index.d.ts")).toContain("name(): void");
+});
+
 test("a method is tied to the typings that describe it under another type's name", async () => {
   const p = await refactoring("TypeScript 7", {
     "package.json": "{}",

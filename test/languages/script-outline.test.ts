@@ -71,6 +71,7 @@ test("CommonJS exports, prototypes and assigned fields are declarations, and a r
   const text = `
     const { join } = require("path"), os = require("os").EOL;
     /** @typedef {{ x: { y: 1 } }} Point */
+    /** @typedef { import("./cart.js").Cart } Cart */
     function greet() {}
     function Shape(sides) { this.sides = sides; this.sides++; }
     Shape.prototype.area = function () {};

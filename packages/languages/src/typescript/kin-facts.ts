@@ -53,6 +53,8 @@ export interface ScriptFacts {
   lookups: Lookup[];
   /** The strings that name a test or a group of tests. */
   testTitles: Extent[];
+  /** The strings that the result of `typeof` is compared with. */
+  typeNames: Extent[];
 }
 
 export function readScriptFacts(text: string, path: string): ScriptFacts {
@@ -65,6 +67,7 @@ export function readScriptFacts(text: string, path: string): ScriptFacts {
     inheritance: [],
     lookups: [],
     testTitles: [],
+    typeNames: [],
   };
   const program = scriptOf(text, path).tree();
   const variables = new Variables(program);
@@ -84,6 +87,7 @@ export function readScriptFacts(text: string, path: string): ScriptFacts {
     if (inherited) facts.inheritance.push(inherited);
     const title = testTitleIn(node);
     if (title) facts.testTitles.push(title);
+    for (const result of typeofResultsIn(node)) facts.typeNames.push(extentOf(result));
     if (node.type === "AssignmentExpression") {
       const { value } = assignmentChain(node);
       const [exported, ...deeper] = pathInExports(pathIn(node.left)) ?? [null];
@@ -113,6 +117,14 @@ export function readScriptFacts(text: string, path: string): ScriptFacts {
     return true;
   });
   return facts;
+}
+
+function typeofResultsIn(node: Node): Node[] {
+  const isTypeof = (value: Node) => value.type === "UnaryExpression" && value.operator === "typeof";
+  const sides = node.type === "BinaryExpression" && node.operator !== "in" ? [node.left, node.right] : [];
+  const isSwitch = node.type === "SwitchStatement" && isTypeof(node.discriminant);
+  const compared = isSwitch ? node.cases.flatMap(({ test }) => test ?? []) : sides.some(isTypeof) ? sides : [];
+  return compared.filter(({ type }) => type === "Literal");
 }
 
 /** `Foo` of `Foo.prototype`. */

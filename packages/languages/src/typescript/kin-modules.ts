@@ -2,6 +2,7 @@
 import { existsSync } from "node:fs";
 import { dirname, extname, join } from "node:path";
 import type { Moved } from "#analysis/changes/paths/relocation.ts";
+import { folderWith } from "#analysis/impact/test-paths.ts";
 import type { CodeIndex } from "#analysis/index/code-index.ts";
 import { containerOf, namesakesIn, spanIn, toKin } from "#analysis/kin/lookups.ts";
 import type { Kin, UseSearch } from "#analysis/occurrences/rules.ts";
@@ -63,6 +64,26 @@ export function unmatchedInPartners(search: UseSearch, declared: Declared): Decl
   if (members.length === 0 || members.some((each) => typeOf(each) === typeOf(declared))) return [];
   const matched = new Set(namesakesIn(search, [declared.file.path]).map(typeOf));
   return members.filter((each) => !matched.has(typeOf(each)));
+}
+
+/**
+ * Its namesakes across the divide between a package's scripts and the typings that stand beside none of them, as
+ * `types/index.d.ts` does. Only the name ties the two.
+ */
+export function inPackageTypings(search: UseSearch, declared: Declared): Declared[] {
+  const { code, client, files } = search;
+  const isScript = (path: string) => extname(path) in DECLARATION_TYPES;
+  const isLoneTypings = (path: string) =>
+    Object.values(DECLARATION_TYPES).some((ending) => path.endsWith(ending)) &&
+    !partnersOf(path).some(existsSync) &&
+    code.links(path)?.isGlobal === false;
+  const packageOf = (path: string) => folderWith(client.service.disk.root, path, ["package.json"]);
+  const { path } = declared.file;
+  const isOpposite = isScript(path) ? isLoneTypings : isLoneTypings(path) && isScript;
+  const isOffered = (each: Declared) => !isLocal(each) && (!!typeOf(each) || each.declaration.isExported);
+  if (!isOpposite || !isOffered(declared)) return [];
+  const others = files.filter((other) => isOpposite(other) && packageOf(other) === packageOf(path));
+  return namesakesIn(search, others).filter((each) => isOffered(each) && typeOf(each) === typeOf(declared));
 }
 
 function inPartners(search: UseSearch, { file }: Declared): Declared[] {

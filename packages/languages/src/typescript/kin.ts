@@ -16,7 +16,14 @@ import { componentUses } from "../web/kin.ts";
 import { scriptOf } from "../web/syntax.ts";
 import { SCRIPT_CONVENTIONS } from "./conventions.ts";
 import { type Lookup, readScriptFacts } from "./kin-facts.ts";
-import { autoImportTwins, commonJsTwins, exportReadAt, typingTwins, unmatchedInPartners } from "./kin-modules.ts";
+import {
+  autoImportTwins,
+  commonJsTwins,
+  exportReadAt,
+  inPackageTypings,
+  typingTwins,
+  unmatchedInPartners,
+} from "./kin-modules.ts";
 import { isPrototypeMember, Prototypes } from "./kin-prototypes.ts";
 import { shapeUses } from "./kin-shapes.ts";
 import { walk } from "./syntax/nodes.ts";
@@ -44,8 +51,11 @@ export function scriptUses(search: UseSearch): UseRules {
   const isTopLevel = !!declared && declared.parents.length === 0 && !declared.declaration.owner;
   const components = componentUses(search);
   const { kin: filled, ...shapes } = shapeUses(search);
+  let namesakes: Declared[] | undefined;
+  const acrossTypings = () => (namesakes ??= declared ? inPackageTypings(search, declared) : []);
   const mayBeTypedAs = (definitions: Span[]) =>
-    !!declared && unmatchedInPartners(search, declared).some((each) => covers(definitions, placeOf(each)));
+    !!declared &&
+    [...unmatchedInPartners(search, declared), ...acrossTypings()].some((each) => covers(definitions, placeOf(each)));
   let isAutoImported = false;
   let isCommonJs = false;
   return {
@@ -81,8 +91,10 @@ export function scriptUses(search: UseSearch): UseRules {
       const read =
         isCommonJs && occurrence.kind === "code" && exportReadAt(search, occurrence.path, occurrence.at.start);
       if (read && covers(search.declarations, read)) return "confirmed";
+      if (acrossTypings().some((each) => covers([occurrence], placeOf(each))))
+        return { kind: "unresolved", detail: "only its name ties the package's typings to its code" };
       if (isKeywordAt(search, occurrence)) return "other";
-      if (isTestTitle(search, occurrence)) return "mention";
+      if (isPlainString(search, occurrence)) return "mention";
       return components.judge?.(occurrence) ?? prototypes.judge(occurrence);
     },
     hiddenUses: async () =>
@@ -124,14 +136,15 @@ function readSoftNames(text: string, path: string): Set<number> {
   return starts;
 }
 
-function isTestTitle({ client, code }: UseSearch, { path, kind, at }: Occurrence): boolean {
+function isPlainString({ client, code }: UseSearch, { path, kind, at }: Occurrence): boolean {
   if (
     kind !== "string" ||
     !client.service.handles(path) ||
     code.links(path)?.imports.some((each) => holds(each.at, at.start))
   )
     return false;
-  return code.derived(path, readScriptFacts)?.testTitles.some((title) => holds(title, at.start)) ?? false;
+  const { testTitles = [], typeNames = [] } = code.derived(path, readScriptFacts) ?? {};
+  return [testTitles, typeNames].some((strings) => strings.some((each) => holds(each, at.start)));
 }
 
 async function conventionsOf(search: UseSearch, declared: Declared): Promise<Possible[]> {

@@ -74,10 +74,19 @@ function declaredByTags(comment: Comment, pattern: RegExp, kind: "type" | "prope
     const match = DECLARED_NAME.exec(rest.slice(typeLength));
     const [name] = match ? captured(match, "name", comment.start + OPENING + afterTag + typeLength) : [];
     if (!name || (kind === "property" && match?.groups?.isPart)) return [];
+    if (kind === "type" && isImportOf(rest.slice(0, typeLength), name.name)) return [];
     const signature = { start: comment.start + OPENING + tag.index, end: name.at.end };
     const role = kind === "type" ? "type" : "value";
     return [{ ...name, kind, role, whole: signature, signature, members: [], isExported: true }];
   });
+}
+
+/** `@typedef {import("./cart.js").Cart} Cart` is how JSDoc imports a type. */
+function isImportOf(type: string, name: string): boolean {
+  const [imported] = importCallsIn(type, 0);
+  if (imported?.names[0]?.name !== name) return false;
+  const { start, end } = imported.statement;
+  return type.slice(0, start).trim() + type.slice(end).trim() === "{}";
 }
 
 function lengthOfBraces(text: string): number {
