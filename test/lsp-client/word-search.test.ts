@@ -84,4 +84,12 @@ test("a huge file's words are all found while its filter is made in parts, and i
   expect(words("new").filter((word) => find(word).length === 0)).toEqual([]);
   reads = 0;
   expect([find("absent"), reads]).toEqual([[], 0]);
+
+  write("huge", words("last").join(" "));
+  await disk.sync();
+  find("first");
+  expect([...search.finishingFilters()].length).toBeGreaterThan(1);
+  reads = 0;
+  expect([find("missing"), reads]).toEqual([[], 0]);
+  expect(words("last").filter((word) => find(word).length === 0)).toEqual([]);
 });

@@ -63,6 +63,7 @@ export function unitAt(survey: Survey, { path, position }: Target): Unit | undef
 export async function impactOfSymbol(scope: Scope, target: Target): Promise<Impact> {
   const holders = filesHolding(scope, target.name);
   const graph = new UseGraph(new Survey(scope));
+  await scope.workspace.sources.prepareForSearches(graph.survey.pause);
   await graph.survey.prepareSitesOf(target.name, target.path, holders);
   const unit = unitAt(graph.survey, target);
   const start: Start = { paths: [target.path], units: unit ? [unit] : [] };

@@ -173,6 +173,11 @@ export class Sources {
     return this.#search.find(paths, { key: `any:${word}`, wholeWords: word, isIn, isInUnread });
   }
 
+  /** Call it before many searches in a row, each of which would otherwise read a huge file again. */
+  async prepareForSearches(pause: () => Promise<void>): Promise<void> {
+    for (const _ of this.#search.finishingFilters()) await pause();
+  }
+
   #keep(path: string, source: SourceText | undefined): SourceText | undefined {
     if (!source || !this.#disk.isIndexed(path)) return source;
     for (const oldest of this.#texts.keys()) {

@@ -43,6 +43,14 @@ export class WordFilters {
     return !!this.#lengths[file];
   }
 
+  get hasUnfinished(): boolean {
+    return this.#unfinished.size > 0;
+  }
+
+  isUnfinished(file: number): boolean {
+    return this.#unfinished.has(file);
+  }
+
   hashesOf(text: string): number[] {
     return [...this.#hashWords(Buffer.from(text))];
   }

@@ -65,6 +65,22 @@ export class WordSearch {
     return found;
   }
 
+  /** Takes in the rest of each huge file that a search has begun on, a part at each step, so that later ones skip it. */
+  *finishingFilters(): Generator<void> {
+    if (!this.#filters.hasUnfinished) return;
+    const { version } = this.#disk;
+    for (const [path, file] of this.#numbers) {
+      if (!this.#filters.isUnfinished(file)) continue;
+      const read = this.#read(path);
+      const bytes = read && Buffer.from(read);
+      while (bytes && this.#filters.isUnfinished(file)) {
+        this.#filters.add(file, bytes);
+        yield;
+        if (version !== this.#disk.version) return;
+      }
+    }
+  }
+
   onDiskChanges(changes: FileChange[]): void {
     const unlisted = changes.filter(({ kind }) => kind === "unlisted");
     const isOwnUnlisted = unlisted.some(({ path }) => !isDependency(this.#disk.root, path));
