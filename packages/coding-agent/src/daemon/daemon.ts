@@ -1,7 +1,6 @@
 // The daemon's program. Its arguments are the workspace's root and the socket's path.
 import { writeSync } from "node:fs";
 import { createServer } from "node:net";
-import { setFlagsFromString } from "node:v8";
 import { messageOf } from "#lsp-client/errors.ts";
 import { READY } from "./protocol.ts";
 import { Daemon } from "./server.ts";
@@ -21,8 +20,6 @@ async function serve([program = "", root = "", socket = ""]: string[]): Promise<
   const isFirst = await claim(listener, socket);
   report(READY);
   if (!isFirst) return;
-  // V8 would let garbage reach three times what is alive. Set here, since an unknown flag stops a process from starting.
-  if (!process.versions.bun) setFlagsFromString("--heap-growing-percent=40");
   for (const signal of ["SIGTERM", "SIGINT", "SIGHUP"]) process.on(signal, () => daemon.interrupt());
   await daemon.run();
 }

@@ -10,8 +10,6 @@ import type { Address } from "./address.ts";
 import { READY } from "./protocol.ts";
 
 const START_MS = 15_000;
-/** V8 would grow its space for new objects to 32 MB, which is more than a daemon keeps alive. This allows 8. */
-const SMALL_NURSERY = "--max-semi-space-size=4";
 /** On Windows, any user could make these folders. */
 const SYSTEM_PROGRAMS = process.platform === "win32" ? [] : ["/opt/homebrew/bin", "/usr/local/bin", "/usr/bin", "/bin"];
 
@@ -19,7 +17,7 @@ const SYSTEM_PROGRAMS = process.platform === "win32" ? [] : ["/opt/homebrew/bin"
 export async function launch(root: string, address: Address, env: Environment): Promise<void> {
   const program = fileURLToPath(new URL(`daemon${extname(import.meta.url)}`, import.meta.url));
   const log = openSync(address.log, "a", 0o600);
-  const child = spawn(process.execPath, [SMALL_NURSERY, program, root, address.socket], {
+  const child = spawn(process.execPath, [program, root, address.socket], {
     cwd: dirname(address.log),
     env: ownEnvironment(env),
     stdio: ["ignore", "pipe", log],

@@ -1,6 +1,7 @@
 import { rmSync } from "node:fs";
 import type { Server, Socket } from "node:net";
 import { setImmediate, setTimeout } from "node:timers/promises";
+import { setFlagsFromString } from "node:v8";
 import { type CancellationToken, type MessageConnection, ResponseError } from "vscode-jsonrpc/node";
 import type { Environment } from "#lsp-client/config/types.ts";
 import { version } from "../../../../package.json";
@@ -12,6 +13,7 @@ import { Execute, Feedback, Goodbye, Hello, messagesOver, Progress, Prove, RETIR
 
 const CHECK_MS = 1000;
 const GOODBYE_MS = 2000;
+const ROOMY_BYTES = 100 * 1024 * 1024;
 
 interface DaemonOptions {
   root: string;
@@ -59,6 +61,7 @@ export class Daemon {
     const idleMs = idleLimit(root, env);
     const checks = setInterval(() => {
       this.#retireIfOutdated();
+      boundGarbage();
       if (this.#calls.size === 0 && performance.now() - this.#lastUse > idleMs()) this.#retire();
     }, CHECK_MS);
     await retired;
@@ -154,6 +157,11 @@ export class Daemon {
     this.#options.listener.close();
     this.#onRetired();
   }
+}
+
+/** V8 lets garbage reach three times what is alive. Setting a flag at the start would void Node's cache of compiled code. */
+function boundGarbage(): void {
+  if (!process.versions.bun && process.memoryUsage.rss() > ROOMY_BYTES) setFlagsFromString("--heap-growing-percent=40");
 }
 
 function inDaemon(caller: Caller): Caller {

@@ -8,7 +8,8 @@ import { COARSEST_TICK_MS } from "./stamps.ts";
 
 /** From this many files on, a scan takes long enough to be worth threads, and to be made only once for a quick call. */
 export const MANY_FILES = 2000;
-const MOST_THREADS = 4;
+/** Each takes about 10 MB. */
+const MOST_THREADS = 2;
 
 /** Undefined where it could stay the same through a change: an entry is too new, or could not be looked at. */
 type Digest = string | undefined;
