@@ -14,8 +14,10 @@ const LAZY_LIBRARIES = [
   "typebox/schema",
   "web-tree-sitter",
   "yaml",
-  // Node's own, which commander and vscode-jsonrpc require although a call to a warm daemon starts no process.
+  // These are Node's own. commander and vscode-jsonrpc require the first, although a call to a warm daemon starts no process.
   "child_process",
+  "v8",
+  "zlib",
 ];
 
 export const fileOfLibrary = (name: string) => `lib/${name.replace("/", "-")}.js`;
