@@ -140,6 +140,11 @@ export const CLASSES = [
       ["_", "__doc__"].includes(name) || new RegExp(`import (\\([^)]*|.*)\\b${name}\\b`).test(file.source.text),
   ),
   inPython(
+    "Sextant only",
+    "The server lists no fields of a class that `namedtuple(…)` makes",
+    ({ file, parents }) => !!parents.at(-1) && /= (\w+\.)?namedtuple\(/.test(lineAt({ file }, parents.at(-1).at.start)),
+  ),
+  inPython(
     "last line",
     "The server gives only the name as a variable's range",
     ({ symbol }) => symbol.whole.start === symbol.at.start && symbol.whole.end === symbol.at.end,
