@@ -177,20 +177,28 @@ export class Check {
   ): Promise<{ now: Findings; paths: string[]; size: number }> {
     const startedAt = performance.now();
     const isRemoved = removedBy(this.#workspace.code, draftWithout(writes), THE_DISK);
-    const found: Findings[] = [];
     const paths: string[] = [];
-    let size = 0;
-    let files = known.length > 0 ? known : (await all).files;
-    for (let step = FIRST_FILES; size < files.length; step = Math.min(step * 2, MOST_FILES)) {
-      const portion = files.slice(size, size + step).filter((path) => this.#workspace.sources.reread(path));
+    const check = (portion: string[]) => {
+      const present = portion.filter((path) => this.#workspace.sources.reread(path));
+      paths.push(...present);
+      return checkFiles(scope, present, { isRemoved });
+    };
+    // The written files are asked about before their dependents are known, and the first of those join them.
+    const written = known.slice(0, FIRST_FILES);
+    const joining = all.then(({ files }) => check(files.slice(written.length, FIRST_FILES)));
+    const found: Findings[] = await Promise.all([check(written), joining]);
+    const { files } = await all;
+    let [size, step, tookMs] = [Math.min(FIRST_FILES, files.length), FIRST_FILES, performance.now() - startedAt];
+    scope.call.throwIfOver("the check");
+    while (size < files.length) {
+      // Each portion costs some servers a new check of the package, so quick ones grow by more than double.
+      step = Math.min(Math.max(step * 2, Math.floor((step * BATCH_MS) / (tookMs + FREE_MS))), MOST_FILES);
       const askedAt = performance.now();
-      found.push(await checkFiles(scope, portion, { isRemoved }));
+      found.push(await check(files.slice(size, size + step)));
       scope.call.throwIfOver("the check");
-      paths.push(...portion);
       size = Math.min(size + step, files.length);
-      ({ files } = await all);
-      const time = performance.now();
-      if (found.length > 1 && time - startedAt > BATCH_MS && time - askedAt > FREE_MS) break;
+      tookMs = performance.now() - askedAt;
+      if (performance.now() - startedAt > BATCH_MS && tookMs > FREE_MS) break;
     }
     const merged = mergeFindings(found);
     // Each portion comes with the problems of its manifest.

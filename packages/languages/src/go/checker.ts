@@ -88,8 +88,14 @@ export class GoChecker implements Checker {
     const server = this.#server;
     const { documents } = client;
     const pulled = new CachedByKey<Promise<Problem[]>>();
+    // Until the disk or an unsaved text changes, gopls would say the same again.
+    const kept = this.#results.get(`${server.changedAt}:${documents.revision}`, () => new Map());
     const reported = (path: string) => pulled.get(path, call, () => pull(client, call, path));
-    const byPulls = this.#withBrokenImports(client, reported);
+    const ofSibling = async (path: string) => {
+      const known = kept.get(path);
+      return Array.isArray(known) ? known : reported(path);
+    };
+    const byPulls = this.#withBrokenImports(client, reported, ofSibling);
     const isPlainReport = request.isReport && !request.hints;
     const isFirst = isPlainReport && paths.length === 1 && !request.overlay?.size && !this.#asked.has(client);
     this.#asked.add(client);
@@ -107,8 +113,6 @@ export class GoChecker implements Checker {
         return notChecked([path], "excluded", reason);
       }
     };
-    // Until the disk or an unsaved text changes, gopls would say the same again.
-    const kept = this.#results.get(`${server.changedAt}:${documents.revision}`, () => new Map());
     if (paths.filter((path) => !kept.has(path)).length > 1) await loadPackages(client, call);
     const checkUnlessKept = async (path: string) => {
       // Opening gives a loose file, or one for another system, a build of its own.
@@ -138,8 +142,8 @@ export class GoChecker implements Checker {
     return Promise.race([pulled, pushed.then((problems) => (problems.some(isCompilers) ? problems : pulled))]);
   }
 
-  #withBrokenImports(client: Client, reported: Reporter): Reporter {
-    const brokenImports = new BrokenImports(client, this.#code, reported);
+  #withBrokenImports(client: Client, reported: Reporter, ofSibling = reported): Reporter {
+    const brokenImports = new BrokenImports(client, this.#code, ofSibling);
     return async (path) => {
       // The request goes out first, so that gopls works while the imports are parsed.
       const inherited = new Promise(setImmediate).then(() => brokenImports.inheritedBy(path, this.#packageOf(path)));
