@@ -21,6 +21,10 @@ testWith("go", "gopls")("the first report of a Go file says what a later one doe
     errors,
     errors,
   ]);
+  for (const absent of ["nosuch", "text", "syscall/js"]) {
+    const file = `package shop\n\nimport _ "${absent}"\n`;
+    expect((await reports({ "a.go": file, "b.go": file }))[1], absent).toContain("3 error");
+  }
   const advice = ["complete", "5 warning"];
   expect(await reports({ "b.go": ADVISED })).toEqual([advice, advice]);
 });

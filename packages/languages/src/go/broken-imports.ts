@@ -12,14 +12,28 @@ function inCheckingOrder(files: string[]): string[] {
   return [...files.filter((file) => !isTest(file)).sort(), ...files.filter(isTest).sort()];
 }
 
+/** A search for candidates, which can spare the parser: all that is quoted before the first function after the imports. */
+function quotedAtTop(text: string): string[] {
+  const end = text.indexOf("\nfunc ", text.lastIndexOf("import"));
+  const pieces = (end < 0 ? text : text.slice(0, end)).split(/["`]/);
+  return pieces.filter((_, index) => index % 2 === 1);
+}
+
 /** gopls reports a broken import on the first file of a package that has it, and the others come back clean. It serves one check. */
 export class BrokenImports {
   readonly #client: Client;
   readonly #code: CodeIndex;
   readonly #reported: (path: string) => Promise<Problem[]>;
+  readonly #isSound: (specifier: string) => boolean;
   readonly #imports = new CachedByKey<Import[]>();
 
-  constructor(client: Client, code: CodeIndex, reported: (path: string) => Promise<Problem[]>) {
+  constructor(
+    client: Client,
+    code: CodeIndex,
+    reported: (path: string) => Promise<Problem[]>,
+    isSound: (specifier: string) => boolean,
+  ) {
+    this.#isSound = isSound;
     this.#client = client;
     this.#code = code;
     this.#reported = reported;
@@ -29,7 +43,9 @@ export class BrokenImports {
   async inheritedBy(path: string, siblings: string[]): Promise<Problem[]> {
     const ordered = inCheckingOrder([...new Set([...siblings, path])]);
     const earlier = ordered.slice(0, ordered.indexOf(path));
-    const inherited = (earlier.length > 0 ? this.#importsOf(path) : []).map(async ({ specifier, at }) => {
+    if (earlier.length === 0 || quotedAtTop(this.#textOf(path)).every(this.#isSound)) return [];
+    const doubtful = this.#importsOf(path).filter(({ specifier }) => !this.#isSound(specifier));
+    const inherited = doubtful.map(async ({ specifier, at }) => {
       const problem = (await this.#firstReport(earlier, specifier)).find(
         ({ code, message }) => code === "BrokenImport" && message.includes(`import ${specifier} `),
       );

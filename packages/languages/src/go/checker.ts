@@ -19,6 +19,7 @@ import { mayBeConstrained } from "./inputs.ts";
 import { MissingModules } from "./missing-modules.ts";
 import { compileUnder } from "./other-manifests.ts";
 import { simplified } from "./simplify.ts";
+import { sureStandardPackages } from "./standard-library.ts";
 
 type Reporter = (path: string) => Promise<Problem[]>;
 
@@ -36,6 +37,7 @@ export class GoChecker implements Checker {
   readonly #server: Server;
   readonly #code: CodeIndex;
   readonly #missing: MissingModules;
+  readonly #isStandard: (specifier: string) => boolean;
   readonly #packages = new CachedByKey<string[]>();
   readonly #results = new Cached<Map<string, Problem[] | Findings>>();
   readonly #asked = new WeakSet<Client>();
@@ -45,6 +47,7 @@ export class GoChecker implements Checker {
     this.#server = server;
     this.#code = code;
     this.#missing = new MissingModules(server);
+    this.#isStandard = sureStandardPackages(server.launch.toolchain?.go ?? "");
     const check = onServer(server, (client, call, paths, request) =>
       client.shared(call, () => this.#diagnose(client, call, paths, request)),
     );
@@ -52,10 +55,7 @@ export class GoChecker implements Checker {
       await this.#missing.restartIfDownloaded(call);
       const successor = server.parts.checker;
       if (successor && successor !== this) return successor.check(call, paths, request);
-      // gopls needs one core to start and both to load, so the parser is compiled while it starts.
-      const warmParser = () => new Promise(setImmediate).then(() => paths[0] && code.links(paths[0]));
-      const [, findings] = await Promise.all([server.running ? undefined : warmParser(), check(call, paths, request)]);
-      return this.#missing.explain(call, findings);
+      return this.#missing.explain(call, await check(call, paths, request));
     };
   }
 
@@ -143,7 +143,7 @@ export class GoChecker implements Checker {
   }
 
   #withBrokenImports(client: Client, reported: Reporter, ofSibling = reported): Reporter {
-    const brokenImports = new BrokenImports(client, this.#code, ofSibling);
+    const brokenImports = new BrokenImports(client, this.#code, ofSibling, this.#isStandard);
     return async (path) => {
       // The request goes out first, so that gopls works while the imports are parsed.
       const inherited = new Promise(setImmediate).then(() => brokenImports.inheritedBy(path, this.#packageOf(path)));
