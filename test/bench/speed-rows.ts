@@ -48,7 +48,7 @@ function edit(trial, file, sample, breaking = (text) => text) {
   trial.before = trial.copy.read(file);
   trial.broken = sample % 2 ? undefined : file;
   trial.copy.write(file, stamped(trial.copy, trial.broken ? breaking(original) : original));
-  trial.tool.edited?.(file);
+  trial.tool?.edited?.(file);
 }
 
 function editLeaf(trial, sample) {

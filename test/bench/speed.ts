@@ -85,6 +85,8 @@ async function* sampling(trial, row, truth) {
     last = await sampleOnce(trial, row, times.length, truth);
     if (row.countsStart) last.ms += startMs;
     times.push(last.ms);
+    // A server that has just started goes on working, and would slow the other build's start.
+    if (row.isCold && values.baseline && trial.name in WAYS_IN) await trial.stop();
   }
   const { broken } = trial;
   mend(trial);
@@ -97,7 +99,9 @@ async function* sampling(trial, row, truth) {
 /** A cell for each trial. They take their samples in turns. */
 async function measure(trials, row, truth) {
   const turns = trials.map((trial) => ({ samples: sampling(trial, row, truth), cell: undefined }));
-  while (turns.some(({ cell }) => !cell)) for (const turn of turns) turn.cell ??= (await turn.samples.next()).value;
+  // Who goes first changes every other round, since the samples alternate between breaking and mending.
+  for (let round = 0; turns.some(({ cell }) => !cell); round++)
+    for (const turn of round % 4 < 2 ? turns : turns.toReversed()) turn.cell ??= (await turn.samples.next()).value;
   return turns.map(({ cell }) => cell);
 }
 
@@ -105,8 +109,12 @@ async function trialOf(name, project, dist) {
   const copy = await workingCopy(project);
   const column = dist ? `${name} before` : name;
   const trial = { name, column, copy, subject: SUBJECTS[project], warm: new Set(), baseline: await verdict(copy) };
-  trial.restart = async () => {
+  trial.stop = async () => {
     await trial.tool?.close();
+    trial.tool = undefined;
+  };
+  trial.restart = async () => {
+    await trial.stop();
     const { tool, ms } = await timed(async () => ({ tool: await CONTENDERS[name](copy, { trial, dist }) }));
     trial.tool = tool;
     return ms;
