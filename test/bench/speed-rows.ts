@@ -157,7 +157,15 @@ const baseNames = (files) => files.map((file) => basename(file));
 const namesSymbol = (answer, { subject }) => mentions(answer, [subject.declaration[2]]);
 
 function sameLocations(answer, trial, params, { locations }) {
-  if (answer.details) return difference(placesOf(answer.details.locations ?? []), placesOf(locations));
+  // Sextant also lists the uses of an alias, which basedpyright leaves out.
+  const isOfAlias = ({ file, line, column }) =>
+    params.action === "references" &&
+    !trial.copy
+      .read(file)
+      .split("\n")
+      [line - 1].startsWith(params.symbol, column - 1);
+  const named = (places = []) => placesOf(places.filter((place) => !isOfAlias(place)));
+  if (answer.details) return difference(named(answer.details.locations), named(locations));
   // Serena leaves out the declaration, and prints no count.
   if (trial.name === "serena")
     return mentions(answer, baseNames(locations.map(({ file }) => file).filter((file) => file !== params.file)));

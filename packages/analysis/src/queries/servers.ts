@@ -77,7 +77,7 @@ export async function restartServers(scope: Scope, path: string | undefined): Pr
     ...router.checkers(file).flatMap(({ server }) => server ?? []),
   ];
   const stopped = path ? [...new Set(ofFile(path))] : workspace.servers;
-  await Promise.all(stopped.map((server) => server.stop()));
+  await Promise.all(stopped.map((server) => server.stop({ gracefully: !server.running?.traits.isSlowToShutDown })));
   for (const server of stopped) server.forgetFailures();
   const wanted = path
     ? stopped

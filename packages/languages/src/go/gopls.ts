@@ -31,7 +31,12 @@ export const gopls = (code: CodeIndex): ServerAdapter => ({
     checkedManifests: ["go.mod", "go.work"],
     variables: /^(GO[A-Z0-9]+|CGO_\w+|CC|CXX|C?PATH|\w+_INCLUDE_PATH|PKG_CONFIG\w*|SDKROOT)$/,
   },
-  traits: { loadsOnRequest: true, pullsSettings: true, blankFile: "//go:build ignore\n\npackage ignored\n" },
+  traits: {
+    loadsOnRequest: true,
+    pullsSettings: true,
+    isSlowToShutDown: true,
+    blankFile: "//go:build ignore\n\npackage ignored\n",
+  },
   attach: (server) => ({
     sync: (client) => syncOf(server, client),
     checker: new GoChecker(server, code),

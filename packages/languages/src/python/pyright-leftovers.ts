@@ -37,7 +37,7 @@ export class Leftovers {
     }
   }
 
-  /** Takes note of the server's own answer for a file. */
+  /** Takes note of the answer for a file. A leftover hint is not worth sending most of an untyped project again. */
   async observe(path: string, answer: Promise<Problem[]>): Promise<Problem[]> {
     const state = this.#state;
     const problems = await answer;

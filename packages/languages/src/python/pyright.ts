@@ -94,12 +94,11 @@ function checkerOf(
       if (isIgnored(path))
         return notChecked([path], "excluded", `The project's pyright configuration lists it under "ignore".`);
       const ask = async () => {
-        const problems = await leftovers.observe(path, pull(client, call, path));
+        const problems = await pull(client, call, path);
         return guesses ? guesses.asHints(problems) : problems;
       };
-      return paths.length === 1 || !isTracked(path)
-        ? whileOpen(client, call, path, paths.length, ask)
-        : openIfUnknown(client, call, path, paths.length, ask);
+      const open = paths.length === 1 || !isTracked(path) ? whileOpen : openIfUnknown;
+      return leftovers.observe(path, open(client, call, path, paths.length, ask));
     };
     return leftovers.without(call, paths, (some) => checkEach(some, checkOne)).finally(() => guesses?.close());
   });

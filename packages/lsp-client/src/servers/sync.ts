@@ -27,6 +27,8 @@ export interface Traits {
   afterManyEvents?: { method: string; params: object };
   /** It looks for the uses of a library's symbol in the libraries too, so the workspace's text is searched in its place. */
   searchesLibraries?: boolean;
+  /** It has nothing to save, and answers `shutdown` only after its background work. So `reload` does not wait for that. */
+  isSlowToShutDown?: boolean;
   /** Methods whose cancellation does it harm. */
   neverCancel?: string[];
   /** What stands in for a deleted file in an overlay, if an empty text would be an error. */
