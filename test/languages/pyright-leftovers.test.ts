@@ -28,6 +28,12 @@ for (const way of ["hover", "a check of an importer"]) {
     write("cart.py", WHOLE);
     expect(await errorsIn("user.py")).toEqual([]);
 
+    expect(await errorsIn("*")).toEqual([]);
+    write("cart.py", LACKING);
+    await evaluations[way]();
+    write("cart.py", WHOLE);
+    expect(await errorsIn("user.py")).toEqual([]);
+
     write("cart.py", LACKING);
     expect(await errorsIn("*")).toEqual(["user.py"]);
     // Any edit makes pyright evaluate anew.

@@ -1,6 +1,7 @@
 import { checkEach, whileOpen } from "#analysis/diagnostics/pull.ts";
 import type { CodeIndex } from "#analysis/index/code-index.ts";
 import type { Call } from "#lsp-client/call.ts";
+import { groupBy } from "#lsp-client/collections.ts";
 import { type Findings, mergeFindings, type Problem } from "#lsp-client/protocol/problem.ts";
 import type { Client } from "#lsp-client/servers/client.ts";
 
@@ -14,8 +15,10 @@ export class Leftovers {
   readonly #client: Client;
   readonly #code: CodeIndex;
   #state = 0;
-  /** The changed files whose dependents have yet to be marked. */
-  readonly #untraced = new Set<string>();
+  /** The changed files whose dependents have yet to be marked, with the state of the first such change, in that order. */
+  readonly #untraced = new Map<string, number>();
+  /** The files without problems, for which nothing can be noted until a change reaches them. */
+  readonly #clean = new Set<string>();
   /** The last state in which a file, or one that it imports, changed. */
   readonly #reachedIn = new Map<string, number>();
   /** The first state in which errors may have been noted for a file. It is 0 for a file that was never checked. */
@@ -31,7 +34,8 @@ export class Leftovers {
   onChange(paths: string[]): void {
     if (paths.length > 0) this.#state++;
     for (const path of paths) {
-      this.#untraced.add(path);
+      if (!this.#untraced.has(path)) this.#untraced.set(path, this.#state);
+      this.#clean.delete(path);
       this.#reachedIn.set(path, this.#state);
       this.#likelyFaulty.add(path);
     }
@@ -41,8 +45,10 @@ export class Leftovers {
   async observe(path: string, answer: Promise<Problem[]>): Promise<Problem[]> {
     const state = this.#state;
     const problems = await answer;
+    this.#clean.delete(path);
     if (problems.some(({ severity }) => severity !== "hint")) this.#likelyFaulty.add(path);
     else if (state === this.#state) {
+      this.#clean.add(path);
       this.#likelyFaulty.delete(path);
       this.#notedFrom.set(path, state + 1);
     }
@@ -70,11 +76,22 @@ export class Leftovers {
   #suspectsAmong(paths: string[]): string[] {
     // The check of a file that was just edited needs no import graph.
     const isUnknown = (path: string) => !this.#mayHaveSome(path) && (this.#notedFrom.get(path) ?? 0) < this.#state;
-    if (this.#untraced.size > 0 && paths.some(isUnknown)) {
-      for (const path of this.#code.imports.dependents(this.#untraced)) this.#reachedIn.set(path, this.#state);
-      this.#untraced.clear();
-    }
+    if (paths.some(isUnknown)) this.#trace();
     return paths.filter((path) => this.#mayHaveSome(path));
+  }
+
+  #trace(): void {
+    for (const [first, changes] of groupBy([...this.#untraced], ([, state]) => state)) {
+      const changed = changes.map(([path]) => path);
+      const last = changed.reduce((latest, path) => Math.max(latest, this.#reachedIn.get(path) ?? 0), first);
+      for (const path of this.#code.imports.dependents(changed)) {
+        const from = this.#notedFrom.get(path) ?? 0;
+        if (last < from) continue;
+        if (this.#clean.delete(path)) this.#notedFrom.set(path, Math.max(from, first));
+        this.#reachedIn.set(path, Math.max(last, this.#reachedIn.get(path) ?? 0));
+      }
+    }
+    this.#untraced.clear();
   }
 
   async #forget(call: Call, paths: string[]): Promise<void> {
