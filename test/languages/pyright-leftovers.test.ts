@@ -44,3 +44,27 @@ for (const way of ["hover", "a check of an importer"]) {
     expect(await errorsIn("*")).toEqual([]);
   });
 }
+
+test("an error that pyright meets again after the file's own check is not reported once it is mended", async () => {
+  const { write, errorsIn, evaluations } = await shop(WHOLE);
+  const interruptions = [
+    () => {},
+    () => evaluations.hover(),
+    async () => {
+      write("other.py", "value = 1\n");
+      await evaluations.hover();
+    },
+    // The file is sent again, which makes pyright evaluate anew with no edit between.
+    () => errorsIn("far.py"),
+  ];
+  write("far.py", "from user import amount\n\nprint(amount + 1, missing)\n");
+  expect(await errorsIn("far.py")).toEqual(["far.py"]);
+  for (const interrupt of interruptions) {
+    write("cart.py", LACKING);
+    expect(await errorsIn("user.py")).toEqual(["user.py"]);
+    await interrupt();
+    write("cart.py", WHOLE);
+    expect(await errorsIn("user.py")).toEqual([]);
+    await errorsIn("other.py");
+  }
+});

@@ -122,21 +122,22 @@ export function tidy(
     )
     .filter((problem) => hints || problem.severity !== "hint");
   const keyOf = ({ path, range: { start }, message }: Problem) => `${path}:${start.line}:${start.character}:${message}`;
-  const inDependency = new Set(wanted.filter(({ path }) => isDependency(workspace.root, path)));
+  const paths = [...new Set(wanted.map(({ path }) => path))];
+  const dependencies = new Set(paths.filter((path) => isDependency(workspace.root, path)));
   const sorted = wanted.toSorted(
     (a, b) =>
       SEVERITIES.indexOf(a.severity) - SEVERITIES.indexOf(b.severity) ||
-      Number(inDependency.has(a)) - Number(inDependency.has(b)) ||
+      Number(dependencies.has(a.path)) - Number(dependencies.has(b.path)) ||
       (a.path < b.path ? -1 : a.path > b.path ? 1 : 0) ||
       a.range.start.line - b.range.start.line ||
       a.range.start.character - b.range.start.character,
   );
-  return { problems: withoutSecrets(uniqueBy(sorted, keyOf)), unchecked };
+  return { problems: withoutSecrets(uniqueBy(sorted, keyOf), paths), unchecked };
 }
 
 /** A message may quote a value, as in `Type '"abc"' is not assignable`. */
-function withoutSecrets(problems: Problem[]): Problem[] {
-  const secret = new Set([...new Set(problems.map(({ path }) => path))].filter(isSecret));
+function withoutSecrets(problems: Problem[], paths: string[]): Problem[] {
+  const secret = new Set(paths.filter(isSecret));
   return problems.map((problem) =>
     secret.has(problem.path)
       ? { ...problem, message: problem.message.replace(/["'`].*["'`]/g, "(not shown)") }

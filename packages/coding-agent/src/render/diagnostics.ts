@@ -17,6 +17,8 @@ const START_CHARS = 220;
 const END_CHARS = 110;
 const RELATED_CHARS = 160;
 const RELATED = 3;
+/** A list of this length is sure to fit one page. */
+const BRIEF_CHARS = BUDGET / 2;
 
 export function diagnosticDetail(view: View, problem: Problem): DiagnosticDetail {
   const { severity, message, code, source, related = [] } = problem;
@@ -52,6 +54,8 @@ export function diagnosticRow(
 
 /** One change often breaks many calls in one way. That is said once, unless a later page would then begin without it. */
 export function diagnosticRows(view: View, diagnostics: DiagnosticDetail[]): Row[] {
+  const inFull = () => diagnostics.map((diagnostic) => diagnosticRow(view, diagnostic));
+  if (diagnostics.length * AS_ABOVE.length > BRIEF_CHARS) return inFull();
   const repeats = repeatsIn(
     diagnostics.map(({ severity, message, code, related }) => JSON.stringify([severity, message, code, related])),
   );
@@ -61,10 +65,7 @@ export function diagnosticRows(view: View, diagnostics: DiagnosticDetail[]): Row
       repeats[index] ? { ...diagnostic, message: AS_ABOVE, code: undefined, related: [] } : diagnostic,
     ),
   );
-  const isOnePage = lengthOf(brief) <= BUDGET / 2;
-  return isOnePage || !repeats.includes(true)
-    ? brief
-    : diagnostics.map((diagnostic) => diagnosticRow(view, diagnostic));
+  return lengthOf(brief) <= BRIEF_CHARS || !repeats.includes(true) ? brief : inFull();
 }
 
 export function renderDiagnostics({ problems, unchecked, checked, since }: Checked, view: AnswerView): Rendered {

@@ -34,6 +34,7 @@ export function shown({ cwd, root }: View, path: string): string {
 
 /** The same for the paths inside a message. */
 export function shorten({ cwd, root }: View, message: string): string {
+  if (!message.includes(sep) && !message.includes("/")) return message;
   const up = relative(cwd, root);
   const near = withSlashesInPaths(message).replaceAll(withSlashes(cwd + sep), "");
   return up ? near.replaceAll(withSlashes(root + sep), withSlashes(up + sep)) : near;

@@ -25,6 +25,10 @@ export class Leftovers {
   readonly #notedFrom = new Map<string, number>();
   /** The files that were edited or had problems. Sending these again beforehand is cheaper than a second check. */
   readonly #likelyFaulty = new Set<string>();
+  /** The files that the server has checked since they were last asked for. It answers for others from memory. */
+  readonly #checked = new Set<string>();
+  /** The files whose check in this state took out all that was noted, with the count of interruptions at that time. */
+  readonly #emptied = new Map<string, number>();
 
   constructor(client: Client, code: CodeIndex) {
     this.#client = client;
@@ -32,7 +36,12 @@ export class Leftovers {
   }
 
   onChange(paths: string[]): void {
-    if (paths.length > 0) this.#state++;
+    if (paths.length === 0) return;
+    this.#state++;
+    // It evaluates each line once between interruptions, so nothing more was noted for these.
+    for (const [path, count] of this.#emptied)
+      if (this.#client.interruptions.noWorkFollowed(count)) this.#notedFrom.set(path, this.#state);
+    this.#emptied.clear();
     for (const path of paths) {
       if (!this.#untraced.has(path)) this.#untraced.set(path, this.#state);
       this.#clean.delete(path);
@@ -41,10 +50,17 @@ export class Leftovers {
     }
   }
 
+  onCheck(path: string): void {
+    this.#checked.add(path);
+  }
+
   /** Takes note of the answer for a file. A leftover hint is not worth sending most of an untyped project again. */
   async observe(path: string, answer: Promise<Problem[]>): Promise<Problem[]> {
     const state = this.#state;
+    const { count } = this.#client.interruptions;
+    this.#checked.delete(path);
     const problems = await answer;
+    if (this.#checked.delete(path) && state === this.#state) this.#emptied.set(path, count);
     this.#clean.delete(path);
     if (problems.some(({ severity }) => severity !== "hint")) this.#likelyFaulty.add(path);
     else if (state === this.#state) {

@@ -45,6 +45,11 @@ function packageIn(message: string): string | undefined {
   return uri && fromUri(uri);
 }
 
+function checkedIn(message: string): string | undefined {
+  const uri = /^\[FG\] +checking: (file:\S*) \(\d+ms\)/.exec(message)?.[1];
+  return uri && fromUri(uri);
+}
+
 function syncOf(client: Client, code: CodeIndex, { isTracked }: Rules, leftovers: Leftovers): Sync {
   const { service } = client;
   let listedAt = 0;
@@ -56,6 +61,8 @@ function syncOf(client: Client, code: CodeIndex, { isTracked }: Rules, leftovers
       if (/^(Found \d+|No) source files?/.test(message)) listedAt = Date.now();
       const folder = packageIn(message);
       if (folder) service.disk.want([folder]);
+      const checked = checkedIn(message);
+      if (checked) leftovers.onCheck(checked);
     },
     isReady: () => listedAt > 0 && client.capabilities.supports("textDocument/diagnostic"),
     onUnsavedChange: (paths) => leftovers.onChange(paths),

@@ -25,6 +25,7 @@ import { ServerReader, ServerWriter } from "../protocol/wire.ts";
 import { Documents } from "./documents.ts";
 import { tellOfChanges } from "./file-events.ts";
 import { Gate } from "./gate.ts";
+import { Interruptions } from "./interruptions.ts";
 import { NO_FILE, type Overlay } from "./parts.ts";
 import { Program } from "./process.ts";
 import { Pushes } from "./pushes.ts";
@@ -77,6 +78,7 @@ export class Client {
   onApplyEdit: ((edit: WorkspaceEdit) => void) | undefined;
   readonly sync: Sync;
   readonly traits: Traits;
+  readonly interruptions = new Interruptions();
   readonly #options: ClientOptions;
   readonly #program: Program;
   readonly #connection: MessageConnection;
@@ -227,6 +229,7 @@ export class Client {
   }
 
   notify<Params>({ method }: NotificationType<Params>, params: NoInfer<Params>): void {
+    this.interruptions.onNotification();
     if (!this.#ending) void this.#connection.sendNotification(method, params);
   }
 

@@ -2,6 +2,7 @@ import { CancellationTokenSource, ErrorCodes, type MessageConnection, ResponseEr
 import { LSPErrorCodes } from "vscode-languageserver-protocol";
 import type { Call } from "../call.ts";
 import { messageOf, SextantError } from "../errors.ts";
+import type { Interruptions } from "./interruptions.ts";
 import type { Settling } from "./settling.ts";
 import type { Traits } from "./sync.ts";
 import type { Work } from "./work.ts";
@@ -20,6 +21,7 @@ interface Host {
   name: string;
   traits: Traits;
   work: Work;
+  interruptions: Interruptions;
   settling: Settling | undefined;
   ready(call: Call): Promise<void>;
   untilOrAfter(call: Call, isMet: () => boolean, ms: number): Promise<void>;
@@ -55,7 +57,8 @@ export class Requests {
   }
 
   async #sendOnce(call: Call, method: string, params: unknown): Promise<unknown> {
-    const { name, traits, work } = this.#host;
+    const { name, traits, work, interruptions } = this.#host;
+    interruptions.onRequest();
     const cancellation = new CancellationTokenSource();
     const reply = this.#connection.sendRequest(method, params, cancellation.token);
     // Servers with no signal of their own load a project inside the first request.
@@ -64,6 +67,7 @@ export class Requests {
     const result = await waiting.catch((error) => {
       this.#host.throwIfEnded();
       if (error instanceof SextantError && !traits.neverCancel?.includes(method)) cancellation.cancel();
+      interruptions.onCancellation();
       throw error;
     });
     this.#host.throwIfEnded();
