@@ -81,6 +81,18 @@ test("impact of the changes starts from the declarations that differ, removed on
   expect(p.git("status", "--porcelain")).not.toContain("stolen");
 });
 
+test("an environment or a cache that git was not told to ignore is no change", async () => {
+  const p = await project({ "shop.py": "def rate(): return 1\n" });
+  commit(p);
+  p.write("env/pyvenv.cfg", "home = /usr/bin\n");
+  p.write("env/bin/activate", "export VIRTUAL_ENV=env\n");
+  p.write("__pycache__/shop.cpython-311.pyc", "\0");
+  p.write("target/CACHEDIR.TAG", "Signature: 8a477f597d28d172789f06886806bc55\n");
+  expect((await p.call({ action: "impact" })).text).toContain("no uncommitted changes");
+  p.write("more/tax.py", "def tax(): return 1\n");
+  expect((await p.call({ action: "impact" })).text).toContain("the changes in 1 file (tax)");
+});
+
 test("a file has its importers, and two functions the shortest chain of calls between them", async () => {
   const p = await project(SHOP);
   const importers = await p.call({ action: "references", file: "src/tax.js" });

@@ -1,13 +1,15 @@
-import { basename, join } from "node:path";
+import { basename, dirname, join } from "node:path";
 import { groupBy } from "#lsp-client/collections.ts";
 import { askGit, runGit } from "#lsp-client/config/git.ts";
 import { repositoryOf } from "#lsp-client/config/repository.ts";
 import { SextantError } from "#lsp-client/errors.ts";
+import { isCache, isNeverSource, isPythonEnvironment } from "#lsp-client/files/folder-rules.ts";
 import { isDependency } from "#lsp-client/files/paths.ts";
 import { SourceText } from "#lsp-client/files/text.ts";
 import { LIMITS } from "#lsp-client/limits.ts";
 import { type Draft, statesOf, THE_DISK, textIn } from "../changes/draft.ts";
 import type { Scope } from "../workspace.ts";
+import { memoized } from "./survey.ts";
 
 /** The modes of plain files in git. The others are links and submodules, and 000000 is no file. */
 const FILE_MODES = ["100644", "100755"];
@@ -21,7 +23,7 @@ export interface Difference {
   moves: Map<string, string>;
 }
 
-/** Reads git's objects and its index, and writes to neither. Untracked files count as new. */
+/** Reads git's objects and its index, and writes to neither. Untracked files count as new, unless an environment or a cache holds them. */
 export async function differenceSince(scope: Scope, revision: string): Promise<Difference> {
   const { workspace, call } = scope;
   const { root } = workspace;
@@ -33,8 +35,19 @@ export async function differenceSince(scope: Scope, revision: string): Promise<D
   const before = new Map<string, string | null>();
   const moves = new Map<string, string>();
   const blobs = new Map<string, string>();
-  // A name that ends in a slash is another repository.
-  for (const name of untracked.split("\0")) if (name && !name.endsWith("/")) before.set(join(root, name), null);
+  const isMadeByTools = memoized(
+    (folder: string): boolean =>
+      folder !== root &&
+      (isNeverSource(basename(folder)) ||
+        isPythonEnvironment(folder) ||
+        isCache(folder) ||
+        isMadeByTools(dirname(folder))),
+  );
+  for (const name of untracked.split("\0")) {
+    const path = join(root, name);
+    // A name that ends in a slash is another repository.
+    if (name && !name.endsWith("/") && !isMadeByTools(dirname(path))) before.set(path, null);
+  }
   const fields = changes.split("\0");
   for (let index = 0; index < fields.length - 1; ) {
     const [oldMode = "", , blob = "", , status = ""] = (fields[index++] as string).slice(1).split(" ");
