@@ -223,6 +223,21 @@ test("code that is loaded by listing a folder, as a plugin or as a doctest has i
   expect(await selected("shop/plugin.py")).toHaveLength(3);
 });
 
+test.each([
+  ["pyproject.toml", '[tool.pytest.ini_options]\npython_files = ["checks/*.py"]\npython_functions = "should"\n'],
+  ["setup.cfg", "[tool:pytest]\npython_files =\n  *.py\npython_functions = should_*\n"],
+])("tests have the names that pytest's settings in %s give them", async (name, settings) => {
+  const p = await project({
+    [name]: settings,
+    "tax.py": "def rate(): return 1\ndef total(): return rate()\n",
+    "checks/rates.py": "from tax import rate\ndef should_be_one(): assert rate() == 1\n",
+  });
+  const answer = await p.call({ action: "impact", symbol: "rate" });
+  expect(answer.dependents.map(({ name }) => name)).toEqual(["total"]);
+  expect(answer.text).toContain("Tests: 1 of 1 file\nCalling it: checks/rates.py (should_be_one)");
+  expect((await p.call({ action: "unused", file: "checks" })).symbols).toEqual([]);
+});
+
 test("the commands for vitest and jest run in the package that has the runner", async () => {
   const p = await project({
     "lib/tax.ts": "export const rate = () => 2;\n",

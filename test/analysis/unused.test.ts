@@ -194,3 +194,40 @@ test("an untyped member does not keep alive a function of its name that no objec
   });
   expect(selectors((await p.call({ action: "unused" })).symbols)).toEqual(["cart.js:validate", "node.js:check"]);
 });
+
+test("a Python test is not dead where a test file inherits or imports it", async () => {
+  const p = await project({
+    "shop/__init__.py": "",
+    "shop/link.py": lines("class Link:", "    def test_connection(self): pass", "print(Link())"),
+    "shop/contract.py": lines(
+      "class Contract:",
+      "    def test_contract(self): pass",
+      "class Strict(Contract): pass",
+      "def test_shipped(): pass",
+      "def test_forgotten(): pass",
+    ),
+    "shop/more.py": lines("class TestMore:", "    def test_more(self): pass"),
+    "tests/__init__.py": lines(
+      "class Mixin:",
+      "    def setup_method(self): self.ready = True",
+      "    def test_ready(self): self._check()",
+      "    def _check(self): assert self.ready",
+      "    def _idle(self): pass",
+    ),
+    "tests/shared.py": lines("def test_shared(): pass", "def idle(): pass"),
+    "tests/test_all.py": lines(
+      "import shop.link",
+      "from shop.contract import Strict, test_shipped",
+      "from shop.more import *",
+      "from . import Mixin",
+      "from .shared import test_shared",
+      "class TestAll(Mixin, Strict): pass",
+    ),
+  });
+  expect(selectors((await p.call({ action: "unused", file: "*" })).symbols)).toEqual([
+    "shop/contract.py:test_forgotten",
+    "shop/link.py:Link.test_connection",
+    "tests/__init__.py:Mixin._idle",
+    "tests/shared.py:idle",
+  ]);
+});

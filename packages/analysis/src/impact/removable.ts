@@ -130,7 +130,7 @@ export class Removable {
     const { file } = unit;
     const tests = survey.testRulesOf(file.path);
     if (!tests) return survey.isForTests(file.path);
-    const isTest = (each: Unit) => tests.testName?.(each) !== undefined;
+    const isTest = (each: Unit) => tests.testName?.(each) !== undefined || this.#isSharedTest(each);
     if (isTest(unit) || unit.declaration.role !== "type" || !survey.isForTests(file.path)) return isTest(unit);
     const isMarked = (each: Unit) => isTest(each) || !!survey.rulesOf(file.path).isEntryPoint?.(each);
     const isNamedLikeFile =
@@ -139,6 +139,37 @@ export class Removable {
       isNamedLikeFile ||
       file.units.some((each) => each.parent === unit && !each.declaration.name.startsWith("__") && isMarked(each))
     );
+  }
+
+  /** A test that is written in one file and run from another, as a mixin's is. */
+  #isSharedTest(unit: Unit): boolean {
+    const { survey } = this.#graph;
+    const rules = survey.testRulesOf(unit.file.path);
+    if (!rules?.isSharedTest?.(unit)) return false;
+    if (survey.isForTests(unit.file.path)) return true;
+    const outer = outermost(unit);
+    const owners = outer === unit ? [unit] : this.#withHeirs(outer);
+    return owners.some(
+      (owner) => survey.isTestCode(owner) || (rules.isSharedTest?.(owner) && this.#isImportedByTests(owner)),
+    );
+  }
+
+  #withHeirs(type: Unit): Unit[] {
+    const types = new Set([type]);
+    for (const base of types)
+      for (const { site } of this.#graph.namedUsesOf(base))
+        for (const holder of outwards(site.holder))
+          if (this.#graph.meanings.lineageOf(holder).types.has(base)) types.add(holder);
+    return [...types];
+  }
+
+  #isImportedByTests(unit: Unit): boolean {
+    const { survey, meanings } = this.#graph;
+    return survey.scope.workspace.code.imports.dependents([unit.file.path]).some((path) => {
+      const file = survey.isTestFile(path) && survey.file(path);
+      const names = file ? [unit.declaration.name, ...meanings.bindingsOf(file).keys()] : [];
+      return names.some((name) => file && meanings.inFile(file, name).units.includes(unit));
+    });
   }
 
   /** The default export of a file that nothing imports is for a framework or a tool. */

@@ -92,6 +92,8 @@ export interface TestRules {
   hasInlineTests?(path: string): boolean;
   /** The name by which the runner knows this test. Undefined for anything else. */
   testName?(declared: Declared): string | undefined;
+  /** Whether a runner takes it by its name from any test file that imports or inherits it. */
+  isSharedTest?(declared: Declared): boolean;
   /** The folder whose tests all load this file without importing it. */
   setsUp?(path: string): string | undefined;
   /** The files that may load this one without naming it: they import a build of it, or whatever its folder holds. */

@@ -1,12 +1,16 @@
 import { basename, dirname, join, sep } from "node:path";
+import picomatch from "picomatch";
 import type { Command, Reading, TestRules } from "#analysis/impact/rules.ts";
 import { memoized } from "#analysis/impact/survey.ts";
 import { argumentFor, coveringPaths, folderWith } from "#analysis/impact/test-paths.ts";
 import { matchesAny } from "#analysis/kin/conventions.ts";
+import type { Declaration } from "#analysis/syntax/facts.ts";
+import { partsBelow } from "#analysis/syntax/module-paths.ts";
 import { groupBy } from "#lsp-client/collections.ts";
 import { isInside } from "#lsp-client/files/paths.ts";
 import { statIfExists } from "#lsp-client/files/stamps.ts";
 import { TEST_FILES } from "./kin-fixtures.ts";
+import { collectedIn } from "./pytest-settings.ts";
 import { entryPointReaders, packageWalkers } from "./run-time-imports.ts";
 
 const PYTEST_SETTINGS = ["pytest.ini", "pyproject.toml", "setup.cfg", "tox.ini"];
@@ -15,6 +19,10 @@ const PROJECT_FILES = [...PYTEST_SETTINGS, ...DJANGO_RUNNERS, "setup.py"];
 /** Django loads these of each installed app by their names. */
 const APP_MODULES = "models admin apps urls migrations templatetags management *settings*";
 const INTERPRETERS = [".venv/bin/python", "venv/bin/python", ".venv/Scripts/python.exe", "venv/Scripts/python.exe"];
+const RUN_BY_NAME =
+  "test* setup_method teardown_method setup_class teardown_class setup_module teardown_module setup_function teardown_function";
+
+const isRun = ({ name, role }: Declaration) => role === "callable" && matchesAny(RUN_BY_NAME, name);
 
 export function pythonTests(reading: Reading): TestRules {
   const { root, sources, code } = reading;
@@ -49,6 +57,31 @@ export function pythonTests(reading: Reading): TestRules {
     );
   };
   const isNamedTest = (path: string) => matchesAny(`${TEST_FILES} *_tests.py`, basename(path));
+  const collected = memoized((folder: string) => {
+    const { files, functions } = settingsIn(folder).includes("python_f")
+      ? collectedIn(folder)
+      : { files: [], functions: [] };
+    // A file's pattern may match at any depth, and a function's is a glob or a prefix.
+    const hasFile = picomatch(
+      files.map((pattern) => `**/${pattern}`),
+      { dot: true },
+    );
+    const hasFunction = picomatch(functions.flatMap((pattern) => [pattern, `${pattern}*`]));
+    return {
+      hasFile: (path: string) => hasFile(partsBelow(folder, path).join("/")),
+      hasFunction: (name: string) => name.startsWith("test") || hasFunction(name),
+    };
+  });
+  const collectedAround = (path: string) => collected(projectAround(dirname(path)));
+  const isTestIn = (path: string, { role, name }: Declaration) =>
+    role === "callable" && collectedAround(path).hasFunction(name);
+  const holdsTest = (path: string, declaration: Declaration): boolean =>
+    declaration.role === "type"
+      ? declaration.members.some((member) => holdsTest(path, member))
+      : isTestIn(path, declaration);
+  /** The settings may take in every module, so such a file can hold other code too. */
+  const isConfiguredTest = (path: string) =>
+    collectedAround(path).hasFile(path) && !!code.outline(path)?.declarations.some((each) => holdsTest(path, each));
   let walkers: ReturnType<typeof packageWalkers> | undefined;
 
   return {
@@ -61,8 +94,10 @@ export function pythonTests(reading: Reading): TestRules {
       settingsOf(path).includes(`${code.modulePath(path)?.join(".")}:`),
     isTestFile: (path) =>
       isNamedTest(path)
-        ? textOf(path).includes("test")
-        : settingsOf(path).includes("--doctest-modules") && textOf(path).includes(">>> "),
+        ? textOf(path).includes("test") || !!code.outline(path)?.declarations.some((each) => holdsTest(path, each))
+        : isConfiguredTest(path) || (settingsOf(path).includes("--doctest-modules") && textOf(path).includes(">>> ")),
+    isTestCode: ({ file: { path }, declaration, parents }) =>
+      collectedAround(path).hasFile(path) && [...parents, declaration].some((each) => isTestIn(path, each)),
     hasInlineTests: (path) => !isNamedTest(path),
     unseenLoadersOf(path) {
       walkers ??= packageWalkers(reading, projectOf);
@@ -70,10 +105,16 @@ export function pythonTests(reading: Reading): TestRules {
       return isEntry(path) ? [...walking, ...entryPointReaders(reading)] : walking;
     },
     testName({ file, declaration, parents }) {
-      const isNamed = declaration.role === "callable" && declaration.name.startsWith("test");
       const isFound =
-        isNamed && parents.every(({ role }) => role === "type") && matchesAny(TEST_FILES, basename(file.path));
+        isTestIn(file.path, declaration) &&
+        parents.every(({ role }) => role === "type") &&
+        (matchesAny(TEST_FILES, basename(file.path)) || collectedAround(file.path).hasFile(file.path));
       return isFound ? [...parents, declaration].map(({ name }) => name).join("::") : undefined;
+    },
+    isSharedTest({ declaration, parents }) {
+      if (parents.some(({ role }) => role !== "type")) return false;
+      const { name, role, members } = declaration;
+      return role === "type" ? name.startsWith("Test") && members.some(isRun) : isRun(declaration);
     },
     setsUp(path) {
       const name = basename(path);
