@@ -38,6 +38,43 @@ main()
   await p.refuses(move, "move of Parent to", "import cycle");
 });
 
+testIn("TypeScript 7")("a move does not publish private names without a word", async () => {
+  const p = await reshaping(
+    "TypeScript 7",
+    {
+      "tsconfig.json": '{ "compilerOptions": { "allowJs": true, "noEmit": true, "module": "nodenext" } }',
+      "package.json": '{ "type": "module" }',
+      "all.js": 'export * from "./utils.js";\n',
+      "utils.js": `const SCHEME = "http:";
+const SLASH = "/";
+const DOT = ".";
+
+export function hasScheme(url) {
+  return url.startsWith(SCHEME);
+}
+
+export function isRoot(url) {
+  return url === SLASH || url === DOT;
+}
+
+export function isFolder(url) {
+  return url.endsWith(SLASH);
+}
+`,
+      "main.js":
+        'import * as all from "./all.js";\nconsole.log(all.hasScheme("http://a"), all.isRoot("/"), all.SCHEME);\n',
+    },
+    ["node", "main.js"],
+  );
+  const own = await p.gives(p.move("utils.js", "hasScheme", "scheme.js"), { "scheme.js": ["const SCHEME"] });
+  expect(own.text).toContain("To keep them private, the helpers that only it uses go along: SCHEME.");
+  const shared = await p.gives(p.move("utils.js", "isRoot", "root.js"), {
+    "utils.js": ["export const SLASH"],
+    "root.js": ["const DOT"],
+  });
+  expect(shared.text).toContain("utils.js now exports SLASH, and so does all.js.");
+});
+
 const PROBE = `try:
     from math import floor
 except ImportError:

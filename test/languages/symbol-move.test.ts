@@ -53,16 +53,17 @@ console.log(cart.total([]), cart.count, plus([]), sum([]), total([{ price: 1 }])
   );
   const total = p.move("cart.ts", "total", "shop/pricing.ts");
   await p.gives(total, {
-    "shop/pricing.ts": `import { RATE } from '../cart.js';
-import type { Item } from '../types.js';
+    "shop/pricing.ts": `import type { Item } from '../types.js';
 import { round } from '../types.js';
+
+const RATE = 2;
 
 /** The sum. */
 export function total(items: Item[]): number {
   return round(items.length * RATE);
 }
 `,
-    "cart.ts": ["export const RATE = 2;\n\nexport const count"],
+    "cart.ts": ["export const count"],
     "index.ts": ["total as sum", "from './shop/pricing.js';"],
     "main.ts": ["import * as pricing from './shop/pricing.js';", "pricing.total([]), cart.count"],
   });

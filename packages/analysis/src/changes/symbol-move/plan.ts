@@ -1,4 +1,5 @@
 import { basename } from "node:path";
+import { listSome } from "#lsp-client/collections.ts";
 import type { EditPlan } from "#lsp-client/edits/plan.ts";
 import { isFailure, SextantError } from "#lsp-client/errors.ts";
 import { type Span, startOf } from "#lsp-client/protocol/places.ts";
@@ -17,7 +18,7 @@ import { Cycles } from "./cycles.ts";
 import { type Decisions, decide } from "./decisions.ts";
 import { keepLoading } from "./effects.ts";
 import { Files } from "./files.ts";
-import { foundationsOf, ownHelpersOf } from "./helpers.ts";
+import { foundationsOf, MOST_ALONG, ownHelpersOf, unsharedHelpersOf } from "./helpers.ts";
 import type { ModuleMove } from "./move.ts";
 import { freeNamesOf } from "./needs.ts";
 import type { ModuleRules, TopLevel } from "./rules.ts";
@@ -126,6 +127,7 @@ export async function findMove(scope: Scope, request: SymbolMoveRequest): Promis
     // Only now is it known which imports run at once.
     if (keepLoading(move, decisions.importers)) new Cycles(move).settle(label, isForced);
     if (decisions.isForwarded) call.effects.add(`${source} still offers it, for users that may take it from there.`);
+    if (decisions.needs.exports.length > 0) call.effects.add(newExportsNote(move, decisions.needs.exports));
     if (decisions.strings.some(({ widensFilter }) => widensFilter))
       call.effects.add("The filters of warnings that name the old module now name the new one too.");
     if (decisions.needs.names.some(({ name }) => name === "__name__"))
@@ -150,17 +152,47 @@ function afterMove<Result>(move: ModuleMove, decisions: Decisions, ask: (cycles:
   });
 }
 
-/** The move with private declarations that its code needs, where leaving them behind would make a cycle that fails. */
+/** The file through which a new export of the source would reach users that never asked for it. */
+function publisherOf({ files, rules, source }: ModuleMove, names: string[]): string | undefined {
+  if (names.some((name) => rules.isPublic(files.open(source), name))) return source;
+  const { code } = files.workspace;
+  const passesAllOn = (path: string) =>
+    code
+      .links(path)
+      ?.imports.some(
+        ({ isReexport, names: [first], specifier }) =>
+          isReexport && first?.name === "*" && files.targetsOf(path, specifier)[0] === source,
+      );
+  return names.length > 0 ? code.imports.dependents([source], 1).find(passesAllOn) : undefined;
+}
+
+function newExportsNote(move: ModuleMove, names: string[]): string {
+  const publisher = publisherOf(move, names);
+  const reach = !publisher
+    ? ""
+    : publisher === move.source
+      ? ", to the package's users too"
+      : `, and so does ${publisher}`;
+  return `For the moved code, ${move.source} now exports ${listSome(names, MOST_ALONG)}${reach}.`;
+}
+
+/** The move with private declarations that its code needs, where leaving them would publish them or make a cycle that fails. */
 async function withHelpers(move: ModuleMove, decisions: Decisions, request: SymbolMoveRequest) {
   const { effects } = move.scope.call;
   const namesOf = (helpers: Declaration[]) => [...new Set(helpers.map(({ name }) => name))].join(", ");
   const own = ownHelpersOf(move);
-  if (own.length > 0) {
-    const fails = afterMove(move, decisions, (cycles) => cycles.firstFailure());
-    const found = fails && (await findWith(move, request, own));
+  if (own.length > 0 && afterMove(move, decisions, (cycles) => cycles.firstFailure())) {
+    const found = await findWith(move, request, own);
     if (found) effects.add(`To avoid an import cycle, the helpers that only it uses go along: ${namesOf(own)}.`);
     return found;
   }
+  const unshared = publisherOf(move, decisions.needs.exports) ? unsharedHelpersOf(move) : [];
+  const discreet = unshared.length > 0 ? await findWith(move, request, unshared) : undefined;
+  if (discreet?.canLoad()) {
+    effects.add(`To keep them private, the helpers that only it uses go along: ${namesOf(unshared)}.`);
+    return discreet;
+  }
+  if (own.length > 0) return undefined;
   // Other code uses these too, so they leave only if no way of importing them works.
   const foundations = foundationsOf(move);
   if (foundations.length === 0 || afterMove(move, decisions, (cycles) => cycles.canSettle())) return undefined;
