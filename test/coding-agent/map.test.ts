@@ -151,6 +151,16 @@ test("a barrel's outline shows what it exports", async () => {
   expect(await outline("pkg/app.py")).toEqual(["class App 2"]);
 });
 
+test("an import inside a Python function is no re-export", async () => {
+  const { call } = await project({
+    "pkg/__init__.py": "from .app import App\ndef run():\n    from .other import helper\n    helper()\n",
+    "pkg/app.py": "class App: ...\n",
+    "pkg/other.py": "def helper(): ...\n",
+  });
+  expect((await call({ action: "symbols", file: "pkg/__init__.py" })).text).toEndWith("by source:\n.app: App");
+  expect((await call({ action: "symbols", file: "*" })).text).toContain("re-exports from 1 file");
+});
+
 test("uses on one long line are said once", async () => {
   const { call } = await project({
     "a.ts": `export function make() {}\nexport const all = [${`make(), "${"x".repeat(200)}", `.repeat(30)}];\n`,

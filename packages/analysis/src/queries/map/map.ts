@@ -2,7 +2,8 @@ import { basename, extname } from "node:path";
 import { groupBy } from "#lsp-client/collections.ts";
 import { isBuildOutput } from "#lsp-client/files/paths.ts";
 import { isSecret } from "#lsp-client/files/secrets.ts";
-import type { Scope } from "../../workspace.ts";
+import type { Scope, Workspace } from "../../workspace.ts";
+import { isMeantForOthers } from "../names/exports.ts";
 import type { Offered } from "./summaries.ts";
 import type { Uses } from "./usage.ts";
 
@@ -73,10 +74,7 @@ export async function mapOf({ workspace, call, router }: Scope, folder: string, 
     // Tests and examples that nothing uses are named with their folders, unless there is nothing else.
     if (shapes.size >= KEY_FILES || characters > KEY_CHARACTERS || (weight < 1 && (ranked[0]?.weight ?? 0) >= 1)) break;
     if (isSecret(path)) continue;
-    const isMeantForOthers = workspace.languageOfFile(path)?.reading?.isMeantForOthers;
-    const reexports = usage.reexportsOf(path).filter((each) => isMeantForOthers?.(each, path, true) ?? true);
-    const passesOn = new Set(reexports.map(({ specifier }) => specifier)).size;
-    const file = keyFile(path, usage.offeredBy(path), uses.get(path), passesOn);
+    const file = keyFile(path, usage.offeredBy(path), uses.get(path), passedOnCount(workspace, path));
     if (file.declarations.length + file.passesOn === 0) continue;
     outlined.push(file);
     if (!shapes.has(shapeOf(file))) characters += shortestLengthOf(file, folder);
@@ -114,4 +112,15 @@ function shapeOf({ path, declarations }: KeyFile): string {
   // That a file's one declaration is named after it makes it like no other.
   if (!other) return only ? `${extname(path)} ${only.signature.replace(/\d+/g, "")}` : path;
   return `${extname(path)} ${declarations.map(({ kind, name }) => plain(kind + name)).sort()}`;
+}
+
+/** How many of the workspace's modules a file re-exports from. */
+function passedOnCount(workspace: Workspace, path: string): number {
+  const rule = workspace.languageOfFile(path)?.reading?.isMeantForOthers;
+  const reexports = workspace.usage.reexportsOf(path).filter((each) => rule?.(each, path, true) ?? true);
+  const specifiers = new Set(reexports.map(({ specifier }) => specifier));
+  if (!rule || specifiers.size === 0) return specifiers.size;
+  // Those were read from parts of the text, which do not show what an import stands in.
+  const offered = workspace.code.links(path)?.imports.filter((each) => isMeantForOthers(workspace, path, each, true));
+  return [...specifiers].filter((specifier) => offered?.some((each) => each.specifier === specifier)).length;
 }

@@ -1,5 +1,7 @@
 import { uniqueBy } from "#lsp-client/collections.ts";
+import type { Declaration, Import } from "../../syntax/facts.ts";
 import type { Workspace } from "../../workspace.ts";
+import { holds } from "../declared.ts";
 import { parsedFile } from "../outline.ts";
 import { exportedBy, isDeclared, type Meaning, type Module } from "./bindings.ts";
 
@@ -37,6 +39,20 @@ export function exportsOf(workspace: Workspace, { files }: Module, seen = new Se
   return uniqueBy<Export>([...own, ...passedOn], ({ name, through }) => (name === "*" ? `* ${through}` : name));
 }
 
+/** Where every import can be imported in turn, only some are there for that. One inside a function or a class is not. */
+export function isMeantForOthers(
+  workspace: Workspace,
+  path: string,
+  imported: Import,
+  isFromWorkspace: boolean,
+): boolean {
+  const rule = workspace.languageOfFile(path)?.reading?.isMeantForOthers;
+  if (!rule) return true;
+  const isAround = ({ role, whole }: Declaration) =>
+    (role === "callable" || role === "type") && holds(whole, imported.statement.start);
+  return rule(imported, path, isFromWorkspace) && !workspace.code.outline(path)?.declarations.some(isAround);
+}
+
 /** The names that a file takes from other modules in order to offer them. */
 export function reexportsOf(workspace: Workspace, path: string, seen = new Set([path])): Export[] {
   const { code } = workspace;
@@ -46,7 +62,7 @@ export function reexportsOf(workspace: Workspace, path: string, seen = new Set([
     const resolution = code.resolve(path, statement);
     const module = { files: Array.isArray(resolution) ? resolution : [] };
     const through = statement.specifier;
-    if (rules?.isMeantForOthers?.(statement, path, module.files.length > 0) === false) return [];
+    if (!isMeantForOthers(workspace, path, statement, module.files.length > 0)) return [];
     if (statement.names.length === 0) return { name: statement.alias?.name ?? "*", meaning: undefined, through };
     return statement.names.flatMap(({ name, alias }): Export | Export[] => {
       if (name !== "*") {
