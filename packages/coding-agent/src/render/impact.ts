@@ -66,7 +66,7 @@ function dependentRows(dependents: DependentDetail[]): Row[] {
     }
   }
   const rest = dependents.length - count;
-  return rest > 0 ? [...rows, { text: `and ${rest} more in details.dependents` }] : rows;
+  return rest > 0 ? [...rows, { text: `and ${rest} more` }] : rows;
 }
 
 function testLines(tests: TestDetail[], total: number): string[] {
@@ -89,7 +89,7 @@ function testLines(tests: TestDetail[], total: number): string[] {
 
 function commandLines(title: string, commands: string[]): string[] {
   const fitting = firstThatFit(commands, COMMANDS_CHARS);
-  const rest = commands.length > fitting.length ? [`and ${commands.length - fitting.length} more in details`] : [];
+  const rest = commands.length > fitting.length ? [`and ${commands.length - fitting.length} more`] : [];
   return commands.length === 0
     ? []
     : commands.length === 1

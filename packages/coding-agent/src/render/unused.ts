@@ -26,7 +26,7 @@ function rowsOf(symbols: SymbolDetail[]): Row[] {
   });
 }
 
-function apart(title: string, field: string, symbols: SymbolDetail[]): string[] {
+function apart(title: string, symbols: SymbolDetail[]): string[] {
   if (symbols.length === 0) return [];
   const rows = rowsOf(symbols);
   const lines = firstThatFit(
@@ -34,7 +34,7 @@ function apart(title: string, field: string, symbols: SymbolDetail[]): string[] 
     APART_CHARS,
   );
   const rest = rows.slice(lines.length).reduce((sum, { count = 0 }) => sum + count, 0);
-  return [`${title} (${symbols.length}):`, ...lines, ...(rest > 0 ? [`and ${rest} more in details.${field}`] : [])];
+  return [`${title} (${symbols.length}):`, ...lines, ...(rest > 0 ? [`and ${rest} more`] : [])];
 }
 
 export function renderUnused(answer: Unused, view: AnswerView): Rendered {
@@ -54,10 +54,10 @@ export function renderUnused(answer: Unused, view: AnswerView): Rendered {
       ? `${plural(answer.dead.length, "unused declaration")} (${scope} read). To remove them, pass the names to delete.`
       : `${view.isComplete ? "No" : "Otherwise no"} dead code in ${scope}.`;
   const tail = [
-    ...apart("Unused, but set by a call that may matter", "withEffects", details.withEffects),
-    ...apart("Used only by tests", "testOnly", details.testOnly),
-    ...apart("Public exports that nothing here uses", "publicExports", listOf(untested)),
-    ...(tested > 0 ? [`${plural(tested, "public export")} that only tests use: see details.publicExports`] : []),
+    ...apart("Unused, but set by a call that may matter", details.withEffects),
+    ...apart("Used only by tests", details.testOnly),
+    ...apart("Public exports that nothing here uses", listOf(untested)),
+    ...(tested > 0 ? [`Not listed: ${plural(tested, "public export")} that only tests use here.`] : []),
   ];
   return { head, rows: rowsOf(details.symbols), tail, details };
 }
