@@ -231,3 +231,24 @@ test("a Python test is not dead where a test file inherits or imports it", async
     "tests/shared.py:idle",
   ]);
 });
+
+test("a list that unused or impact cuts short is given whole when the call names a page", async () => {
+  const names = Array.from({ length: 60 }, (_, index) => `step_with_a_long_name_${index}`);
+  const p = await project({
+    "pyproject.toml": "",
+    "base.py": lines("def first(): return 1", "def second(): return first()"),
+    ...Object.fromEntries(
+      names.map((name) => [`${name}.py`, lines("from base import second", `def _${name}(): return second()`)]),
+    ),
+    "test_steps.py": lines(
+      ...names.map((name) => `from ${name} import _${name}`),
+      `def test_all(): return [${names.map((name) => `_${name}()`)}]`,
+    ),
+  });
+  for (const params of [{ action: "unused" }, { action: "impact", symbol: "first" }]) {
+    const missing = ({ text }) => names.filter((name) => !text.includes(`: _${name}`));
+    const short = await p.call(params);
+    expect(short.text).toContain(`and ${missing(short).length} more; page: 1 lists all`);
+    expect(missing(await p.call({ ...params, page: 1 }))).toEqual([]);
+  }
+});

@@ -19,6 +19,8 @@ export interface Listing {
   tail?: string[];
 }
 
+export const andMore = (count: number): string => `and ${count} more; page: 1 lists all`;
+
 export function plural(count: number, noun: string): string {
   return `${count} ${noun}${count === 1 ? "" : "s"}`;
 }

@@ -3,9 +3,9 @@ import type { Command } from "#analysis/impact/rules.ts";
 import { TOP_LEVEL } from "#analysis/occurrences/hierarchy.ts";
 import { groupBy, listSome } from "#lsp-client/collections.ts";
 import type { DependentDetail, TestDetail } from "../result.ts";
-import { clip, plural, type Row } from "./budget.ts";
+import { andMore, clip, plural, type Row } from "./budget.ts";
 import { byFolder, firstThatFit } from "./paths.ts";
-import { pointOf, type Rendered, shown, type View } from "./view.ts";
+import { type AnswerView, pointOf, type Rendered, shown, type View } from "./view.ts";
 
 export interface ImpactAnswer extends Impact {
   of: { symbol: string } | { file: string } | { since: string | undefined };
@@ -47,18 +47,18 @@ function subjectOf({ of, changed, changedFiles }: ImpactAnswer): string {
 }
 
 /** The direct dependents, and then the others by file. Many far guesses are only counted. */
-function dependentRows(dependents: DependentDetail[]): Row[] {
+function dependentRows(dependents: DependentDetail[], isPaged: boolean): Row[] {
   const label = ({ name, line, isPossible, isOverride }: DependentDetail) =>
     `${isPossible ? "?" : ""}${name || "line"}:${line}${isOverride ? " (overrides it)" : ""}`;
   const isFarGuess = ({ distance, isPossible }: DependentDetail) => distance > 1 && isPossible;
-  const hasManyGuesses = dependents.filter(isFarGuess).length > NAMES_IN_ROW;
+  const hasManyGuesses = !isPaged && dependents.filter(isFarGuess).length > NAMES_IN_ROW;
   const listed = dependents.filter((each) => !hasManyGuesses || !isFarGuess(each));
   const rows: Row[] = [];
-  let [room, count] = [FURTHER_CHARS, 0];
+  let [room, count] = [isPaged ? Infinity : FURTHER_CHARS, 0];
   for (const [isDirect, part] of groupBy(listed, ({ distance }) => distance === 1)) {
     const title = isDirect ? "Directly:\n" : "Through those, nearest first:\n";
     for (const [index, [file, own]] of [...groupBy(part, ({ file }) => file)].entries()) {
-      const text = `${index === 0 ? title : ""}${file}: ${listSome(own.map(label), isDirect ? own.length : NAMES_IN_ROW)}`;
+      const text = `${index === 0 ? title : ""}${file}: ${listSome(own.map(label), isDirect || isPaged ? own.length : NAMES_IN_ROW)}`;
       if (!isDirect || own.every(({ isPossible }) => isPossible)) room -= text.length;
       if (room < 0 && rows.length > 0) break;
       rows.push({ text: clip(text, 0, 1500) });
@@ -66,7 +66,7 @@ function dependentRows(dependents: DependentDetail[]): Row[] {
     }
   }
   const rest = dependents.length - count;
-  return rest > 0 ? [...rows, { text: `and ${rest} more` }] : rows;
+  return rest > 0 ? [...rows, { text: andMore(rest) }] : rows;
 }
 
 function testLines(tests: TestDetail[], total: number): string[] {
@@ -97,7 +97,7 @@ function commandLines(title: string, commands: string[]): string[] {
       : [`${title}:`, ...fitting, ...rest];
 }
 
-export function renderImpact(answer: ImpactAnswer, view: View): Rendered {
+export function renderImpact(answer: ImpactAnswer, view: AnswerView): Rendered {
   const dependents = answer.dependents.map(
     ({ name, distance, isSure, on, isOverride, ...span }): DependentDetail => ({
       ...pointOf(view, span),
@@ -136,5 +136,5 @@ export function renderImpact(answer: ImpactAnswer, view: View): Rendered {
     ...commandLines(isSame || callingCommands.length === 0 ? "Run" : "Run all", commands),
     ...(tests.length > 0 && commands.length === 0 ? ["Their runner is not known."] : []),
   ];
-  return { head, rows: dependentRows(dependents), tail, details };
+  return { head, rows: dependentRows(dependents, view.isPaged), tail, details };
 }

@@ -26,7 +26,7 @@ function notesOf(scope: Scope | undefined, view: View, said: string[]): string[]
 
 function bounded(lines: string[], most: number): string[] {
   const text = lines.join("\n");
-  return text.length <= most ? lines : [`${text.slice(0, most)}… (the rest is in details)`];
+  return text.length <= most ? lines : [`${text.slice(0, most)}… (the rest is in details, and in --json)`];
 }
 
 export async function renderAnswer<Answer>(
@@ -39,7 +39,13 @@ export async function renderAnswer<Answer>(
   const { call, params } = context;
   const gaps = [...call.gaps].map((gap) => shorten(view, describeGap(gap)));
   const notes = notesOf(context, view, gaps);
-  const answerView = { ...view, isComplete: gaps.length === 0, isTextOnly, pause: pacer(call) };
+  const answerView = {
+    ...view,
+    isComplete: gaps.length === 0,
+    isTextOnly,
+    isPaged: params.page !== undefined,
+    pause: pacer(call),
+  };
   const { details, ...listing } = await action.render(answer, answerView);
   const partial = gaps.length > 0 ? `Partial: ${bounded(gaps, BUDGET / 3).join("\n")}` : "";
   const noted = bounded(

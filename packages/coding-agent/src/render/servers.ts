@@ -12,7 +12,9 @@ export function renderServers({ servers: all, heading }: Servers, view: View): R
   const servers = all.map((server) => ({ ...server, root: shown(view, server.root) }));
   const lines = servers.map(({ name, root, state, reason, methods }) => {
     const supports = methods ? `\n  ${methods.map(shortName).join(", ")}` : "";
-    return `${name} (${root}): ${state}${reason ? `. ${shorten(view, reason)}` : ""}${supports}`;
+    const repeated = `${name} is ${state} `;
+    const cause = reason?.startsWith(repeated) ? ` ${reason.slice(repeated.length)}` : reason ? `. ${reason}` : "";
+    return `${name} (${root}): ${state}${shorten(view, cause)}${supports}`;
   });
   return {
     head: heading,

@@ -1,7 +1,7 @@
 import type { Unused, UnusedDeclaration } from "#analysis/impact/unused.ts";
 import { groupBy } from "#lsp-client/collections.ts";
 import type { SymbolDetail } from "../result.ts";
-import { plural, type Row } from "./budget.ts";
+import { andMore, plural, type Row, toRows } from "./budget.ts";
 import { firstThatFit } from "./paths.ts";
 import { type AnswerView, pointOf, type Rendered, type View } from "./view.ts";
 
@@ -26,15 +26,15 @@ function rowsOf(symbols: SymbolDetail[]): Row[] {
   });
 }
 
-function apart(title: string, symbols: SymbolDetail[]): string[] {
+function apart(title: string, symbols: SymbolDetail[], { isPaged }: AnswerView): string[] {
   if (symbols.length === 0) return [];
   const rows = rowsOf(symbols);
   const lines = firstThatFit(
     rows.map(({ text }) => text),
-    APART_CHARS,
+    isPaged ? Infinity : APART_CHARS,
   );
   const rest = rows.slice(lines.length).reduce((sum, { count = 0 }) => sum + count, 0);
-  return [`${title} (${symbols.length}):`, ...lines, ...(rest > 0 ? [`and ${rest} more`] : [])];
+  return [`${title} (${symbols.length}):`, ...lines, ...(rest > 0 ? [andMore(rest)] : [])];
 }
 
 export function renderUnused(answer: Unused, view: AnswerView): Rendered {
@@ -46,18 +46,21 @@ export function renderUnused(answer: Unused, view: AnswerView): Rendered {
     publicExports: listOf(answer.publicOnly),
     checkedFiles: answer.files,
   };
-  const untested = answer.publicOnly.filter(({ isTested }) => !isTested);
-  const tested = answer.publicOnly.length - untested.length;
+  const listed = answer.publicOnly.filter(({ isTested }) => view.isPaged || !isTested);
+  const tested = answer.publicOnly.length - listed.length;
   const scope = plural(answer.files, "file");
   const head =
     answer.dead.length > 0
       ? `${plural(answer.dead.length, "unused declaration")} (${scope} read). To remove them, pass the names to delete.`
       : `${view.isComplete ? "No" : "Otherwise no"} dead code in ${scope}.`;
-  const tail = [
-    ...apart("Unused, but set by a call that may matter", details.withEffects),
-    ...apart("Used only by tests", details.testOnly),
-    ...apart("Public exports that nothing here uses", listOf(untested)),
+  const others = [
+    ...apart("Unused, but set by a call that may matter", details.withEffects, view),
+    ...apart("Used only by tests", details.testOnly, view),
+    ...apart(`Public exports that nothing here uses${view.isPaged ? " outside the tests" : ""}`, listOf(listed), view),
     ...(tested > 0 ? [`Not listed: ${plural(tested, "public export")} that only tests use here.`] : []),
   ];
-  return { head, rows: rowsOf(details.symbols), tail, details };
+  const rows = rowsOf(details.symbols);
+  return view.isPaged
+    ? { head, rows: [...rows, ...others.flatMap(toRows)], details }
+    : { head, rows, tail: others, details };
 }

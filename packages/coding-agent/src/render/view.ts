@@ -17,6 +17,8 @@ export interface AnswerView extends View {
   isComplete: boolean;
   /** Whether nobody will read the lists in `details`. */
   isTextOnly: boolean;
+  /** Whether the call named a page. A list that would be cut short is then given whole. */
+  isPaged: boolean;
   /** For a list that can be very long. */
   pause: Pause;
 }
