@@ -214,6 +214,7 @@ testWith("go", "gopls")("go: a body is seen by its own package alone, and a sign
       "go.mod": "module example.com/shop\n\ngo 1.21\n",
       "hub/hub.go": hub("int", "1"),
       "hub/early.go": "package hub\n\nvar first = Total()\n",
+      "hub/twice.go": "package hub\n\nconst two = 2\n\nfunc Twice() int { return two * Total() }\n",
       "cart/cart.go": 'package cart\n\nimport "example.com/shop/hub"\n\nvar Sum int = hub.Total()\n',
     },
     { tool: { env } },
@@ -225,8 +226,9 @@ testWith("go", "gopls")("go: a body is seen by its own package alone, and a sign
     return `${first} ${await tool.feedback({ type: "turn-end", ...event })}`;
   }
   expect(await reportOn(hub("int", "first"))).toContain("hub/early.go");
-  expect(JSON.stringify(events().filter(({ message }) => message?.method === "textDocument/diagnostic"))).not.toContain(
-    "cart.go",
-  );
-  expect(await reportOn(hub("string", '"a"'))).toContain("cart/cart.go");
+  const asked = JSON.stringify(events().filter(({ message }) => message?.method === "textDocument/diagnostic"));
+  expect(asked).not.toMatch(/cart\.go|twice\.go/);
+  const report = await reportOn(hub("string", '"a"'));
+  expect(report).toContain("cart/cart.go");
+  expect(report).toContain("hub/twice.go");
 });

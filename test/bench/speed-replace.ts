@@ -24,6 +24,8 @@ const SUBJECTS = {
   pflag: {
     file: "flag.go",
     symbol: "wrapN",
+    // A body can close an initialization cycle, so `replace` also checks the files that have top-level variables.
+    scope: (copy) => `{${copy.sources().filter((file) => /^var /m.test(copy.read(file)))}}`,
     body: ["i+slop > len(s)", (n) => `i+slop > len(s)+${n}`],
     signature: ["s string)", (n) => `s string, extra${n} ${n % 2 ? "..." : ""}int)`],
   },
@@ -40,12 +42,13 @@ const { values } = parseArgs({ options: { project: { type: "string" }, samples: 
 const samples = Number(values.samples ?? 20);
 
 async function measure(project) {
-  const { file, symbol, ...parts } = SUBJECTS[project];
+  const { file, symbol, scope, ...parts } = SUBJECTS[project];
   const [ours, theirs] = [await workingCopy(project), await workingCopy(project)];
   const [replacing, writing] = [await library(ours), await library(theirs)];
   const rows = [];
   try {
     const original = theirs.read(file);
+    const files = { body: scope?.(theirs) ?? file, signature: "*" };
     const [{ text: source }] = (await replacing.call({ action: "source", file, symbol })).details.source;
     for (const tool of [replacing, writing]) await tool.call({ action: "diagnostics", file: "*" });
     for (const [row, [from, to]] of Object.entries(parts)) {
@@ -57,7 +60,7 @@ async function measure(project) {
         const start = performance.now();
         theirs.write(file, original.replace(source, text));
         const writeMs = performance.now() - start;
-        const asked = await writing.call({ action: "diagnostics", file: row === "body" ? file : "*", query: "types" });
+        const asked = await writing.call({ action: "diagnostics", file: files[row], query: "types" });
         const shouldBreak = row === "signature" && sample % 2 === 0;
         if (ours.read(file) !== theirs.read(file) || replaced.details.diagnostics.length > 0 !== shouldBreak) {
           throw new Error(`A wrong answer in ${project}: ${replaced.text}`);

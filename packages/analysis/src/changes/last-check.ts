@@ -1,7 +1,7 @@
 import type { Disk } from "#lsp-client/files/disk.ts";
 import type { Sources } from "#lsp-client/files/sources.ts";
 import type { Findings, Problem } from "#lsp-client/protocol/problem.ts";
-import { Server } from "#lsp-client/servers/server.ts";
+import type { Service } from "#lsp-client/servers/service.ts";
 import type { Revision } from "../editing/revision.ts";
 import type { Scope } from "../workspace.ts";
 import { checkerOf } from "./showing.ts";
@@ -10,8 +10,9 @@ interface State {
   /** The one file in which it differs from the disk as it was. */
   path: string;
   text: string;
-  /** The process that found the errors. */
-  client: unknown;
+  /** What found the errors. A restart begins a new generation. */
+  service: Service;
+  generation: number;
   errors: Map<string, Problem[]>;
 }
 
@@ -30,9 +31,10 @@ export class LastCheck {
   /** For one check of an edit to `file`: what is known of the disk, and the way to record what the check finds. */
   begin(scope: Scope, file: Revision) {
     const service = checkerOf(scope, file.path);
-    const clientNow = () => (service instanceof Server ? service.running : undefined);
+    const generation = service?.generation;
     const state = this.#state;
-    const holds = state && state.client === clientNow() && this.#sources.readIfText(state.path)?.text === state.text;
+    const isSameChecker = state?.service === service && state?.generation === generation;
+    const holds = state && isSameChecker && this.#sources.readIfText(state.path)?.text === state.text;
     const known = holds ? state.errors : new Map<string, Problem[]>();
     const { version } = scope.workspace.disk;
     return {
@@ -42,16 +44,19 @@ export class LastCheck {
           : undefined,
       /** `paths` are all the files that the edit can affect. */
       record: (paths: string[], { problems, unchecked }: Findings): void => {
-        const client = clientNow();
         // A hint that counts as an error for this edit alone must not pass for an old error.
-        const isWhole = unchecked.length + scope.call.gaps.size === 0 && !problems.some(({ lacks }) => lacks);
+        const isWhole =
+          unchecked.every(({ why }) => why === "excluded") &&
+          scope.call.gaps.size === 0 &&
+          !problems.some(({ lacks }) => lacks);
         this.#state = undefined;
-        if (!client || !isWhole || version !== scope.workspace.disk.version) return;
+        if (!service || service.generation !== generation || !isWhole || version !== scope.workspace.disk.version)
+          return;
         if (paths.some((path) => checkerOf(scope, path) !== service)) return;
         const errors = new Map(known);
         for (const path of [...paths, ...problems.map((problem) => problem.path)]) errors.set(path, []);
         for (const problem of problems) errors.get(problem.path)?.push(problem);
-        this.#state = { path: file.path, text: file.text, client, errors };
+        this.#state = { path: file.path, text: file.text, service, generation, errors };
       },
     };
   }

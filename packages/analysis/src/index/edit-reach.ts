@@ -27,17 +27,20 @@ export function reachOfEdits(
   edits: ReadonlyMap<string, TextChange>,
   unnamedUseTest: UnnamedUseTest,
 ): EditReach {
+  const textOf = (path: string) => edits.get(path)?.after ?? sources.readIfText(path)?.text ?? "";
   const untraced: string[] = [];
   const traced = new Map<string, SurfacePart[]>();
   const beside: string[] = [];
   for (const [path, edit] of edits) {
     const parts = changedParts(code, path, edit);
-    if (parts && code.surface(path, edit.after)?.isOpenToFolder)
-      beside.push(...code.imports.dependents([path], 1).filter((file) => dirname(file) === dirname(path)));
+    if (parts && code.surface(path, edit.after)?.seesWholeFolder !== undefined) {
+      const siblings = code.imports.dependents([path], 1).filter((file) => dirname(file) === dirname(path));
+      const sees = (file: string) => code.surface(file, textOf(file))?.seesWholeFolder ?? true;
+      beside.push(...(parts.length > 0 ? siblings : siblings.filter(sees)));
+    }
     if (!parts) untraced.push(path);
     else if (parts.length > 0) traced.set(path, parts);
   }
-  const textOf = (path: string) => edits.get(path)?.after ?? sources.readIfText(path)?.text ?? "";
   const viewers = traced.size > 0 ? viewersOf(code, textOf, traced, unnamedUseTest) : [];
   return viewers
     ? { viewers: [...new Set([...beside, ...viewers])].filter((path) => !edits.has(path)), untraced }

@@ -45,8 +45,8 @@ export interface Surface {
   memberUses?: MemberUses;
   /** Whether code can depend on its names without importing them. Any other global declaration must be an `all` part. */
   isUsedUnnamed?: boolean;
-  /** Whether the other files of its folder can be affected by any part of it. */
-  isOpenToFolder?: boolean;
+  /** Whether its diagnostics can depend on all that the other files of its folder hold. Unset where no file's can. */
+  seesWholeFolder?: boolean;
 }
 
 /** Cuts stretches out of parts of one text. The parts must be asked for in source order. */

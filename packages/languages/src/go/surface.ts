@@ -1,3 +1,4 @@
+import type { Declaration } from "#analysis/syntax/facts.ts";
 import type { Grammars } from "#analysis/syntax/grammars.ts";
 import { type Surface, surfaceWithoutBodies } from "#analysis/syntax/surface.ts";
 import { goSyntax } from "./syntax.ts";
@@ -7,8 +8,11 @@ export function goSurface(grammars: Grammars): (text: string, path: string) => S
   // vet learns from the body of a variadic function whether it wraps Printf, and then checks its callers.
   const isSealed = (signature: string) => !signature.includes("...");
   return (text, path) => {
-    const surface = surfaceWithoutBodies(text, syntax.outline(text, path), isSealed);
-    // A body can close an initialization cycle, which is reported at a variable of its package.
-    return surface && { ...surface, isOpenToFolder: true };
+    const outline = syntax.outline(text, path);
+    const surface = surfaceWithoutBodies(text, outline, isSealed);
+    // A body can close an initialization cycle, which is reported at a variable or a constant of its package.
+    const mayBeInCycle = ({ kind, whole }: Declaration) =>
+      kind === "variable" || (kind === "constant" && text.slice(whole.start, whole.end).includes("("));
+    return surface && { ...surface, seesWholeFolder: outline.declarations.some(mayBeInCycle) };
   };
 }
