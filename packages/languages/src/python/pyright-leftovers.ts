@@ -9,12 +9,14 @@ import type { Client } from "#lsp-client/servers/client.ts";
  * pyright 1.1.414 notes the errors that it meets in a file during any request, and reports them at that file's next
  * check, even if an edit to another file has mended them since. Only a change to the file itself makes it forget them.
  *
- * Each batch of changes begins a new state, and the states are numbered.
+ * The changes that come with no request between them begin one new state, and the states are numbered.
  */
 export class Leftovers {
   readonly #client: Client;
   readonly #code: CodeIndex;
   #state = 0;
+  /** The lull in which the last change came. */
+  #lull: number | undefined;
   /** The changed files whose dependents have yet to be marked, with the state of the first such change, in that order. */
   readonly #untraced = new Map<string, number>();
   /** The files without problems, for which nothing can be noted until a change reaches them. */
@@ -37,10 +39,12 @@ export class Leftovers {
 
   onChange(paths: string[]): void {
     if (paths.length === 0) return;
-    this.#state++;
+    const { interruptions } = this.#client;
+    if (interruptions.lull === undefined || interruptions.lull !== this.#lull) this.#state++;
+    this.#lull = interruptions.lull;
     // It evaluates each line once between interruptions, so nothing more was noted for these.
     for (const [path, count] of this.#emptied)
-      if (this.#client.interruptions.noWorkFollowed(count)) this.#notedFrom.set(path, this.#state);
+      if (interruptions.noWorkFollowed(count)) this.#notedFrom.set(path, this.#state);
     this.#emptied.clear();
     for (const path of paths) {
       if (!this.#untraced.has(path)) this.#untraced.set(path, this.#state);

@@ -229,7 +229,7 @@ export class Client {
   }
 
   notify<Params>({ method }: NotificationType<Params>, params: NoInfer<Params>): void {
-    this.interruptions.onNotification();
+    this.interruptions.add();
     if (!this.#ending) void this.#connection.sendNotification(method, params);
   }
 

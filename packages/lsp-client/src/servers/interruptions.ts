@@ -1,27 +1,33 @@
-/** Counts the notifications and cancellations that a server is sent. After any of them it may work everything out anew. */
+/** Counts a server's notifications and failed requests. After any of them, it may work everything out anew. */
 export class Interruptions {
   #count = 0;
-  #countAtLastRequest = 0;
+  #countAtLastWork = 0;
+  #requests = 0;
+  #replies = 0;
 
   get count(): number {
     return this.#count;
   }
 
-  /** Whether it has been asked nothing since the first interruption after `count`. */
+  /** A number for the present time without requests. Undefined while one awaits its reply. */
+  get lull(): number | undefined {
+    return this.#replies === this.#requests ? this.#requests : undefined;
+  }
+
+  /** Whether it has had nothing to answer since the first interruption after `count`. */
   noWorkFollowed(count: number): boolean {
-    return this.#countAtLastRequest === count;
+    return this.#countAtLastWork === count;
   }
 
-  onNotification(): void {
+  add(): void {
     this.#count++;
+    if (this.lull === undefined) this.#countAtLastWork = this.#count;
   }
 
-  onRequest(): void {
-    this.#countAtLastRequest = this.#count;
-  }
-
-  /** Other requests may still be in its queue. */
-  onCancellation(): void {
-    this.#countAtLastRequest = ++this.#count;
+  onRequest(reply: Promise<unknown>): void {
+    const onReply = () => this.#replies++;
+    reply.then(onReply, onReply);
+    this.#requests++;
+    this.#countAtLastWork = this.#count;
   }
 }

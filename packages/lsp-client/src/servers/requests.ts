@@ -58,16 +58,16 @@ export class Requests {
 
   async #sendOnce(call: Call, method: string, params: unknown): Promise<unknown> {
     const { name, traits, work, interruptions } = this.#host;
-    interruptions.onRequest();
     const cancellation = new CancellationTokenSource();
     const reply = this.#connection.sendRequest(method, params, cancellation.token);
+    interruptions.onRequest(reply);
     // Servers with no signal of their own load a project inside the first request.
     const isLoading = work.size > 0 || (!this.#hasAnswered && traits.loadsOnRequest);
     const waiting = isLoading ? call.wait(reply, name, "loading") : call.wait(reply, `${name} to answer ${method}`);
     const result = await waiting.catch((error) => {
       this.#host.throwIfEnded();
       if (error instanceof SextantError && !traits.neverCancel?.includes(method)) cancellation.cancel();
-      interruptions.onCancellation();
+      interruptions.add();
       throw error;
     });
     this.#host.throwIfEnded();
