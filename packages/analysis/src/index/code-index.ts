@@ -11,7 +11,7 @@ import { regionAt } from "../syntax/lookup.ts";
 import type { Modules, Resolution } from "../syntax/modules.ts";
 import type { SourceLanguage } from "../syntax/source-language.ts";
 import { Stretches } from "../syntax/stretches.ts";
-import type { Surface } from "../syntax/surface.ts";
+import type { Surface, SurfaceReader } from "../syntax/surface.ts";
 import { FactsCache } from "./facts-cache.ts";
 import { type DraftTexts, Family } from "./family.ts";
 import { ImportGraphs } from "./import-graphs.ts";
@@ -36,7 +36,7 @@ export type FactsReader<Facts> = (text: string, path: string, grammars: Grammars
 interface Reader {
   language: SourceLanguage;
   syntax: Syntax;
-  surface: ((text: string, path: string) => Surface | undefined) | undefined;
+  surface: SurfaceReader | undefined;
 }
 
 /** Sextant's own reading of a workspace's code. A file is parsed when a question needs it. */
@@ -152,15 +152,16 @@ export class CodeIndex {
 
   /** Of the disk's text, or of unsaved `text`. Undefined for a file that cannot be read, or has no parser. */
   outline(path: string, text?: string): Outline | undefined {
-    return this.#factsOf(path, text, (syntax, source) =>
-      this.#outlines.get(path, source, () => syntax.outline(source, path)),
-    );
+    return this.#factsOf(path, text, (syntax, source) => this.#outlineOf(syntax, path, source));
   }
 
   /** Undefined for a text that is huge or does not parse cleanly, or whose language has no surfaces. */
   surface(path: string, text: string): Surface | undefined {
     const read = text.length <= PARSED_BYTES ? this.#readerOf(path)?.surface : undefined;
-    return read && this.#factsOf(path, text, () => this.#surfaces.get(path, text, () => read(text, path)));
+    if (!read) return undefined;
+    return this.#factsOf(path, text, (syntax) =>
+      this.#surfaces.get(path, text, () => read(text, path, () => this.#outlineOf(syntax, path, text))),
+    );
   }
 
   passesOnImports(path: string): boolean {
@@ -228,6 +229,10 @@ export class CodeIndex {
     if (!parsed) return;
     this.#outlines.get(path, text, () => parsed.outline);
     this.#links.get(path, text, () => parsed.links);
+  }
+
+  #outlineOf(syntax: Syntax, path: string, text: string): Outline {
+    return this.#outlines.get(path, text, () => syntax.outline(text, path));
   }
 
   #factsOf<Facts>(

@@ -1,7 +1,7 @@
 import type { Layout, Syntax } from "./facts.ts";
 import type { Grammars } from "./grammars.ts";
 import type { ModuleSystem } from "./modules.ts";
-import type { Surface } from "./surface.ts";
+import type { SurfaceReader } from "./surface.ts";
 
 /** Which of several inherited members wins: the one that is fewest steps away, or the one from the base named last. */
 export type MemberOrder = "shallowest" | "last base first";
@@ -13,7 +13,7 @@ export interface SourceLanguage {
   fileTypes: string[];
   syntax(grammars: Grammars): Syntax;
   /** What other files can learn from a file. Without it, an edit may affect all of the file's dependents. */
-  surface?(grammars: Grammars): (text: string, path: string) => Surface | undefined;
+  surface?(grammars: Grammars): SurfaceReader;
   /** A quick test for a text whose surface may have uses of members that it does not spell. */
   mayUseAnyMember?(text: string): boolean;
   /** Its syntax uses no grammar, so a workspace of such files alone never waits for tree-sitter to load. */

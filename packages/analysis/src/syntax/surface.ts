@@ -49,6 +49,9 @@ export interface Surface {
   seesWholeFolder?: boolean;
 }
 
+/** `outline` gives the text's outline, which is most often at hand already. */
+export type SurfaceReader = (text: string, path: string, outline: () => Outline) => Surface | undefined;
+
 /** Cuts stretches out of parts of one text. The parts must be asked for in source order. */
 export class Cutter {
   readonly #cuts: Extent[];

@@ -1,14 +1,11 @@
 import type { Declaration } from "#analysis/syntax/facts.ts";
-import type { Grammars } from "#analysis/syntax/grammars.ts";
-import { type Surface, surfaceWithoutBodies } from "#analysis/syntax/surface.ts";
-import { goSyntax } from "./syntax.ts";
+import { type SurfaceReader, surfaceWithoutBodies } from "#analysis/syntax/surface.ts";
 
-export function goSurface(grammars: Grammars): (text: string, path: string) => Surface | undefined {
-  const syntax = goSyntax(grammars);
+export function goSurface(): SurfaceReader {
   // vet learns from the body of a variadic function whether it wraps Printf, and then checks its callers.
   const isSealed = (signature: string) => !signature.includes("...");
-  return (text, path) => {
-    const outline = syntax.outline(text, path);
+  return (text, _path, outlineOf) => {
+    const outline = outlineOf();
     const surface = surfaceWithoutBodies(text, outline, isSealed);
     // A body can close an initialization cycle, which is reported at a variable or a constant of its package.
     const mayBeInCycle = ({ kind, whole }: Declaration) =>

@@ -1,4 +1,5 @@
 import type { Language } from "#analysis/language.ts";
+import { surfaceWithoutBodies } from "#analysis/syntax/surface.ts";
 import { javaEntries } from "./entries.ts";
 import { javaImports } from "./imports/index.ts";
 import { jdtls } from "./jdtls.ts";
@@ -7,7 +8,6 @@ import { javaModules } from "./modules.ts";
 import { javaPaths, moveToPackage } from "./move.ts";
 import { javaReading } from "./reading.ts";
 import { javaRoles } from "./roles.ts";
-import { javaSurface } from "./surface.ts";
 import { javaSyntax } from "./syntax.ts";
 import { javaTests } from "./tests.ts";
 
@@ -15,7 +15,7 @@ export const java: Language = {
   name: "Java",
   fileTypes: [".java"],
   syntax: javaSyntax,
-  surface: javaSurface,
+  surface: () => (text, _path, outline) => surfaceWithoutBodies(text, outline()),
   layout: {
     indent: "    ",
     packageClause: "package %;",
