@@ -142,7 +142,11 @@ export const CLASSES = [
   inPython(
     "Sextant only",
     "The server lists no fields of a class that `namedtuple(…)` makes",
-    ({ file, parents }) => !!parents.at(-1) && /= (\w+\.)?namedtuple\(/.test(lineAt({ file }, parents.at(-1).at.start)),
+    ({ file, parents, declaration }) =>
+      !!parents.at(-1) &&
+      /^\w+( = |\(\s*)(\w+\.)?namedtuple\([^)]*$/.test(
+        file.source.text.slice(parents.at(-1).at.start, declaration.at.start),
+      ),
   ),
   inPython(
     "last line",
