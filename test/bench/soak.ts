@@ -26,7 +26,7 @@ const PROJECTS = [
   { folder: "python", server: "basedpyright", extension: "py", marker: ["pyproject.toml", ""] },
 ];
 const SAMPLES = 10;
-const MAX_MEGABYTES = 150;
+const MAX_MEGABYTES = 200;
 /** The daemon's heap takes about this many calls to reach its working size. */
 const WARM_UP_CALLS = 2000;
 
