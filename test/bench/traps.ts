@@ -27,6 +27,14 @@ const typescript = {
     library: (on) => `const raw: string | number = ${on ? '"a"' : "1"};\nexport const size = raw;`,
     user: 'import { size } from "./barrel";\nexport const copy: number = size;',
   },
+  "a literal that gives a variable its type": {
+    library: (on) => `let raw = ${on ? '"a"' : "1"};\nexport const size = () => raw;`,
+    user: 'import { size } from "./barrel";\nexport const copy: number = size();',
+  },
+  "a literal that is a constant's type": {
+    library: (on) => `const raw = ${on ? "2" : "1"};\nexport const size = raw;`,
+    user: 'import { size } from "./barrel";\nexport const copy: 1 = size;',
+  },
   "a member that is assigned to a function": {
     library: (on) => `export function tool(): void {}\ntool.size = ${on ? '"a"' : "1"};`,
     user: 'import { tool } from "./barrel";\nexport const size: number = tool.size;',

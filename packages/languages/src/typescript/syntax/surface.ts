@@ -116,11 +116,14 @@ class SurfaceReader {
     return [{ names: name ? [name] : "all", shown: [this.#seal(statement, declaration)], isPrivate }];
   }
 
-  #variables(statement: Node, { declarations }: VariableDeclaration, isPrivate: boolean): SurfacePart[] {
+  #variables(statement: Node, { declarations, kind }: VariableDeclaration, isPrivate: boolean): SurfacePart[] {
     const note = this.#textOf({ start: statement.start, end: declarations[0]?.start ?? statement.start });
     return declarations.flatMap((declarator) => {
       const { id, init } = declarator;
       const names = bindingsIn(id).map(({ name }) => name.name);
+      // The type of `let size = 1` is `number`, whatever the number.
+      if ((kind === "let" || kind === "var") && id.type === "Identifier" && !id.typeAnnotation && isPlainLiteral(init))
+        return { names, shown: [extentOf(id)], note: `${note} ${typeof init.value}`, isPrivate };
       if (!init || id.type !== "Identifier" || !id.typeAnnotation)
         return { names, shown: [this.#seal(declarator, declarator)], note, isPrivate };
       const declared = { names, shown: [this.#seal(id, id)], note, isPrivate };
@@ -150,6 +153,10 @@ class SurfaceReader {
   #textOf({ start, end }: Extent): string {
     return this.#script.text.slice(start, end);
   }
+}
+
+function isPlainLiteral(node: Node | null): node is Extract<Node, { type: "Literal" }> {
+  return node?.type === "Literal" && ["string", "number"].includes(typeof node.value);
 }
 
 /** Whether no type is inferred from this node. */
