@@ -158,12 +158,14 @@ impl Quiet for Pair {
         "shape.cpp": '#include "shape.hpp"\nint geo::Shape::area() { return 1; } // <DEFINED!>\n',
         "Shop.php":
           "<?php\ninterface Opens { function open(); } // <CONTRACT!>\ntrait Logs { function log() {} } // <TRAIT!>\nclass Store {\n  function open() {} // <PARENT!>\n  function log() {}\n}\nclass Kiosk extends Store implements Opens { use Logs; }\n",
+        "b.rb": "class Shelf\n  def self.build(size); end # <OWN!>\nend\n",
         "Till.cs": "namespace Shop.Front;\nclass Till {\n  public int Sum { get; } // <SUM!>\n}\n",
         "Cart.php":
           "<?php\nnamespace App\\Model;\nclass Cart {\n  public $items; // <ITEMS!>\n  function add() {} // <ADD!>\n}\n",
       },
       {
         "Form.valid?": "MIXIN",
+        "Shelf.build": "OWN",
         "geo::Shape::area": "DEFINED,DECLARED",
         "Box::area": "DEFINED,DECLARED",
         "Shape::~Shape": "END",

@@ -1,7 +1,7 @@
 import type { Range } from "vscode-languageserver-protocol";
 import type { Call } from "#lsp-client/call.ts";
 import type { Disk } from "#lsp-client/files/disk.ts";
-import { readForSearch, type Sources } from "#lsp-client/files/sources.ts";
+import { offsetsOfWord, readForSearch, type Sources } from "#lsp-client/files/sources.ts";
 import type { SourceText } from "#lsp-client/files/text.ts";
 import { inPacedBatches, type Pause, pacer } from "../pacing.ts";
 import type { Declaration, Outline } from "../syntax/facts.ts";
@@ -37,6 +37,8 @@ interface Entry {
   version?: number;
   filter?: string;
   names?: FileNames;
+  /** The names that it is known to do nothing with but call. */
+  called?: Set<string>;
 }
 
 /** Finds the files that may declare a name. A file is parsed only if it holds one, and once until it changes. */
@@ -82,19 +84,36 @@ export class NameIndex {
   }
 
   /** The names that `paths` declare. With `part`, a file that lacks that text is not parsed for them. */
-  async namesIn(call: Call, paths: string[], part?: string): Promise<FileNames[]> {
+  namesIn(call: Call, paths: string[], part?: string): Promise<FileNames[]> {
+    const holdsPart = ({ path }: Entry) =>
+      part === undefined || this.#sources.mentioning([path], part, { loosely: true }).length > 0;
+    return this.#namesIn(call, paths, holdsPart);
+  }
+
+  /** The same for one name. Where `dotMeansUse`, a file that writes it only as `.name(` is not parsed. */
+  namesNear(call: Call, paths: string[], name: string, dotMeansUse: (path: string) => boolean): Promise<FileNames[]> {
+    return this.#namesIn(call, paths, (entry) => !dotMeansUse(entry.path) || !this.#onlyCalls(entry, name));
+  }
+
+  #onlyCalls(entry: Entry, name: string): boolean {
+    if (entry.called?.has(name)) return true;
+    const text = this.#sources.readIfText(entry.path)?.text ?? "";
+    const offsets = offsetsOfWord(text, name);
+    if (offsets.length === 0 || offsets.some((at) => text[at - 1] !== "." || text[at + name.length] !== "("))
+      return false;
+    entry.called = (entry.called ?? new Set()).add(name);
+    return true;
+  }
+
+  async #namesIn(call: Call, paths: string[], isWorthParsing: (entry: Entry) => boolean): Promise<FileNames[]> {
     const pause = pacer(call);
     const entries = this.#current();
     const found: FileNames[] = [];
     for (const path of paths) {
       const entry = entries.get(path);
-      if (
-        entry &&
-        !entry.names &&
-        (part === undefined || this.#sources.mentioning([path], part, { loosely: true }).length > 0)
-      ) {
+      if (entry && !entry.names) {
         await pause();
-        await this.#read(call, entry, pause);
+        if (isWorthParsing(entry)) await this.#read(call, entry, pause);
       }
       if (entry?.names) found.push(entry.names);
     }
@@ -136,6 +155,7 @@ export class NameIndex {
     this.#declarations -= entry.names?.listed.length ?? 0;
     entry.names = undefined;
     entry.filter = undefined;
+    entry.called = undefined;
     entry.version = (entry.version ?? 0) + 1;
   }
 }

@@ -23,6 +23,8 @@ export interface SourceLanguage {
   modules?: ModuleSystem;
   /** A shorter text with the same imports, which is all that a map parses of most files. */
   importingParts?(text: string): string;
+  /** Whether `.name(` never declares that name, as it does in Ruby's `def self.name(`. */
+  dotMeansUse?: boolean;
   /** Whether `a->b` selects a member. In other languages an arrow leads to a type or a body. */
   selectsWithArrow?: boolean;
   /** Whether the files of a folder are a package, and use each other's names without an import. */

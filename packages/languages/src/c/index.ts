@@ -9,6 +9,7 @@ export const c: Language = {
   name: "C and C++",
   fileTypes: [".c", ".h", ".cc", ".cpp", ".cxx", ".hh", ".hpp", ".hxx"],
   syntax: cSyntax,
+  dotMeansUse: true,
   layout: { indent: "    ", isParserUnsure: true },
   modules: includeModules,
   adapters: (code) => [clangd(code)],

@@ -19,6 +19,7 @@ export const go: Language = {
   name: "Go",
   fileTypes: [".go"],
   syntax: goSyntax,
+  dotMeansUse: true,
   surface: goSurface,
   layout: {
     indent: "\t",

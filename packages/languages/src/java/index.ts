@@ -15,6 +15,7 @@ export const java: Language = {
   name: "Java",
   fileTypes: [".java"],
   syntax: javaSyntax,
+  dotMeansUse: true,
   surface: () => (text, _path, outline) => surfaceWithoutBodies(text, outline()),
   layout: {
     indent: "    ",

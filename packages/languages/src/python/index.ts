@@ -27,6 +27,7 @@ export const python: Language = {
   name: "Python",
   fileTypes: [".py", ".pyi", ".ipynb", "#!python", "#!uv"],
   syntax: pythonSyntax,
+  dotMeansUse: true,
   layout: { indent: "    ", topLevelGap: 2, emptyBlock: "pass", needsLoneComma: true, hasDocsBelow: true },
   surface: pythonSurface,
   mayUseAnyMember,

@@ -18,6 +18,7 @@ export const rust: Language = {
   name: "Rust",
   fileTypes: [".rs"],
   syntax: rustSyntax,
+  dotMeansUse: true,
   layout: { indent: "    ", closesEmptyBraces: true },
   plainName,
   distinctKinds: ["macro", "module"],

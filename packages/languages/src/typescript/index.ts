@@ -21,6 +21,7 @@ export const typescript: Language = {
   name: "TypeScript",
   fileTypes: [".ts", ".mts", ".cts", ".tsx", ".js", ".mjs", ".cjs", ".jsx"],
   syntax: scriptSyntax,
+  dotMeansUse: true,
   layout: { closesEmptyBraces: true, emptyExport: "export {};" },
   surface: scriptSurface,
   hasOwnParser: true,

@@ -40,7 +40,7 @@ export function filesFor({ workspace }: Scope, segments: Segment[]): string[] {
 export async function candidatesIn({ workspace, call }: Scope, paths: string[], segment: Segment): Promise<Candidates> {
   const { code } = workspace;
   const word = longestWord(segment.name);
-  const files = await code.names.namesIn(call, paths);
+  const files = await code.names.namesNear(call, paths, segment.name, (path) => !!code.languageOf(path)?.dotMeansUse);
   const mayBeNamed = (name: string) =>
     isNamed(segment, name) || (name.endsWith(segment.name) && splitName(name).at(-1) === segment.name);
   const declared = files
