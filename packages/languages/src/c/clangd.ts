@@ -32,7 +32,7 @@ export function clangd(code: CodeIndex): ServerAdapter {
       variables: /^(C?PATH|\w+_INCLUDE_PATH|CLANGD_\w+|SDKROOT|DEVELOPER_DIR|INCLUDE|CUDA_\w+)$/i,
     },
     // In clangd 19, a change or a save while a file's first build is under way, and then a close, deadlocks all workers.
-    traits: { reopens: true },
+    traits: { reopens: true, leavesTemporaryFiles: true },
     attach(server) {
       const database = new Database(server);
       const project = { server, code, database, parses: new KeptParses(server, code) };

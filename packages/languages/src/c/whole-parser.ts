@@ -70,7 +70,11 @@ export class WholeParser {
       if (version === 1) this.#pushes.set(fromUri(uri), diagnostics);
     };
     const args = [...launch.args.filter((arg) => !/^--?background-index(=|$)/.test(arg)), "--background-index=false"];
-    const client = new Client(this.#server, { args, sync: () => ({ onNotification }) });
+    const client = new Client(this.#server, {
+      args,
+      traits: { leavesTemporaryFiles: true },
+      sync: () => ({ onNotification }),
+    });
     this.#client = client;
     await client.until(call, () => client.isReady, client.name);
     for (const [path, text] of this.#overlay) if (HEADER.test(path)) this.#open(client, path, text);

@@ -35,6 +35,7 @@ export const gopls = (code: CodeIndex): ServerAdapter => ({
     loadsOnRequest: true,
     pullsSettings: true,
     isSlowToShutDown: true,
+    leavesTemporaryFiles: true,
     blankFile: "//go:build ignore\n\npackage ignored\n",
   },
   attach: (server) => ({

@@ -61,6 +61,7 @@ export function typescriptLanguageServer(code: CodeIndex) {
     inputs: TYPESCRIPT_INPUTS,
     traits: {
       loadsOnRequest: true,
+      leavesTemporaryFiles: true,
       // Version 5.3 drops the events of a file that tsserver has read but not yet asked to have watched.
       // Once tsserver answers a ping, it has asked.
       eventsAfter: { method: ExecuteCommandRequest.method, params: tsserverCommand("status", {}) },

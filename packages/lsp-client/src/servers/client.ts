@@ -34,6 +34,7 @@ import { answerServer } from "./server-requests.ts";
 import type { Service } from "./service.ts";
 import { Settling } from "./settling.ts";
 import type { Sync, Traits } from "./sync.ts";
+import { startWithTemporaryFolder } from "./temporary-files.ts";
 import { type ProgressReport, Work } from "./work.ts";
 
 const SHUTDOWN_MS = 500;
@@ -109,7 +110,7 @@ export class Client {
     });
     this.sync = options.sync?.(this) ?? {};
     const command = service.command(launch.command, options.args ?? launch.args);
-    this.#program = new Program(command);
+    this.#program = this.traits.leavesTemporaryFiles ? startWithTemporaryFolder(command) : new Program(command);
     const { stdout, stdin, stderr, pid } = this.#program.child;
     trace.write("start", { server: name, pid, command: command.command, args: command.args, cwd: command.cwd });
     stderr?.on("data", (text: string) => trace.write("stderr", { server: name, pid, text }));

@@ -29,6 +29,8 @@ export interface Traits {
   searchesLibraries?: boolean;
   /** It has nothing to save, and answers `shutdown` only after its background work. So `reload` does not wait for that. */
   isSlowToShutDown?: boolean;
+  /** It leaves files in the temporary folder when it is ended. */
+  leavesTemporaryFiles?: boolean;
   /** Methods whose cancellation does it harm. */
   neverCancel?: string[];
   /** What stands in for a deleted file in an overlay, if an empty text would be an error. */
