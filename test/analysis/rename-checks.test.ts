@@ -285,6 +285,14 @@ describe("where the old name is left", () => {
     for (const file of ["other.ts", "out/"]) expect(text).not.toContain(file);
   });
 
+  testIn("TypeScript 7")("many mentions are counted", async () => {
+    const p = await refactoring("TypeScript 7", {
+      "a.ts": "export function tally() {}\n",
+      "README.md": "Use `tally()`.\n".repeat(9),
+    });
+    expect(await leftIn(p, p.at("a.ts", "tally"))).toEndWith("The old name is left in: 9 lines of README.md");
+  });
+
   testIn("TypeScript 7")("a local's name is not looked for in other files", async () => {
     const p = await refactoring("TypeScript 7", {
       "a.ts": "export function f() {\n  // The step is fixed.\n  const step = 1;\n  return step;\n}\n",

@@ -56,14 +56,24 @@ export function errorsLeftBy(answer: unknown): Problem[] {
 }
 
 const SHOWN = 8;
-const SAMPLED_MENTIONS = 3;
+const NAMED_FILES = 3;
 const PER_ROW = 30;
 
 /** Of a list that is too long to show, the first `sample` lines stand for the rest. */
-function some(heading: string, lines: string[], sample = SHOWN): string[] {
+function some(heading: string, lines: string[]): string[] {
   if (lines.length === 0) return [];
   if (lines.length <= SHOWN) return [heading, ...lines];
-  return [heading, ...lines.slice(0, sample), `and ${lines.length - sample} more`];
+  return [heading, ...lines.slice(0, SHOWN), `and ${lines.length - SHOWN} more`];
+}
+
+/** Many mentions are counted, since a few taken by chance would not spare the reader a search. */
+function mentionLines(heading: string, mentions: { file: string; line: number; text?: string }[]): string[] {
+  const lines = [...new Set(mentions.map(({ file, line, text }) => `${file}:${line}: ${text}`))];
+  if (lines.length <= SHOWN) return some(heading, lines);
+  const files = [...new Set(mentions.map(({ file }) => file))];
+  return [
+    `${heading} ${lines.length} lines of ${files.length <= NAMED_FILES ? files.join(", ") : `${files.length} files`}`,
+  ];
 }
 
 /** One change often breaks many places in one way, which is said once. */
@@ -119,11 +129,7 @@ export function renderChange(change: Change | Unchanged, view: View): Rendered {
     ...(change.isChecked && diagnostics.length === 0 ? ["No new errors."] : []),
     ...errorLines(view, diagnostics, id ? "appeared" : "would appear"),
     ...possibleLines(possible, BUDGET / 4, "unchanged possible use"),
-    ...some(
-      change.leftoverHeading ?? "The old name is left in:",
-      [...new Set(mentions.map(({ file, line, text }) => `${file}:${line}: ${text}`))],
-      SAMPLED_MENTIONS,
-    ),
+    ...mentionLines(change.leftoverHeading ?? "The old name is left in:", mentions),
     ...(result === undefined || result === null ? [] : [`Result: ${JSON.stringify(result).slice(0, 1000)}`]),
   ];
   const details = { applied: !!id, files, diagnostics, possible, leftovers, result };
