@@ -28,6 +28,7 @@ export function environment(copy) {
     PATH: [bin, ...new Set(toolchains)].join(delimiter),
     GOCACHE,
     GOPLSCACHE: copy.goplsCache ?? `${GOCACHE}-gopls`,
+    TMPDIR: folder("tmp"),
     XDG_CONFIG_HOME: folder("config"),
     XDG_STATE_HOME: folder("state"),
     XDG_CACHE_HOME: folder("cache"),

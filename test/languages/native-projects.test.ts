@@ -1,6 +1,7 @@
 import { describe, expect } from "bun:test";
 import { spawnSync } from "node:child_process";
-import { utimesSync } from "node:fs";
+import { statSync, utimesSync } from "node:fs";
+import glob from "fast-glob";
 import { folder, project, testWith } from "../support/project.ts";
 
 const all = { action: "diagnostics", file: "*" };
@@ -237,6 +238,60 @@ describe("Rust", () => {
     writeOld(made, "g.txt", "pub fn g() -> u8 { 1 }\n");
     await agree(made, false);
     expect(await hover()).toContain("-> u8");
+  });
+
+  const returning = (name, type, value) => `pub fn ${name}() -> ${type} {\n    ${value}\n}\n`;
+  const crates = (lone) => ({
+    "Cargo.toml": '[workspace]\nmembers = ["base", "user", "sharer", "script", "lone"]\nresolver = "2"\n',
+    "base/Cargo.toml": manifest("base"),
+    "base/src/lib.rs": "mod one;\npub use one::one;\n",
+    "base/src/one.rs": returning("one", "i32", 1),
+    "user/Cargo.toml": manifest("user", '[dependencies]\nbase = { path = "../base" }\n'),
+    "user/src/lib.rs": returning("two", "i32", "base::one()"),
+    "sharer/Cargo.toml": manifest("sharer"),
+    "sharer/src/lib.rs": `${returning("three", "i32", "one::one()")}#[path = "../../base/src/one.rs"]\nmod one;\n`,
+    "script/Cargo.toml": manifest("script"),
+    "script/build.rs": `fn main() {
+    println!("cargo:rerun-if-changed=build.rs");
+    println!("cargo:rustc-env=ONE={}/../base/src/one.rs", env!("CARGO_MANIFEST_DIR"));
+}\n`,
+    "script/src/lib.rs": `${returning("four", "i32", "one()")}include!(env!("ONE"));\n`,
+    "lone/Cargo.toml": manifest(lone),
+    "lone/src/lib.rs": returning("five", "i32", 5),
+  });
+  const replacing = (symbol, type, value, rest) => {
+    const file = { one: "base/src/one.rs", five: "lone/src/lib.rs" }[symbol];
+    return { action: "replace", file, symbol, text: returning(symbol, type, value), ...rest };
+  };
+
+  test("unsaved text reaches every crate that compiles it, and leaves no trace in later checks", async () => {
+    const made = await rust(crates("lone"));
+    const broken = ["script/src/lib.rs:2", "sharer/src/lib.rs:2", "user/src/lib.rs:2"];
+    const preview = async (...parts) => errorsOf(await made.call(replacing(...parts, { apply: false })));
+    await agree(made, true);
+    expect(await preview("one", "u8", 1)).toEqual(broken);
+    expect(await preview("five", "u8", 5)).toEqual([]);
+    expect(await preview("one", "u8", 1)).toEqual(broken);
+    made.write("script/src/lib.rs", `${made.read("script/src/lib.rs")}\n`);
+    await agree(made, true);
+    expect(errorsOf(await made.call(replacing("one", "u8", 1)))).toEqual(broken);
+    expect(await preview("one", "i32", 1)).toEqual([]);
+    made.write("lone/src/lib.rs", returning("five", "i32", 6));
+    expect(errorsOf(await agree(made, false))).toEqual(broken);
+  });
+
+  test("an edit by symbol compiles no crate that cannot see it", async () => {
+    const made = await rust(crates("bystander"));
+    const builtAt = () =>
+      glob
+        .sync("**/check/**/libbystander-*.rmeta", { cwd: process.env.XDG_CACHE_HOME, absolute: true })
+        .map((path) => statSync(path).mtimeMs);
+    await agree(made, true);
+    const first = builtAt();
+    expect(first).not.toBeEmpty();
+    for (const value of [2, 3]) expect((await made.call(replacing("one", "i32", value))).applied).toBeTruthy();
+    await agree(made, true);
+    expect(builtAt()).toEqual(first);
   });
 
   test("a file whose feature is off is named by references, and is not hidden by an error", async () => {

@@ -28,11 +28,11 @@ export function outOfShadow(shadow: string, path: string): string {
 
 /**
  * For checkers that read only the disk: makes `shadow` a view of the whole file system, made of links, in which
- * the overlay's files hold their unsaved texts.
+ * the overlay's files hold their unsaved texts. A `..` leads out of the view, except from the `working` folders.
  */
-export function layShadow(shadow: string, overlay: Overlay, workingFolder: string): void {
+export function layShadow(shadow: string, overlay: Overlay, ...working: string[]): void {
   rmSync(shadow, { recursive: true, force: true });
-  const own = [workingFolder, ...[...overlay.keys()].map(dirname)];
+  const own = [...working, ...[...overlay.keys()].map(dirname)];
   const folders = new Set(own.flatMap((folder) => [...ancestors(folder)]));
   for (const folder of folders) {
     mkdirSync(inShadow(shadow, folder), { recursive: true, mode: 0o700 });

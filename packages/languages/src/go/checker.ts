@@ -162,10 +162,11 @@ export class GoChecker implements Checker {
 
 /**
  * After an import changes, gopls 0.20 runs `go list` anew for each file that it is asked about, all at once. This
- * command has it load every outdated package in one run first.
+ * command has it load every outdated package in one run first, and checks none.
  */
 async function loadPackages(client: Client, call: Call): Promise<void> {
-  await client.request(call, ExecuteCommandRequest.type, { command: "gopls.workspace_stats" }).catch((error) => {
+  const listNone = { command: "gopls.packages", arguments: [{ Files: [] }] };
+  await client.request(call, ExecuteCommandRequest.type, listNone).catch((error) => {
     if (!leavesUnchecked(error)) throw error;
   });
 }

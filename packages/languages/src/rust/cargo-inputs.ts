@@ -33,6 +33,7 @@ function packageNameOf(folder: string): string {
 /** Has cargo build these packages again, whatever the times of their files say. */
 export function dropFingerprints(target: string, packages: LocalPackage[]): void {
   const names = new Set(packages.map(({ name }) => name));
+  if (names.size === 0) return;
   for (const folder of inTarget(target, "{.fingerprint/*,build/*/*/fingerprint}"))
     if (names.has(packageNameOf(folder))) rmSync(folder, { recursive: true, force: true });
 }

@@ -34,6 +34,7 @@ export interface CargoLine {
   target?: { name: string; src_path: string };
   message?: RustMessage;
   filenames?: string[];
+  fresh?: boolean;
 }
 
 const rustSpan: Shape = object({
@@ -53,6 +54,7 @@ export const RUST_MESSAGE: Shape = object({
 });
 
 export const CARGO_LINE = object({
+  manifest_path: optional(text),
   target: optional(object({ src_path: text })),
   message: optional(RUST_MESSAGE),
   filenames: optional(list(text)),

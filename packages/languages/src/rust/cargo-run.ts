@@ -10,27 +10,29 @@ import { CARGO_LINE, type CargoLine, jsonLines } from "./cargo-output.ts";
 
 const EVERYTHING = ["--workspace", "--all-targets", "--keep-going", "--offline", "--message-format=json"];
 
+export type View = ReturnType<typeof viewOf>;
 export type Compiled = Awaited<ReturnType<typeof compile>>;
 
 export const targetDirOf = (server: Server): string => join(scratchOf(server), "check");
 
 /** Where the checker sees the files, and the way back from the names that it prints. */
-export function viewOf(server: Server, overlay: Overlay | undefined) {
+export function viewOf(server: Server, overlay: Overlay | undefined, detours: string[] = []) {
   const shadow = overlay?.size ? join(scratchOf(server), `shadow-${process.pid}`) : "";
-  if (overlay?.size) layShadow(shadow, overlay, server.root);
+  if (overlay?.size) layShadow(shadow, overlay, server.root, ...detours);
   const cwd = inShadow(shadow, server.root);
   const locate = (file: string) => {
     const named = resolve(cwd, file);
     const path = outOfShadow(shadow, named);
     return isInside(server.disk.root, path) && !file.startsWith("<") ? path : undefined;
   };
-  return { shadow, cwd, locate, remove: () => shadow && rmSync(shadow, { recursive: true, force: true }) };
+  const remove = () => shadow && rmSync(shadow, { recursive: true, force: true });
+  return { shadow, shown: [...(overlay?.keys() ?? [])], cwd, locate, remove };
 }
 
-/** Goes through every target of the workspace, as if the overlay were on disk. */
-export async function compile(server: Server, cargo: LockedCargo, command: "check" | "clippy", overlay?: Overlay) {
+/** Goes through every target of the workspace, as the view shows it, and then removes the view. */
+export async function compile(server: Server, cargo: LockedCargo, command: "check" | "clippy", view: View) {
   const target = targetDirOf(server);
-  const { cwd, locate, remove } = viewOf(server, overlay);
+  const { cwd, locate, remove } = view;
   const env = { CARGO_BUILD_BUILD_DIR: target };
   const finished = await cargo.run([command, ...EVERYTHING, "--target-dir", target], { cwd, env }).finally(remove);
   return { ...finished, lines: jsonLines<CargoLine>(finished.stdout, CARGO_LINE), locate };

@@ -1,6 +1,5 @@
 import { existsSync, mkdirSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
-import glob from "fast-glob";
 import { onServer } from "#analysis/diagnostics/on-server.ts";
 import { checkEach, leavesUnchecked, pullOpened } from "#analysis/diagnostics/pull.ts";
 import { inShadow } from "#analysis/diagnostics/shadow.ts";
@@ -11,16 +10,16 @@ import { listSome } from "#lsp-client/collections.ts";
 import { isFailure, SextantError } from "#lsp-client/errors.ts";
 import { isInside } from "#lsp-client/files/paths.ts";
 import { offsetsOfWord } from "#lsp-client/files/sources.ts";
-import { statIfExists, TICK_MS } from "#lsp-client/files/stamps.ts";
-import { readSource } from "#lsp-client/files/text.ts";
 import { type Findings, mergeFindings, notChecked, type Problem } from "#lsp-client/protocol/problem.ts";
 import { reportWithheld } from "#lsp-client/servers/launch.ts";
 import type { Checker, CheckRequest, Overlay } from "#lsp-client/servers/parts.ts";
 import type { Server } from "#lsp-client/servers/server.ts";
+import { type Crate, cratesOf, Detours } from "./cargo-crates.ts";
+import { Fingerprints } from "./cargo-fingerprints.ts";
 import type { CargoInputs } from "./cargo-inputs.ts";
-import { dropFingerprints, inTarget, scratchOf } from "./cargo-inputs.ts";
+import { dropFingerprints, scratchOf } from "./cargo-inputs.ts";
 import { LockedCargo } from "./cargo-lock.ts";
-import { dependenciesIn, jsonLines, RUST_MESSAGE, type RustMessage, toRustProblem } from "./cargo-output.ts";
+import { jsonLines, RUST_MESSAGE, type RustMessage, toRustProblem } from "./cargo-output.ts";
 import { type Compiled, compile, targetDirOf, viewOf } from "./cargo-run.ts";
 import type { Target } from "./cargo-targets.ts";
 import { targetsOf } from "./cargo-targets.ts";
@@ -56,9 +55,8 @@ export class CargoChecker implements Checker {
   readonly #verdict = new Cached<Promise<Verdict>>();
   readonly #targets = new Cached<Promise<Target[] | Problem>>();
   readonly #turns: Turns;
-  /** Cargo goes by modification times. False once a change may have slipped past them. */
-  #timesHold = false;
-  #lastRunAt = 0;
+  readonly #fingerprints: Fingerprints;
+  readonly #detours = new Detours();
   /** How often crates were missing. Fetching them changes nothing in the workspace, so such a verdict is not kept. */
   #lacks = 0;
 
@@ -68,10 +66,7 @@ export class CargoChecker implements Checker {
     this.#turns = new Turns(scratchOf(server));
     this.#server = server;
     this.#inputs = inputs;
-    server.onChanges((changes) => {
-      if (changes.some(({ path, type }) => type !== "changed" || (statIfExists(path)?.mtimeMs ?? 0) <= this.#lastRunAt))
-        this.#timesHold = false;
-    });
+    this.#fingerprints = new Fingerprints(server, inputs);
   }
 
   hidesCode({ code }: Problem): boolean {
@@ -116,9 +111,9 @@ export class CargoChecker implements Checker {
     call.progress("Running cargo clippy");
     const lint = (overlay: Overlay) => {
       const running = this.#turns.take(() => {
-        this.#timesHold = false;
+        this.#fingerprints.distrust();
         dropFingerprints(targetDirOf(server), this.#inputs.packages);
-        return compile(server, this.#cargo, "clippy", overlay);
+        return compile(server, this.#cargo, "clippy", viewOf(server, overlay, this.#detours.to(overlay)));
       });
       return call.wait(running, "cargo clippy", "loading");
     };
@@ -155,19 +150,27 @@ export class CargoChecker implements Checker {
 
   async #run(overlay: Overlay | undefined, wasUsedByOther: boolean): Promise<Verdict> {
     // The other may have checked unsaved texts, whose results cargo would take for the disk's.
-    if (wasUsedByOther) this.#timesHold = false;
+    if (wasUsedByOther) this.#fingerprints.distrust();
     const server = this.#server;
     const listing = this.#listTargets();
-    if (!this.#timesHold || overlay?.size) dropFingerprints(targetDirOf(server), this.#inputs.packages);
-    this.#timesHold = !overlay?.size;
+    const detours = this.#detours.to(overlay);
+    const view = viewOf(server, overlay, detours);
+    this.#fingerprints.beforeRun(view);
     const startedAt = Date.now();
-    const compiling = compile(server, this.#cargo, "check", overlay);
+    const compiling = compile(server, this.#cargo, "check", view);
     // The turn lasts until both have ended, even if one fails.
     await Promise.allSettled([listing, compiling]);
-    this.#lastRunAt = Date.now();
+    this.#fingerprints.afterRun();
     const targets = await listing;
     if (!Array.isArray(targets)) return brokenManifest(targets);
-    return verdictOf(server, this.#inputs, targets, await compiling, startedAt);
+    const compiled = await compiling;
+    const crates = cratesOf(compiled, view, targetDirOf(server), startedAt);
+    this.#detours.learn(crates);
+    // Some crate has left the shadow, and read the disk's text.
+    if (this.#detours.to(overlay).length > detours.length) return this.#run(overlay, false);
+    const verdict = verdictOf(this.#inputs, targets, compiled, crates);
+    if (!verdict.lack) this.#fingerprints.record(view, crates);
+    return verdict;
   }
 }
 
@@ -223,13 +226,11 @@ function modulesOf(server: Server, crates: string[], overlay: Overlay | undefine
 }
 
 function verdictOf(
-  server: Server,
   inputs: CargoInputs,
   targets: Target[],
   { lines, locate, stderr, code, ending }: Compiled,
-  startedAt: number,
+  crates: Crate[],
 ): Verdict {
-  const target = targetDirOf(server);
   const own = lines.filter((line) => line.target && locate(line.target.src_path));
   const stopped = new Set<string>();
   const problems = own.flatMap(({ message, target }) => {
@@ -246,31 +247,9 @@ function verdictOf(
     return { problems: [], checked: new Set(), lack };
   }
 
-  const built = own.flatMap(({ filenames = [] }) => filenames.slice(0, 1));
-  const lists = built.flatMap((file) =>
-    basename(dirname(file)) === "deps" || basename(dirname(file)) === "examples"
-      ? [
-          join(
-            dirname(file),
-            basename(file)
-              .replace(/^lib|\.\w+$/g, "")
-              .concat(".d"),
-          ),
-        ]
-      : glob.sync("*.d", { cwd: dirname(file), absolute: true }),
-  );
-  // A crate that fails leaves no artifact, only its list.
-  if (firstError)
-    lists.push(
-      ...inTarget(target, "{deps,examples,build/*,build/*/*/out}/*.d").filter(
-        (list) => (statIfExists(list)?.mtimeMs ?? 0) >= startedAt - TICK_MS,
-      ),
-    );
-  const crates = [...new Set(lists)].map((list) =>
-    dependenciesIn(readSource(list)?.text ?? "").flatMap((file) => locate(file) ?? []),
-  );
-  for (const file of crates.flat()) inputs.compiled.add(file);
-  const finished = crates.filter((files) => !files.some((file) => stopped.has(file)));
+  const lists = crates.map(({ files }) => files);
+  for (const file of lists.flat()) inputs.compiled.add(file);
+  const finished = lists.filter((files) => !files.some((file) => stopped.has(file)));
   const checked = new Set(finished.flat());
   if (!firstError) return { problems, checked };
   const first =

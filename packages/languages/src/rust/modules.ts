@@ -9,6 +9,8 @@ import { type Crate, Crates } from "./modules-crates.ts";
 
 const FOLDER_FILES = ["mod.rs", "lib.rs", "main.rs"];
 const MAY_NAME_FILE = /\bpath\s*=|\binclude\s*!/;
+/** An `include!` whose path is computed, other than in a build script's output. A false match only adds a dependent. */
+const INDIRECT_INCLUDE = /\binclude\s*!\s*[({[]\s*(?:\w+::)*(?:env|concat)\s*!(?![^;]{0,40}"OUT_DIR")/;
 const TARGET_FOLDERS = ["bin", "tests", "examples", "benches"];
 
 /**
@@ -18,6 +20,7 @@ const TARGET_FOLDERS = ["bin", "tests", "examples", "benches"];
 export const rustModules: ModuleSystem = {
   isManifest: (name) => name === "Cargo.toml",
   quotes: '"',
+  mayImportAnything: (text) => INDIRECT_INCLUDE.test(text),
   keysOf: ({ imports }) => imports.filter(namesFile).map(({ specifier }) => endingOf(specifier)),
   open: (project) => new RustModules(project),
 };
