@@ -1,7 +1,8 @@
 import { describe, expect } from "bun:test";
 import { spawnSync } from "node:child_process";
-import { statSync, utimesSync } from "node:fs";
+import { chmodSync, statSync, utimesSync } from "node:fs";
 import glob from "fast-glob";
+import which from "which";
 import { folder, project, testWith } from "../support/project.ts";
 
 const all = { action: "diagnostics", file: "*" };
@@ -128,6 +129,23 @@ describe("Go", () => {
     const made = await project({ "go.mod": "module x\n\ngo 1.21\n", ...files });
     return { ...made, compiles: () => accepts(made.root, "go", "vet", "./...") };
   }
+
+  test("a new import has gopls list its packages once, not once for each file", async () => {
+    const logging = folder({ runs: "" }, { git: false });
+    logging.write("go", `#!/bin/sh\necho "$*" >>"${logging.path("runs")}"\nexec "${which.sync("go")}" "$@"\n`);
+    chmodSync(logging.path("go"), 0o755);
+    const files = Array.from({ length: 24 }, (_, n) => [`f${n}.go`, `package a\n\nconst C${n} = ${n}\n`]);
+    const made = await project(
+      { "go.mod": "module x\n\ngo 1.21\n", ...Object.fromEntries(files) },
+      { tool: { env: { ...process.env, PATH: `${logging.root}:${process.env.PATH}` } } },
+    );
+    await made.call(all);
+    logging.write("runs", "");
+    made.write("f0.go", 'package a\n\nimport "math/bits"\n\nconst C0 string = bits.UintSize\n');
+    expect(errorsOf(await made.call(all))).toEqual(["f0.go:5"]);
+    // gopls's own check of the change may list them too.
+    expect(logging.read("runs").match(/^list .*-deps/gm).length).toBeLessThan(4);
+  });
 
   test("a module that is replaced by a folder outside the workspace is watched", async () => {
     const dep = folder({

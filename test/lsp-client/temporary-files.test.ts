@@ -1,4 +1,4 @@
-import { expect } from "bun:test";
+import { expect, test } from "bun:test";
 import { readdirSync } from "node:fs";
 import { folder, project, testWith } from "../support/project.ts";
 
@@ -17,4 +17,13 @@ testWith("clangd")("a server's temporary files are gone once it is restarted or 
   await call({ action: "hover", file: "a.c", line: 2, symbol: "puts" });
   await tool.close();
   expect(readdirSync(TMPDIR)).toEqual(given);
+});
+
+test("pyright leaves no temporary folder when it is killed", async () => {
+  const { root: TMPDIR } = folder({}, { git: false });
+  const { call, tool } = await project({ "a.py": "a: int = ''\n" }, { tool: { env: { ...process.env, TMPDIR } } });
+  expect((await call({ action: "diagnostics", file: "a.py" })).diagnostics).toHaveLength(1);
+  process.kill((await call({ action: "status" })).servers.find(({ pid }) => pid).pid, "SIGKILL");
+  await tool.close();
+  expect(readdirSync(TMPDIR)).toEqual([]);
 });

@@ -1,3 +1,4 @@
+import { randomUUID } from "node:crypto";
 import { existsSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import { DocumentHighlightRequest, ExecuteCommandRequest } from "vscode-languageserver-protocol";
@@ -113,7 +114,7 @@ export class GoChecker implements Checker {
         return notChecked([path], "excluded", reason);
       }
     };
-    if (paths.filter((path) => !kept.has(path)).length > 1) await loadPackages(client, call);
+    const loading = paths.filter((path) => !kept.has(path)).length > 1 && loadPackages(client, call);
     const checkUnlessKept = async (path: string) => {
       // Opening gives a loose file, or one for another system, a build of its own.
       if (paths.length === 1) documents.open(call, path);
@@ -122,10 +123,11 @@ export class GoChecker implements Checker {
       kept.set(path, result);
       return result;
     };
-    return checkEach(paths, async (path) => {
+    const checking = checkEach(paths, async (path) => {
       const result = await checkUnlessKept(path);
       return isPlainReport && Array.isArray(result) ? withoutAdvice(result) : result;
     });
+    return (await Promise.all([loading, checking]))[1];
   }
 
   /**
@@ -162,10 +164,11 @@ export class GoChecker implements Checker {
 
 /**
  * After an import changes, gopls 0.20 runs `go list` anew for each file that it is asked about, all at once. This
- * command has it load every outdated package in one run first, and checks none.
+ * command has it load every outdated package in one run, and checks none. Later requests queue behind it.
  */
 async function loadPackages(client: Client, call: Call): Promise<void> {
-  const listNone = { command: "gopls.packages", arguments: [{ Files: [] }] };
+  // Without a token, gopls would first wait for the client to make one.
+  const listNone = { command: "gopls.packages", arguments: [{ Files: [] }], workDoneToken: randomUUID() };
   await client.request(call, ExecuteCommandRequest.type, listNone).catch((error) => {
     if (!leavesUnchecked(error)) throw error;
   });

@@ -161,6 +161,7 @@ function adapter(code: CodeIndex, program: string, isBased: boolean): ServerAdap
     },
     traits: {
       pullsSettings: true,
+      leavesTemporaryFiles: true,
       // In 1.1.414 one of these, cancelled before it began, makes every later one fail. The next one cancels it instead.
       neverCancel: ["textDocument/references", "textDocument/implementation", "workspace/executeCommand"],
     },

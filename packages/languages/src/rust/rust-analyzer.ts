@@ -33,7 +33,7 @@ export const rustAnalyzer = (code: CodeIndex): ServerAdapter => ({
     manifests: ["Cargo.toml", "Cargo.lock", "rust-toolchain", "rust-toolchain.toml"],
     checkedManifests: ["Cargo.toml"],
   },
-  traits: { pullsSettings: true, experimental: { serverStatusNotification: true } },
+  traits: { pullsSettings: true, leavesTemporaryFiles: true, experimental: { serverStatusNotification: true } },
 
   attach(server) {
     const inputs = new CargoInputs(server);
