@@ -298,6 +298,39 @@ describe("Rust", () => {
     expect(errorsOf(await agree(made, false))).toEqual(broken);
   });
 
+  test("a build script that finds a source through another crate is given its unsaved text", async () => {
+    const made = await rust({
+      ...crates("lone"),
+      "Cargo.toml": '[workspace]\nmembers = ["base", "user", "lone"]\nresolver = "2"\n',
+      "lone/src/lib.rs": 'pub const ONE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../base/src/one.rs");\n',
+      "user/Cargo.toml": manifest("user", '[build-dependencies]\nlone = { path = "../lone" }\n'),
+      "user/build.rs": `fn main() {
+    let source = lone::ONE.replace("lone/../", "");
+    println!("cargo:rerun-if-changed={source}");
+    std::fs::copy(source, std::env::var("OUT_DIR").unwrap() + "/one.rs").unwrap();
+}\n`,
+      "user/src/lib.rs": `${returning("two", "i32", "one()")}include!(concat!(env!("OUT_DIR"), "/one.rs"));\n`,
+    });
+    await agree(made, true);
+    expect(errorsOf(await made.call(replacing("one", "u8", 1, { apply: false })))).toEqual(["user/src/lib.rs:2"]);
+    await agree(made, true);
+    for (const type of ["u8", "i32", "u8"])
+      expect(errorsOf(await made.call(replacing("one", type, 1)))).toEqual(type === "u8" ? ["user/src/lib.rs:2"] : []);
+    made.write("user/src/lib.rs", "use missing::thing;\n");
+    const unrelated = await made.call(replacing("one", "u8", 2));
+    expect([unrelated.certainty, errorsOf(unrelated)]).toEqual(["complete", []]);
+  });
+
+  test("unsaved text mends a syntax error for a test that names the file by its path", async () => {
+    const made = await rust({
+      "src/lib.rs": "pub mod one;\n",
+      "src/one.rs": returning("one", "i32", "(1"),
+      "tests/one.rs": '#[path = "../src/one.rs"]\npub mod one;\n',
+    });
+    const tried = await made.call({ action: "diagnostics", file: "src/one.rs", text: returning("one", "i32", 1) });
+    expect([tried.certainty, errorsOf(tried)]).toEqual(["complete", []]);
+  });
+
   test("an edit by symbol compiles no crate that cannot see it", async () => {
     const made = await rust(crates("bystander"));
     const builtAt = () =>

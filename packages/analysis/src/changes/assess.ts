@@ -24,6 +24,7 @@ export interface CheckingOptions {
   /** How long a checker may take over one state before its files become a gap. By default, the call's time. */
   patience?: { ms: number; isForAll: boolean } | undefined;
   isRemoved?: CheckOptions["isRemoved"];
+  followsGenerators?: CheckOptions["followsGenerators"];
 }
 
 export interface AssessOptions extends CheckingOptions {
@@ -91,7 +92,9 @@ export async function assess(
     !old.wasSpuriousAt(problem, files.get(problem.path));
 
   const isNew = new Set(introduced);
-  const hiding = new Set(problems.filter((problem) => !isNew.has(problem) && hides(problem)).map(lineKey));
+  // An old error in a source that nobody asked about hides nothing of the change.
+  const matters = ({ path }: Problem) => !now.asked || now.asked.has(path) || !checkerOf(scope, path)?.handles(path);
+  const hiding = new Set(problems.filter((each) => !isNew.has(each) && hides(each) && matters(each)).map(lineKey));
   const unchecked = now.findings.unchecked.filter(({ why }) => !["unserved", "excluded", "environment"].includes(why));
   const gaps: Gap[] = [...now.gaps];
   for (const [cause, group] of groupBy([...unchecked, ...failed], ({ reason }) => reason)) {
@@ -132,13 +135,13 @@ export function pathsToCheck(scope: Scope, { before, after, files }: States, pat
 export async function check(
   scope: Scope,
   paths: string[],
-  { withWarnings = false, linters = withWarnings, patience, isRemoved }: CheckingOptions,
+  { withWarnings = false, linters = withWarnings, patience, isRemoved, followsGenerators }: CheckingOptions,
   overlay?: Overlay,
 ): Promise<Findings> {
   const { call, workspace } = scope;
   if (paths.length === 0) return mergeFindings([]);
   call.progress("Checking the change");
-  const options = { overlay, linters, isRemoved };
+  const options = { overlay, linters, isRemoved, followsGenerators };
   const services = [...new Set(paths.flatMap((path) => checkerOf(scope, path) ?? []))];
   // A check with its own deadline is a call of its own, and what disturbs its services disturbs this call too.
   for (const service of services) service.addUser(call);
@@ -157,7 +160,7 @@ async function findAfter(
   scope: Scope,
   states: States,
   options: AssessOptions,
-): Promise<{ findings: Findings; broken: Problem[]; gaps: Gap[] }> {
+): Promise<{ findings: Findings; broken: Problem[]; gaps: Gap[]; asked?: Set<string> }> {
   const { workspace, router } = scope;
   const { before, after, files } = states;
   const changed = [...new Set([...before.keys(), ...after.keys()])];
@@ -173,10 +176,10 @@ async function findAfter(
   const showing = new Showing(scope, after);
   const misled = showing.misled(paths);
   const shown = paths.filter((path) => !misled.has(path));
-  const findings = await check(scope, shown, options, showing.overlay);
+  const findings = await check(scope, shown, { ...options, followsGenerators: true }, showing.overlay);
   const unshown = [...misled].filter((path) => !isProven(path));
   const gaps: Gap[] = unshown.length > 0 ? [{ kind: "unshown", paths: unshown }] : [];
-  return { findings, broken, gaps };
+  return { findings, broken, gaps, asked: new Set(shown) };
 }
 
 interface Baseline extends Findings {

@@ -53,6 +53,8 @@ export class LastCheck {
         if (!service || service.generation !== generation || !isWhole || version !== scope.workspace.disk.version)
           return;
         if (paths.some((path) => checkerOf(scope, path) !== service)) return;
+        // The next edit would not tell that an error in some other file is gone.
+        if (problems.some(({ path, severity }) => severity === "error" && !paths.includes(path))) return;
         const errors = new Map(known);
         for (const path of [...paths, ...problems.map((problem) => problem.path)]) errors.set(path, []);
         for (const problem of problems) errors.get(problem.path)?.push(problem);

@@ -1,8 +1,7 @@
 import { statIfExists } from "#lsp-client/files/stamps.ts";
 import type { Server } from "#lsp-client/servers/server.ts";
-import type { Crate } from "./cargo-crates.ts";
+import type { CompiledCrate } from "./cargo-crates.ts";
 import { type CargoInputs, dropFingerprints } from "./cargo-inputs.ts";
-import type { LocalPackage } from "./cargo-manifests.ts";
 import { targetDirOf, type View } from "./cargo-run.ts";
 
 /** Cargo goes by modification times. This has it build again the packages about which those would mislead it. */
@@ -11,13 +10,14 @@ export class Fingerprints {
   readonly #inputs: CargoInputs;
   /** The folders of the packages that have compiled each file. */
   readonly #compilers = new Map<string, Set<string>>();
+  readonly #holdingOwnPath = new Set<string>();
   /** Their output may name paths in a shadow that is gone. */
   readonly #builtInShadow = new Set<string>();
   /** The files whose unsaved texts the last run compiled. */
   #shown: string[] = [];
   #timesHold = false;
-  /** Whether it is unknown what the last run made of its unsaved texts. */
-  #isUnrecorded = false;
+  /** Whether it is known which packages the last run's texts went into. */
+  #isAccountedFor = true;
   #lastRunAt = 0;
 
   constructor(server: Server, inputs: CargoInputs) {
@@ -39,16 +39,15 @@ export class Fingerprints {
     const isKnown = shown.every((path) => this.#compilers.has(path));
     // On a disk with coarse times, a crate that is built now could pass for as old as its dependents.
     const hasTimePassed = !shadow || (statIfExists(shadow)?.mtimeMs ?? 0) > this.#lastRunAt;
-    const dropsAll = !this.#timesHold || this.#isUnrecorded || !isKnown || !hasTimePassed;
+    const dropsAll = !this.#timesHold || !this.#isAccountedFor || !isKnown || !hasTimePassed;
     const outdated = new Set([...this.#shown, ...shown].flatMap((path) => [...(this.#compilers.get(path) ?? [])]));
-    // What a build script wrote may name files by their paths outside the shadow.
-    const isOutdated = ({ folder, buildScript }: LocalPackage) =>
-      dropsAll || outdated.has(folder) || (shadow ? !!buildScript : this.#builtInShadow.has(folder));
-    dropFingerprints(targetDirOf(this.#server), this.#inputs.packages.filter(isOutdated));
+    for (const folder of shadow ? this.#generating() : this.#builtInShadow) outdated.add(folder);
+    const dropped = this.#inputs.packages.filter(({ folder }) => dropsAll || outdated.has(folder));
+    dropFingerprints(targetDirOf(this.#server), dropped);
     if (!shadow) this.#builtInShadow.clear();
     this.#shown = shown;
     this.#timesHold = true;
-    this.#isUnrecorded = true;
+    this.#isAccountedFor = false;
   }
 
   afterRun(): void {
@@ -56,14 +55,21 @@ export class Fingerprints {
   }
 
   /** Takes what a run made, if it came to its end. */
-  record({ shadow, shown }: View, crates: Crate[]): void {
-    for (const { files, artifact } of crates) {
+  record({ shadow, shown }: View, crates: CompiledCrate[]): void {
+    for (const { files, holdsOwnPath, artifact } of crates) {
       if (!artifact) continue;
       const { packageFolder: folder, wasFresh } = artifact;
       for (const file of files) this.#compilers.set(file, (this.#compilers.get(file) ?? new Set()).add(folder));
+      if (holdsOwnPath) this.#holdingOwnPath.add(folder);
       if (shadow && !wasFresh) this.#builtInShadow.add(folder);
     }
     // An unsaved manifest or template, say, can affect crates that list no such file.
-    this.#isUnrecorded = !shown.every((path) => this.#compilers.has(path));
+    this.#isAccountedFor = shown.every((path) => this.#compilers.has(path));
+  }
+
+  /** A generator may find its input by a path that is compiled into another crate. */
+  #generating(): string[] {
+    const { generators } = this.#inputs;
+    return generators.length > 0 ? [...generators.map(({ folder }) => folder), ...this.#holdingOwnPath] : [];
   }
 }

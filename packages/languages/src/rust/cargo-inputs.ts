@@ -69,6 +69,11 @@ export class CargoInputs {
     return this.#packages.once(() => findLocalPackages(this.#server));
   }
 
+  /** The packages with code that runs during a build, and may read any file. */
+  get generators(): LocalPackage[] {
+    return this.packages.filter(({ buildScript, isMacro }) => buildScript || isMacro);
+  }
+
   /** rust-analyzer runs build scripts and builds macros only when it starts, and cargo goes by modification times. */
   effectOf({ path, kind }: FileChange): Effect | undefined {
     const server = this.#server;

@@ -14,7 +14,8 @@ import { type Findings, mergeFindings, notChecked, type Problem } from "#lsp-cli
 import { reportWithheld } from "#lsp-client/servers/launch.ts";
 import type { Checker, CheckRequest, Overlay } from "#lsp-client/servers/parts.ts";
 import type { Server } from "#lsp-client/servers/server.ts";
-import { type Crate, cratesOf, Detours } from "./cargo-crates.ts";
+import { type CompiledCrate, cratesOf } from "./cargo-crates.ts";
+import { Detours } from "./cargo-detours.ts";
 import { Fingerprints } from "./cargo-fingerprints.ts";
 import type { CargoInputs } from "./cargo-inputs.ts";
 import { dropFingerprints, scratchOf } from "./cargo-inputs.ts";
@@ -102,7 +103,9 @@ export class CargoChecker implements Checker {
     const verdict = await call.wait(running, "cargo check", "loading");
     if (verdict.lack) return this.#checkWithoutCrates(call, paths, request, verdict.lack);
     if (request.isReport && !request.isWholeProject) noteErrorsElsewhere(call, verdict.problems, paths);
-    return findingsFor(server, paths, verdict, overlay);
+    const mayReachAll = request.followsGenerators && overlay?.size && this.#inputs.generators.length > 0;
+    const further = mayReachAll ? verdict.problems.filter(({ severity }) => severity === "error") : [];
+    return findingsFor(server, [...new Set([...paths, ...further.map(({ path }) => path)])], verdict, overlay);
   }
 
   async fix(call: Call, texts: Overlay): Promise<Overlay> {
@@ -165,7 +168,7 @@ export class CargoChecker implements Checker {
     if (!Array.isArray(targets)) return brokenManifest(targets);
     const compiled = await compiling;
     const crates = cratesOf(compiled, view, targetDirOf(server), startedAt);
-    this.#detours.learn(crates);
+    this.#detours.learn(compiled, crates);
     // Some crate has left the shadow, and read the disk's text.
     if (this.#detours.to(overlay).length > detours.length) return this.#run(overlay, false);
     const verdict = verdictOf(this.#inputs, targets, compiled, crates);
@@ -229,7 +232,7 @@ function verdictOf(
   inputs: CargoInputs,
   targets: Target[],
   { lines, locate, stderr, code, ending }: Compiled,
-  crates: Crate[],
+  crates: CompiledCrate[],
 ): Verdict {
   const own = lines.filter((line) => line.target && locate(line.target.src_path));
   const stopped = new Set<string>();

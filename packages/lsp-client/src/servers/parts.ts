@@ -40,6 +40,8 @@ export interface CheckRequest {
    * the others, so a repeat of the call asks only for the files that were disturbed.
    */
   isReport?: boolean;
+  /** Also wants the errors in other files, where generated code can carry the overlay to files that do not import it. */
+  followsGenerators?: boolean | undefined;
 }
 
 /** Gives diagnostics, from a server or from a program such as cargo. */
