@@ -2,6 +2,7 @@
 // Usage: bun test/bench/token-work.ts [--suite editing] [--project rxjs,rich] [--only text] [--no-serena] [--show]
 // A task has plans for each contender, and its cheapest right one counts. Needs ripgrep.
 import { parseArgs } from "node:util";
+import which from "which";
 import { createLspTool } from "#coding-agent/index.ts";
 import { environment } from "./environment.ts";
 import { restore, workingCopy } from "./projects.ts";
@@ -10,6 +11,9 @@ import { SERENA, serena } from "./serena.ts";
 import { agent, noteBaseline } from "./token-agent.ts";
 import { EDITING_TASKS } from "./token-editing-tasks.ts";
 import { READING_TASKS } from "./token-reading-tasks.ts";
+
+if (!which.sync("rg", { nothrow: true }))
+  throw new Error("This benchmark needs ripgrep. Install it, and run it again.");
 
 const SUITES = { editing: EDITING_TASKS, reading: READING_TASKS };
 const TITLES = { sextant: "Sextant", shell: "ripgrep, read, edit and the checker", serena: SERENA };
