@@ -116,8 +116,7 @@ function projectsOf(server: Server, code: CodeIndex): Projects {
 }
 
 function syncOf(server: Server, client: Client, inputs: CargoInputs): Sync {
-  const generators = inputs.packages.filter(({ buildScript, isMacro }) => buildScript || isMacro);
-  dropFingerprints(join(scratchOf(server), "analyzer"), generators);
+  dropFingerprints(join(scratchOf(server), "analyzer"), inputs.generators);
   return {
     ...loadingOf(server, client),
     // It reads a changed file in the background, so a request can overtake the event. Sent text cannot be overtaken.
