@@ -206,6 +206,25 @@ describe.each(Object.keys(METHODS))("the index, by %s", (method) => {
     expect(errorFiles(await check("src/use.ts"))).toEqual(["src/use.ts"]);
   });
 
+  test("sees a write through another name of a file that the call does not name", async () => {
+    const outside = folder({}, { git: false });
+    const { check, path, write } = await open(shop, {
+      "src/n.ts": "export const n = 1;\n",
+      "src/use.ts": 'import { n } from "./n";\nimport { m } from "./m";\nexport const sum = n * m;\n',
+      "src/m.ts": "export const m = 1;\n",
+    });
+    linkSync(path("src/n.ts"), outside.path("n.txt"));
+    expect(await check("src/use.ts")).toMatchObject(clean);
+    outside.write("n.txt", 'export const n = "";\n');
+    expect(errorFiles(await check("src/use.ts"))).toEqual(["src/use.ts"]);
+    outside.write("n.txt", "export const n = 1;\n");
+
+    linkSync(path("src/m.ts"), path("m.txt"));
+    expect(await check("src/use.ts")).toMatchObject(clean);
+    write("m.txt", 'export const m = "";\n');
+    expect(errorFiles(await check("src/use.ts"))).toEqual(["src/use.ts"]);
+  });
+
   test("follows a branch switch", async () => {
     const { check, git, write } = await open(shop);
     git("add", "-A");

@@ -4,6 +4,7 @@ import { relative } from "node:path";
 import { Disk } from "#lsp-client/files/disk.ts";
 import { MANY_FILES, Scanner } from "#lsp-client/files/scanner.ts";
 import { COARSEST_TICK_MS } from "#lsp-client/files/stamps.ts";
+import { Client } from "#lsp-client/servers/client.ts";
 import { folder, project } from "../support/project.ts";
 
 const MANY = Object.fromEntries(Array.from({ length: MANY_FILES }, (_, n) => [`data/${n % 20}/${n}.txt`, "one"]));
@@ -74,4 +75,45 @@ test("a quick read of a large workspace takes one scan, and is still asked again
     if (message.startsWith("Checking") && edits++ === 0) write("a.ts", "export const a: string = 2;\n");
   });
   expect([details.certainty, details.errorCount]).toEqual(["complete", 1]);
+});
+
+/** A large workspace that has been still for long enough to be asked during its scans. */
+async function still(files) {
+  const opened = await project({ ...MANY, ...files }, { tool: { env: { ...process.env, SEXTANT_SCAN: "1" } } });
+  await Bun.sleep(COARSEST_TICK_MS + 50);
+  for (const _ of ["indexes", "scans"]) await opened.call({ action: "status" });
+  return opened;
+}
+
+test("the server is asked during a large scan, and asked again if that finds an edit or a new file", async () => {
+  const { call, write, onClose } = await still({
+    "tsconfig.json": "{}",
+    "lib/b.ts": "export const b: number = 1;\n",
+    "app/a.ts": 'import { b } from "../lib/b";\nexport const a = b;\n',
+  });
+  const hover = async () => (await call({ action: "hover", file: "app/a.ts", line: 2, symbol: "a" })).hover;
+  expect(await hover()).toContain("number");
+
+  // Each scan ends only once the server has answered, which would never be if the question waited for the scan.
+  const [{ scan }, { request }] = [Scanner.prototype, Client.prototype];
+  let answered = Promise.withResolvers();
+  const spies = [
+    spyOn(Scanner.prototype, "scan").mockImplementation(async function (...args) {
+      await answered.promise;
+      return scan.apply(this, args);
+    }),
+    spyOn(Client.prototype, "request").mockImplementation(function (...args) {
+      return request.apply(this, args).finally(answered.resolve);
+    }),
+  ];
+  onClose(() => spies.map((spy) => spy.mockRestore()));
+  expect(await hover()).toContain("number");
+
+  answered = Promise.withResolvers();
+  write("lib/b.ts", 'export const b: string = "";\n');
+  expect(await hover()).toContain("string");
+
+  answered = Promise.withResolvers();
+  write("data/3/c.ts", 'import { b } from "../../lib/b";\nexport const c = b;\n');
+  expect((await call({ action: "references", file: "lib/b.ts", symbol: "b" })).text).toContain("c.ts");
 });

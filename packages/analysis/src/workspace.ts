@@ -43,6 +43,12 @@ export interface Scope {
   router: Router;
 }
 
+interface Asking {
+  forWrite?: boolean;
+  /** Marks a read about one file or symbol. It is cheap to repeat, so it need not wait for a large scan. */
+  subject?: { path: string | undefined } | undefined;
+}
+
 /** The one entry point: a folder's files, servers and journal. Two workspaces share nothing. */
 export class Workspace {
   readonly root: string;
@@ -151,15 +157,19 @@ export class Workspace {
    * Asks until the answer describes the disk: again if a change meanwhile touched what it rests on, and once more if a
    * server died. `ask` must not write.
    */
-  async settled<T>(call: Call, ask: () => Promise<T>, { forWrite = false } = {}): Promise<T> {
-    const earlierGaps = [...call.gaps];
+  async settled<T>(call: Call, ask: () => Promise<T>, { forWrite = false, subject }: Asking = {}): Promise<T> {
+    const restart = call.checkpoint();
     let hasCrashed = false;
-    await this.#syncDisk();
+    const isAhead = !!subject && this.disk.syncLayout(subject.path);
+    await (isAhead ? this.code.prepare() : this.#syncDisk());
     // Done while the server works, so that the look afterwards finds nothing left to do. That one reports a failure.
     setImmediate(() => void Promise.allSettled([this.#followUsedFolders()]));
     call.footprint.renew("all");
     for (let attempt = 1; ; attempt++) {
-      const { outcome, outdated, hasAnyChange } = await this.#attempt(call, ask, !forWrite && attempt === 1);
+      const { outcome, outdated, hasAnyChange } = await this.#attempt(call, ask, {
+        scansMeanwhile: isAhead && attempt === 1,
+        followsFirstScan: !forWrite && attempt <= (isAhead ? 2 : 1),
+      });
       const isOutdated = outdated === "all" || outdated.size > 0;
       const mayRepeat = attempt < MAX_ATTEMPTS && !call.signal.aborted;
       if (outcome.status === "fulfilled") {
@@ -181,18 +191,23 @@ export class Workspace {
         hasCrashed ||= isCrash;
       }
       call.footprint.renew(outdated);
-      call.gaps.clear();
-      for (const gap of earlierGaps) call.gaps.add(gap);
+      restart();
     }
   }
 
-  async #attempt<T>(call: Call, ask: () => Promise<T>, isFirstRead: boolean) {
+  async #attempt<T>(call: Call, ask: () => Promise<T>, { scansMeanwhile = false, followsFirstScan = false }) {
     const started = performance.now();
     const { version } = this.disk;
     const batches: FileChange[][] = [];
     const unsubscribe = this.disk.subscribe((changes) => batches.push(changes));
-    const [outcome] = await Promise.allSettled([ask()]);
-    const mayStand = isFirstRead && outcome.status === "fulfilled" && batches.length === 0;
+    const [scan, outcome] = await Promise.allSettled([scansMeanwhile && this.#syncDisk(), ask()]);
+    // What that scan finds is older than the call, so it counts whatever the answer seems to rest on.
+    if (scan.status === "rejected" || (scansMeanwhile && batches.length > 0)) {
+      unsubscribe();
+      if (scan.status === "rejected") throw scan.reason;
+      return { outcome, outdated: "all" as const, hasAnyChange: true };
+    }
+    const mayStand = followsFirstScan && outcome.status === "fulfilled" && batches.length === 0;
     const isRecent = mayStand && this.disk.isRecentFor(performance.now() - started, () => call.footprint.files);
     await (isRecent ? this.#followUsedFolders() : this.sync()).finally(unsubscribe);
     const services = batches.length > 0 ? this.servicesOf(call) : [];

@@ -20,6 +20,7 @@ import { errorsLeftBy } from "./render/changes.ts";
 import { PossibleUsesRemain } from "./render/possible.ts";
 import { renderAnswer, renderFailure, renderPossibleUses } from "./render/result.ts";
 import type { ToolResult } from "./result.ts";
+import { absolutePath } from "./target/files.ts";
 import type { Caller, CallOptions, FeedbackEvent } from "./types.ts";
 
 const PARSER = new URL(`parser${extname(import.meta.url)}`, import.meta.url);
@@ -29,7 +30,13 @@ export const serveParser = (): Promise<void> => serveParseJob(LANGUAGES.filter(h
 /** A read is run again whenever the disk moves under it. A write repeats only its preparation, in `write`. */
 function run(action: Action, context: Context): Promise<unknown> {
   if (action.writes || action.runsOnce) return action.run(context);
-  return context.workspace.settled(context.call, () => action.run(context));
+  return context.workspace.settled(context.call, () => action.run(context), { subject: subjectOf(context) });
+}
+
+function subjectOf(context: Context): { path: string | undefined } | undefined {
+  const { file, symbol } = context.params;
+  const path = file ? absolutePath(context, file) : undefined;
+  return (path ? context.workspace.disk.isIndexed(path) : symbol) ? { path } : undefined;
 }
 
 /** A workspace's tool calls and feedback, in-process or inside the daemon. */

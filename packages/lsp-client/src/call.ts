@@ -83,6 +83,17 @@ export class Call {
     if (this.signal.aborted) throw this.#interruption(what, "timeout");
   }
 
+  /** Returns the way back to the gaps and notes as they are now, for an attempt that is thrown away. */
+  checkpoint(): () => void {
+    const [gaps, notes] = [[...this.gaps], [...this.notes]];
+    return () => {
+      this.gaps.clear();
+      this.notes.clear();
+      for (const gap of gaps) this.gaps.add(gap);
+      for (const note of notes) this.notes.add(note);
+    };
+  }
+
   abort(): void {
     this.#controller.abort();
     for (const interrupt of this.#waiters) interrupt();

@@ -1,9 +1,9 @@
 import { basename } from "node:path";
 import type { Disk } from "#lsp-client/files/disk.ts";
 import { isDependency, isInside } from "#lsp-client/files/paths.ts";
+import { IdleQueue } from "#lsp-client/idle-queue.ts";
 import type { Import } from "../syntax/facts.ts";
 import type { Family } from "./family.ts";
-import { IdleQueue } from "./idle-queue.ts";
 import { hasSameKeys, type LinkReader, LinkTable, type Narrow } from "./link-table.ts";
 
 /** When more files than this change at once, as by a checkout, their parsing waits until it is needed. */

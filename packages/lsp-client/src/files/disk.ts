@@ -7,10 +7,11 @@ import { SextantError } from "../errors.ts";
 import { hasOrderedEvents } from "./barrier.ts";
 import { closedFoldersOf, type MayBeTracked, mayBeTrackedIn } from "./blind-spots.ts";
 import { ChangeBatch } from "./change-batch.ts";
-import { FileEvents } from "./file-events.ts";
+import { FileEvents, type Touched } from "./file-events.ts";
 import type { Folder } from "./folder.ts";
 import { isSmall } from "./folder-rules.ts";
 import { GitIgnores } from "./git-ignores.ts";
+import { HardLinks } from "./hard-links.ts";
 import { Listings, pathsUnder, type Selection } from "./listings.ts";
 import { isDependency, isInside, isPackageFolder } from "./paths.ts";
 import { MANY_FILES, Scanner } from "./scanner.ts";
@@ -33,6 +34,7 @@ export class Disk {
   readonly #listeners = new Set<(changes: FileChange[]) => void>();
   readonly #polled = new Map<string, string>();
   readonly #events = new FileEvents(() => this.#tree);
+  readonly #hardLinks = new HardLinks();
   readonly #changes: ChangeBatch;
   readonly #listings: Listings;
   readonly #git: GitIgnores;
@@ -65,7 +67,7 @@ export class Disk {
    * large scan, during which as much could change unseen, and none of the files that the read rests on has changed.
    */
   isRecentFor(ageMs: number, restsOn: () => ReadonlySet<string>): boolean {
-    if (this.#events.isOn || ageMs > RECENT_MS || (this.#tree?.fileCount ?? 0) < MANY_FILES) return false;
+    if (!this.#scansMany || ageMs > RECENT_MS) return false;
     return [...restsOn()].every((path) => {
       const folder = this.#tree?.find(dirname(path));
       if (!folder?.entered) return true;
@@ -74,6 +76,21 @@ export class Disk {
         ? !restamp(path, stats, last).changed
         : !stats?.isFile() && last === undefined;
     });
+  }
+
+  /**
+   * The quick part of a `sync` that takes a large scan: it finds the files that came or went, and the edits in the folder
+   * of `path`. That settles which programs may run, so a server can be asked during the scan. False where it cannot.
+   */
+  syncLayout(path: string | undefined): boolean {
+    const tree = this.#tree;
+    if (!tree || !this.#scansMany || this.#git.hasIndexChanged) return false;
+    const reshaped = this.#scanner.reshaped([...tree.folders()]);
+    if (!reshaped || [...tree.roots.values()].some((root) => statIfExists(root.path)?.ino !== root.inode)) return false;
+    for (const folder of new Set([...reshaped, path && tree.find(dirname(path))]))
+      if (folder) tree.rescanEntries(folder);
+    this.#publish();
+    return !tree.hasStaleRules;
   }
 
   subscribe(listener: (changes: FileChange[]) => void): () => void {
@@ -198,7 +215,12 @@ export class Disk {
   close(): void {
     this.#closed = true;
     this.#scanner.close();
+    this.#hardLinks.close();
     this.#events.stop();
+  }
+
+  get #scansMany(): boolean {
+    return !this.#events.isOn && (this.#tree?.fileCount ?? 0) >= MANY_FILES;
   }
 
   async #update(): Promise<void> {
@@ -212,9 +234,9 @@ export class Disk {
     const mayBeReplaced = ({ path }: Folder) =>
       !flushed || isBurst || count > 0 || path === this.root || !isInside(this.root, path);
     for (const root of [...tree.roots.values()].filter(mayBeReplaced)) tree.renewRoot(root);
-    if (flushed && this.#events.isOn && !isBurst) this.#events.revisit(tree, touched, this.root);
-    else if (this.#events.isOn) for (const root of [...tree.roots.values()]) tree.rescan(root, true);
-    else await this.#scan(tree);
+    if (!this.#events.isOn) await this.#scan(tree);
+    else if (flushed && !isBurst) this.#revisit(tree, touched);
+    else this.#rescan(tree, true);
     for (const [path, last] of this.#polled) {
       const signature = signatureOf(path);
       this.#polled.set(path, signature);
@@ -233,6 +255,18 @@ export class Disk {
       if (areRulesNew && !this.#applyRules()) this.#changes.add({ path: this.root, type: "changed", kind: "unlisted" });
     }
     this.#publish();
+  }
+
+  #revisit(tree: Tree, touched: Touched): void {
+    this.#events.revisit(tree, touched, this.root);
+    if (this.#hardLinks.isAmong(touched)) this.#rescan(tree, false);
+    else this.#hardLinks.revisit(tree);
+  }
+
+  /** For when the events do not tell all. */
+  #rescan(tree: Tree, rewatch: boolean): void {
+    for (const root of [...tree.roots.values()]) tree.rescan(root, rewatch);
+    this.#hardLinks.surveyAll(tree);
   }
 
   /** Git lists the tracked files that are ignored while the tree is indexed. Few repositories have any. */
@@ -273,12 +307,13 @@ export class Disk {
       this.#tree = undefined;
       throw error;
     }
+    if (this.#events.isOn) this.#hardLinks.surveyAll(this.#tree);
     this.#forgetLayout();
   }
 
   async #scan(tree: Tree): Promise<void> {
     const folders = [...tree.folders()];
-    await this.#scanner.scan(folders, tree.fileCount >= MANY_FILES, (folder) => {
+    await this.#scanner.scan(folders, this.#scansMany, (folder) => {
       if (!this.#closed) tree.rescanEntries(folder);
     });
     this.#failIfClosed();

@@ -15,7 +15,7 @@ const BURST_EVENTS = 1000;
 let eventsInProcess = 0;
 
 /** The names that events came for, by folder. */
-type Touched = Map<Folder, Set<string>>;
+export type Touched = Map<Folder, Set<string>>;
 
 /** The kernel's watches on a tree's folders, and what they have told since they were last asked. */
 export class FileEvents {

@@ -4,12 +4,14 @@ import { availableParallelism } from "node:os";
 import type { Worker } from "node:worker_threads";
 import { nextMessage } from "../threads.ts";
 import type { Folder } from "./folder.ts";
-import { COARSEST_TICK_MS } from "./stamps.ts";
+import { COARSEST_TICK_MS, statIfExists } from "./stamps.ts";
 
 /** From this many files on, a scan takes long enough to be worth threads, and to be made only once for a quick call. */
 export const MANY_FILES = 2000;
 /** Each takes about 10 MB. */
 const MOST_THREADS = 2;
+/** Comparing more folders than this, on one thread, would hold up other calls. */
+const MOST_RESHAPED = 20;
 
 /** Undefined where it could stay the same through a change: an entry is too new, or could not be looked at. */
 type Digest = string | undefined;
@@ -43,9 +45,12 @@ export class Scanner {
   /** Each was taken before the folder's entries were last compared, so a change between the two is found again. */
   readonly #digests = new WeakMap<Folder, Digest>();
   #threads: Promise<Worker[]> | undefined;
+  /** When the last whole scan began. */
+  #scannedAt = 0;
 
   /** Calls `compare` for each such folder, in the order given. One scan at a time. */
   async scan(folders: Folder[], isLarge: boolean, compare: (folder: Folder) => void): Promise<void> {
+    const startedAt = Date.now();
     const paths = folders.map(({ path }) => path);
     const digests = (isLarge && (await this.#inThreads(paths))) || digestFolders(fs, crypto, paths, COARSEST_TICK_MS);
     for (const [index, folder] of folders.entries()) {
@@ -54,6 +59,14 @@ export class Scanner {
       compare(folder);
       this.#digests.set(folder, digest);
     }
+    this.#scannedAt = startedAt;
+  }
+
+  /** The folders in which an entry may have come or gone since the last scan. Undefined if they are many. */
+  reshaped(folders: Folder[]): Folder[] | undefined {
+    const since = this.#scannedAt - COARSEST_TICK_MS;
+    const found = folders.filter(({ path }) => (statIfExists(path)?.ctimeMs ?? since) >= since);
+    return found.length <= MOST_RESHAPED ? found : undefined;
   }
 
   close(): void {

@@ -1,6 +1,5 @@
 import { existsSync } from "node:fs";
 import { join, parse } from "node:path";
-import { IdleQueue } from "#analysis/index/idle-queue.ts";
 import { PARSED_BYTES } from "#analysis/index/link-table.ts";
 import { holderOf, type WordFilter } from "#analysis/index/word-filter.ts";
 import type { Grammar } from "#analysis/syntax/grammars.ts";
@@ -8,6 +7,7 @@ import { groupBy } from "#lsp-client/collections.ts";
 import { canonical, entriesOf, isPackageFolder } from "#lsp-client/files/paths.ts";
 import { readForSearch } from "#lsp-client/files/sources.ts";
 import { statIfExists } from "#lsp-client/files/stamps.ts";
+import { IdleQueue } from "#lsp-client/idle-queue.ts";
 import type { Service } from "#lsp-client/servers/service.ts";
 import { searchPathOf } from "../environment/search-path.ts";
 import { possibleImportsOf } from "../modules.ts";

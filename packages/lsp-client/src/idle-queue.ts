@@ -17,17 +17,23 @@ export class IdleQueue<Item> {
     if (!this.#timer) this.#schedule();
   }
 
+  /** Does all that is left, at once. */
+  finish(): void {
+    clearTimeout(this.#timer);
+    this.#run(Number.POSITIVE_INFINITY);
+  }
+
   close(): void {
     this.#isClosed = true;
     clearTimeout(this.#timer);
   }
 
   #schedule(): void {
-    this.#timer = this.#items.size > 0 && !this.#isClosed ? setTimeout(() => this.#runSlice()).unref() : undefined;
+    this.#timer = this.#items.size > 0 && !this.#isClosed ? setTimeout(() => this.#run(SLICE_MS)).unref() : undefined;
   }
 
-  #runSlice(): void {
-    const end = performance.now() + SLICE_MS;
+  #run(mostMs: number): void {
+    const end = performance.now() + mostMs;
     for (const item of this.#items) {
       if (performance.now() > end) break;
       this.#items.delete(item);
