@@ -1,6 +1,7 @@
 import { describe, expect, test } from "bun:test";
 import fc from "fast-check";
 import { Grammars } from "#analysis/syntax/grammars.ts";
+import { readGo } from "#languages/go/imports/read.ts";
 import { goSyntax } from "#languages/go/syntax.ts";
 import { Notebook } from "#languages/python/notebook.ts";
 import { pythonSyntax } from "#languages/python/syntax.ts";
@@ -360,6 +361,25 @@ test("whatever is cut out of a file, names are where they are said to be and reg
     },
   );
   fc.assert(cuts, { seed: 12, numRuns: 200 });
+});
+
+test("Go that is read again after an edit gives what a first reading gives", () => {
+  const pieces = ["", "\n", "x", "// c\n", "/*", "*/", "`", "\nfunc g(fmt int) { fmt.A() }\n", "\nvar V = os.Args\n"];
+  const edit = fc.tuple(fc.nat(SAMPLES.go.length), fc.constantFrom(0, 1, 5, 40), fc.constantFrom(...pieces));
+  const readAs = (path, text) => [SYNTAXES.go.outline(text, path), readGo(text, path, grammars)];
+  let [fresh, clean] = [0, 0];
+  const edits = fc.property(fc.array(edit, { minLength: 1, maxLength: 3 }), (steps) => {
+    let text = SAMPLES.go;
+    readAs("edited.go", text);
+    for (const [at, length, piece] of steps) {
+      text = text.slice(0, at) + piece + text.slice(at + length);
+      const again = readAs("edited.go", text);
+      expect(again).toEqual(readAs(`${fresh++}.go`, text));
+      clean += Number(again[0].isClean);
+    }
+  });
+  fc.assert(edits, { seed: 15, numRuns: 400 });
+  expect(clean).toBeGreaterThan(100);
 });
 
 test("nesting by the thousands does not overflow the stack", () => {

@@ -98,8 +98,9 @@ export function parseFile<T>(
   });
 }
 
-export function outlineOf(language: QueryLanguage, file: ParsedFile): Outline {
-  const found: Match[] = language.grammar.query(language.outlineQuery).matches(file.root);
+/** Of the whole file, or of some of its top-level nodes. */
+export function outlineOf(language: QueryLanguage, file: ParsedFile, nodes = [file.root]): Outline {
+  const found: Match[] = nodes.flatMap((node) => language.grammar.query(language.outlineQuery).matches(node));
   const matches = language.expand ? found.flatMap(language.expand) : found;
   const macros = matches.flatMap((match) => captured(match, "macro") ?? []).map(extentOf);
   const packagePath = matches.map((match) => captured(match, "package")).find(Boolean);

@@ -42,12 +42,18 @@ export class RecentTrees {
   }
 }
 
-/** Undefined unless the texts share more than half. */
-function editBetween(before: string, after: string): Edit | undefined {
+/** How many characters two texts share at their starts, and how many of the rest at their ends. */
+export function sharedEnds(before: string, after: string): { head: number; tail: number } {
   const shortest = Math.min(before.length, after.length);
   let [head, tail] = [0, 0];
   while (head < shortest && before.charCodeAt(head) === after.charCodeAt(head)) head++;
   while (head + tail < shortest && before.at(-1 - tail) === after.at(-1 - tail)) tail++;
+  return { head, tail };
+}
+
+/** Undefined unless the texts share more than half. */
+function editBetween(before: string, after: string): Edit | undefined {
+  const { head, tail } = sharedEnds(before, after);
   if (2 * (head + tail) <= Math.max(before.length, after.length)) return undefined;
   const [oldEndIndex, newEndIndex] = [before.length - tail, after.length - tail];
   return new Edit({

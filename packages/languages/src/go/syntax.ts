@@ -1,6 +1,6 @@
 import type { Node } from "web-tree-sitter";
 import type { Declared } from "#analysis/syntax/declarations.ts";
-import type { Import, Syntax } from "#analysis/syntax/facts.ts";
+import type { Import, Outline, Syntax } from "#analysis/syntax/facts.ts";
 import type { Grammars } from "#analysis/syntax/grammars.ts";
 import {
   baseAt,
@@ -11,15 +11,22 @@ import {
   type ParsedFile,
   withCaptures,
 } from "#analysis/syntax/nodes.ts";
-import { querySyntax } from "#analysis/syntax/query-syntax.ts";
+import { outlineOf, parseFile, type QueryLanguage, querySyntax } from "#analysis/syntax/query-syntax.ts";
+import { Rereading } from "#analysis/syntax/rereading.ts";
 import outlineQuery from "./outline.scm" with { type: "text" };
 import { repairGo } from "./repair.ts";
 import { sharedSpec } from "./sharing.ts";
 
 const NAMED_TYPES = ["type_identifier", "qualified_type", "generic_type"];
 
+const OUTLINES = new Rereading<Outline>((earlier, fresh, splice) => ({
+  ...earlier,
+  declarations: splice(earlier.declarations, fresh.declarations),
+  regions: splice(earlier.regions, fresh.regions),
+}));
+
 export function goSyntax(grammars: Grammars): Syntax {
-  const syntax = querySyntax({
+  const language: QueryLanguage = {
     grammar: grammars.get("go"),
     outlineQuery,
     imports: (_, { root, text }) => root.descendantsOfType("import_spec").map((spec) => importOf(spec, text)),
@@ -31,9 +38,12 @@ export function goSyntax(grammars: Grammars): Syntax {
     accepts: ({ declaration }) => declaration.name !== "_",
     refine,
     isExported: ({ declaration }) => /^\p{Lu}/u.test(declaration.name),
-  });
+  };
+  const syntax = querySyntax(language);
   return {
     ...syntax,
+    outline: (text, path) =>
+      parseFile(language, text, path, (file) => OUTLINES.of(file, (nodes) => outlineOf(language, file, nodes))),
     // A file's header alone ties it to others, whatever the rest holds. A cut inside a comment or a string is not clean.
     links(text, path) {
       const end = text.indexOf("\nfunc ", text.lastIndexOf("import"));

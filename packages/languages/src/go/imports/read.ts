@@ -1,9 +1,10 @@
 import type { Node } from "web-tree-sitter";
 import type { FileScope, NameUse, WrittenBinding } from "#analysis/imports/rules.ts";
-import type { Extent } from "#analysis/syntax/facts.ts";
+import type { Extent, Name } from "#analysis/syntax/facts.ts";
 import type { Grammars } from "#analysis/syntax/grammars.ts";
-import { contains, extentOf, nameOf, type ParsedFile } from "#analysis/syntax/nodes.ts";
+import { contains, extentOf, nameOf } from "#analysis/syntax/nodes.ts";
 import { parseFile } from "#analysis/syntax/query-syntax.ts";
+import { Rereading } from "#analysis/syntax/rereading.ts";
 import { groupBy } from "#lsp-client/collections.ts";
 import { repairGo } from "../repair.ts";
 
@@ -26,6 +27,16 @@ const DECLARING_FIELDS = new Map(
 );
 const SCOPES =
   /^(block|func_literal|function_type|method_elem|(function|method)_declaration|(if|for|\w+_switch)_statement|\w+_case)$/;
+
+interface Names {
+  declared: Name[];
+  uses: NameUse[];
+}
+
+const NAMES = new Rereading<Names>((earlier, fresh, splice) => ({
+  declared: splice(earlier.declared, fresh.declared),
+  uses: splice(earlier.uses, fresh.uses),
+}));
 
 export interface GoScope extends FileScope {
   packageClause: (Extent & { name: string }) | undefined;
@@ -55,10 +66,12 @@ export function readGo(text: string, path: string, grammars: Grammars): GoScope 
         bindings: node.descendantsOfType("import_spec").map((spec) => bindingOf(spec, node)),
       }));
     const imports = declarations.flatMap(({ bindings }) => bindings);
+    const { declared, uses } = NAMES.of(file, (nodes) => namesIn(nodes, text));
     return {
       imports,
       otherImports: [],
-      ...namesIn(file, Math.max(clause?.endIndex ?? 0, declarations.at(-1)?.end ?? 0)),
+      declared: declared.map(({ name }) => name),
+      uses,
       hasWildcard: imports.some(({ local }) => local === "."),
       isClean: !file.root.hasError,
       packageClause: clause ? { ...extentOf(clause), name: clause.lastNamedChild?.text ?? "" } : undefined,
@@ -75,30 +88,30 @@ function bindingOf(spec: Node, declaration: Node): WrittenBinding {
   return { local, specifier, kind: alias && "aliased", at: extentOf(spec), statement: extentOf(declaration), isKept };
 }
 
-function namesIn({ root, text }: ParsedFile, codeStart: number): Pick<FileScope, "declared" | "uses"> {
-  const declarations = root.descendantsOfType([...DECLARING_FIELDS.keys(), "method_declaration"]).flatMap(declaredBy);
+function namesIn(nodes: Node[], text: string): Names {
+  const ofType = (types: string[]) => nodes.flatMap((node) => node.descendantsOfType(types));
+  const declarations = ofType([...DECLARING_FIELDS.keys(), "method_declaration"]).flatMap(declaredBy);
   const declaring = new Set(declarations.map(({ node }) => node.startIndex));
   const locals = groupBy(
     declarations.filter(({ scope }) => scope),
     ({ node }) => node.text,
   );
-  const uses = root
-    .descendantsOfType(["identifier", "type_identifier", "package_identifier"])
-    .flatMap((node): NameUse[] => {
-      const name = nameOf(node, text);
-      if (name.at.start < codeStart || name.name === "_" || declaring.has(name.at.start)) return [];
-      if (locals.get(name.name)?.some(({ scope }) => scope && contains(scope, name.at))) return [];
-      const { parent } = node;
-      const isFirst = parent?.startIndex === name.at.start;
-      if (parent?.type === "qualified_type" && !isFirst) return [];
-      const member =
-        isFirst && ["selector_expression", "qualified_type"].includes(parent.type) ? parent.lastChild?.text : undefined;
-      // The key of a composite literal is a field's name or a value, as its type decides.
-      const isDoubtful =
-        parent?.parent?.type === "keyed_element" && parent.parent.startIndex === name.at.start && !member;
-      return [{ ...name, isType: false, member, isDoubtful }];
-    });
-  return { declared: declarations.flatMap(({ node, scope }) => (scope ? [] : node.text)), uses };
+  const uses = ofType(["identifier", "type_identifier", "package_identifier"]).flatMap((node): NameUse[] => {
+    const name = nameOf(node, text);
+    if (name.name === "_" || declaring.has(name.at.start)) return [];
+    if (locals.get(name.name)?.some(({ scope }) => scope && contains(scope, name.at))) return [];
+    const { parent } = node;
+    if (parent?.type === "package_clause" || parent?.type === "import_spec") return [];
+    const isFirst = parent?.startIndex === name.at.start;
+    if (parent?.type === "qualified_type" && !isFirst) return [];
+    const member =
+      isFirst && ["selector_expression", "qualified_type"].includes(parent.type) ? parent.lastChild?.text : undefined;
+    // The key of a composite literal is a field's name or a value, as its type decides.
+    const isDoubtful =
+      parent?.parent?.type === "keyed_element" && parent.parent.startIndex === name.at.start && !member;
+    return [{ ...name, isType: false, member, isDoubtful }];
+  });
+  return { declared: declarations.flatMap(({ node, scope }) => (scope ? [] : nameOf(node, text))), uses };
 }
 
 /** The names that a node declares, each with the code that sees it. One of the package has no `scope`. */
