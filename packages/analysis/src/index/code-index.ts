@@ -89,9 +89,9 @@ export class CodeIndex {
         return this.outline(path);
       },
     );
-    // The graph keeps its own summary of each file, and would only flush the cache.
+    // The graph keeps its own summary of each file, and must not flush the cache.
     this.imports = new ImportGraphs(disk, this.#families, (path, text) =>
-      this.#links.has(path, text)
+      this.#links.hasRoomFor(text) || this.#links.has(path, text)
         ? this.links(path, text)
         : this.#factsOf(path, text, (syntax) => syntax.links(text, path)),
     );

@@ -27,6 +27,10 @@ export class FactsCache<Facts> {
     return !!this.#find(path, text);
   }
 
+  hasRoomFor(text: string): boolean {
+    return this.#weight + this.#weightOf({ text }) <= this.#capacity;
+  }
+
   get(path: string, text: string, read: () => Facts): Facts {
     const entry = this.#find(path, text) ?? this.#add({ path, text, facts: read() });
     // An equal text is compared letter by letter, and the very same one at once.
@@ -60,7 +64,7 @@ export class FactsCache<Facts> {
   }
 
   /** A huge text leaves room for others, or each of them would push it out, and it would be parsed again and again. */
-  #weightOf({ text }: Entry<Facts>): number {
+  #weightOf({ text }: { text: string }): number {
     return Math.min(text.length + ENTRY_WEIGHT, this.#capacity * 0.6);
   }
 }
