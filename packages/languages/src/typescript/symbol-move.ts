@@ -5,10 +5,12 @@ import type { ExportEntry, ModuleRules, MoveRules } from "#analysis/changes/symb
 import { refusal } from "#analysis/changes/verdict.ts";
 import { insertAt, insertItem, linesBefore, startsLine } from "#analysis/imports/layout.ts";
 import type { Binding, ImportingFile, Splice } from "#analysis/imports/rules.ts";
+import type { Name } from "#analysis/syntax/facts.ts";
 import { contains } from "#analysis/syntax/nodes.ts";
 import { isMap } from "#lsp-client/collections.ts";
 import { isComponent, scriptOf } from "../web/syntax.ts";
 import { exportAssignment } from "./export-entries.ts";
+import { loadsUnnamed } from "./folder-loaders.ts";
 import { packageOf, paddingOf, quoteOf, type ScriptFile, semicolonOf, usesRequire } from "./imports/style.ts";
 import { usesIn } from "./imports/uses.ts";
 import { statementFor } from "./imports/write.ts";
@@ -57,6 +59,14 @@ const scriptModuleRules: ModuleRules = {
   defer: (file, binding) =>
     usesRequire(file as ScriptFile) ? requireInFunctions(file as ScriptFile, binding) : undefined,
   isPublic: (file) => isEntryPoint(file as ScriptFile),
+  loadsUnnamed,
+  wholeExport: {
+    variableOf: (file) => soleExportOf(file as ScriptFile),
+    asMember(file, key, local) {
+      const padding = paddingOf(file as ScriptFile);
+      return `{${padding}${key === local ? key : `${key}: ${local}`}${padding}}`;
+    },
+  },
 };
 
 export const scriptMoves: MoveRules = {
@@ -174,6 +184,19 @@ function addToModuleExports(file: ScriptFile, { local, exported }: ExportEntry):
   if (!last) return [atEnd(file, `module.exports = {${padding}${item}${padding}}${end}`)];
   const holder = whole || text.startsWith("module", last.statement.start) ? "module.exports" : "exports";
   return [atEnd(file, `${holder}.${exported} = ${local}${end}`, last.statement.end < text.trimEnd().length)];
+}
+
+/** The `list` of `module.exports = list`, if the file touches its exports nowhere else. */
+function soleExportOf(file: ScriptFile): Name | undefined {
+  const { text, path, scope } = file;
+  const touches = scope.uses.filter(({ name, isDoubtful }) => !isDoubtful && ["module", "exports"].includes(name));
+  // An index file is a package's entry point even where no manifest says so.
+  if (touches.length !== 1 || basename(stemOf(path)) === "index" || !usesRequire(file)) return undefined;
+  const assignments = scriptOf(text, path).tree().body.map(exportAssignment);
+  const value = assignments.find((each) => each?.path.length === 0)?.value;
+  return value?.type === "Identifier" && !isFunctionOrClass(file, value)
+    ? { name: value.name, at: extentOf(value) }
+    : undefined;
 }
 
 function requireInFunctions(file: ScriptFile, binding: Binding): Splice[] | undefined {

@@ -10,6 +10,7 @@ import type { ModuleMove } from "./move.ts";
 import type { Needs } from "./needs.ts";
 import type { ExportEntry } from "./rules.ts";
 import type { Respellable } from "./strings.ts";
+import { exportByName } from "./whole-export.ts";
 
 /** Makes the edits: in the importers, in the source, and last in the destination. */
 export function carryOut(move: ModuleMove, decisions: Decisions, taken: Respellable[]): void {
@@ -28,6 +29,7 @@ export function carryOut(move: ModuleMove, decisions: Decisions, taken: Respella
   const from = files.open(source);
   files.set(files.get(source).edit(editsIn(source).filter((edit) => !cargo.holds(edit))));
   leaveSource(move, decisions);
+  if (decisions.wholeExport) exportByName(move, decisions.wholeExport);
 
   const through = files.open(destination).scope.imports.filter(({ local }) => cargo.names.includes(local));
   files.rewrite(destination, (current) => files.imports.remove(destination, current, through));

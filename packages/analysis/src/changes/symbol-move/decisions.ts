@@ -12,6 +12,7 @@ import { type Needs, needsOf } from "./needs.ts";
 import { takenIn } from "./probes.ts";
 import type { Qualified } from "./qualified.ts";
 import { mocksOf, namingsOf, patchesOf, type Respellable, unconfirmedOf } from "./strings.ts";
+import { type WholeExport, wholeExportOf } from "./whole-export.ts";
 
 /** What a move between modules will do, before the caller has said which unconfirmed places it takes along. */
 export interface Decisions {
@@ -21,6 +22,8 @@ export interface Decisions {
   isForwarded: boolean;
   /** The moved names that code in the source still uses. */
   stillUsed: string[];
+  /** The destination's present export, if it must make room for the moved names. */
+  wholeExport: WholeExport | undefined;
   qualified: Set<Qualified>;
   strings: Respellable[];
   possible: Respellable<Possible>[];
@@ -99,7 +102,8 @@ export async function decide(move: ModuleMove, found: Occurrences[]): Promise<De
     ...namings.filter(({ edit }) => !edit),
     ...remaining,
   ];
-  return { needs, importers, isForwarded, stillUsed, qualified, strings, possible: all, mentions };
+  const wholeExport = exported.size > 0 || stillUsed.length > 0 ? await wholeExportOf(move, importers) : undefined;
+  return { needs, importers, isForwarded, stillUsed, wholeExport, qualified, strings, possible: all, mentions };
 }
 
 /** A table of names in the module, besides its exports, can serve to take them from it at run time. */

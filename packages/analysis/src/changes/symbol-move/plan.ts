@@ -128,6 +128,8 @@ export async function findMove(scope: Scope, request: SymbolMoveRequest): Promis
     if (keepLoading(move, decisions.importers)) new Cycles(move).settle(label, isForced);
     if (decisions.isForwarded) call.effects.add(`${source} still offers it, for users that may take it from there.`);
     if (decisions.needs.exports.length > 0) call.effects.add(newExportsNote(move, decisions.needs.exports));
+    if (decisions.wholeExport)
+      call.effects.add(`${destination} now exports ${decisions.wholeExport.name} by name, and no longer as a whole.`);
     if (decisions.strings.some(({ widensFilter }) => widensFilter))
       call.effects.add("The filters of warnings that name the old module now name the new one too.");
     if (decisions.needs.names.some(({ name }) => name === "__name__"))

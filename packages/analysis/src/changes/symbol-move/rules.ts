@@ -1,4 +1,5 @@
 import type { Revision } from "../../editing/revision.ts";
+import type { Reading } from "../../impact/rules.ts";
 import type { Binding, ImportingFile, Splice } from "../../imports/rules.ts";
 import type { Extent, Name } from "../../syntax/facts.ts";
 import type { Grammars } from "../../syntax/grammars.ts";
@@ -99,6 +100,15 @@ export interface ModuleRules {
   importForEffect(file: ImportingFile, binding: Binding): string;
   /** Whether code outside the workspace may take this name from the file. */
   isPublic(file: ImportingFile, name: string): boolean;
+  /** Whether some code may load a module that it does not name, as by a pattern or a computed name. */
+  loadsUnnamed?(workspace: Reading): boolean;
+  /** Where a module can export one value as a whole. */
+  wholeExport?: {
+    /** The variable that is the file's export, if no other export can stand beside it. */
+    variableOf(file: ImportingFile): Name | undefined;
+    /** A table, or a pattern that takes one apart, with a variable under one key. */
+    asMember(file: ImportingFile, key: string, local: string): string;
+  };
   /** The imports that change how the file's own code is read. */
   pragmasOf?(file: ImportingFile): Binding[];
   /** The file that runs where the checker reads this one, as `a.js` does for `a.d.ts`. */

@@ -1,0 +1,72 @@
+import { expect } from "bun:test";
+import { rmSync } from "node:fs";
+import { join } from "node:path";
+import { testIn } from "../support/refactoring.ts";
+import { reshaping } from "../support/reshaping.ts";
+
+/** Each file, added alone, must make the move be refused. */
+async function refusesWithEach(p, params, why, additions) {
+  for (const [name, text] of additions) {
+    p.write(name, text);
+    await p.refuses(params, why);
+    rmSync(join(p.root, name));
+  }
+}
+
+testIn("TypeScript 7")(
+  "JavaScript: a value that is a module's whole export gets a name beside the moved one",
+  async () => {
+    const p = await reshaping(
+      "TypeScript 7",
+      {
+        "tsconfig.json": '{ "compilerOptions": { "allowJs": true, "noEmit": true, "module": "commonjs" } }',
+        "lib/sizes.js": "const sizes = [2, 4]\n\nmodule.exports = sizes\n",
+        "lib/unused.js": "const settings = { quiet: true }\n\nmodule.exports = settings\n",
+        "lib/math.js": `const sizes = require('./sizes')
+
+function half (n) { return n / 2 }
+function halves () { return sizes.map(half) }
+function isSize (n) { return sizes.includes(n) }
+
+module.exports = { half, halves, isSize }
+`,
+        "main.js": `const all = require('./lib/sizes')
+const { half, halves, isSize } = require('./lib/math')
+
+function late () {
+  const sizes = require('./lib/sizes')
+  return Object.keys(sizes)
+}
+console.log(all, late(), half(8), halves(), isSize(2))
+`,
+      },
+      ["node", "main.js"],
+    );
+    const half = p.move("lib/math.js", "half", "lib/sizes.js");
+    const { text } = await p.gives(half, {
+      "lib/sizes.js": ["module.exports = { sizes, half }\n"],
+      "main.js": ["sizes: all", "  const { sizes } = require('./lib/sizes')\n"],
+    });
+    expect(text).toContain("lib/sizes.js now exports sizes by name");
+
+    const why = "exports one value as a whole";
+    await p.refuses(p.move("lib/math.js", "isSize", "lib/sizes.js"), why);
+    await p.refuses(p.move("lib/math.js", "half", "lib/unused.js"), why);
+    await refusesWithEach(p, half, why, [
+      ["other.js", "console.log(require('./lib/sizes'))\n"],
+      ["other.js", "const count = require('./lib/sizes').length\n"],
+      ["other.js", "const [first] = require('./lib/sizes')\n"],
+      ["other.js", "module.exports = require('./lib/sizes')\n"],
+      ["other.js", "const math = require('./lib/math')\nconst sizes = require('./lib/sizes')\nmath.half(sizes[0])\n"],
+      ["other.mjs", "import sizes from './lib/sizes.js'\n"],
+      ["other.mjs", "import * as sizes from './lib/sizes.js'\n"],
+      ["other.js", "exports.load = (name) => require('./lib/' + name)\n"],
+      ["other.js", "exports.load = (name) => require(name)\n"],
+      ["other.js", "jest.mock('./lib/sizes', () => [1])\n"],
+      ["test/other.js", "proxyquire('../main', { './lib/sizes': [1] })\n"],
+      ["test/other.js", "proxyquire('../lib/math', { './sizes': [1] })\n"],
+      ["package.json", '{ "main": "lib/sizes.js" }\n'],
+      ["tool.json", '{ "table": "./lib/sizes.js" }\n'],
+    ]);
+  },
+);
