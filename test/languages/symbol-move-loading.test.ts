@@ -70,3 +70,67 @@ console.log(all, late(), half(8), halves(), isSize(2))
     ]);
   },
 );
+
+const FORMS = {
+  "forms/__init__.py": "from .filters import Filter\n",
+  "forms/labels.py": "def label():\n    import string\n\n    return string.digits\n",
+  "forms/fields.py": `from collections import UserList
+
+from .labels import label
+
+
+class Choices(UserList):
+    pass
+
+
+class Labelled(UserList):
+    def title(self):
+        return label()
+
+
+class Field:
+    kinds = [Choices, Labelled]
+`,
+  "forms/filters.py": `from .fields import Field  # type: ignore
+from .labels import label
+
+
+class Filter(Field):
+    name = label()
+`,
+  "main.py": `from forms.fields import Field
+from forms import Filter
+
+print(Field.kinds[0]([1]), Filter.kinds[1]().title(), Filter.name)
+`,
+};
+
+testIn("Python")("Python: the moved code stands above the import of a module that needs it as it loads", async () => {
+  const p = await reshaping("Python", FORMS, ["python3", "main.py"]);
+  const move = (symbol) => p.move("forms/fields.py", symbol, "forms/filters.py");
+  const { text } = await p.gives(move("Choices"), {
+    "forms/filters.py": `from collections import UserList
+
+
+class Choices(UserList):
+    pass
+
+
+from .fields import Field  # type: ignore  # noqa: E402
+from .labels import label  # noqa: E402
+
+
+class Filter(Field):
+    name = label()
+`,
+  });
+  expect(text).toContain("stands above the imports");
+  // Its method needs a name that is imported further down.
+  await p.refuses(move("Labelled"), "import cycle");
+
+  p.write("forms/filters.py", FORMS["forms/filters.py"].replaceAll("\n", "\r\n"));
+  await p.gives(move("Choices"), { "forms/filters.py": ["pass\r\n\r\n\r\nfrom", "import label  # noqa: E402\r\n"] });
+  // Now a program may load fields.py first.
+  p.write("forms/__init__.py", "");
+  await p.refuses(move("Choices"), "import cycle");
+});

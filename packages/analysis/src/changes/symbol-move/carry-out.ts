@@ -8,6 +8,7 @@ import type { Decisions } from "./decisions.ts";
 import { follow } from "./importers.ts";
 import type { ModuleMove } from "./move.ts";
 import type { Needs } from "./needs.ts";
+import { raise } from "./raising.ts";
 import type { ExportEntry } from "./rules.ts";
 import type { Respellable } from "./strings.ts";
 import { exportByName } from "./whole-export.ts";
@@ -33,8 +34,11 @@ export function carryOut(move: ModuleMove, decisions: Decisions, taken: Respella
 
   const through = files.open(destination).scope.imports.filter(({ local }) => cargo.names.includes(local));
   files.rewrite(destination, (current) => files.imports.remove(destination, current, through));
-  files.set(placed(files.get(destination), text, statementToPrecede(move, needs)));
-  files.addImports(destination, needs.imports);
+  // Only with its imports in place is it known whether the code can stand among them.
+  if (decisions.isRaised) files.addImports(destination, needs.imports);
+  if (!decisions.isRaised || !raise(move, text))
+    files.set(placed(files.get(destination), text, statementToPrecede(move, needs)));
+  if (!decisions.isRaised) files.addImports(destination, needs.imports);
   for (const entry of exportsOfDestination(move, decisions)) addExport(move, destination, entry, from);
 }
 

@@ -24,6 +24,8 @@ export interface Decisions {
   stillUsed: string[];
   /** The destination's present export, if it must make room for the moved names. */
   wholeExport: WholeExport | undefined;
+  /** Whether the code goes above the destination's imports that lead back to it, where it can. */
+  isRaised?: boolean;
   qualified: Set<Qualified>;
   strings: Respellable[];
   possible: Respellable<Possible>[];

@@ -21,6 +21,8 @@ import { Files } from "./files.ts";
 import { foundationsOf, MOST_ALONG, ownHelpersOf, unsharedHelpersOf } from "./helpers.ts";
 import type { ModuleMove } from "./move.ts";
 import { freeNamesOf } from "./needs.ts";
+import { firstImportLeadingBack } from "./raising.ts";
+import { importsInFunctions } from "./remedies.ts";
 import type { ModuleRules, TopLevel } from "./rules.ts";
 import type { Respellable } from "./strings.ts";
 
@@ -122,7 +124,10 @@ export async function findMove(scope: Scope, request: SymbolMoveRequest): Promis
   const larger = await withHelpers(move, decisions, request);
   if (larger) return larger;
   const plan = (taken: Respellable[]) => {
-    carryOut(move, decisions, taken);
+    const isRaised = needsRaising(move, decisions);
+    carryOut(move, { ...decisions, isRaised }, taken);
+    if (isRaised)
+      call.effects.add(`To avoid an import cycle, it stands above the imports of ${destination} that lead back to it.`);
     new Cycles(move).settle(label, isForced);
     // Only now is it known which imports run at once.
     if (keepLoading(move, decisions.importers)) new Cycles(move).settle(label, isForced);
@@ -152,6 +157,17 @@ function afterMove<Result>(move: ModuleMove, decisions: Decisions, ask: (cycles:
     carryOut(move, decisions, []);
     return ask(new Cycles(move));
   });
+}
+
+/** Code among the imports is the last resort, and only for a project that has imports below the head already. */
+function needsRaising(move: ModuleMove, decisions: Decisions): boolean {
+  return (
+    !!move.rules.asLateImports &&
+    !!firstImportLeadingBack(move) &&
+    !afterMove(move, { ...decisions, isRaised: true }, (cycles) => cycles.firstFailure()) &&
+    !afterMove(move, decisions, (cycles) => cycles.canSettle()) &&
+    importsInFunctions(move)
+  );
 }
 
 /** The file through which a new export of the source would reach users that never asked for it. */

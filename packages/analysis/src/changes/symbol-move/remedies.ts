@@ -27,26 +27,33 @@ export interface Treatment {
 const MOST_MODELS = 200;
 
 /** Sets of remedies, the least intrusive first. Imports leave the head, and names get a module, only where the project does so. */
-export function* remediesFor({ files, rules, source }: ModuleMove): Generator<Remedy[]> {
+export function* remediesFor(move: ModuleMove): Generator<Remedy[]> {
+  const { files, rules } = move;
   if (!rules.defer) return;
   yield ["types"];
-  const { code } = files.workspace;
-  const peers = code.files().filter((path) => code.languageOf(path) === code.languageOf(source));
-  const isShown = (shows: (file: OpenFile) => boolean) =>
-    [source, ...peers.slice(0, MOST_MODELS)].some((path) => {
-      const file = files.imports.open(path);
-      return !!file && shows(file);
-    });
   const isOwnModule = (path: string, binding: Binding) => files.targetsOf(path, rules.moduleOf(binding, [])).length > 0;
-  const defers = isShown(({ scope }) => scope.otherImports.some(({ kind }) => kind !== "reexport"));
+  const defers = importsInFunctions(move);
   if (defers) yield ["defer"];
-  const qualifies = isShown(({ path, scope }) =>
+  const qualifies = isShown(move, ({ path, scope }) =>
     scope.imports.some((each) => each.imported && isOwnModule(path, each)),
   );
   if (qualifies) yield ["qualify"];
   if (!defers || !rules.asLateImports) return;
   yield ["types", "lower"];
   yield ["defer", "lower"];
+}
+
+export function importsInFunctions(move: ModuleMove): boolean {
+  return isShown(move, ({ scope }) => scope.otherImports.some(({ kind }) => kind !== "reexport"));
+}
+
+function isShown({ files, source }: ModuleMove, shows: (file: OpenFile) => boolean): boolean {
+  const { code } = files.workspace;
+  const peers = code.files().filter((path) => code.languageOf(path) === code.languageOf(source));
+  return [source, ...peers.slice(0, MOST_MODELS)].some((path) => {
+    const file = files.imports.open(path);
+    return !!file && shows(file);
+  });
 }
 
 /** Takes imports that lead into the cycle out of a file's head. Returns the names that the caller should hear of. */
