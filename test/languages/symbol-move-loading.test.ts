@@ -124,7 +124,7 @@ class Filter(Field):
     name = label()
 `,
   });
-  expect(text).toContain("stands above the imports");
+  expect(text).toContain("stands above the import of .fields");
   // Its method needs a name that is imported further down.
   await p.refuses(move("Labelled"), "import cycle");
 
@@ -133,4 +133,20 @@ class Filter(Field):
   // Now a program may load fields.py first.
   p.write("forms/__init__.py", "");
   await p.refuses(move("Choices"), "import cycle");
+});
+
+testIn("Python")("Python: a package loads the moved code's new file first, if it loads that file anyway", async () => {
+  const [fields, filters] = ["from .fields import Field\n", "from .filters import Filter\n"];
+  const p = await reshaping("Python", { ...FORMS, "forms/__init__.py": fields + filters }, ["python3", "main.py"]);
+  const move = p.move("forms/fields.py", "Choices", "forms/filters.py");
+  const { text } = await p.gives(move, {
+    "forms/__init__.py": `from . import filters  # noqa: F401\n${fields}${filters}`,
+  });
+  expect(text).toContain("forms/__init__.py loads that file first");
+  for (const rest of ["", `Field.kinds.reverse()\n${filters}`, `if Field.kinds:\n    ${filters}`]) {
+    p.write("forms/__init__.py", fields + rest);
+    await p.refuses(move, "import cycle");
+  }
+  p.write("forms/__init__.py", `filters = []\n${fields}${filters}`);
+  await p.refuses(move, "import cycle");
 });

@@ -16,7 +16,7 @@ import { exportByName } from "./whole-export.ts";
 /** Makes the edits: in the importers, in the source, and last in the destination. */
 export function carryOut(move: ModuleMove, decisions: Decisions, taken: Respellable[]): void {
   const { files, cargo, source, destination } = move;
-  const { importers, isForwarded, needs } = decisions;
+  const { importers, isForwarded, needs, raising } = decisions;
   const byPath = groupBy([...decisions.strings, ...taken], ({ path }) => path);
   const editsIn = (path: string): Splice[] => (byPath.get(path) ?? []).flatMap(({ edit }) => edit ?? []);
   const handled = new Set([source, ...importers.map(({ file }) => file.path)]);
@@ -35,10 +35,10 @@ export function carryOut(move: ModuleMove, decisions: Decisions, taken: Respella
   const through = files.open(destination).scope.imports.filter(({ local }) => cargo.names.includes(local));
   files.rewrite(destination, (current) => files.imports.remove(destination, current, through));
   // Only with its imports in place is it known whether the code can stand among them.
-  if (decisions.isRaised) files.addImports(destination, needs.imports);
-  if (!decisions.isRaised || !raise(move, text))
+  if (raising) files.addImports(destination, needs.imports);
+  if (!raising || !raise(move, text, raising))
     files.set(placed(files.get(destination), text, statementToPrecede(move, needs)));
-  if (!decisions.isRaised) files.addImports(destination, needs.imports);
+  if (!raising) files.addImports(destination, needs.imports);
   for (const entry of exportsOfDestination(move, decisions)) addExport(move, destination, entry, from);
 }
 

@@ -11,6 +11,7 @@ import type { ModuleMove } from "./move.ts";
 import { type Needs, needsOf } from "./needs.ts";
 import { takenIn } from "./probes.ts";
 import type { Qualified } from "./qualified.ts";
+import type { Raising } from "./raising.ts";
 import { mocksOf, namingsOf, patchesOf, type Respellable, unconfirmedOf } from "./strings.ts";
 import { type WholeExport, wholeExportOf } from "./whole-export.ts";
 
@@ -24,8 +25,8 @@ export interface Decisions {
   stillUsed: string[];
   /** The destination's present export, if it must make room for the moved names. */
   wholeExport: WholeExport | undefined;
-  /** Whether the code goes above the destination's imports that lead back to it, where it can. */
-  isRaised?: boolean;
+  /** Set if the code goes among the destination's imports. */
+  raising?: Raising | undefined;
   qualified: Set<Qualified>;
   strings: Respellable[];
   possible: Respellable<Possible>[];

@@ -21,7 +21,7 @@ import { Files } from "./files.ts";
 import { foundationsOf, MOST_ALONG, ownHelpersOf, unsharedHelpersOf } from "./helpers.ts";
 import type { ModuleMove } from "./move.ts";
 import { freeNamesOf } from "./needs.ts";
-import { firstImportLeadingBack } from "./raising.ts";
+import { importsLeadingBack, type Raising, raisingsFor } from "./raising.ts";
 import { importsInFunctions } from "./remedies.ts";
 import type { ModuleRules, TopLevel } from "./rules.ts";
 import type { Respellable } from "./strings.ts";
@@ -124,10 +124,9 @@ export async function findMove(scope: Scope, request: SymbolMoveRequest): Promis
   const larger = await withHelpers(move, decisions, request);
   if (larger) return larger;
   const plan = (taken: Respellable[]) => {
-    const isRaised = needsRaising(move, decisions);
-    carryOut(move, { ...decisions, isRaised }, taken);
-    if (isRaised)
-      call.effects.add(`To avoid an import cycle, it stands above the imports of ${destination} that lead back to it.`);
+    const raising = raisingFor(move, decisions);
+    carryOut(move, { ...decisions, raising }, taken);
+    if (raising) call.effects.add(raisingNote(move, raising));
     new Cycles(move).settle(label, isForced);
     // Only now is it known which imports run at once.
     if (keepLoading(move, decisions.importers)) new Cycles(move).settle(label, isForced);
@@ -160,14 +159,18 @@ function afterMove<Result>(move: ModuleMove, decisions: Decisions, ask: (cycles:
 }
 
 /** Code among the imports is the last resort, and only for a project that has imports below the head already. */
-function needsRaising(move: ModuleMove, decisions: Decisions): boolean {
-  return (
-    !!move.rules.asLateImports &&
-    !!firstImportLeadingBack(move) &&
-    !afterMove(move, { ...decisions, isRaised: true }, (cycles) => cycles.firstFailure()) &&
-    !afterMove(move, decisions, (cycles) => cycles.canSettle()) &&
-    importsInFunctions(move)
+function raisingFor(move: ModuleMove, decisions: Decisions): Raising | undefined {
+  if (importsLeadingBack(move).length === 0) return undefined;
+  const failure = afterMove(move, decisions, (cycles) => (cycles.canSettle() ? undefined : cycles.firstFailure()));
+  if (!failure || !importsInFunctions(move)) return undefined;
+  return raisingsFor(move, failure).find(
+    (raising) => !afterMove(move, { ...decisions, raising }, (cycles) => cycles.firstFailure()),
   );
+}
+
+function raisingNote({ destination }: ModuleMove, { above, opener }: Raising): string {
+  const order = opener ? `, and ${opener.path} loads that file first` : "";
+  return `To avoid an import cycle, it stands above the import of ${above} in ${destination}${order}.`;
 }
 
 /** The file through which a new export of the source would reach users that never asked for it. */
