@@ -253,3 +253,43 @@ table.b = 2;
     await p.gives(p.move("table.ts", "first", "other.ts"));
   },
 );
+
+testIn("TypeScript 7")(
+  "JavaScript: code that moves into a module that it used names the same things there",
+  async () => {
+    const p = await reshaping(
+      "TypeScript 7",
+      {
+        "tsconfig.json": '{ "compilerOptions": { "allowJs": true, "noEmit": true, "module": "commonjs" } }',
+        "box.js": "class Box {\n  static make () { return 1 }\n}\n\nmodule.exports = Box\n",
+        "rates.js": "const base = 2\nconst top = 3\n\nexports.low = base\nexports.top = top\nexports.mid = () => 4\n",
+        "user.js":
+          "const tools = require('./tools')\n\nexports.run = () => {\n  const five = tools.five()\n  return five\n}\n",
+        "tools.js": `const Box = require('./box')
+const rates = require('./rates')
+
+function made () { return [Box.make(), new Box()] }
+function low () { return rates.low }
+function middle () { return rates.mid() }
+function highest () {
+  const top = rates.top
+  return top
+}
+function five () { return 5 }
+
+module.exports = { made, lowest: low, middle, highest, five }
+`,
+        "main.js": `const { made, lowest, middle, highest } = require('./tools')
+
+console.log(made(), lowest(), middle(), highest(), require('./user').run())
+`,
+      },
+      ["node", "main.js"],
+    );
+    await p.gives(p.move("tools.js", "made", "box.js"), { "box.js": ["return [Box.make(), new Box()]"] });
+    await p.gives(p.move("tools.js", "low", "rates.js"), { "rates.js": ["function low () { return base }"] });
+    await p.refuses(p.move("tools.js", "middle", "rates.js"), /tools.js:6.*no variable for mid/);
+    await p.refuses(p.move("tools.js", "highest", "rates.js"), /tools.js:8.*a local top would hide/);
+    await p.refuses(p.move("tools.js", "five", "user.js"), /user.js:4.*a local five would hide/);
+  },
+);

@@ -5,6 +5,7 @@ import type { Possible } from "../../occurrences/rules.ts";
 import { extentOf } from "../../occurrences/text.ts";
 import type { Extent } from "../../syntax/facts.ts";
 import { contains } from "../../syntax/nodes.ts";
+import { objectToHiddenArrivals } from "./homecoming.ts";
 import { type Importer, importersOf } from "./importers.ts";
 import { objectToLaterChanges } from "./later-changes.ts";
 import type { ModuleMove } from "./move.ts";
@@ -72,6 +73,7 @@ export async function decide(move: ModuleMove, found: Occurrences[]): Promise<De
   const isForwarded = exported.size > 0 && (!canAllFollow || isOffered || isPatchedHere || isListed(move, found));
   const isMoved = ({ member }: Qualified) => !!member && exported.has(member.name);
   const qualified = new Set(isPatchedHere ? [] : through.map(({ use }) => use).filter(isMoved));
+  objectToHiddenArrivals(move, importers, qualified);
   const strings = isPatchedHere ? [] : paths;
 
   // A patch of something that the moved code uses must go where that code goes.

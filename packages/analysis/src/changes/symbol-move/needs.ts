@@ -9,6 +9,7 @@ import type { Extent } from "../../syntax/facts.ts";
 import { contains } from "../../syntax/nodes.ts";
 import type { Cargo } from "./cargo.ts";
 import type { Files } from "./files.ts";
+import { unqualified, variableBehind } from "./homecoming.ts";
 import type { ModuleMove } from "./move.ts";
 import { type Probe, probesOf, takenIn } from "./probes.ts";
 import { moduleImport, qualifiedIn, renamed } from "./qualified.ts";
@@ -53,8 +54,7 @@ export async function needsOf(move: ModuleMove): Promise<Needs> {
   const ofDestination = qualifiedIn(move, from).filter(
     ({ modules, qualifier, member }) => modules.includes(destination) && member && cargo.holds(qualifier),
   );
-  for (const { qualifier, member } of ofDestination)
-    needs.edits.push({ start: qualifier.start, end: member?.at.start ?? qualifier.end, text: "" });
+  needs.edits.push(...ofDestination.flatMap((use) => unqualified(move, from, use)));
 
   for (const need of needs.names) {
     const { name, bindings, isDeclared } = need;
@@ -72,6 +72,8 @@ export async function needsOf(move: ModuleMove): Promise<Needs> {
         continue;
       }
     }
+    const isWhole = first && !first.imported && files.targetsOf(source, first.specifier)[0] === destination;
+    if (isWhole && !isDeclared && variableBehind(move, "") === name) continue;
     const wanted: Binding[] = [];
     if (isDeclared || bindings.some(({ isConditional }) => isConditional)) {
       const entries = topLevel.exports.filter(({ local }) => local === name);
