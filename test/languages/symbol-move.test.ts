@@ -417,3 +417,23 @@ func Shout(text string) string { return strings.ToUpper(text) }
   await p.refuses(p.move("a.go", "Shout", "sub/a.go"), "within one package");
   await p.refuses(p.move("a.go", "High", "c.go"), "cannot be taken out");
 });
+
+testIn("Go")("Go: a field does not compete with the type of its name, and a method does", async () => {
+  const p = await reshaping("Go", {
+    "a.go": `package m
+
+type Level int
+
+type Size int
+
+type Entry struct {
+	Level Level
+}
+
+func (Entry) Size() Size { return 1 }
+`,
+  });
+  await p.gives(p.move("a.go", "Level", "level.go"), { "level.go": "package m\n\ntype Level int\n" });
+  expect((await p.call(p.move("a.go", "Size", "size.go"))).text).toContain("Size names 2 symbols");
+  expect((await p.call(p.move("a.go", "Entry.Level", "level.go"))).text).toContain("top level");
+});

@@ -46,7 +46,7 @@ async function prepare(context: Context, symbols: string[], destination: string)
   for (const symbol of symbols) {
     // The first symbol settles the file for the others.
     const params = { ...context.params, symbol, ...(targets[0] && { file: targets[0].path, line: undefined }) };
-    const [first] = (await resolveDeclarations({ ...context, params })).declared;
+    const [first] = (await resolveDeclarations({ ...context, params }, symbol, { wantsTopLevel: true })).declared;
     targets.push({ ...placeOf(first), name: first.declaration.name });
   }
   const found = await findMove(context, { targets, destination, isForced: intent.isForced });

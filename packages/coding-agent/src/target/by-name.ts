@@ -36,6 +36,8 @@ interface Options {
   followsImports?: boolean;
   /** A library's module or package will do, and a bare name is likely to be one. */
   wantsMembers?: boolean;
+  /** What is declared inside another declaration counts only if nothing else has the name. */
+  wantsTopLevel?: boolean;
 }
 
 /** Finds the one symbol that a qualified name stands for: in a file, the workspace or a library. Several are an error. */
@@ -44,7 +46,8 @@ export async function targetNamed(context: Context, selector: string, options: O
   const { symbols, candidates, last } = await lookUpLoosely(context, selector, options);
   const { name } = last;
   if (symbols.length === 0) return undeclared(context, selector, options, name, candidates);
-  const fitting = options.wantsMembers && symbols.length > 1 ? holdersAmong(context, selector, symbols) : symbols;
+  const outer = options.wantsTopLevel ? preferring(symbols, standsAlone) : symbols;
+  const fitting = options.wantsMembers && outer.length > 1 ? holdersAmong(context, selector, outer) : outer;
   const [symbol, ...others] = fitting.length > 1 ? nearestOf(context, selector, fitting) : fitting;
   if (!symbol || others.length > 0) {
     const choices = likeliest(fitting).map((each) => ({
@@ -79,6 +82,10 @@ function isTopLevel({ declaration: { owner, kind, isExported }, parents }: Decla
   const isKey = !isExported && ["property", "method"].includes(kind);
   return !owner && !isKey && parents.every(({ role }) => role === "namespace");
 }
+
+/** A Go method is written at the top level too. */
+const standsAlone = ([declared]: NamedSymbol) =>
+  declared.parents.length === 0 && (isTopLevel(declared) || !!declared.declaration.owner);
 
 /** Whoever asks for members means a type or a top-level value, and not a field, a method or an associated type of that name. */
 function holdersAmong({ workspace, call }: Context, selector: string, symbols: NamedSymbol[]): NamedSymbol[] {

@@ -14,7 +14,11 @@ export interface Addressed {
 }
 
 /** The declarations that a call means to edit. `selector` may start with a file, as in `src/cart.ts:Cart.total`. */
-export async function resolveDeclarations(given: Context, selector = given.params.symbol): Promise<Addressed> {
+export async function resolveDeclarations(
+  given: Context,
+  selector = given.params.symbol,
+  { wantsTopLevel = false } = {},
+): Promise<Addressed> {
   const [, prefix, rest] = /^(.+?):{1,2}([^:].*)$/s.exec(selector ?? "") ?? [];
   const hasFile = prefix !== undefined && statIfExists(absolutePath(given, prefix))?.isFile();
   const params = { ...given.params, symbol: selector, ...(hasFile && { file: prefix, symbol: rest }) };
@@ -22,7 +26,7 @@ export async function resolveDeclarations(given: Context, selector = given.param
   await context.workspace.prepareFor([params.file ?? ""]);
   const block = blockNamed(context);
   if (block) return { declared: [block] };
-  const target = await resolveTarget(context);
+  const target = await resolveTarget(context, { wantsTopLevel });
   const declared = (await declaredFor(context, target)) as Addressed["declared"];
   return { declared, at: params.line === undefined ? undefined : target };
 }

@@ -14,7 +14,7 @@ const NEED_SYMBOL = ["definition", "references", "rename"];
 /** The place that `file`, `line` and `symbol` name. With `followsImports`, a name that `file` imports means its declaration. */
 export async function resolveTarget(
   context: Context,
-  { followsImports = false, wantsMembers = false } = {},
+  { followsImports = false, wantsMembers = false, wantsTopLevel = false } = {},
 ): Promise<Target> {
   const { action, line, symbol } = context.params;
   if (line === undefined) {
@@ -30,7 +30,7 @@ export async function resolveTarget(
         ? absolutePath(context, file)
         : undefined;
     const path = folder ? undefined : optionalFile(context);
-    return targetNamed(context, symbol.trim(), { path, folder, followsImports, wantsMembers });
+    return targetNamed(context, symbol.trim(), { path, folder, followsImports, wantsMembers, wantsTopLevel });
   }
   const { path, source } = namedFile(context);
   const quote = quoter(context.workspace.sources, path);
