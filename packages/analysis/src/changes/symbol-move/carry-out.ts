@@ -8,13 +8,15 @@ import type { Decisions } from "./decisions.ts";
 import { follow } from "./importers.ts";
 import type { ModuleMove } from "./move.ts";
 import type { Needs } from "./needs.ts";
+import { raise } from "./raising.ts";
 import type { ExportEntry } from "./rules.ts";
 import type { Respellable } from "./strings.ts";
+import { exportByName } from "./whole-export.ts";
 
 /** Makes the edits: in the importers, in the source, and last in the destination. */
 export function carryOut(move: ModuleMove, decisions: Decisions, taken: Respellable[]): void {
   const { files, cargo, source, destination } = move;
-  const { importers, isForwarded, needs } = decisions;
+  const { importers, isForwarded, needs, raising } = decisions;
   const byPath = groupBy([...decisions.strings, ...taken], ({ path }) => path);
   const editsIn = (path: string): Splice[] => (byPath.get(path) ?? []).flatMap(({ edit }) => edit ?? []);
   const handled = new Set([source, ...importers.map(({ file }) => file.path)]);
@@ -28,11 +30,15 @@ export function carryOut(move: ModuleMove, decisions: Decisions, taken: Respella
   const from = files.open(source);
   files.set(files.get(source).edit(editsIn(source).filter((edit) => !cargo.holds(edit))));
   leaveSource(move, decisions);
+  if (decisions.wholeExport) exportByName(move, decisions.wholeExport);
 
   const through = files.open(destination).scope.imports.filter(({ local }) => cargo.names.includes(local));
   files.rewrite(destination, (current) => files.imports.remove(destination, current, through));
-  files.set(placed(files.get(destination), text, statementToPrecede(move, needs)));
-  files.addImports(destination, needs.imports);
+  // Only with its imports in place is it known whether the code can stand among them.
+  if (raising) files.addImports(destination, needs.imports);
+  if (!raising || !raise(move, text, raising))
+    files.set(placed(files.get(destination), text, statementToPrecede(move, needs)));
+  if (!raising) files.addImports(destination, needs.imports);
   for (const entry of exportsOfDestination(move, decisions)) addExport(move, destination, entry, from);
 }
 

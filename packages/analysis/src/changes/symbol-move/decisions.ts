@@ -5,13 +5,16 @@ import type { Possible } from "../../occurrences/rules.ts";
 import { extentOf } from "../../occurrences/text.ts";
 import type { Extent } from "../../syntax/facts.ts";
 import { contains } from "../../syntax/nodes.ts";
+import { objectToHiddenArrivals } from "./homecoming.ts";
 import { type Importer, importersOf } from "./importers.ts";
 import { objectToLaterChanges } from "./later-changes.ts";
 import type { ModuleMove } from "./move.ts";
 import { type Needs, needsOf } from "./needs.ts";
 import { takenIn } from "./probes.ts";
 import type { Qualified } from "./qualified.ts";
+import type { Raising } from "./raising.ts";
 import { mocksOf, namingsOf, patchesOf, type Respellable, unconfirmedOf } from "./strings.ts";
+import { type WholeExport, wholeExportOf } from "./whole-export.ts";
 
 /** What a move between modules will do, before the caller has said which unconfirmed places it takes along. */
 export interface Decisions {
@@ -21,6 +24,10 @@ export interface Decisions {
   isForwarded: boolean;
   /** The moved names that code in the source still uses. */
   stillUsed: string[];
+  /** The destination's present export, if it must make room for the moved names. */
+  wholeExport: WholeExport | undefined;
+  /** Set if the code goes among the destination's imports. */
+  raising?: Raising | undefined;
   qualified: Set<Qualified>;
   strings: Respellable[];
   possible: Respellable<Possible>[];
@@ -66,6 +73,7 @@ export async function decide(move: ModuleMove, found: Occurrences[]): Promise<De
   const isForwarded = exported.size > 0 && (!canAllFollow || isOffered || isPatchedHere || isListed(move, found));
   const isMoved = ({ member }: Qualified) => !!member && exported.has(member.name);
   const qualified = new Set(isPatchedHere ? [] : through.map(({ use }) => use).filter(isMoved));
+  objectToHiddenArrivals(move, importers, qualified);
   const strings = isPatchedHere ? [] : paths;
 
   // A patch of something that the moved code uses must go where that code goes.
@@ -99,7 +107,8 @@ export async function decide(move: ModuleMove, found: Occurrences[]): Promise<De
     ...namings.filter(({ edit }) => !edit),
     ...remaining,
   ];
-  return { needs, importers, isForwarded, stillUsed, qualified, strings, possible: all, mentions };
+  const wholeExport = exported.size > 0 || stillUsed.length > 0 ? await wholeExportOf(move, importers) : undefined;
+  return { needs, importers, isForwarded, stillUsed, wholeExport, qualified, strings, possible: all, mentions };
 }
 
 /** A table of names in the module, besides its exports, can serve to take them from it at run time. */

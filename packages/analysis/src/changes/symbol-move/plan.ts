@@ -21,6 +21,8 @@ import { Files } from "./files.ts";
 import { foundationsOf, MOST_ALONG, ownHelpersOf, unsharedHelpersOf } from "./helpers.ts";
 import type { ModuleMove } from "./move.ts";
 import { freeNamesOf } from "./needs.ts";
+import { importsLeadingBack, type Raising, raisingsFor } from "./raising.ts";
+import { importsInFunctions } from "./remedies.ts";
 import type { ModuleRules, TopLevel } from "./rules.ts";
 import type { Respellable } from "./strings.ts";
 
@@ -122,12 +124,16 @@ export async function findMove(scope: Scope, request: SymbolMoveRequest): Promis
   const larger = await withHelpers(move, decisions, request);
   if (larger) return larger;
   const plan = (taken: Respellable[]) => {
-    carryOut(move, decisions, taken);
+    const raising = raisingFor(move, decisions);
+    carryOut(move, { ...decisions, raising }, taken);
+    if (raising) call.effects.add(raisingNote(move, raising));
     new Cycles(move).settle(label, isForced);
     // Only now is it known which imports run at once.
     if (keepLoading(move, decisions.importers)) new Cycles(move).settle(label, isForced);
     if (decisions.isForwarded) call.effects.add(`${source} still offers it, for users that may take it from there.`);
     if (decisions.needs.exports.length > 0) call.effects.add(newExportsNote(move, decisions.needs.exports));
+    if (decisions.wholeExport)
+      call.effects.add(`${destination} now exports ${decisions.wholeExport.name} by name, and no longer as a whole.`);
     if (decisions.strings.some(({ widensFilter }) => widensFilter))
       call.effects.add("The filters of warnings that name the old module now name the new one too.");
     if (decisions.needs.names.some(({ name }) => name === "__name__"))
@@ -150,6 +156,21 @@ function afterMove<Result>(move: ModuleMove, decisions: Decisions, ask: (cycles:
     carryOut(move, decisions, []);
     return ask(new Cycles(move));
   });
+}
+
+/** Code among the imports is the last resort, and only for a project that has imports below the head already. */
+function raisingFor(move: ModuleMove, decisions: Decisions): Raising | undefined {
+  if (importsLeadingBack(move).length === 0) return undefined;
+  const failure = afterMove(move, decisions, (cycles) => (cycles.canSettle() ? undefined : cycles.firstFailure()));
+  if (!failure || !importsInFunctions(move)) return undefined;
+  return raisingsFor(move, failure).find(
+    (raising) => !afterMove(move, { ...decisions, raising }, (cycles) => cycles.firstFailure()),
+  );
+}
+
+function raisingNote({ destination }: ModuleMove, { above, opener }: Raising): string {
+  const order = opener ? `, and ${opener.path} loads that file first` : "";
+  return `To avoid an import cycle, it stands above the import of ${above} in ${destination}${order}.`;
 }
 
 /** The file through which a new export of the source would reach users that never asked for it. */
