@@ -17,7 +17,7 @@ export function onServer(server: Server, diagnose: Diagnose): Checker["check"] {
     const client = await server.client(call);
     if (sources.length > 1) call.progress(`Checking ${sources.length} files with ${server.name}`);
     const ask = () => diagnose(client, call, sources, request);
-    return request.overlay?.size ? client.withOverlay(call, request.overlay, ask) : ask();
+    return request.overlay?.size ? client.withOverlay(call, request.overlay, ask, { linger: true }) : ask();
   };
 }
 

@@ -56,7 +56,8 @@ export const gopls = (code: CodeIndex): ServerAdapter => ({
       [...ancestors(root, lookup.workspaceRoot)].some((folder) => existsSync(join(folder, "go.work")));
     // go vet, which is the project's judge, has none of staticcheck's rules.
     const options = layered(
-      { staticcheck: false },
+      // Otherwise each unsaved text would start a second check, beside the one that is asked for.
+      { staticcheck: false, diagnosticsTrigger: "Save" },
       launch.initOptions,
       launch.settings?.gopls as Record<string, unknown>,
       { pullDiagnostics: true, symbolScope: "workspace" },

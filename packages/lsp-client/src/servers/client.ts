@@ -87,6 +87,8 @@ export class Client {
   readonly #gate: Gate;
   readonly #watchers = new Set<() => void>();
   #earlyChanges: [all: FileChange[], relevant: FileChange[]][] | undefined = [];
+  /** Takes back an overlay whose work has ended. */
+  #lingering: (() => void) | undefined;
   #overlay: Overlay = new Map();
   #delayedEvents = 0;
   #ending: SextantError | undefined;
@@ -154,6 +156,7 @@ export class Client {
   }
 
   async ready(call: Call): Promise<void> {
+    this.#endLingering();
     if (!this.isReady) call.progress(`Loading ${this.name}`);
     await this.until(call, () => this.isReady && this.#delayedEvents === 0, this.name, "loading");
   }
@@ -236,14 +239,21 @@ export class Client {
 
   /** Keeps other calls' overlays away for the length of `work`. */
   shared<T>(call: Call, work: () => Promise<T>): Promise<T> {
-    return this.#gate.pass(call, false, work);
+    return this.#gate.pass(call, false, () => {
+      this.#endLingering();
+      return work();
+    });
   }
 
-  /** Runs `work` alone on the server, with these unsaved texts in place of the disk's. */
-  withOverlay<T>(call: Call, wanted: Overlay, work: () => Promise<T>): Promise<T> {
+  /**
+   * Runs `work` alone on the server, with these unsaved texts in place of the disk's. If they `linger`, they stay until
+   * the server's next use or the call's end. Should they be written by then, the server keeps all that it worked out.
+   */
+  withOverlay<T>(call: Call, wanted: Overlay, work: () => Promise<T>, { linger = false } = {}): Promise<T> {
     const { blankFile = "" } = this.traits;
     const overlay = new Map([...wanted].map(([path, text]) => [path, text === NO_FILE ? blankFile : text]));
     return this.#gate.pass(call, true, async () => {
+      this.#endLingering();
       const own = new Map([...overlay].filter(([path]) => this.service.handles(path)));
       const outer = this.documents.show(own);
       const paths = [...new Set([...own.keys(), ...outer.keys()])];
@@ -257,14 +267,25 @@ export class Client {
       try {
         return await work();
       } finally {
-        this.documents.show(outer);
-        announce(outerWhole);
+        this.#lingering = () => {
+          this.documents.show(outer);
+          announce(outerWhole);
+        };
+        if (linger && outerWhole.size === 0 && !call.hasEnded) call.onEnd(() => this.#endLingering());
+        else this.#endLingering();
       }
     });
   }
 
+  #endLingering(): void {
+    const takeBack = this.#lingering;
+    this.#lingering = undefined;
+    takeBack?.();
+  }
+
   /** Tells the server of changes on disk; `relevant` are those that can alter its answers. False if only a restart can. */
   sendFileEvents(changes: FileChange[], relevant: FileChange[]): boolean {
+    this.#endLingering();
     if (this.#earlyChanges) {
       this.#earlyChanges.push([changes, relevant]);
       return true;

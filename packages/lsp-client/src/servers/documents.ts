@@ -9,6 +9,7 @@ import type { Call } from "../call.ts";
 import { languageIdOf } from "../config/file-types.ts";
 import type { Shown } from "../edits/author.ts";
 import { isFailure, SextantError } from "../errors.ts";
+import { readForSearch } from "../files/sources.ts";
 import type { Capabilities } from "../protocol/capabilities.ts";
 import { fromUri, toUri } from "../protocol/uri.ts";
 import { originalUri } from "./library-copies.ts";
@@ -131,7 +132,7 @@ export class Documents {
     if (!this.#open.has(path) || this.#overlay.has(path)) return;
     const text = this.#readableText(path);
     if (text === undefined || (this.#host.traits.reopens && text !== this.text(path))) this.#close(path);
-    else if (text !== this.text(path)) {
+    else if (text !== this.text(path) || text !== this.shown(path, "saved")?.text) {
       this.#set(path, text);
       this.announceSaved(path);
     }
@@ -177,7 +178,8 @@ export class Documents {
     const last = this.#overlay;
     this.#overlay = overlay;
     this.#onTextChange();
-    for (const path of last.keys()) this.refresh(path);
+    // The index has yet to hear of a text that was just written, and would bring the old one back.
+    for (const [path, text] of last) if (!text || readForSearch(path)?.toString() !== text) this.refresh(path);
     for (const [path, text] of overlay) {
       // Some servers look at a file's importers again only after a change, not after an opening.
       if (!this.#open.has(path)) this.#set(path, this.#readableText(path) ?? "");
