@@ -1,4 +1,5 @@
 import { SextantError } from "#lsp-client/errors.ts";
+import { offsetsOfWord } from "#lsp-client/files/sources.ts";
 import { documentOf, lineOf } from "#lsp-client/files/text.ts";
 import type { Problem } from "#lsp-client/protocol/problem.ts";
 import { Server } from "#lsp-client/servers/server.ts";
@@ -16,6 +17,10 @@ import { evidenceOf, FORCE, refusal } from "./verdict.ts";
 
 /** How servers word a syntax error, for those whose adapter does not say. */
 const SYNTAX_WORDS = /syntax|^(un)?expected\b(?! \d)|^expected_|^miss-|parse error|^missing ['"`]/i;
+
+/** Guesses at the names that come from an import. A wrong one only costs time. */
+const CALLED_OR_DOTTED = /(?<![.\w])[a-z_]\w*(?=[.(])/gi;
+const ANY_IMPORTABLE = /(?<![.\w])[A-Z]\w*|\w+(?=[(!]|::)/g;
 
 /** Refuses text that breaks the syntax of its file, or pulls the code after it into another declaration. */
 export function refuseBrokenSyntax(before: Revision, { file, at }: Placed, text: string): void {
@@ -107,13 +112,16 @@ export async function checkPlaced(scope: Scope, intent: Intent, file: Revision) 
   return { plan, ...checked, leftOut, isChecked: !leftOut && checkerOf(scope, file.path) !== undefined };
 }
 
-/** Whether a check is worth starting before the imports are settled: it is cheap, and they will probably stay. */
+/** Whether a check is worth starting before the imports are settled, since they will probably stay. */
 export function mayCheckEarly(scope: Scope, before: Revision, { file, at }: Placed): boolean {
   const checker = checkerOf(scope, file.path);
-  const isWarm = checker instanceof Server && checker.running && !checker.parts.checker?.checksEverything;
-  if (!isWarm || !file.outline.isClean) return false;
-  // A new name that may need an import is most often called, or has a member taken.
-  const known = new Set(before.text.match(/\w+/g));
-  const names = file.text.slice(at.start, at.end).match(/(?<![.\w])[a-z_]\w*(?=[.(])/gi) ?? [];
-  return names.every((name) => known.has(name));
+  const isBuild = checker?.parts.checker?.checksEverything;
+  if (!(checker instanceof Server) || !(isBuild || checker.running) || !file.outline.isClean) return false;
+  const given = file.text.slice(at.start, at.end);
+  const areIn = (text: string, names: string[] | null) =>
+    [...new Set(names)].every((name) => offsetsOfWord(text, name).length > 0);
+  if (!isBuild) return areIn(before.text, given.match(CALLED_OR_DOTTED));
+  // A build that has to be repeated costs far more than starting it early gains.
+  const replaced = file.replacements.map(({ start, end }) => before.text.slice(start, end)).join(" ");
+  return areIn(before.text, given.match(ANY_IMPORTABLE)) && areIn(given, replaced.match(ANY_IMPORTABLE));
 }

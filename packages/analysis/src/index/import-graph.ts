@@ -17,6 +17,8 @@ export class ImportGraph {
   readonly #family: Family;
   readonly #table: LinkTable;
   readonly #ahead = new IdleQueue<string>((path) => this.#table.get(path));
+  /** A file's imports are gone through once for each module that it takes from. */
+  readonly #keys = new WeakMap<Import, string[]>();
   readonly #changed = new Set<string>();
   /** The disk's version when each file's imports were last seen to differ; absent for `#builtAt`. */
   readonly #relinkedAt = new Map<string, number>();
@@ -65,9 +67,12 @@ export class ImportGraph {
   leadingTo(path: string, importer: string, imports: Import[]): Import[] {
     const { system, modules } = this.#family;
     const keys = new Set(modules.addressesOf(path).map(({ key }) => key));
-    return imports.filter((imported) =>
-      system.keysOf({ imports: [imported], isGlobal: false, isClean: true }, importer).some((key) => keys.has(key)),
-    );
+    return imports.filter((imported) => {
+      const own =
+        this.#keys.get(imported) ?? system.keysOf({ imports: [imported], isGlobal: false, isClean: true }, importer);
+      this.#keys.set(imported, own);
+      return own.some((key) => keys.has(key));
+    });
   }
 
   /** Whether a file's imports may differ from what they were at that version of the disk. */

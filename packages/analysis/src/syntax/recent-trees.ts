@@ -47,7 +47,8 @@ export function sharedEnds(before: string, after: string): { head: number; tail:
   const shortest = Math.min(before.length, after.length);
   let [head, tail] = [0, 0];
   while (head < shortest && before.charCodeAt(head) === after.charCodeAt(head)) head++;
-  while (head + tail < shortest && before.at(-1 - tail) === after.at(-1 - tail)) tail++;
+  const [lastBefore, lastAfter] = [before.length - 1, after.length - 1];
+  while (head + tail < shortest && before.charCodeAt(lastBefore - tail) === after.charCodeAt(lastAfter - tail)) tail++;
   return { head, tail };
 }
 

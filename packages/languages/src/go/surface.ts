@@ -1,4 +1,5 @@
-import type { Declaration } from "#analysis/syntax/facts.ts";
+import type { Declaration, Extent } from "#analysis/syntax/facts.ts";
+import { regionAt } from "#analysis/syntax/lookup.ts";
 import { type SurfaceReader, surfaceWithoutBodies } from "#analysis/syntax/surface.ts";
 
 export function goSurface(): SurfaceReader {
@@ -8,8 +9,13 @@ export function goSurface(): SurfaceReader {
     const outline = outlineOf();
     const surface = surfaceWithoutBodies(text, outline, isSealed);
     // A body can close an initialization cycle, which is reported at a variable or a constant of its package.
+    const hasCall = ({ start, end }: Extent) =>
+      text
+        .slice(start, end)
+        .split("")
+        .some((character, index) => character === "(" && !regionAt(outline.regions, start + index));
     const mayBeInCycle = ({ kind, whole }: Declaration) =>
-      kind === "variable" || (kind === "constant" && text.slice(whole.start, whole.end).includes("("));
+      kind === "variable" || (kind === "constant" && hasCall(whole));
     return surface && { ...surface, seesWholeFolder: outline.declarations.some(mayBeInCycle) };
   };
 }

@@ -1,4 +1,4 @@
-import { existsSync, rmSync } from "node:fs";
+import { existsSync } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
 import glob from "fast-glob";
 import { Cached, CachedByKey } from "#lsp-client/cached.ts";
@@ -9,6 +9,7 @@ import type { FileChange } from "#lsp-client/files/tree.ts";
 import type { Effect } from "#lsp-client/servers/parts.ts";
 import type { Server } from "#lsp-client/servers/server.ts";
 import { type LocalPackage, MANIFEST, manifestIn, manifestsFrom, packageOf } from "./cargo-manifests.ts";
+import { discard } from "./discard.ts";
 
 export function cargoOf(server: Server): string {
   return server.launch.toolchain?.cargo ?? "cargo";
@@ -34,8 +35,11 @@ function packageNameOf(folder: string): string {
 export function dropFingerprints(target: string, packages: LocalPackage[]): void {
   const names = new Set(packages.map(({ name }) => name));
   if (names.size === 0) return;
-  for (const folder of inTarget(target, "{.fingerprint/*,build/*/*/fingerprint}"))
-    if (names.has(packageNameOf(folder))) rmSync(folder, { recursive: true, force: true });
+  const folders = inTarget(target, "{.fingerprint/*,build/*/*/fingerprint}");
+  discard(
+    folders.filter((folder) => names.has(packageNameOf(folder))),
+    target,
+  );
 }
 
 /** The workspace's packages and all that they take by path, whose folders are watched from here on. */

@@ -1,4 +1,3 @@
-import { rmSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { inShadow, layShadow, outOfShadow } from "#analysis/diagnostics/shadow.ts";
 import { isInside } from "#lsp-client/files/paths.ts";
@@ -7,6 +6,7 @@ import type { Server } from "#lsp-client/servers/server.ts";
 import { scratchOf } from "./cargo-inputs.ts";
 import type { LockedCargo } from "./cargo-lock.ts";
 import { CARGO_LINE, type CargoLine, jsonLines } from "./cargo-output.ts";
+import { discard } from "./discard.ts";
 
 const EVERYTHING = ["--workspace", "--all-targets", "--keep-going", "--offline", "--message-format=json"];
 
@@ -25,7 +25,7 @@ export function viewOf(server: Server, overlay: Overlay | undefined, detours: st
     const path = outOfShadow(shadow, named);
     return isInside(server.disk.root, path) && !file.startsWith("<") ? path : undefined;
   };
-  const remove = () => shadow && rmSync(shadow, { recursive: true, force: true });
+  const remove = () => shadow && discard([shadow], scratchOf(server));
   return { shadow, shown: [...(overlay?.keys() ?? [])], cwd, locate, remove };
 }
 

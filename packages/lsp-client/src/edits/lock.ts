@@ -20,6 +20,7 @@ export type Release = () => void;
 export class Lock {
   readonly #folder: string;
   readonly #key: string;
+  #self: { space: string; start: string | undefined } | undefined;
 
   constructor(folder: string, key: string) {
     this.#folder = folder;
@@ -27,7 +28,8 @@ export class Lock {
   }
 
   tryAcquire(): Release | undefined {
-    const self = { space: processSpace(), start: startOf(process.pid) };
+    this.#self ??= { space: processSpace(), start: startOf(process.pid) };
+    const self = this.#self;
     const name = [this.#key, self.space, process.pid, self.start ?? "", randomUUID()].join(".");
     const ticket = join(this.#folder, name);
     mkdirSync(this.#folder, { recursive: true, mode: 0o700 });
