@@ -1,6 +1,6 @@
 import { groupBy } from "#lsp-client/collections.ts";
 import { isInside } from "#lsp-client/files/paths.ts";
-import type { Findings, Problem } from "#lsp-client/protocol/problem.ts";
+import { type Findings, mergeFindings, type Problem } from "#lsp-client/protocol/problem.ts";
 import type { Service } from "#lsp-client/servers/service.ts";
 import { testOfCheckers } from "../index/altered-members.ts";
 import type { CodeIndex } from "../index/code-index.ts";
@@ -52,14 +52,25 @@ export class KeptResults {
   }
 
   async check(paths: string[], ask: (paths: string[]) => Promise<Findings>): Promise<Findings> {
-    const { results } = this.#dropAffected(this.#kept);
-    const kept = paths.flatMap((path) => results.get(path) ?? []);
-    const open = paths.filter((path) => !results.has(path));
-    if (open.length === 0) return { problems: kept, unchecked: [] };
+    const { results, changed } = this.#kept;
+    const mayTrace = changed.size > 0 && results.size > 0 && !this.#kept.isVoid && !this.#kept.hasNewLayout;
+    const edited = new Set(mayTrace ? paths.filter((path) => changed.has(path)) : []);
+    const isOpen = (path: string) => edited.has(path) || !results.has(path);
+    if (edited.size === 0) this.#dropAffected(this.#kept);
+    if (!paths.some(isOpen)) return { problems: paths.flatMap((path) => results.get(path) ?? []), unchecked: [] };
 
     const batch = new Batch();
     this.#underWay.add(batch);
     try {
+      const askFor = async (some: string[]) => (some.length > 0 ? ask(some) : mergeFindings([]));
+      const ofEdited = askFor([...edited]);
+      if (edited.size > 0) {
+        // The server checks the edited files while their effects are traced.
+        await Promise.race([ofEdited, new Promise(setImmediate)]);
+        this.#dropAffected(this.#kept);
+      }
+      const kept = paths.flatMap((path) => (isOpen(path) ? [] : (results.get(path) ?? [])));
+      const open = paths.filter(isOpen);
       // The graph is built while the server works.
       const noteReach = async () => {
         await new Promise(setImmediate);
@@ -68,7 +79,8 @@ export class KeptResults {
         this.#graph.readAhead(open);
         this.#texts.note(open);
       };
-      const [findings] = await Promise.all([ask(open), noteReach()]);
+      const ofOthers = askFor(open.filter((path) => !edited.has(path)));
+      const [findings] = await Promise.all([Promise.all([ofEdited, ofOthers]).then(mergeFindings), noteReach()]);
       const problems = groupBy(findings.problems, (problem) => problem.path);
       for (const path of open)
         if (this.#service.disk.isIndexed(path)) batch.results.set(path, problems.get(path) ?? []);
