@@ -3,6 +3,7 @@ import { built, cliProject, run } from "../support/cli.ts";
 import { notebookOf } from "../support/notebook.ts";
 import { project, testWith } from "../support/project.ts";
 import { refactoring, testIn } from "../support/refactoring.ts";
+import { tracedEnv } from "../support/trace.ts";
 
 const replace = (symbol, text, more) => ({ action: "replace", symbol, text, ...more });
 const remove = (symbol, more) => ({ action: "delete", symbol, ...more });
@@ -192,6 +193,19 @@ test("each of several edits in a row reports its own errors alone, whoever else 
   expect(await reported(returning('"c"'))).toEqual(["app.ts:3"]);
   await p.call({ action: "undo" });
   expect(await reported(returning('"d"'))).toEqual(["app.ts:3"]);
+});
+
+test("the server keeps a checked text that is written, and gives up one that is only previewed", async () => {
+  const { env, events } = tracedEnv();
+  const { call } = await project({ "tsconfig.json": "{}", "a.ts": "export const a = 1;\n" }, { tool: { env } });
+  const hover = async () => (await call({ action: "hover", file: "a.ts", line: 1, symbol: "a" })).hover;
+  const sent = () => events().flatMap(({ message }) => message?.params?.contentChanges?.[0].text.trim() ?? []);
+  expect(await hover()).toContain("a: 1");
+  await call({ action: "replace", symbol: "a", text: "export const a = 2;", apply: false });
+  expect(await hover()).toContain("a: 1");
+  await call({ action: "replace", symbol: "a", text: "export const a = 3;" });
+  expect(await hover()).toContain("a: 3");
+  expect(sent()).toEqual([2, 1, 3].map((value) => `export const a = ${value};`));
 });
 
 test("the CLI reads text from standard input", async () => {

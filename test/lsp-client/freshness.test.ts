@@ -223,6 +223,14 @@ describe.each(Object.keys(METHODS))("the index, by %s", (method) => {
     expect(await check("src/use.ts")).toMatchObject(clean);
     write("m.txt", 'export const m = "";\n');
     expect(errorFiles(await check("src/use.ts"))).toEqual(["src/use.ts"]);
+
+    outside.write("late.txt", "export const m = 1;\n");
+    write("src/m.ts", 'export { m } from "./late/m";\n');
+    mkdirSync(path("src/late"));
+    linkSync(outside.path("late.txt"), path("src/late/m.ts"));
+    expect(await check("src/use.ts")).toMatchObject(clean);
+    outside.write("late.txt", 'export const m = "";\n');
+    expect(errorFiles(await check("src/use.ts"))).toEqual(["src/use.ts"]);
   });
 
   test("follows a branch switch", async () => {

@@ -92,7 +92,7 @@ test("the server is asked during a large scan, and asked again if that finds an 
     "app/a.ts": 'import { b } from "../lib/b";\nexport const a = b;\n',
   });
   const hover = async () => (await call({ action: "hover", file: "app/a.ts", line: 2, symbol: "a" })).hover;
-  expect(await hover()).toContain("number");
+  for (const _ of ["starts the server", "finds it warm"]) expect(await hover()).toContain("number");
 
   // Each scan ends only once the server has answered, which would never be if the question waited for the scan.
   const [{ scan }, { request }] = [Scanner.prototype, Client.prototype];

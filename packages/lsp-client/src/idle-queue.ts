@@ -12,6 +12,10 @@ export class IdleQueue<Item> {
     this.#work = work;
   }
 
+  get size(): number {
+    return this.#items.size;
+  }
+
   add(items: Item[]): void {
     for (const item of items) this.#items.add(item);
     if (!this.#timer) this.#schedule();

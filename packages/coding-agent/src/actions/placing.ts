@@ -40,6 +40,7 @@ export async function preparePlaced(
   const given = placed.file.withText(editor.add(path, placed.file.text, code.imports));
   if (!given.isChanged) return { kind: "unchanged", reason: `${path} already holds that text.` };
   const intent = intentOf(context);
+  if (!intent.isForced) refuseBrokenSyntax(before, placed, code.text);
   const mayMisalign = mayShiftColumns(placed.file, declarationsIn(placed));
   const early =
     !mayMisalign && mayCheckEarly(context, before, placed) ? checkPlaced(context, intent, given) : undefined;
@@ -47,7 +48,6 @@ export async function preparePlaced(
   try {
     // The server works on the text while it is read here.
     if (early) await new Promise(setImmediate);
-    if (!intent.isForced) refuseBrokenSyntax(before, placed, code.text);
     editor.open(path, given.text);
   } finally {
     await settled;

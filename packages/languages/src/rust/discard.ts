@@ -1,14 +1,23 @@
-import { mkdtempSync, renameSync } from "node:fs";
+import { randomUUID } from "node:crypto";
+import { mkdirSync, renameSync, rmSync } from "node:fs";
 import { rm } from "node:fs/promises";
 import { join } from "node:path";
+
+const WHOLE = { recursive: true, force: true };
 
 /** Takes folders away at once, and deletes them afterwards, so that no answer waits for that. `near` is on their disk. */
 export function discard(folders: string[], near: string): void {
   if (folders.length === 0) return;
-  const bin = mkdtempSync(join(near, "discarded-"));
-  try {
-    for (const [index, folder] of folders.entries()) renameSync(folder, join(bin, `${index}`));
-  } finally {
-    void Promise.allSettled([rm(bin, { recursive: true, force: true })]);
+  const bin = join(near, "discarded");
+  mkdirSync(bin, { recursive: true });
+  for (const folder of folders) {
+    try {
+      renameSync(folder, join(bin, randomUUID()));
+    } catch {
+      // Windows does not rename a folder while a file in it is open.
+      rmSync(folder, WHOLE);
+    }
   }
+  // What this leaves goes the next time.
+  void Promise.allSettled([rm(bin, WHOLE)]);
 }

@@ -266,7 +266,7 @@ export class Disk {
   /** For when the events do not tell all. */
   #rescan(tree: Tree, rewatch: boolean): void {
     for (const root of [...tree.roots.values()]) tree.rescan(root, rewatch);
-    this.#hardLinks.surveyAll(tree);
+    this.#hardLinks.lookIn([...tree.folders()]);
   }
 
   /** Git lists the tracked files that are ignored while the tree is indexed. Few repositories have any. */
@@ -297,7 +297,10 @@ export class Disk {
   #index(): void {
     this.#events.isOn = this.#mayWatch && hasOrderedEvents(this.root);
     this.#tree = new Tree(this.root, this.#git, {
-      watch: (folder) => this.#events.watch(folder),
+      watch: (folder) => {
+        if (this.#events.isOn) this.#hardLinks.lookIn([folder]);
+        return this.#events.watch(folder);
+      },
       report: (change) => this.#changes.add(change),
     });
     try {
@@ -307,7 +310,6 @@ export class Disk {
       this.#tree = undefined;
       throw error;
     }
-    if (this.#events.isOn) this.#hardLinks.surveyAll(this.#tree);
     this.#forgetLayout();
   }
 

@@ -2,9 +2,11 @@ import { sep } from "node:path";
 import { IdleQueue } from "../idle-queue.ts";
 import type { Touched } from "./file-events.ts";
 import type { Folder } from "./folder.ts";
-import { MANY_FILES } from "./scanner.ts";
 import { statIfExists } from "./stamps.ts";
 import type { Tree } from "./tree.ts";
+
+/** More folders than this are gone through between calls. */
+const SURVEYED_AT_ONCE = 200;
 
 const hasOtherNames = (folder: Folder, name: string) => {
   const stats = statIfExists(folder.path + sep + name);
@@ -16,10 +18,9 @@ export class HardLinks {
   readonly #names = new Map<Folder, string[]>();
   readonly #surveys = new IdleQueue<Folder>((folder) => this.#survey(folder));
 
-  /** Finds them in a large tree between calls. Installed packages are left out: pnpm links all their files to its store. */
-  surveyAll(tree: Tree): void {
-    this.#surveys.add([...tree.folders()].filter(({ zone }) => zone === "source" || zone === "ignored"));
-    if (tree.fileCount < MANY_FILES) this.#surveys.finish();
+  /** Has them looked for in these folders. Installed packages are left out: pnpm links all their files to its store. */
+  lookIn(folders: Folder[]): void {
+    this.#surveys.add(folders.filter(({ zone }) => zone === "source" || zone === "ignored"));
   }
 
   /** Whether an event named such a file, so that files anywhere else may have changed with it. */
@@ -31,6 +32,7 @@ export class HardLinks {
 
   /** Compares each with the disk. */
   revisit(tree: Tree): void {
+    if (this.#surveys.size <= SURVEYED_AT_ONCE) this.#surveys.finish();
     for (const [folder, names] of this.#names) {
       if (folder.entered) for (const name of names) tree.revisit(folder, name, false);
       else this.#names.delete(folder);

@@ -4,7 +4,7 @@ import { availableParallelism } from "node:os";
 import type { Worker } from "node:worker_threads";
 import { nextMessage } from "../threads.ts";
 import type { Folder } from "./folder.ts";
-import { COARSEST_TICK_MS, statIfExists } from "./stamps.ts";
+import { COARSEST_TICK_MS, signatureOf, statIfExists } from "./stamps.ts";
 
 /** From this many files on, a scan takes long enough to be worth threads, and to be made only once for a quick call. */
 export const MANY_FILES = 2000;
@@ -45,12 +45,12 @@ export class Scanner {
   /** Each was taken before the folder's entries were last compared, so a change between the two is found again. */
   readonly #digests = new WeakMap<Folder, Digest>();
   #threads: Promise<Worker[]> | undefined;
-  /** When the last whole scan began. */
-  #scannedAt = 0;
+  /** The signature of each folder itself: as last seen, and as seen before the last whole scan. */
+  readonly #shapes = { seen: new Map<Folder, Digest>(), scanned: new Map<Folder, Digest>() };
 
   /** Calls `compare` for each such folder, in the order given. One scan at a time. */
   async scan(folders: Folder[], isLarge: boolean, compare: (folder: Folder) => void): Promise<void> {
-    const startedAt = Date.now();
+    const { seen } = this.#shapes;
     const paths = folders.map(({ path }) => path);
     const digests = (isLarge && (await this.#inThreads(paths))) || digestFolders(fs, crypto, paths, COARSEST_TICK_MS);
     for (const [index, folder] of folders.entries()) {
@@ -59,13 +59,16 @@ export class Scanner {
       compare(folder);
       this.#digests.set(folder, digest);
     }
-    this.#scannedAt = startedAt;
+    this.#shapes.scanned = seen;
   }
 
   /** The folders in which an entry may have come or gone since the last scan. Undefined if they are many. */
   reshaped(folders: Folder[]): Folder[] | undefined {
-    const since = this.#scannedAt - COARSEST_TICK_MS;
-    const found = folders.filter(({ path }) => (statIfExists(path)?.ctimeMs ?? since) >= since);
+    const seen = new Map(folders.map((folder) => [folder, shapeOf(folder)]));
+    this.#shapes.seen = seen;
+    const found = folders.filter(
+      (folder) => !seen.get(folder) || seen.get(folder) !== this.#shapes.scanned.get(folder),
+    );
     return found.length <= MOST_RESHAPED ? found : undefined;
   }
 
@@ -89,6 +92,11 @@ export class Scanner {
       return undefined;
     }
   }
+}
+
+function shapeOf({ path }: Folder): Digest {
+  const stats = statIfExists(path);
+  return stats && Math.abs(Date.now() - stats.ctimeMs) >= COARSEST_TICK_MS ? signatureOf(path, stats) : undefined;
 }
 
 async function startThreads(): Promise<Worker[]> {
