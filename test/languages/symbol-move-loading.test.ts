@@ -66,6 +66,7 @@ console.log(all, late(), half(8), halves(), isSize(2))
       ["test/other.js", "proxyquire('../main', { './lib/sizes': [1] })\n"],
       ["test/other.js", "proxyquire('../lib/math', { './sizes': [1] })\n"],
       ["package.json", '{ "main": "lib/sizes.js" }\n'],
+      ["package.json", '{ "exports": { "./*": "./lib/*.js" } }\n'],
       ["tool.json", '{ "table": "./lib/sizes.js" }\n'],
     ]);
   },
@@ -147,6 +148,42 @@ testIn("Python")("Python: a package loads the moved code's new file first, if it
     p.write("forms/__init__.py", fields + rest);
     await p.refuses(move, "import cycle");
   }
+  p.write("forms/plug.py", "NAME = 1\n");
+  p.write("forms/__init__.py", `${fields}from .plug import NAME\n${filters}`);
+  await p.gives(move);
+  p.write("forms/plug.py", "NAME = 1\nprint(NAME)\n");
+  await p.refuses(move, "import cycle");
   p.write("forms/__init__.py", `filters = []\n${fields}${filters}`);
   await p.refuses(move, "import cycle");
 });
+
+testIn("Python")("Python: code stays below a statement that changes an import which it reads", async () => {
+  const p = await reshaping("Python", {
+    "state.py": "ITEMS = []\n",
+    "plug.py": "from state import ITEMS\n\nITEMS.append(1)\nCOUNT = len(ITEMS)\nprint(COUNT)\n",
+  });
+  await p.refuses(p.move("plug.py", "COUNT", "count.py"), /plug.py:3.*this changes ITEMS/);
+});
+
+testIn("TypeScript 7")(
+  "TypeScript: under verbatimModuleSyntax, an inline import of a type loads its module",
+  async () => {
+    const p = await reshaping("TypeScript 7", {
+      "base.json": '{ "compilerOptions": { "verbatimModuleSyntax": true } }',
+      "shape.ts": `import { type Box } from "./box";
+
+export class Shape {
+  box?: Box;
+}
+`,
+      "box.ts": "export class Box {}\n",
+      "round.ts": 'import { Shape } from "./shape";\n\nexport class Round extends Shape {}\n',
+    });
+    const move = p.move("round.ts", "Round", "box.ts");
+    await p.gives(move);
+    p.write("tsconfig.json", JSON.stringify({ ...JSON.parse(p.read("tsconfig.json")), extends: "./base" }));
+    await p.refuses(move, "import cycle");
+    p.write("shape.ts", p.read("shape.ts").replace("{ type Box }", "type { Box }"));
+    await p.gives(move);
+  },
+);

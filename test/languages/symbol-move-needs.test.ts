@@ -293,3 +293,58 @@ console.log(made(), lowest(), middle(), highest(), require('./user').run())
     await p.refuses(p.move("tools.js", "five", "user.js"), /user.js:4.*a local five would hide/);
   },
 );
+
+const UNCHECKED = '{ "compilerOptions": { "allowJs": true, "noEmit": true, "module": "commonjs" } }';
+
+testIn("TypeScript 7")("JavaScript: a variable does not stand for an export that may differ from it", async () => {
+  const p = await reshaping("TypeScript 7", {
+    "tsconfig.json": UNCHECKED,
+    "rates.js": `let stale = 1
+let count = 1
+const patched = 1
+function self () { return this.count }
+
+module.exports = { stale, count, patched, self }
+stale = 2
+`,
+    "tools.js": `const rates = require('./rates')
+
+function a () { return rates.stale }
+function b () { rates.count++ }
+function c () { return rates.patched }
+function d () { return rates.self() }
+
+module.exports = { a, b, c, d }
+`,
+    "main.js": "const rates = require('./rates')\n\nrates.patched = 7\n",
+  });
+  for (const name of ["a", "b", "c"]) await p.refuses(p.move("tools.js", name, "rates.js"), "the two may differ");
+  await p.refuses(p.move("tools.js", "d", "rates.js"), "self uses this");
+});
+
+testIn("TypeScript 7")("JavaScript: JSDoc still finds a type that a comment declares", async () => {
+  const p = await reshaping(
+    "TypeScript 7",
+    {
+      "tsconfig.json": UNCHECKED,
+      "cart.js": `console.log('ready')
+
+/** @typedef {{ price: number }} Item */
+
+/** @type {Item[]} */
+const items = []
+
+/** @param {{ Item: Item, kind: 'Item' }} line An Item, as in {@link Item}. */
+function price (line) { return line.Item.price }
+
+module.exports = { items, price }
+`,
+      "main.js": "const { price } = require('./cart')\n\nconsole.log(price({ Item: { price: 1 } }))\n",
+    },
+    ["node", "main.js"],
+  );
+  await p.gives(p.move("cart.js", "price", "price.js"), {
+    "price.js": ["{{ Item: import(", ").Item, kind: 'Item' }} line An Item, as in {@link Item}."],
+    "cart.js": ["@type {Item[]}"],
+  });
+});

@@ -9,11 +9,13 @@ import type { Name } from "#analysis/syntax/facts.ts";
 import { contains } from "#analysis/syntax/nodes.ts";
 import { isMap } from "#lsp-client/collections.ts";
 import { isComponent, scriptOf } from "../web/syntax.ts";
+import { commentTypeUses } from "./comment-types.ts";
 import { exportAssignment } from "./export-entries.ts";
 import { loadsUnnamed } from "./folder-loaders.ts";
 import { packageOf, paddingOf, quoteOf, type ScriptFile, semicolonOf, usesRequire } from "./imports/style.ts";
 import { usesIn } from "./imports/uses.ts";
 import { statementFor } from "./imports/write.ts";
+import { keepsImport } from "./kept-imports.ts";
 import { stemOf } from "./modules-keys.ts";
 import { assignmentChain, extentOf, isFunction, walk } from "./syntax/nodes.ts";
 import { dialectOf } from "./syntax/parser.ts";
@@ -27,6 +29,15 @@ const scriptModuleRules: ModuleRules = {
   read: readTopLevel,
   offersEverything: false,
   erasesTypes: true,
+  keepsImport: (file, binding) => keepsImport(file as ScriptFile, binding),
+  usesReceiver,
+  commentTypes: {
+    usesIn: (file) => commentTypeUses(file as ScriptFile),
+    through(file, specifier, name) {
+      const quote = quoteOf(file as ScriptFile);
+      return `import(${quote}${specifier}${quote}).${name}`;
+    },
+  },
   addExport: (file, entry) =>
     (usesRequire(file as ScriptFile) ? addToModuleExports : addExport)(file as ScriptFile, entry),
   // Without an import or an export, its other names would be global.
@@ -108,15 +119,35 @@ export const scriptMoves: MoveRules = {
 function isEntryPoint(file: ScriptFile): boolean {
   const owner = packageOf(file);
   if (!owner || owner.manifest.private) return false;
-  const pathsIn = (value: unknown): string[] =>
-    typeof value === "string"
-      ? [value]
-      : isMap(value) || Array.isArray(value)
-        ? Object.values(value).flatMap(pathsIn)
-        : [];
   const bare = (path: string) => stemOf(path).replace(OUTER_FOLDER, "");
   const own = bare(slashed(owner.folder, file.path));
   return ENTRY_FIELDS.flatMap((field) => pathsIn(owner.manifest[field])).some((path) => bare(path) === own);
+}
+
+/** Whether a pattern among the manifest's `exports`, such as `./lib/*.js`, offers the file. */
+function isOfferedByPattern(file: ScriptFile): boolean {
+  const owner = packageOf(file);
+  if (!owner || owner.manifest.private) return false;
+  const own = `./${slashed(owner.folder, file.path)}`;
+  return pathsIn(owner.manifest.exports).some((pattern) => {
+    const [start = "", end] = pattern.split("*");
+    return end !== undefined && own.startsWith(start) && own.endsWith(end);
+  });
+}
+
+function pathsIn(value: unknown): string[] {
+  if (typeof value === "string") return [value];
+  return isMap(value) || Array.isArray(value) ? Object.values(value).flatMap(pathsIn) : [];
+}
+
+function usesReceiver({ code, path, text }: ImportingFile, name: string): boolean {
+  const own = code.outline(path, text)?.declarations.filter((each) => each.name === name && !each.owner) ?? [];
+  let isUsed = false;
+  walk(scriptOf(text, path).tree(), (node) => {
+    isUsed ||= node.type === "ThisExpression" && own.some(({ whole }) => contains(whole, node));
+    return node.type !== "ClassBody";
+  });
+  return isUsed;
 }
 
 function atEnd({ text }: ImportingFile, statement: string, gap = true): Splice {
@@ -192,6 +223,7 @@ function soleExportOf(file: ScriptFile): Name | undefined {
   const touches = scope.uses.filter(({ name, isDoubtful }) => !isDoubtful && ["module", "exports"].includes(name));
   // An index file is a package's entry point even where no manifest says so.
   if (touches.length !== 1 || basename(stemOf(path)) === "index" || !usesRequire(file)) return undefined;
+  if (isOfferedByPattern(file)) return undefined;
   const assignments = scriptOf(text, path).tree().body.map(exportAssignment);
   const value = assignments.find((each) => each?.path.length === 0)?.value;
   return value?.type === "Identifier" && !isFunctionOrClass(file, value)

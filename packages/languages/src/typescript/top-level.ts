@@ -147,7 +147,10 @@ function note(topLevel: TopLevel, node: Node, ancestors: readonly Node[]): void 
       if (parts.length === 2)
         topLevel.paths.push({
           parts,
-          replaces: parent?.type === "AssignmentExpression" && parent.left === node ? "by assignment" : undefined,
+          replaces:
+            parent?.type === "UpdateExpression" || (parent?.type === "AssignmentExpression" && parent.left === node)
+              ? "by assignment"
+              : undefined,
         });
       const meta = node.type === "MemberExpression" && node.object.type === "MetaProperty" ? methodOf(node) : "";
       if (["url", "dirname", "filename", "resolve", "glob"].includes(meta))

@@ -4,6 +4,7 @@ import type { Binding, Splice } from "../../imports/rules.ts";
 import type { Extent } from "../../syntax/facts.ts";
 import { contains } from "../../syntax/nodes.ts";
 import { placed } from "./cargo.ts";
+import { partedCommentTypes } from "./comment-types.ts";
 import type { Decisions } from "./decisions.ts";
 import { follow } from "./importers.ts";
 import type { ModuleMove } from "./move.ts";
@@ -28,7 +29,8 @@ export function carryOut(move: ModuleMove, decisions: Decisions, taken: Respella
   const unmarks = ownExports(move).flatMap(({ unmark }) => unmark ?? []);
   const text = cargo.textWith([...needs.edits, ...unmarks, ...editsIn(source)], needs.probes);
   const from = files.open(source);
-  files.set(files.get(source).edit(editsIn(source).filter((edit) => !cargo.holds(edit))));
+  const staying = editsIn(source).filter((edit) => !cargo.holds(edit));
+  files.set(files.get(source).edit([...staying, ...partedCommentTypes(move, destination)]));
   leaveSource(move, decisions);
   if (decisions.wholeExport) exportByName(move, decisions.wholeExport);
 

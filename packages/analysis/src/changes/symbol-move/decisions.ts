@@ -7,7 +7,7 @@ import type { Extent } from "../../syntax/facts.ts";
 import { contains } from "../../syntax/nodes.ts";
 import { objectToHiddenArrivals } from "./homecoming.ts";
 import { type Importer, importersOf } from "./importers.ts";
-import { objectToLaterChanges } from "./later-changes.ts";
+import { objectToEarlierChanges, objectToLaterChanges } from "./later-changes.ts";
 import type { ModuleMove } from "./move.ts";
 import { type Needs, needsOf } from "./needs.ts";
 import { takenIn } from "./probes.ts";
@@ -50,6 +50,7 @@ export async function decide(move: ModuleMove, found: Occurrences[]): Promise<De
   const staying = from.scope.uses.filter(({ at }) => !cargo.holds(at) && !entries.some((each) => contains(each, at)));
   const isUsedHere = (name: string) => staying.some((use) => use.name === name);
   const stillUsed = cargo.names.filter(isUsedHere);
+  if (stillUsed.length > 0 || !needs.names.some(({ isDeclared }) => isDeclared)) objectToEarlierChanges(move);
   const { paths, possible, mentions } = unconfirmedOf(move, found);
   const through = importers.flatMap((each) => each.qualified.map((use) => ({ use, path: each.file.path })));
 

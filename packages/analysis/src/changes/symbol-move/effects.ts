@@ -53,13 +53,24 @@ function actsOnLoad({ files, cargo, source, topLevel }: ModuleMove): boolean {
   );
 }
 
+/** Whether a module, as it is now, changes something outside itself as it loads. */
+export function actsOutside({ files, rules }: ModuleMove, path: string): boolean {
+  const { registered, acts, attachments } = files.topLevel(rules, path);
+  const { declared } = files.open(path).scope;
+  const own = attachments.filter(({ name }) => declared.includes(name));
+  return registered.length > 0 || acts.some((at) => !own.some(({ statement }) => contains(statement, at)));
+}
+
 /** Where a file imports a module at run time. */
 function importsOf({ files, rules }: ModuleMove, path: string, module: string, text = files.get(path).text): Extent[] {
-  const scope = files.imports.open(path, text)?.scope;
-  const bindings = [...(scope?.imports ?? []), ...(scope?.otherImports ?? [])];
+  const file = files.imports.open(path, text);
+  const bindings = [...(file?.scope.imports ?? []), ...(file?.scope.otherImports ?? [])];
+  const isInComment = (at: Extent) =>
+    !!file?.code.outline(path, text)?.regions.some((region) => region.kind === "comment" && contains(region, at));
   return (files.workspace.code.links(path, text)?.imports ?? []).flatMap(({ at, specifier }) => {
+    if (isInComment(at)) return [];
     const written = bindings.filter(({ statement }) => contains(statement, at));
-    const live = written.filter((each) => !isErased(rules, scope?.uses ?? [], each));
+    const live = written.filter((each) => !file || !isErased(rules, file, each));
     const names = written.length > 0 ? live.map(({ imported }) => imported) : [undefined];
     return names.some((name) => files.loadedBy(rules, path, specifier, name).includes(module)) ? at : [];
   });

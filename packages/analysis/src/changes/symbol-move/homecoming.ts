@@ -3,9 +3,12 @@
 import type { OpenFile } from "../../imports/editor.ts";
 import { spliced } from "../../imports/layout.ts";
 import type { Splice } from "../../imports/rules.ts";
+import type { Extent } from "../../syntax/facts.ts";
+import { contains } from "../../syntax/nodes.ts";
 import type { Importer } from "./importers.ts";
 import type { ModuleMove } from "./move.ts";
-import type { Qualified } from "./qualified.ts";
+import { type Qualified, qualifiedIn } from "./qualified.ts";
+import type { DottedPath } from "./rules.ts";
 
 /** How the moved code names something of the destination once it is there. Objects if no name would mean it. */
 export function unqualified(move: ModuleMove, from: OpenFile, { qualifier, member }: Qualified): Splice[] {
@@ -16,9 +19,43 @@ export function unqualified(move: ModuleMove, from: OpenFile, { qualifier, membe
   // A class that is the module's whole export holds its static members itself.
   const holder = own ? undefined : variableBehind(move, "");
   const edit = own ? { ...whole, text: own } : holder ? { ...qualifier, text: holder } : undefined;
-  if (edit) objectIfHidden(move, from, edit);
-  else obstacles.push({ ...files.spanOf(from.path, whole), why: `${destination} has no variable for ${member.name}` });
+  const why = edit
+    ? own && differenceOf(move, qualifier, member.name, own)
+    : `${destination} has no variable for ${member.name}`;
+  if (why) obstacles.push({ ...files.spanOf(from.path, whole), why });
+  else if (edit) objectIfHidden(move, from, edit);
   return edit ? [edit] : [];
+}
+
+/** Why the destination's variable `own` cannot stand for its export, which the moved code takes from `qualifier`. */
+function differenceOf(move: ModuleMove, qualifier: Extent, exported: string, own: string): string | undefined {
+  const { files, rules, destination } = move;
+  if (rules.offersEverything) return undefined;
+  if (isCall(move, qualifier) && rules.usesReceiver?.(files.open(destination), own))
+    return `${own} uses this, which would no longer be its module`;
+  const { hasLiveImports, writes, paths, deferred } = files.topLevel(rules, destination);
+  if (hasLiveImports) return undefined;
+  const setsExport = ({ parts: [head, member], replaces }: DottedPath) =>
+    replaces &&
+    head?.name === "exports" &&
+    member?.name === exported &&
+    deferred.some((each) => contains(each, head.at));
+  const replacesExport = (path: string) => {
+    const file = files.imports.open(path);
+    return (file ? qualifiedIn(move, file) : []).some(
+      ({ modules, member, replaces }) => replaces && member?.name === exported && modules.includes(destination),
+    );
+  };
+  const isAssigned =
+    writes.some(({ name }) => name === own) ||
+    paths.some(setsExport) ||
+    files.workspace.code.imports.dependents([destination], 1).some(replacesExport);
+  return isAssigned ? `the export ${exported} or the variable ${own} is assigned, so the two may differ` : undefined;
+}
+
+/** `new` gives the function an object of its own. */
+function isCall({ cargo, topLevel }: ModuleMove, { start }: Extent): boolean {
+  return topLevel.invoked.has(start) && !/\bnew$/.test(cargo.from.text.slice(0, start).trimEnd().slice(-4));
 }
 
 /** The name under which the destination itself has one of its exports. */

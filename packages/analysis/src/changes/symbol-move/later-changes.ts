@@ -24,6 +24,23 @@ export function objectToLaterChanges(move: ModuleMove): void {
   }
 }
 
+/** For code that may now run before its old module: objects to each statement above it that changes an import which it reads. */
+export function objectToEarlierChanges(move: ModuleMove): void {
+  const { files, cargo, source, topLevel, obstacles } = move;
+  const { uses, imports } = files.open(source).scope;
+  const reads = readsAtLoad(move);
+  for (const { name, statement } of topLevel.attachments) {
+    const binding = imports.find(({ local }) => local === name);
+    const change = uses.find((use) => use.name === name && contains(statement, use.at));
+    if (!binding || !change || cargo.holds(statement)) continue;
+    const isData = !!binding.imported && files.targetsOf(source, binding.specifier).length > 0;
+    const sees = (read: NameUse) =>
+      read.name === name && read.at.start > statement.start && (isData || canSee(move, read, change));
+    const why = `this changes ${name}, which the moved code reads as it loads, and may no longer run before that code`;
+    if (reads.some(sees)) obstacles.push({ ...files.spanOf(source, change.at), why });
+  }
+}
+
 /** The moved code's own come first. Then those of what it is built on, such as a base's metaclass, and of what it calls. */
 function readsAtLoad(move: ModuleMove): NameUse[] {
   const { files, cargo, source, topLevel } = move;

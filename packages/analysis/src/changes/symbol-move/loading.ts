@@ -24,8 +24,12 @@ interface Module {
   eager: Step[];
 }
 
-/** Whether an import is gone at run time. `uses` are its file's. */
-export function isErased(rules: ModuleRules, uses: NameUse[], { isTypeOnly, kind, local }: WrittenBinding): boolean {
+/** Whether an import is gone at run time. */
+export function isErased(rules: ModuleRules, file: OpenFile, binding: WrittenBinding): boolean {
+  return isForTypes(rules, file.scope.uses, binding) && !rules.keepsImport?.(file, binding);
+}
+
+function isForTypes(rules: ModuleRules, uses: NameUse[], { isTypeOnly, kind, local }: WrittenBinding): boolean {
   if (isTypeOnly || !rules.erasesTypes || kind) return !!isTypeOnly;
   const own = uses.filter(({ name }) => name === local);
   return own.length > 0 && own.every(({ isType }) => isType);
@@ -177,7 +181,7 @@ export class Loader {
       const written = [...scope.imports, ...scope.otherImports].filter(
         (each) => contains(each.statement, link.at) && each.specifier === link.specifier,
       );
-      const bindings = written.filter((each) => !isErased(rules, scope.uses, each));
+      const bindings = written.filter((each) => !isErased(rules, file, each));
       const isLazy = topLevel.lazyImports.some((each) => contains(each, link.at));
       if (isLazy || (written.length > 0 && bindings.length === 0)) return [];
       const named = bindings.flatMap(({ specifier, imported }) => files.loadedBy(rules, path, specifier, imported));

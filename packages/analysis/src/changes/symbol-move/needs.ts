@@ -8,6 +8,7 @@ import { clientFor } from "../../queries/navigator.ts";
 import type { Extent } from "../../syntax/facts.ts";
 import { contains } from "../../syntax/nodes.ts";
 import type { Cargo } from "./cargo.ts";
+import { partedCommentTypes } from "./comment-types.ts";
 import type { Files } from "./files.ts";
 import { unqualified, variableBehind } from "./homecoming.ts";
 import type { ModuleMove } from "./move.ts";
@@ -55,6 +56,7 @@ export async function needsOf(move: ModuleMove): Promise<Needs> {
     ({ modules, qualifier, member }) => modules.includes(destination) && member && cargo.holds(qualifier),
   );
   needs.edits.push(...ofDestination.flatMap((use) => unqualified(move, from, use)));
+  needs.edits.push(...partedCommentTypes(move, source));
 
   for (const need of needs.names) {
     const { name, bindings, isDeclared } = need;

@@ -133,7 +133,9 @@ export async function findMove(scope: Scope, request: SymbolMoveRequest): Promis
     if (decisions.isForwarded) call.effects.add(`${source} still offers it, for users that may take it from there.`);
     if (decisions.needs.exports.length > 0) call.effects.add(newExportsNote(move, decisions.needs.exports));
     if (decisions.wholeExport)
-      call.effects.add(`${destination} now exports ${decisions.wholeExport.name} by name, and no longer as a whole.`);
+      call.effects.add(
+        `${destination} now exports ${decisions.wholeExport.name} by name, and no longer as a whole. Code outside the workspace that requires this file must follow.`,
+      );
     if (decisions.strings.some(({ widensFilter }) => widensFilter))
       call.effects.add("The filters of warnings that name the old module now name the new one too.");
     if (decisions.needs.names.some(({ name }) => name === "__name__"))

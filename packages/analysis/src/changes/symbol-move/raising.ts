@@ -4,6 +4,7 @@ import { lineEnd } from "../../editing/lines.ts";
 import { linesBefore } from "../../imports/layout.ts";
 import type { Extent, Import } from "../../syntax/facts.ts";
 import { placed } from "./cargo.ts";
+import { actsOutside } from "./effects.ts";
 import type { Failure } from "./loading.ts";
 import type { ModuleMove } from "./move.ts";
 import { moduleImport } from "./qualified.ts";
@@ -42,7 +43,7 @@ export function raise(move: ModuleMove, text: string, { above, opener }: Raising
   const { files, rules, destination } = move;
   const imports = headImportsOf(move, destination);
   const place = imports.find(({ link }) => link.specifier === above)?.statement;
-  if (!place || !isReadyAt(move, text, place) || (opener && !loadFirst(move, opener))) return false;
+  if (!place || !isReadyAt(move, text, place) || (opener && !loadFirst(move, opener, place))) return false;
   const file = files.get(destination);
   const below = new Set(imports.map(({ statement }) => statement).filter(({ start }) => start >= place.start));
   const marks = [...below].map(({ start, end }) => {
@@ -55,7 +56,7 @@ export function raise(move: ModuleMove, text: string, { above, opener }: Raising
 }
 
 /** Only a package that loads the destination anyway, with nothing but imports in between, may do so earlier. */
-function loadFirst(move: ModuleMove, { path, module }: NonNullable<Raising["opener"]>): boolean {
+function loadFirst(move: ModuleMove, { path, module }: NonNullable<Raising["opener"]>, place: Extent): boolean {
   const { files, rules, destination } = move;
   const imports = headImportsOf(move, path);
   const [early, late] = [module, destination].map((each) => imports.find(({ loaded }) => loaded.includes(each)));
@@ -64,6 +65,20 @@ function loadFirst(move: ModuleMove, { path, module }: NonNullable<Raising["open
   const isImport = ({ start }: Extent) => imports.some(({ statement }) => statement.start === start);
   const { statements, writes } = files.topLevel(rules, path);
   if (!statements.filter(isBetween).every(isImport)) return false;
+  const before = (all: HeadImport[], { start }: Extent) => all.filter(({ statement }) => statement.start < start);
+  const between = imports.filter(({ statement }) => isBetween(statement));
+  const ahead = before(headImportsOf(move, destination), place);
+  // A library may do anything as it loads.
+  if (between.some(({ loaded }) => loaded.length === 0)) return false;
+  const loadedBy = (all: HeadImport[]) => all.flatMap(({ loaded }) => loaded);
+  const settled = new Set([path, destination]);
+  const reach = (paths: string[]) => newlyLoaded(move, paths, settled);
+  reach(loadedBy(before(imports, early.statement)));
+  const [first, overtaken, overtaking] = [reach([module]), reach(loadedBy(between)), reach(loadedBy(ahead))];
+  const acts = (each: string) => actsOutside(move, each);
+  // The destination now runs before what stood in between, and its first imports run before `module` as well.
+  if ([...overtaken, ...overtaking].some(acts) || (overtaken.length > 0 && acts(destination))) return false;
+  if (overtaking.length > 0 && first.some(acts)) return false;
   const file = files.open(path);
   const like = { local: "", specifier: late.link.specifier, imported: late.link.names[0]?.name };
   const { binding } = moduleImport(move, file, like, destination);
@@ -76,6 +91,18 @@ function loadFirst(move: ModuleMove, { path, module }: NonNullable<Raising["open
   files.splice(path, [linesBefore(file.text, early.statement, rules.importForEffect(file, binding))]);
   return true;
 }
+
+/** The files that load with these and are not yet `settled`, which they then join. */
+function newlyLoaded(move: ModuleMove, paths: string[], settled: Set<string>): string[] {
+  return paths.flatMap((path) => {
+    if (settled.has(path) || !move.files.imports.open(path)) return [];
+    settled.add(path);
+    const next = headImportsOf(move, path).flatMap(({ loaded }) => loaded);
+    return [path, ...newlyLoaded(move, next, settled)];
+  });
+}
+
+type HeadImport = ReturnType<typeof headImportsOf>[number];
 
 /** The imports that are statements of the top level, each with its lines to itself, and the files that they load. */
 function headImportsOf({ files, rules }: ModuleMove, path: string) {

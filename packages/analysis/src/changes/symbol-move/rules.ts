@@ -1,6 +1,6 @@
 import type { Revision } from "../../editing/revision.ts";
 import type { Reading } from "../../impact/rules.ts";
-import type { Binding, ImportingFile, Splice } from "../../imports/rules.ts";
+import type { Binding, ImportingFile, Splice, WrittenBinding } from "../../imports/rules.ts";
 import type { Extent, Name } from "../../syntax/facts.ts";
 import type { Grammars } from "../../syntax/grammars.ts";
 
@@ -86,6 +86,17 @@ export interface ModuleRules {
   offersEverything: boolean;
   /** Whether the compiler drops an import that only types use. */
   erasesTypes: boolean;
+  /** Whether an import loads its module although only types may use it. */
+  keepsImport?(file: ImportingFile, binding: WrittenBinding): boolean;
+  /** Whether a function acts on the object that it is called through. */
+  usesReceiver?(file: ImportingFile, name: string): boolean;
+  /** Where a comment can declare a type. */
+  commentTypes?: {
+    /** The uses of such types in the file's comments, each with the place of its declaration. */
+    usesIn(file: ImportingFile): (Name & { declared: Extent })[];
+    /** How the file names such a type of another module. */
+    through(file: ImportingFile, specifier: string, name: string): string;
+  };
   /** Adds a name to the file's exports. `from` is the file that had it among its own. */
   addExport(file: ImportingFile, entry: ExportEntry, from?: ImportingFile): Splice[];
   /** What a file needs, once it has lost exports, to be the same kind of module as `before`. */
