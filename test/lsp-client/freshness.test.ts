@@ -254,6 +254,19 @@ describe.each(Object.keys(METHODS))("the index, by %s", (method) => {
     expect([edits, details.certainty, errorFiles(details)]).toEqual([2, "complete", [shop.user]]);
   });
 
+  test("checks a large edited file once, together with the files that see the edit", async () => {
+    const padding = "// A line that only makes the file large.\n".repeat(500);
+    const { check, write } = await open(shop, { [shop.library]: padding + shop.files[shop.library] });
+    expect(await check()).toMatchObject(clean);
+    write(shop.library, `${padding + broken}export const own: string = 1;\n`);
+    for (const _ of ["checked", "kept"]) {
+      const details = await check();
+      expect([details.errorCount, errorFiles(details).sort()]).toEqual([2, [shop.user, shop.library].sort()]);
+    }
+    write(shop.library, padding + shop.files[shop.library]);
+    expect(await check()).toMatchObject(clean);
+  });
+
   test("drops kept results when a global declaration or an aliased module changes", async () => {
     const config = JSON.parse(TSCONFIG);
     config.compilerOptions.paths = { settings: ["./src/values.ts"] };

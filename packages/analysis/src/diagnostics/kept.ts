@@ -1,5 +1,6 @@
 import { groupBy } from "#lsp-client/collections.ts";
 import { isInside } from "#lsp-client/files/paths.ts";
+import { statIfExists } from "#lsp-client/files/stamps.ts";
 import { type Findings, mergeFindings, type Problem } from "#lsp-client/protocol/problem.ts";
 import type { Service } from "#lsp-client/servers/service.ts";
 import { testOfCheckers } from "../index/altered-members.ts";
@@ -9,6 +10,11 @@ import type { ImportGraph } from "../index/import-graph.ts";
 import { graphOf } from "../index/service-graph.ts";
 import type { TextChange } from "../index/surface-changes.ts";
 import { CheckedTexts } from "./checked-texts.ts";
+
+/** From this size on, comparing a file's two texts takes longer than a second round of requests. */
+const SLOW_TO_TRACE_BYTES = 16 * 1024;
+
+const isSlowToTrace = (path: string) => (statIfExists(path)?.size ?? 0) >= SLOW_TO_TRACE_BYTES;
 
 /** Results by file, with the changes since they were asked for. */
 class Batch {
@@ -54,7 +60,7 @@ export class KeptResults {
   async check(paths: string[], ask: (paths: string[]) => Promise<Findings>): Promise<Findings> {
     const { results, changed } = this.#kept;
     const mayTrace = changed.size > 0 && results.size > 0 && !this.#kept.isVoid && !this.#kept.hasNewLayout;
-    const edited = new Set(mayTrace ? paths.filter((path) => changed.has(path)) : []);
+    const edited = new Set(mayTrace ? paths.filter((path) => changed.has(path) && isSlowToTrace(path)) : []);
     const isOpen = (path: string) => edited.has(path) || !results.has(path);
     if (edited.size === 0) this.#dropAffected(this.#kept);
     if (!paths.some(isOpen)) return { problems: paths.flatMap((path) => results.get(path) ?? []), unchecked: [] };
@@ -65,7 +71,7 @@ export class KeptResults {
       const askFor = async (some: string[]) => (some.length > 0 ? ask(some) : mergeFindings([]));
       const ofEdited = askFor([...edited]);
       if (edited.size > 0) {
-        // The server checks the edited files while their effects are traced.
+        // The server checks these while their effects are traced.
         await Promise.race([ofEdited, new Promise(setImmediate)]);
         this.#dropAffected(this.#kept);
       }
