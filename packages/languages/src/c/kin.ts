@@ -75,6 +75,8 @@ async function sharingTemplates(search: UseSearch, own: Declared[], others: Decl
       .filter((start) => isInTemplate(search, path, source.text, start))
       .map((start) => ({ path, position: source.document.positionAt(start) }));
   });
+  // Until its index is whole, clangd may name only one of the members.
+  if (dependent.length > 0) await client.sync.settleIndex?.(call);
   const meanings = await pipelined(dependent.slice(0, ASKED_PLACES), (place) => tryDefinitionsAt(client, call, place));
   const shared = meanings.filter((spans) => own.some((each) => covers(spans, placeOf(each)))).flat();
   return others.filter((each) => covers(shared, placeOf(each)));
