@@ -232,3 +232,31 @@ testWith("go", "gopls")("go: a body is seen by its own package alone, and a sign
   expect(report).toContain("cart/cart.go");
   expect(report).toContain("hub/twice.go");
 });
+
+testWith("go", "gopls")(
+  "go: a function's signature is seen by its callers, and further through a variable",
+  async () => {
+    const files = {
+      "go.mod": "module example.com/shop\n\ngo 1.21\n",
+      "hub/hub.go": "package hub\n\n// Total adds.\nfunc Total() int { return 1 }\n\nfunc Rate() int { return 1 }\n",
+      "hub/twice.go": "package hub\n\nfunc Twice() int { return 2 * Total() }\n",
+      "hub/apart.go": "package hub\n\nfunc Apart() int { return 2 }\n",
+      "cart/cart.go": 'package cart\n\nimport "example.com/shop/hub"\n\nfunc Sum() int { return hub.Total() }\n',
+      "tax/tax.go": 'package tax\n\nimport "example.com/shop/hub"\n\nvar Level = hub.Rate()\n',
+      "bill/bill.go": 'package bill\n\nimport "example.com/shop/tax"\n\nfunc Due() int { return tax.Level }\n',
+    };
+    const { env, events } = tracedEnv();
+    const { call } = await project(files, { tool: { env } });
+    const brokenBy = async (symbol) => {
+      const text = `func ${symbol}() string { return "" }`;
+      const { diagnostics } = await call({ action: "replace", symbol, text, apply: false });
+      return diagnostics.map(({ file }) => file).sort();
+    };
+    const asked = await filesAskedDuring(events, Object.keys(files), async () =>
+      expect(await brokenBy("Total")).toEqual(["cart/cart.go", "hub/twice.go"]),
+    );
+    expect(asked).not.toContain("hub/apart.go");
+    expect(asked).not.toContain("bill/bill.go");
+    expect(await brokenBy("Rate")).toEqual(["bill/bill.go"]);
+  },
+);

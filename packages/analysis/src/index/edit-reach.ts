@@ -1,8 +1,8 @@
-import { dirname } from "node:path";
 import type { Sources } from "#lsp-client/files/sources.ts";
 import type { SurfacePart } from "../syntax/surface.ts";
 import { AlteredMembers, type UnnamedUseTest } from "./altered-members.ts";
 import type { CodeIndex } from "./code-index.ts";
+import { reachInFolder } from "./folder-reach.ts";
 import { changedParts, type TextChange } from "./surface-changes.ts";
 import { Viewer } from "./viewer.ts";
 
@@ -34,11 +34,10 @@ export function reachOfEdits(
   for (const [path, edit] of edits) {
     const parts = changedParts(code, path, edit);
     if (parts && code.surface(path, edit.after)?.seesWholeFolder !== undefined) {
-      const siblings = code.imports.dependents([path], 1).filter((file) => dirname(file) === dirname(path));
-      const sees = (file: string) => code.surface(file, textOf(file))?.seesWholeFolder ?? true;
-      beside.push(...(parts.length > 0 ? siblings : siblings.filter(sees)));
-    }
-    if (!parts) untraced.push(path);
+      const { viewers, isWhole } = reachInFolder(code, textOf, path, parts);
+      beside.push(...viewers);
+      if (!isWhole) traced.set(path, [{ names: "all", shown: [] }]);
+    } else if (!parts) untraced.push(path);
     else if (parts.length > 0) traced.set(path, parts);
   }
   const viewers = traced.size > 0 ? viewersOf(code, textOf, traced, unnamedUseTest) : [];
