@@ -40,7 +40,9 @@ export class Fingerprints {
     // On a disk with coarse times, a crate that is built now could pass for as old as its dependents.
     const hasTimePassed = !shadow || (statIfExists(shadow)?.mtimeMs ?? 0) > this.#lastRunAt;
     const dropsAll = !this.#timesHold || !this.#isAccountedFor || !isKnown || !hasTimePassed;
-    const outdated = new Set([...this.#shown, ...shown].flatMap((path) => [...(this.#compilers.get(path) ?? [])]));
+    // A text that takes the place of the last run's is newer than all that was built from that one.
+    const switched = [...this.#shown, ...shown].filter((path) => this.#shown.includes(path) !== shown.includes(path));
+    const outdated = new Set(switched.flatMap((path) => [...(this.#compilers.get(path) ?? [])]));
     for (const folder of shadow ? this.#generating() : this.#builtInShadow) outdated.add(folder);
     const dropped = this.#inputs.packages.filter(({ folder }) => dropsAll || outdated.has(folder));
     dropFingerprints(targetDirOf(this.#server), dropped);
