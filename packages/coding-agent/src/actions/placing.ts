@@ -49,6 +49,8 @@ export async function preparePlaced(
     // The server works on the text while it is read here.
     if (early) await new Promise(setImmediate);
     editor.open(path, given.text);
+    // The import graph wants these at the next call, when there is no wait to hide the parse in.
+    if (early && !intent.isPreview) context.workspace.code.links(path, given.text);
   } finally {
     await settled;
   }
