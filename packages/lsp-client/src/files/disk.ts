@@ -260,7 +260,7 @@ export class Disk {
   #revisit(tree: Tree, touched: Touched): void {
     this.#events.revisit(tree, touched, this.root);
     if (this.#hardLinks.isAmong(touched)) this.#rescan(tree, false);
-    else this.#hardLinks.revisit(tree);
+    else this.#hardLinks.revisit(tree, touched);
   }
 
   /** For when the events do not tell all. */
