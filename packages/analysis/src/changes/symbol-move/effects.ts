@@ -65,10 +65,8 @@ export function actsOutside({ files, rules }: ModuleMove, path: string): boolean
 function importsOf({ files, rules }: ModuleMove, path: string, module: string, text = files.get(path).text): Extent[] {
   const file = files.imports.open(path, text);
   const bindings = [...(file?.scope.imports ?? []), ...(file?.scope.otherImports ?? [])];
-  const isInComment = (at: Extent) =>
-    !!file?.code.outline(path, text)?.regions.some((region) => region.kind === "comment" && contains(region, at));
   return (files.workspace.code.links(path, text)?.imports ?? []).flatMap(({ at, specifier }) => {
-    if (isInComment(at)) return [];
+    if (file?.code.classify(path, at.start, text) === "comment") return [];
     const written = bindings.filter(({ statement }) => contains(statement, at));
     const live = written.filter((each) => !file || !isErased(rules, file, each));
     const names = written.length > 0 ? live.map(({ imported }) => imported) : [undefined];
