@@ -1,5 +1,5 @@
 // A warm `replace`, against writing the same text to the file and asking for the same diagnostics. It may take 10 ms more.
-// Usage: bun test/bench/speed-replace.ts [--project rxjs,rich] [--samples 20]      (after `npm run build`)
+// Usage: bun test/bench/speed-replace.ts [--project rxjs,rich] [--samples 100]      (after `npm run build`)
 import { parseArgs } from "node:util";
 import { library } from "./contenders.ts";
 import { workingCopy } from "./projects.ts";
@@ -39,42 +39,66 @@ const SUBJECTS = {
 const ROWS = { body: "The body changes", signature: "The signature changes, breaking and mending the calls in turn" };
 
 const { values } = parseArgs({ options: { project: { type: "string" }, samples: { type: "string" } } });
-const samples = Number(values.samples ?? 20);
+const samples = Number(values.samples ?? 100);
+
+/** The times of both ways to make each of a row's edits. The first two edits are a warm-up. */
+async function timePairs(replacing, writing, { file, symbol, source, original, scope }, row, [from, to]) {
+  const pairs = [];
+  for (let sample = 0; sample < samples / 2 + 2; sample++) {
+    const text = source.replace(from, to(sample));
+    const pair = {};
+    const ways = [
+      async () => {
+        const replaced = await replacing.tool.call({ action: "replace", file, symbol, text });
+        const shouldBreak = row === "signature" && sample % 2 === 0;
+        if (replaced.details.diagnostics.length > 0 !== shouldBreak) throw new Error(`Wrong: ${replaced.text}`);
+        pair.replace = replaced.ms;
+      },
+      async () => {
+        const start = performance.now();
+        writing.copy.write(file, original.replace(source, text));
+        const writeMs = performance.now() - start;
+        const asked = await writing.tool.call({ action: "diagnostics", file: scope[row], query: "types" });
+        pair.write = writeMs + asked.ms;
+      },
+    ];
+    // Who goes first changes every other time, since the samples alternate between breaking and mending.
+    for (const way of sample % 4 < 2 ? ways : ways.toReversed()) await way();
+    if (replacing.copy.read(file) !== writing.copy.read(file)) throw new Error(`The copies of ${file} differ.`);
+    if (sample >= 2) pairs.push(pair);
+  }
+  for (const { copy, tool } of [replacing, writing]) {
+    copy.write(file, original);
+    await tool.call({ action: "diagnostics", file: "*" });
+  }
+  return pairs;
+}
 
 async function measure(project) {
   const { file, symbol, scope, ...parts } = SUBJECTS[project];
-  const [ours, theirs] = [await workingCopy(project), await workingCopy(project)];
-  const [replacing, writing] = [await library(ours), await library(theirs)];
+  const sides = [];
   const rows = [];
   try {
-    const original = theirs.read(file);
-    const files = { body: scope?.(theirs) ?? file, signature: "*" };
-    const [{ text: source }] = (await replacing.call({ action: "source", file, symbol })).details.source;
-    for (const tool of [replacing, writing]) await tool.call({ action: "diagnostics", file: "*" });
-    for (const [row, [from, to]] of Object.entries(parts)) {
-      const times = { replace: [], write: [] };
-      // The first two are a warm-up. The two sides take turns, so that both meet the same noise.
-      for (let sample = 0; sample < samples + 2; sample++) {
-        const text = source.replace(from, to(sample));
-        const replaced = await replacing.call({ action: "replace", file, symbol, text });
-        const start = performance.now();
-        theirs.write(file, original.replace(source, text));
-        const writeMs = performance.now() - start;
-        const asked = await writing.call({ action: "diagnostics", file: files[row], query: "types" });
-        const shouldBreak = row === "signature" && sample % 2 === 0;
-        if (ours.read(file) !== theirs.read(file) || replaced.details.diagnostics.length > 0 !== shouldBreak) {
-          throw new Error(`A wrong answer in ${project}: ${replaced.text}`);
-        }
-        if (sample < 2) continue;
-        times.replace.push(replaced.ms);
-        times.write.push(writeMs + asked.ms);
-      }
-      const [replace, write] = [median(times.replace), median(times.write)];
-      rows.push([project, ROWS[row], figure(replace), figure(write), metOrNot(replace <= write + ALLOWANCE_MS)]);
+    while (sides.length < 2) {
+      const copy = await workingCopy(project);
+      sides.push({ copy, tool: await library(copy) });
+    }
+    const [one, other] = sides;
+    const [{ text: source }] = (await one.tool.call({ action: "source", file, symbol })).details.source;
+    const scopes = { body: scope?.(one.copy) ?? file, signature: "*" };
+    const subject = { file, symbol, source, original: one.copy.read(file), scope: scopes };
+    for (const { tool } of sides) await tool.call({ action: "diagnostics", file: "*" });
+    for (const [row, edit] of Object.entries(parts)) {
+      // One server process can be faster than its twin by more than the allowance, so each serves both ways in turn.
+      const halves = [await timePairs(one, other, subject, row, edit), await timePairs(other, one, subject, row, edit)];
+      const [first, second] = halves.map((pairs) => median(pairs.map(({ replace, write }) => replace - write)));
+      const extra = (first + second) / 2;
+      const times = ["replace", "write"].map((way) => figure(median(halves.flat().map((pair) => pair[way]))));
+      rows.push([project, ROWS[row], ...times, extra.toFixed(1), metOrNot(extra <= ALLOWANCE_MS)]);
     }
   } finally {
-    await Promise.all([replacing.close(), writing.close()]);
-    for (const copy of [ours, theirs]) copy.remove();
+    await Promise.all(sides.map(({ tool }) => tool.close()));
+    for (const { copy } of sides) copy.remove();
   }
   return rows;
 }
@@ -82,6 +106,5 @@ async function measure(project) {
 const rows = [];
 for (const project of chosen(values.project, Object.keys(SUBJECTS))) rows.push(...(await measure(project)));
 console.log(`${await machine()}\n`);
-console.log(
-  table(["Project", "Median, in ms", "`replace`", "Write and `diagnostics`", `Within ${ALLOWANCE_MS} ms`], rows),
-);
+const times = ["`replace`", "Write and `diagnostics`", "Difference for the same edit"];
+console.log(table(["Project", "Median, in ms", ...times, `Within ${ALLOWANCE_MS} ms`], rows));

@@ -82,7 +82,7 @@ export class KeptResults {
         await new Promise(setImmediate);
         batch.reachVersion = this.#graph.reachVersion;
         batch.isVoid ||= batch.changed.size > 0;
-        this.#graph.readAhead(open);
+        this.#graph.readAhead(open, (path) => this.#readSurfaceWhileWaiting(path));
         this.#texts.note(open);
       };
       const ofOthers = askFor(open.filter((path) => !edited.has(path)));
@@ -100,6 +100,13 @@ export class KeptResults {
       this.#underWay.delete(batch);
       this.#usedAt = performance.now();
     }
+  }
+
+  /** Tracing the next edit then needs no parse. A language with its own parser would parse the file a second time. */
+  #readSurfaceWhileWaiting(path: string): void {
+    if (this.#underWay.size === 0 || this.#code.languageOf(path)?.hasOwnParser) return;
+    const text = this.#service.sources.readIfText(path)?.text;
+    if (text !== undefined) this.#code.surface(path, text);
   }
 
   #dropAffected(batch: Batch): Batch {

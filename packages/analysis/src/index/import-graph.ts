@@ -16,7 +16,11 @@ export class ImportGraph {
   readonly #disk: Disk;
   readonly #family: Family;
   readonly #table: LinkTable;
-  readonly #ahead = new IdleQueue<string>((path) => this.#table.get(path));
+  readonly #ahead = new IdleQueue<string>((path) => {
+    this.#table.get(path);
+    this.#afterReadingAhead?.(path);
+  });
+  #afterReadingAhead: ((path: string) => void) | undefined;
   /** A file's imports are gone through once for each module that it takes from. */
   readonly #keys = new WeakMap<Import, string[]>();
   readonly #changed = new Set<string>();
@@ -148,10 +152,11 @@ export class ImportGraph {
 
   /**
    * Parses these files between other work. The first edit of a file that was never parsed raises `reachVersion`,
-   * since nothing says what the file was before.
+   * since nothing says what the file was before. `then` is called for each while its syntax tree is at hand.
    */
-  readAhead(paths: string[]): void {
+  readAhead(paths: string[], then?: (path: string) => void): void {
     this.#refresh();
+    this.#afterReadingAhead = then;
     this.#ahead.add(paths.filter((path) => !this.#table.peek(path)));
   }
 

@@ -1,15 +1,18 @@
 import { existsSync } from "node:fs";
 import { devNull } from "node:os";
 import { basename, dirname, join } from "node:path";
-import { canonical } from "#lsp-client/files/paths.ts";
+import { canonical, isInside } from "#lsp-client/files/paths.ts";
 import { readForSearch } from "#lsp-client/files/sources.ts";
 import type { Launch, LaunchRequest, Unavailable } from "#lsp-client/servers/launch.ts";
 import { layered } from "#lsp-client/servers/launch.ts";
+import type { Service } from "#lsp-client/servers/service.ts";
 import { bundled, nodeProgram } from "../typescript/launch.ts";
 import { findEnvironment, governingFolders, installedFile, type PythonEnvironment } from "./environment/find.ts";
 import { readPyrightConfig, standardConfigFile } from "./pyright-config.ts";
 
 const SHIM_BYTES = 8192;
+const SCRIPT = "langserver.index.js";
+const LARGE_PROJECT_FILES = 300;
 
 /** A requirements.txt in docs/ or tests/ makes no project; a configuration above, or a package's manifest, does. */
 function rootOf({ lookup }: LaunchRequest): string {
@@ -42,10 +45,10 @@ function programOf(request: LaunchRequest, environment: PythonEnvironment, isBas
   if (config.customCommand) return request.asConfigured();
   // PyPI's packages hold the server beside a script, which may download Node or another version.
   if (isBased) {
-    const own = isForBased ? installedFile(environment, "basedpyright", "langserver.index.js") : undefined;
-    return inNode(own ?? join(bundled("basedpyright"), "langserver.index.js"));
+    const own = isForBased ? installedFile(environment, "basedpyright", SCRIPT) : undefined;
+    return inNode(own ?? join(bundled("basedpyright"), SCRIPT));
   }
-  const own = installedFile(environment, "pyright", "dist", "langserver.index.js");
+  const own = installedFile(environment, "pyright", "dist", SCRIPT);
   return own ? inNode(own) : request.asConfigured();
 }
 
@@ -77,4 +80,11 @@ export function launchPyright(request: LaunchRequest, isBased: boolean): Launch 
     toolchain: { python, prefix },
     programs: python ? [python] : [],
   };
+}
+
+/** A larger young heap halves the time that it spends collecting garbage. It would double a small project's memory. */
+export function argumentsOf({ config, launch: { args }, files, root }: Service): string[] {
+  const isInNode = !config.customCommand && args[0]?.endsWith(SCRIPT);
+  const isLarge = files.filter((path) => isInside(root, path)).length >= LARGE_PROJECT_FILES;
+  return isInNode && isLarge ? ["--max-semi-space-size=64", ...args] : args;
 }

@@ -20,7 +20,7 @@ import { UnnamedMembers } from "./members/unnamed-index.ts";
 import { fileRules, type PyrightConfig, packageFoldersOf, readPyrightConfig, SECTIONS } from "./pyright-config.ts";
 import { withoutCallee } from "./pyright-definitions.ts";
 import { importFoldersOf } from "./pyright-folders.ts";
-import { launchPyright, setsUpPyright } from "./pyright-launch.ts";
+import { argumentsOf, launchPyright, setsUpPyright } from "./pyright-launch.ts";
 import { Leftovers } from "./pyright-leftovers.ts";
 
 type Rules = ReturnType<typeof fileRules> &
@@ -175,6 +175,7 @@ function adapter(code: CodeIndex, program: string, isBased: boolean): ServerAdap
         return own;
       };
       return {
+        args: () => argumentsOf(server),
         sync: (client) => ({
           ...syncOf(client, code, rules(), leftoversOf(client)),
           ...(isBased && { trueDefinitions: (call, at, found) => withoutCallee(client, call, at, found) }),

@@ -56,7 +56,7 @@ export function substitute<Params, Result>(
 
 export interface ClientOptions {
   /** In place of the service's own. */
-  args?: string[];
+  args?: string[] | undefined;
   traits?: Traits | undefined;
   sync?(client: Client): Sync | undefined;
   substitutes?: Substitute[] | undefined;

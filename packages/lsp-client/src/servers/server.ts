@@ -22,6 +22,8 @@ export interface Workarounds {
 }
 
 export interface ServerParts extends Parts {
+  /** In place of the launch's own, where they depend on what the project holds. */
+  args?(): string[];
   /** Called when the process starts. There is at most one process for each set of parts. */
   sync?(client: Client): Sync;
   workarounds?: Workarounds;
@@ -123,6 +125,7 @@ export class Server extends Service<ServerParts> {
     const { parts, generation } = this;
     this.#firstStart = { generation, time: this.readingSince ?? Date.now() };
     return new Client(this, {
+      args: parts.args?.(),
       traits: this.#behaviour.traits,
       sync: (client) => parts.sync?.(client),
       substitutes: parts.workarounds?.substitutes,
