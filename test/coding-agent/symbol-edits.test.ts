@@ -208,6 +208,36 @@ test("the server keeps a checked text that is written, and gives up one that is 
   expect(sent()).toEqual([2, 1, 3].map((value) => `export const a = ${value};`));
 });
 
+test("a replacement is judged as it lands, though the server began on it before it was parsed", async () => {
+  const { env, events } = tracedEnv();
+  const { call, read } = await project(
+    {
+      "pyrightconfig.json": "{}",
+      "sign.py": 'class Sign:\n    def show(self) -> str:\n        return ""\n',
+      "use.py": "from sign import Sign\n\nshown: str = Sign().show()\n",
+    },
+    { tool: { env } },
+  );
+  const reported = async (text) =>
+    (await call(replace("Sign.show", text))).diagnostics.map(({ file, line }) => `${file}:${line}`);
+  const sent = () => events().flatMap(({ message }) => message?.params?.contentChanges?.[0].text ?? []);
+  await call({ action: "diagnostics", file: "*" });
+  expect(await reported("def show(self) -> int:\n    return 1")).toEqual(["use.py:3"]);
+  expect(await reported('def show(self) -> str:\n    return ""')).toEqual([]);
+
+  // Only a parser knows that the string's second line must stay flush left. Indented, it would be a type error.
+  await reported("def show(self) -> str:\n    import typing\n    return str(typing.Literal)");
+  const literal = `def show(self) -> str:\n    import typing\n    text: typing.Literal["a\\nb"] = """a\nb"""\n    return text`;
+  expect(await reported(literal)).toEqual([]);
+  expect(read("sign.py")).toContain('"""a\nb"""');
+  expect(sent().join()).toContain('"""a\n    b"""');
+
+  const before = read("sign.py");
+  expect((await call(replace("Sign.show", "def show(self) -> str:\n    return = 1"))).text).toContain("does not parse");
+  expect(read("sign.py")).toBe(before);
+  expect((await call({ action: "diagnostics", file: "*" })).diagnostics).toEqual([]);
+});
+
 test("the CLI reads text from standard input", async () => {
   const p = cliProject({ "lsp.json": '{ "enabled": false }', "a.py": "def f():\n    pass\n" });
   const script = `printf 'def f():\\n    return "é"\\n' | node "$CLI" replace --symbol f --text - --no-daemon`;

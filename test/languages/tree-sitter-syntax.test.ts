@@ -5,6 +5,7 @@ import { readGo } from "#languages/go/imports/read.ts";
 import { goSyntax } from "#languages/go/syntax.ts";
 import { Notebook } from "#languages/python/notebook.ts";
 import { pythonSyntax } from "#languages/python/syntax.ts";
+import { readRust } from "#languages/rust/imports/read.ts";
 import { rustSyntax } from "#languages/rust/syntax.ts";
 import { applyReplacements } from "#lsp-client/edits/text-edits.ts";
 import { cellsOf, notebookOf } from "../support/notebook.ts";
@@ -363,18 +364,25 @@ test("whatever is cut out of a file, names are where they are said to be and reg
   fc.assert(cuts, { seed: 12, numRuns: 200 });
 });
 
-test("Go that is read again after an edit gives what a first reading gives", () => {
-  const pieces = ["", "\n", "x", "// c\n", "/*", "*/", "`", "\nfunc g(fmt int) { fmt.A() }\n", "\nvar V = os.Args\n"];
-  const edit = fc.tuple(fc.nat(SAMPLES.go.length), fc.constantFrom(0, 1, 5, 40), fc.constantFrom(...pieces));
-  const readAs = (path, text) => [SYNTAXES.go.outline(text, path), readGo(text, path, grammars)];
+test.each([
+  ["go", readGo, ["`", "\nfunc g(fmt int) { fmt.A() }\n", "\nvar V = os.Args\n"]],
+  [
+    "rs",
+    readRust,
+    ['"', "\nfn g(io: u8) { use a::B; io::f(B, C) }\n", "\n#[derive(D)]\n", "\nmod m { use super::E; }\n"],
+  ],
+])("a .%s file that is read again after an edit gives what a first reading gives", (type, readScope, own) => {
+  const pieces = ["", "\n", "x", "// c\n", "/*", "*/", ...own];
+  const edit = fc.tuple(fc.nat(SAMPLES[type].length), fc.constantFrom(0, 1, 5, 40), fc.constantFrom(...pieces));
+  const readAs = (path, text) => [SYNTAXES[type].outline(text, path), readScope(text, path, grammars)];
   let [fresh, clean] = [0, 0];
   const edits = fc.property(fc.array(edit, { minLength: 1, maxLength: 3 }), (steps) => {
-    let text = SAMPLES.go;
-    readAs("edited.go", text);
+    let text = SAMPLES[type];
+    readAs(`edited.${type}`, text);
     for (const [at, length, piece] of steps) {
       text = text.slice(0, at) + piece + text.slice(at + length);
-      const again = readAs("edited.go", text);
-      expect(again).toEqual(readAs(`${fresh++}.go`, text));
+      const again = readAs(`edited.${type}`, text);
+      expect(again).toEqual(readAs(`${fresh++}.${type}`, text));
       clean += Number(again[0].isClean);
     }
   });

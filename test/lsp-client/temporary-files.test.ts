@@ -1,5 +1,6 @@
 import { expect, test } from "bun:test";
 import { readdirSync } from "node:fs";
+import { built, run } from "../support/cli.ts";
 import { folder, project, testWith } from "../support/project.ts";
 
 testWith("clangd")("a server's temporary files are gone once it is restarted or stopped", async () => {
@@ -26,4 +27,18 @@ test("pyright leaves no temporary folder when it is killed", async () => {
   process.kill((await call({ action: "status" })).servers.find(({ pid }) => pid).pid, "SIGKILL");
   await tool.close();
   expect(readdirSync(TMPDIR)).toEqual([]);
+});
+
+test("a program that never closes the tool leaves no temporary folder", async () => {
+  const { root: TMPDIR } = folder({}, { git: false });
+  const { root: cwd } = folder({ "a.py": "a: int = ''\n" });
+  const program = `
+    const { createLspTool } = await import(process.argv[1]);
+    const tool = createLspTool({ cwd: process.cwd() });
+    const { details } = await tool.execute({ action: "diagnostics", file: "a.py" });
+    console.log(details.diagnostics.length);`;
+  const env = { ...process.env, TMPDIR };
+  const { stdout } = await run("node", ["--input-type=module", "-e", program, built("index.js")], { cwd, env });
+  expect(stdout).toBe("1\n");
+  expect(readdirSync(TMPDIR).filter((name) => name.startsWith("sextant-"))).toEqual([]);
 });

@@ -47,3 +47,12 @@ export function listSome(items: string[], shown = 3): string {
 export function isMap(value: unknown): value is Record<string, unknown> {
   return typeof value === "object" && value !== null && !Array.isArray(value);
 }
+
+/** `Promise.withResolvers`, which Node 20 lacks. */
+export function deferred<Value = void>(): { promise: Promise<Value>; resolve(value: Value): void } {
+  let resolve = (_: Value) => {};
+  const promise = new Promise<Value>((settle) => {
+    resolve = settle;
+  });
+  return { promise, resolve };
+}

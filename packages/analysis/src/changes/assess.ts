@@ -39,6 +39,8 @@ export interface AssessOptions extends CheckingOptions {
   alsoBefore?: string[] | undefined;
   /** Findings that the caller has already. `after` then also decides which files are compared. */
   known?: { before?: (paths: string[]) => Findings | undefined; after?: Findings };
+  /** Checks files of `after`, for a caller that has begun to. */
+  finishCheck?: ((paths: string[], options: CheckingOptions) => Promise<Findings>) | undefined;
 }
 
 export interface Assessment {
@@ -176,7 +178,8 @@ async function findAfter(
   const showing = new Showing(scope, after);
   const misled = showing.misled(paths);
   const shown = paths.filter((path) => !misled.has(path));
-  const findings = await check(scope, shown, { ...options, followsGenerators: true }, showing.overlay);
+  const findings = await (options.finishCheck?.(shown, options) ??
+    check(scope, shown, { ...options, followsGenerators: true }, showing.overlay));
   const unshown = [...misled].filter((path) => !isProven(path));
   const gaps: Gap[] = unshown.length > 0 ? [{ kind: "unshown", paths: unshown }] : [];
   return { findings, broken, gaps, asked: new Set(shown) };

@@ -7,6 +7,7 @@ import type { Scope } from "../workspace.ts";
 import { type Assessment, type AssessOptions, assess, check, pathsToCheck } from "./assess.ts";
 import type { Draft } from "./draft.ts";
 import { draftAfter, movesOf, snapshotOf, statesOf, THE_DISK, textIn } from "./draft.ts";
+import type { HeadStart } from "./head-start.ts";
 import { compareImports } from "./imports.ts";
 import { checkerOf, Showing } from "./showing.ts";
 import { DiskWatch } from "./watch.ts";
@@ -28,6 +29,7 @@ export interface ChangeCheck extends Pick<AssessOptions, "renamed" | "alsoBefore
   texts?: ReadonlyMap<string, string>;
   /** The other files that it may affect. */
   paths: string[];
+  headStart?: HeadStart | undefined;
   /** Throws to refuse the change. Otherwise returns the errors to report. */
   judge?(errors: Pick<Assessment, "added" | "resolved"> & Partial<Assessment>): Problem[];
 }
@@ -41,17 +43,18 @@ export interface Checked {
 
 /** Checks a change before it is written, as far as its checkers can be shown it. */
 export async function checkChange(scope: Scope, intent: Intent, change: ChangeCheck): Promise<Checked> {
-  const { files, texts = [], judge = ({ added }) => added, renamed, alsoBefore } = change;
+  const { files, texts = [], judge = ({ added }) => added, renamed, alsoBefore, headStart } = change;
   const after: Draft = new Map([...texts, ...draftAfter(files)]);
   const moves = movesOf(files);
   const patience = { ms: intent.timeoutMs * OPTIONAL_SHARE, isForAll: intent.isForced };
   const options = { paths: change.paths, moves, renamed, alsoBefore, patience, known: change.known };
+  const unsaved = { ...options, finishCheck: headStart?.finish.bind(headStart) };
   const conclude = (assessment: Assessment) => {
     for (const gap of assessment.gaps) scope.call.gaps.add(gap);
     return judge(assessment);
   };
   if (intent.isPreview) {
-    return { problems: conclude(await assess(scope, THE_DISK, after, { ...options, isMoveOnly: change.isMoveOnly })) };
+    return { problems: conclude(await assess(scope, THE_DISK, after, { ...unsaved, isMoveOnly: change.isMoveOnly })) };
   }
 
   const states = statesOf(THE_DISK, after, moves);
@@ -63,10 +66,11 @@ export async function checkChange(scope: Scope, intent: Intent, change: ChangeCh
   }
   const showing = new Showing(scope, after);
   if (showing.misled(paths).size === 0) {
-    const assessment = await assess(scope, THE_DISK, after, options);
+    const assessment = await assess(scope, THE_DISK, after, unsaved);
     // An error that stand-ins for new or deleted files may have caused is no reason to refuse. The disk decides.
     if (assessment.added.length === 0 || showing.isExactFor(paths)) return { problems: conclude(assessment) };
   }
+  await headStart?.drop();
   const earlier = paths.map((path) => moves.get(path) ?? path).filter((path) => textIn(THE_DISK, path) !== null);
   const assessOnDisk = await beginOnDisk(scope, after, earlier, options);
   return { problems: [], verify: () => assessOnDisk(conclude) };

@@ -1,4 +1,4 @@
-import { SextantError } from "#lsp-client/errors.ts";
+import { isFailure, SextantError } from "#lsp-client/errors.ts";
 import { offsetsOfWord } from "#lsp-client/files/sources.ts";
 import { documentOf, lineOf } from "#lsp-client/files/text.ts";
 import type { Problem } from "#lsp-client/protocol/problem.ts";
@@ -11,6 +11,7 @@ import type { Declaration, SyntaxFault } from "../syntax/facts.ts";
 import type { Scope } from "../workspace.ts";
 import { nearest } from "./assess.ts";
 import { checkChange, type Intent } from "./check-change.ts";
+import { HeadStart } from "./head-start.ts";
 import { LastCheck } from "./last-check.ts";
 import { checkerOf } from "./showing.ts";
 import { evidenceOf, FORCE, refusal } from "./verdict.ts";
@@ -81,7 +82,7 @@ export function requireDeclaration(placed: Placed, { name }: Declaration): void 
 }
 
 /** Stages a file's new text and finds what that breaks, in its dependents too. Only a syntax error refuses it. */
-export async function checkPlaced(scope: Scope, intent: Intent, file: Revision) {
+export async function checkPlaced(scope: Scope, intent: Intent, file: Revision, begun?: HeadStart) {
   const { workspace, router } = scope;
   const plan = planOf(workspace.root, [file]);
   const paths = nearest(
@@ -94,12 +95,16 @@ export async function checkPlaced(scope: Scope, intent: Intent, file: Revision) 
     if (isSo) return isSo.call(checker, problem);
     return [problem.source, problem.code, problem.message].some((words) => SYNTAX_WORDS.test(words ?? ""));
   };
+  // A link may give the file other paths, which the server has not been shown.
+  const headStart = begun?.text === file.text && plan.texts.size === 1 ? begun : undefined;
+  if (!headStart) await begun?.drop();
   const { before, record } = workspace.cache(LastCheck).begin(scope, file);
   let leftOut: string | undefined;
   const checked = await checkChange(scope, intent, {
     files: plan.files,
     texts: plan.texts,
     paths,
+    headStart,
     known: { before },
     judge({ added, findings }) {
       if (findings && !intent.isPreview) record([file.path, ...paths], findings);
@@ -124,4 +129,22 @@ export function mayCheckEarly(scope: Scope, before: Revision, { file, at }: Plac
   // A build that has to be repeated costs far more than starting it early gains.
   const replaced = file.replacements.map(({ start, end }) => before.text.slice(start, end)).join(" ");
   return areIn(before.text, given.match(ANY_IMPORTABLE)) && areIn(given, replaced.match(ANY_IMPORTABLE));
+}
+
+/** Has the checker start on what `place` gives without any parse. That is nearly always the final text. */
+export function guessAndCheck(
+  scope: Scope,
+  before: Revision,
+  place: (file: Revision) => Placed,
+): HeadStart | undefined {
+  let guess: Placed;
+  try {
+    guess = place(before.withoutParsing());
+  } catch (error) {
+    if (isFailure(error, "refused", "input")) return undefined;
+    throw error;
+  }
+  const { file, at } = guess;
+  const isLikely = before.hasParser && file.isChanged && isBalanced(file.text.slice(at.start, at.end));
+  return isLikely && mayCheckEarly(scope, before, guess) ? HeadStart.of(scope, file.path, file.text) : undefined;
 }

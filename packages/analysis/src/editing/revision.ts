@@ -61,6 +61,17 @@ export class Revision {
     return this.editExactly(lineReplacements(this.text, text));
   }
 
+  /** The same revision, whose edits are not parsed. They pass for clean code that declares nothing. */
+  withoutParsing(): Revision {
+    const { code } = this;
+    const parsers: Parsers = {
+      outline: (_, text) => (text === this.text ? this.outline : undefined),
+      syntaxOf: (path) => code.syntaxOf(path),
+      languageOf: (path) => code.languageOf(path),
+    };
+    return new Revision(parsers, this.path, this.original, this.replacements);
+  }
+
   reverted(): Revision {
     return new Revision(this.code, this.path, this.original, []);
   }

@@ -3,6 +3,8 @@ import { Edit, type Parser, type Point, type Tree } from "web-tree-sitter";
 /** A file before an edit and after it, and one more that is consulted meanwhile. */
 const KEPT_TREES = 3;
 const LARGEST_KEPT = 1_000_000;
+/** A snippet, such as a type in a string, must not push out the file that it is from. */
+const SMALLEST_KEPT = 500;
 
 /** Several readers parse one text in turn, and an edit leaves most of a text as it was. This spares both parses. */
 export class RecentTrees {
@@ -16,7 +18,7 @@ export class RecentTrees {
 
   /** The caller must `delete` the tree. */
   parse(text: string): Tree | null {
-    if (text.length > LARGEST_KEPT) return this.#parser.parse(text);
+    if (text.length < SMALLEST_KEPT || text.length > LARGEST_KEPT) return this.#parser.parse(text);
     const known = this.#kept.find((each) => each.text === text);
     const tree = known?.tree ?? this.#reparse(text) ?? this.#parser.parse(text);
     if (!tree) return null;

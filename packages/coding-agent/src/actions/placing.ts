@@ -1,5 +1,6 @@
 import { mayShiftColumns, realigned } from "#analysis/changes/columns.ts";
 import type { GivenCode } from "#analysis/changes/given-code.ts";
+import type { HeadStart } from "#analysis/changes/head-start.ts";
 import { checkPlaced, mayCheckEarly, refuseBrokenSyntax } from "#analysis/changes/placed-text.ts";
 import { lineBreaksIn } from "#analysis/editing/lines.ts";
 import type { Revision } from "#analysis/editing/revision.ts";
@@ -20,6 +21,7 @@ interface Placement {
   /** Undefined for a text that holds nothing but imports. */
   placed?: Placed;
   code: GivenCode;
+  headStart?: HeadStart | undefined;
 }
 
 export function textGiven({ params }: Context, meaning: string): string {
@@ -32,7 +34,7 @@ export function textGiven({ params }: Context, meaning: string): string {
 /** What `replace` and `insert` do once the text has its place. */
 export async function preparePlaced(
   context: Context,
-  { label, before, code, ...placement }: Placement,
+  { label, before, code, headStart, ...placement }: Placement,
 ): Promise<Prepared | Unchanged> {
   const { placed = { file: before, at: { start: 0, end: 0 } } } = placement;
   const { path } = before;
@@ -43,7 +45,7 @@ export async function preparePlaced(
   if (!intent.isForced) refuseBrokenSyntax(before, placed, code.text);
   const mayMisalign = mayShiftColumns(placed.file, declarationsIn(placed));
   const early =
-    !mayMisalign && mayCheckEarly(context, before, placed) ? checkPlaced(context, intent, given) : undefined;
+    !mayMisalign && mayCheckEarly(context, before, placed) ? checkPlaced(context, intent, given, headStart) : undefined;
   const settled = Promise.allSettled([early]);
   try {
     // The server works on the text while it is read here.
@@ -54,6 +56,7 @@ export async function preparePlaced(
   } finally {
     await settled;
   }
+  await headStart?.drop();
   noteNamesakes(context, before, placed);
   const { text } = await completeImports(context, path, before.text, given.text, editor);
   const completed = given.withText(text);

@@ -1,7 +1,8 @@
 import { type Editable, editableOf, titleOf } from "#analysis/changes/editable.ts";
 import { apartFromImports } from "#analysis/changes/given-code.ts";
-import { requireDeclaration } from "#analysis/changes/placed-text.ts";
-import { replaceSymbol } from "#analysis/editing/overloads.ts";
+import { guessAndCheck, requireDeclaration } from "#analysis/changes/placed-text.ts";
+import { type Replaced, replaceSymbol } from "#analysis/editing/overloads.ts";
+import type { Revision } from "#analysis/editing/revision.ts";
 import { declarationsIn } from "#analysis/editing/slot.ts";
 import type { Action, Context } from "../action.ts";
 import { plural } from "../render/budget.ts";
@@ -31,15 +32,30 @@ async function prepare(context: Context, text: string): Promise<Prepared | Uncha
   const inFile = declared.filter(({ file }) => file.path === home.path);
   const [{ file, declarations, addressed }] = editableOf(context.workspace, inFile, at) as [Editable];
   const code = apartFromImports(context.workspace, file, text);
-  const placed = replaceSymbol(file, declarations, code.text, addressed);
-  const { name } = declaration;
-  if (placed.file.isChanged) {
-    if (!context.params.force) requireDeclaration(placed, declaration);
-    const kept = declared.length - placed.replaced.length;
-    const given = declarationsIn(placed).length;
-    if (kept > 0) context.call.effects.add(`Left as before: ${plural(kept, "other declaration")} of ${name}.`);
-    if (given > 0 && placed.replaced.length > given)
-      context.call.effects.add(`text took the place of all ${placed.replaced.length} declarations of ${name}.`);
+  const place = (into: Revision) => replaceSymbol(into, declarations, code.text, addressed);
+  // A forced change is checked by a call of its own, which would wait for this one to let go of the server.
+  const mayGuess = !context.params.force && code.imports.length === 0 && declarations.length === 1;
+  const headStart = mayGuess ? guessAndCheck(context, file, place) : undefined;
+  try {
+    // The server is sent the text before it is parsed here.
+    if (headStart) await new Promise(setImmediate);
+    const placed = place(file);
+    if (placed.file.isChanged) {
+      if (!context.params.force) requireDeclaration(placed, declaration);
+      noteOthers(context, declaration.name, declared.length, placed);
+    }
+    const label = `replacement of ${titleOf(declared[0])}`;
+    return await preparePlaced(context, { label, before: file, placed, code, headStart });
+  } finally {
+    await headStart?.drop();
   }
-  return preparePlaced(context, { label: `replacement of ${titleOf(declared[0])}`, before: file, placed, code });
+}
+
+/** Says what became of a name's other declarations. */
+function noteOthers({ call }: Context, name: string, count: number, placed: Replaced): void {
+  const kept = count - placed.replaced.length;
+  const given = declarationsIn(placed).length;
+  if (kept > 0) call.effects.add(`Left as before: ${plural(kept, "other declaration")} of ${name}.`);
+  if (given > 0 && placed.replaced.length > given)
+    call.effects.add(`text took the place of all ${placed.replaced.length} declarations of ${name}.`);
 }

@@ -23,7 +23,9 @@ export const roslyn: ServerAdapter = {
     if ("missing" in launch) return launch;
     // The projects of one solution need one server, or references stop at a project's edge.
     const folders = [...ancestors(launch.root, lookup.workspaceRoot)];
-    return { ...launch, root: folders.find((folder) => solutionsIn(folder).length > 0) ?? launch.root };
+    const root = folders.find((folder) => solutionsIn(folder).length > 0) ?? launch.root;
+    // Otherwise each of its processes leaves a debugger's pipes in the temporary folder when it is ended.
+    return { ...launch, root, env: { DOTNET_EnableDiagnostics: "0", ...launch.env } };
   },
 };
 

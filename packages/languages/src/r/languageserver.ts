@@ -17,7 +17,7 @@ const UNPARSED = "R's server has not parsed it. Fix its syntax errors, or call a
 
 export const rLanguageServer: ServerAdapter = {
   programs: ["R"],
-  traits: { followsProgress: true },
+  traits: { followsProgress: true, leavesTemporaryFiles: true },
   attach: (server) => ({ sync: (client) => syncOf(server, client) }),
 };
 

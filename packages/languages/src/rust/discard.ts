@@ -4,6 +4,8 @@ import { rm } from "node:fs/promises";
 import { join } from "node:path";
 
 const WHOLE = { recursive: true, force: true };
+/** Deleting at once would take turns with the rest of the call. */
+const AFTER_THE_ANSWER_MS = 20;
 
 /** Takes folders away at once, and deletes them afterwards, so that no answer waits for that. `near` is on their disk. */
 export function discard(folders: string[], near: string): void {
@@ -19,5 +21,5 @@ export function discard(folders: string[], near: string): void {
     }
   }
   // What this leaves goes the next time.
-  void Promise.allSettled([rm(bin, WHOLE)]);
+  setTimeout(() => Promise.allSettled([rm(bin, WHOLE)]), AFTER_THE_ANSWER_MS);
 }

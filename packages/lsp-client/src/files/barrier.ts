@@ -1,6 +1,7 @@
-import { type FSWatcher, mkdtempSync, renameSync, rmSync, statfsSync, watch, writeFileSync } from "node:fs";
+import { type FSWatcher, mkdtempSync, renameSync, statfsSync, watch, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { removeAtExit } from "./at-exit.ts";
 
 const LOST_AFTER_MS = 1000;
 
@@ -12,9 +13,15 @@ export function hasOrderedEvents(folder: string): boolean {
   return process.platform === "linux" && LOCAL_FILE_SYSTEMS.includes(statfsSync(folder).type);
 }
 
+interface Marker {
+  folder: string;
+  watcher: FSWatcher;
+  remove(): void;
+}
+
 /** Flushes the kernel's file events by putting one of our own behind them. */
 export class EventBarrier {
-  #marker: { folder: string; watcher: FSWatcher } | undefined;
+  #marker: Marker | undefined;
   #serial = 0;
   #settle: ((flushed: boolean) => void) | undefined;
 
@@ -44,20 +51,21 @@ export class EventBarrier {
     this.giveUp();
     if (!this.#marker) return;
     this.#marker.watcher.close();
-    rmSync(this.#marker.folder, { recursive: true, force: true });
+    this.#marker.remove();
     this.#marker = undefined;
   }
 
-  #open(): { folder: string; watcher: FSWatcher } {
+  #open(): Marker {
     const folder = mkdtempSync(join(tmpdir(), "sextant-events-"));
+    const remove = removeAtExit(folder);
     try {
       writeFileSync(join(folder, `${this.#serial}`), "");
       const watcher = watch(folder, { persistent: false }, (_, name) => {
         if (name === `${this.#serial}`) this.#settle?.(true);
       });
-      return { folder, watcher: watcher.on("error", () => this.close()) };
+      return { folder, remove, watcher: watcher.on("error", () => this.close()) };
     } catch (error) {
-      rmSync(folder, { recursive: true, force: true });
+      remove();
       throw error;
     }
   }

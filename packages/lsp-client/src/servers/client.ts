@@ -1,4 +1,5 @@
 import { basename } from "node:path";
+import { isDeepStrictEqual } from "node:util";
 import {
   createMessageConnection,
   type MessageConnection,
@@ -254,6 +255,7 @@ export class Client {
     const overlay = new Map([...wanted].map(([path, text]) => [path, text === NO_FILE ? blankFile : text]));
     return this.#gate.pass(call, true, async () => {
       this.#endLingering();
+      if (overlay.size > 0 && isDeepStrictEqual(overlay, this.#overlay)) return work();
       const own = new Map([...overlay].filter(([path]) => this.service.handles(path)));
       const outer = this.documents.show(own);
       const paths = [...new Set([...own.keys(), ...outer.keys()])];

@@ -1,4 +1,5 @@
 import type { Call } from "../call.ts";
+import { deferred } from "../collections.ts";
 import type { Environment, ServerConfig } from "../config/types.ts";
 import type { Adapter } from "./adapter.ts";
 import { environmentFor } from "./environment.ts";
@@ -130,13 +131,4 @@ export class Pool {
     this.#vacancy.resolve();
     this.#vacancy = deferred();
   }
-}
-
-/** `Promise.withResolvers`, which Node 20 lacks. */
-function deferred(): { promise: Promise<void>; resolve(): void } {
-  let resolve = () => {};
-  const promise = new Promise<void>((settle) => {
-    resolve = settle;
-  });
-  return { promise, resolve };
 }

@@ -2,6 +2,7 @@ import type { Node } from "web-tree-sitter";
 import type { NameUse } from "#analysis/imports/rules.ts";
 import type { Extent } from "#analysis/syntax/facts.ts";
 import { contains, extentOf, nameOf, type ParsedFile } from "#analysis/syntax/nodes.ts";
+import { Rereading } from "#analysis/syntax/rereading.ts";
 import { groupBy } from "#lsp-client/collections.ts";
 
 /** Where a type's name is that of a trait. */
@@ -14,6 +15,7 @@ const TRAIT_PLACES = [
   "function_type",
 ];
 const WITH_PATTERN = ["parameter", "let_declaration", "let_condition", "for_expression", "match_arm"];
+const USES = new Rereading<NameUse[]>((earlier, fresh, splice) => splice(earlier, fresh));
 
 /** Names that are bound in a part of the file. */
 export interface Bound {
@@ -42,7 +44,11 @@ export function inlineModuleOf(node: Node): string | undefined {
 }
 
 /** `isType` marks the name of a type that is surely no trait. A use in an inline module counts, since `use super::*` may give it the file's imports. */
-export function usesIn({ root, text }: ParsedFile, innerImports: Bound[]): NameUse[] {
+export function usesIn(file: ParsedFile, innerImports: Bound[]): NameUse[] {
+  return USES.of(file, (nodes) => nodes.flatMap((node) => usesUnder(node, file.text, innerImports)));
+}
+
+function usesUnder(root: Node, text: string, innerImports: Bound[]): NameUse[] {
   const bound = [
     ...innerImports,
     ...root
