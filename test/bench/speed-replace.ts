@@ -21,6 +21,12 @@ const SUBJECTS = {
     body: ["total_remaining = total", (n) => `total_remaining = total + ${n}`],
     signature: ["values: List[int]", (n) => `values: List[int], extra${n}: int${n % 2 ? " = 0" : ""}`],
   },
+  "rich's largest file": {
+    project: "rich",
+    file: "rich/console.py",
+    symbol: "Console.measure",
+    body: ["return measurement", (n) => `assert ${n} < self.width\n        return measurement`],
+  },
   pflag: {
     file: "flag.go",
     symbol: "wrapN",
@@ -74,8 +80,8 @@ async function timePairs(replacing, writing, { file, symbol, source, original, s
   return pairs;
 }
 
-async function measure(project) {
-  const { file, symbol, scope, ...parts } = SUBJECTS[project];
+async function measure(name) {
+  const { project = name, file, symbol, scope, ...parts } = SUBJECTS[name];
   const sides = [];
   const rows = [];
   try {
@@ -94,7 +100,7 @@ async function measure(project) {
       const [first, second] = halves.map((pairs) => median(pairs.map(({ replace, write }) => replace - write)));
       const extra = (first + second) / 2;
       const times = ["replace", "write"].map((way) => figure(median(halves.flat().map((pair) => pair[way]))));
-      rows.push([project, ROWS[row], ...times, extra.toFixed(1), metOrNot(extra <= ALLOWANCE_MS)]);
+      rows.push([name, ROWS[row], ...times, extra.toFixed(1), metOrNot(extra <= ALLOWANCE_MS)]);
     }
   } finally {
     await Promise.all(sides.map(({ tool }) => tool.close()));

@@ -61,6 +61,7 @@ export function readTopLevel(text: string, path: string): TopLevel {
     deferred: [],
     lazyImports: script.comments.map(extentOf),
     invoked: new Set(),
+    constructed: new Set(),
     definedFrom: new Map(body.flatMap(valuesOf).reverse()),
     ...(isCommonJs && { offeredFrom: offeredBy(body, exports) }),
     paths: [],
@@ -130,6 +131,7 @@ function note(topLevel: TopLevel, node: Node, ancestors: readonly Node[]): void 
     case "CallExpression":
     case "NewExpression": {
       topLevel.invoked.add(node.callee.start);
+      if (node.type === "NewExpression") topLevel.constructed?.add(node.callee.start);
       const [first] = node.arguments;
       if (first && runsAtOnce(first, node)) topLevel.invoked.add(first.start);
       const specifier = MOCKERS.includes(methodOf(node.callee))

@@ -29,9 +29,10 @@ export function unqualified(move: ModuleMove, from: OpenFile, { qualifier, membe
 
 /** Why the destination's variable `own` cannot stand for its export, which the moved code takes from `qualifier`. */
 function differenceOf(move: ModuleMove, qualifier: Extent, exported: string, own: string): string | undefined {
-  const { files, rules, destination } = move;
+  const { files, rules, destination, topLevel } = move;
   if (rules.offersEverything) return undefined;
-  if (isCall(move, qualifier) && rules.usesReceiver?.(files.open(destination), own))
+  const isCall = topLevel.invoked.has(qualifier.start) && !topLevel.constructed?.has(qualifier.start);
+  if (isCall && rules.usesReceiver?.(files.open(destination), own))
     return `${own} uses this, which would no longer be its module`;
   const { hasLiveImports, writes, paths, deferred } = files.topLevel(rules, destination);
   if (hasLiveImports) return undefined;
@@ -51,11 +52,6 @@ function differenceOf(move: ModuleMove, qualifier: Extent, exported: string, own
     paths.some(setsExport) ||
     files.workspace.code.imports.dependents([destination], 1).some(replacesExport);
   return isAssigned ? `the export ${exported} or the variable ${own} is assigned, so the two may differ` : undefined;
-}
-
-/** `new` gives the function an object of its own. */
-function isCall({ cargo, topLevel }: ModuleMove, { start }: Extent): boolean {
-  return topLevel.invoked.has(start) && !/\bnew$/.test(cargo.from.text.slice(0, start).trimEnd().slice(-4));
 }
 
 /** The name under which the destination itself has one of its exports. */

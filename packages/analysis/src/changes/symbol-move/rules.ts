@@ -40,6 +40,8 @@ export interface TopLevel {
   lazyImports: Extent[];
   /** The names whose code may run where they are used: what is called, constructed or applied as a decorator. */
   invoked: Set<number>;
+  /** Those of them that follow `new`, which gives a function an object of its own. */
+  constructed?: Set<number>;
   /** From which offset on each name has its value. `""` is the module's own object. */
   definedFrom: Map<string, number>;
   /** The same for what importers take, where that differs. */
