@@ -1,4 +1,5 @@
 import { expect, test } from "bun:test";
+import { symlinkSync } from "node:fs";
 import { built, cliProject, run } from "../support/cli.ts";
 import { notebookOf } from "../support/notebook.ts";
 import { project, testWith } from "../support/project.ts";
@@ -236,6 +237,61 @@ test("a replacement is judged as it lands, though the server began on it before 
   expect((await call(replace("Sign.show", "def show(self) -> str:\n    return = 1"))).text).toContain("does not parse");
   expect(read("sign.py")).toBe(before);
   expect((await call({ action: "diagnostics", file: "*" })).diagnostics).toEqual([]);
+});
+
+const RETURNING_ONE = "export function f(): number {\n  return 1;\n}\n";
+
+test.each(["tsconfig.json", "base.json"])("an old error in a shared %s is not laid to a replacement", async (base) => {
+  const extending = JSON.stringify({ extends: `../${base}`, include: ["."] });
+  const { call } = await project({
+    [base]: '{ "compilerOptions": { "module": "nodenext", "noEmit": true, "bogus": true }, "include": ["x"] }',
+    ...(base === "base.json" && { "x/tsconfig.json": extending }),
+    "y/tsconfig.json": extending,
+    "x/a.ts": RETURNING_ONE,
+    "y/b.ts": 'import { f } from "../x/a.js";\nexport const n: number = f();\n',
+  });
+  const files = async (params) => (await call(params)).diagnostics.map(({ file }) => file);
+  expect(await files({ action: "diagnostics", file: "*" })).toEqual([base]);
+  expect(await files(replace("f", "export function f(): 1 | 2 {\n  return 2;\n}"))).toEqual([]);
+  expect(await files(replace("f", 'export function f(): string {\n  return "";\n}'))).toEqual(["y/b.ts"]);
+});
+
+const THROUGH_LINKS = {
+  ts: {
+    files: {
+      "tsconfig.json": '{ "compilerOptions": { "module": "nodenext", "noEmit": true } }',
+      "lib/real.ts": RETURNING_ONE,
+    },
+    importing: (parts) => `import { f } from "./${parts.join("/")}.js";\nexport const n: number = f();\n`,
+    breaking: 'export function f(): string {\n  return "";\n}',
+  },
+  py: {
+    files: { "pyrightconfig.json": "{}", "lib/real.py": "def f() -> int:\n    return 1\n" },
+    importing: (parts) => `from ${parts.join(".")} import f\nn: int = f()\n`,
+    breaking: 'def f() -> str:\n    return ""',
+  },
+};
+
+test.each([
+  ["ts", "file"],
+  ["ts", "folder"],
+  ["py", "file"],
+  ["py", "folder"],
+])("an edit to a .%s file reports what it breaks in one that imports it through a linked %s", async (type, kind) => {
+  const { files, importing, breaking } = THROUGH_LINKS[type];
+  const user = importing(kind === "file" ? ["linked"] : ["linked", "real"]);
+  const { call, path } = await project({ ...files, [`user.${type}`]: user });
+  const file = `lib/real.${type}`;
+  if (kind === "file") symlinkSync(file, path(`linked.${type}`));
+  else symlinkSync("lib", path("linked"));
+  const broken = async (params) => (await call(params)).diagnostics.map(({ file, line }) => `${file}:${line}`);
+  const everything = { action: "diagnostics", file: "*" };
+  expect(await broken(everything)).toEqual([]);
+  expect(await broken({ action: "diagnostics", file, text: breaking })).toEqual([`user.${type}:2`]);
+  expect(await broken(replace("f", breaking, { file, apply: false }))).toEqual([`user.${type}:2`]);
+  expect(await broken(everything)).toEqual([]);
+  expect(await broken(replace("f", breaking, { file }))).toEqual([`user.${type}:2`]);
+  expect(await broken(everything)).toEqual([`user.${type}:2`]);
 });
 
 test("the CLI reads text from standard input", async () => {

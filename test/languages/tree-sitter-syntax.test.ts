@@ -369,7 +369,13 @@ test.each([
   [
     "rs",
     readRust,
-    ['"', "\nfn g(io: u8) { use a::B; io::f(B, C) }\n", "\n#[derive(D)]\n", "\nmod m { use super::E; }\n"],
+    [
+      '"',
+      "\nfn g(io: u8) { use a::B; io::f(B, C) }\n",
+      "\n#[derive(D)]\n",
+      "\nconst K: u8 = { let g = 1; g };\nfn z() {}\nfn y() { g() }\n",
+      "\nmod m { use super::E; }\n",
+    ],
   ],
 ])("a .%s file that is read again after an edit gives what a first reading gives", (type, readScope, own) => {
   const pieces = ["", "\n", "x", "// c\n", "/*", "*/", ...own];

@@ -40,7 +40,7 @@ export interface AssessOptions extends CheckingOptions {
   /** Findings that the caller has already. `after` then also decides which files are compared. */
   known?: { before?: (paths: string[]) => Findings | undefined; after?: Findings };
   /** Checks files of `after`, for a caller that has begun to. */
-  finishCheck?: ((paths: string[], options: CheckingOptions) => Promise<Findings>) | undefined;
+  finishCheck?: ((paths: string[], patience: CheckingOptions["patience"]) => Promise<Findings>) | undefined;
 }
 
 export interface Assessment {
@@ -72,7 +72,10 @@ export async function assess(
     : await findAfter(scope, states, options);
   const problems = counted(now.findings, options);
   const earlierPath = (path: string) => files.get(path)?.from ?? path;
-  const wanted = problems.length > 0 ? [...problems.map(({ path }) => path), ...(options.alsoBefore ?? [])] : [];
+  const wanted =
+    problems.length > 0
+      ? [...showingUp(scope, problems, now.asked ?? files.keys()), ...(options.alsoBefore ?? [])]
+      : [];
   const existed = (path: string) => before.get(path) !== null && !(files.has(path) && isCreated(files.get(path)));
   // Earlier findings left out the hints that are errors under this change.
   const baseline = problems.some(({ lacks }) => lacks) ? { ...options, known: {} } : options;
@@ -178,11 +181,18 @@ async function findAfter(
   const showing = new Showing(scope, after);
   const misled = showing.misled(paths);
   const shown = paths.filter((path) => !misled.has(path));
-  const findings = await (options.finishCheck?.(shown, options) ??
+  const findings = await (options.finishCheck?.(shown, options.patience) ??
     check(scope, shown, { ...options, followsGenerators: true }, showing.overlay));
   const unshown = [...misled].filter((path) => !isProven(path));
   const gaps: Gap[] = unshown.length > 0 ? [{ kind: "unshown", paths: unshown }] : [];
   return { findings, broken, gaps, asked: new Set(shown) };
+}
+
+/** The files whose check shows these problems. One in a shared configuration shows only with the files that use it. */
+function showingUp(scope: Scope, problems: Problem[], checked: Iterable<string>): string[] {
+  const [paths, asked] = [[...new Set(problems.map(({ path }) => path))], [...checked]];
+  const services = new Set(asked.map((path) => checkerOf(scope, path)));
+  return paths.every((path) => services.has(checkerOf(scope, path))) ? paths : [...paths, ...asked];
 }
 
 interface Baseline extends Findings {

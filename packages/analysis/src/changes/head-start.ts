@@ -2,10 +2,12 @@ import { deferred } from "#lsp-client/collections.ts";
 import { type Findings, mergeFindings } from "#lsp-client/protocol/problem.ts";
 import { Server } from "#lsp-client/servers/server.ts";
 import type { Service } from "#lsp-client/servers/service.ts";
+import { tidy } from "../diagnostics/check.ts";
 import type { Scope } from "../workspace.ts";
 import { type CheckingOptions, check } from "./assess.ts";
 import { THE_DISK } from "./draft.ts";
 import { removedBy } from "./removed-names.ts";
+import { Showing } from "./showing.ts";
 
 /** Asking a second server while the first is held could leave two calls waiting for each other. */
 function soleCheckerOf({ router }: Scope, path: string): Service | undefined {
@@ -15,56 +17,50 @@ function soleCheckerOf({ router }: Scope, path: string): Service | undefined {
 
 /**
  * The check of one file's new text, begun before Sextant has parsed that text or knows which other files it affects.
- * Until `finish`, the server holds the text and answers no other call.
+ * Until `finish` or `drop`, the server holds the text and answers no other call.
  */
 export class HeadStart {
   readonly text: string;
   readonly #scope: Scope;
   readonly #server: Server;
-  readonly #begun: Set<string>;
-  readonly #check: (paths: string[], options: CheckingOptions) => Promise<Findings>;
+  readonly #path: string;
+  readonly #check: (paths: string[], patience?: CheckingOptions["patience"]) => Promise<Findings>;
   readonly #rest = deferred<string[]>();
   readonly #findings: Promise<Findings[]>;
 
-  /** Undefined unless two checks in a row cost the file's checker no more than one. */
+  /** Only for a running server that checks file by file. A build that was begun in vain costs more than this gains. */
   static of(scope: Scope, path: string, text: string): HeadStart | undefined {
     const server = soleCheckerOf(scope, path);
-    const { checksEverything, followsImports } = server?.parts.checker ?? {};
-    const isQuick = server instanceof Server && (checksEverything || (followsImports && server.running?.isReady));
+    const isQuick = server instanceof Server && server.running?.isReady && server.parts.checker?.followsImports;
     return isQuick ? new HeadStart(scope, server, path, text) : undefined;
   }
 
   private constructor(scope: Scope, server: Server, path: string, text: string) {
-    const { call, workspace, router } = scope;
-    const overlay = new Map([[path, text]]);
-    const shared = { isRemoved: removedBy(workspace.code, THE_DISK, overlay), followsGenerators: true };
-    const isBuild = server.parts.checker?.checksEverything;
+    const { call, workspace } = scope;
+    const draft = new Map([[path, text]]);
+    const { overlay } = new Showing(scope, draft);
+    const isRemoved = removedBy(workspace.code, THE_DISK, draft);
     this.text = text;
     this.#scope = scope;
     this.#server = server;
-    // A global file affects all of its project, so no import needs to be followed.
-    const reached = () => workspace.dependents(router, [path], workspace.code.imports.isGlobal(path) ? 0 : undefined);
-    this.#begun = new Set([path, ...(isBuild ? reached().filter(this.#isOwn) : [])]);
-    this.#check = (paths, options) => check(scope, paths, { ...options, ...shared }, overlay);
-    const inTwoParts = async () => [
-      await this.#check([...this.#begun], {}),
-      await this.#check(await this.#rest.promise, {}),
-    ];
+    this.#path = path;
+    this.#check = (paths, patience) => check(scope, paths, { isRemoved, patience, followsGenerators: true }, overlay);
+    const inTwoParts = async () => [await this.#check([path]), await this.#check(await this.#rest.promise)];
     // Were the text taken back between the parts, the server would forget what it had worked out.
-    const holding = async () => (await server.client(call)).withOverlay(call, overlay, inTwoParts, { linger: true });
-    this.#findings = isBuild ? inTwoParts() : holding();
+    this.#findings = server
+      .client(call)
+      .then((client) => client.withOverlay(call, overlay, inTwoParts, { linger: true }));
     // Its failure is for `finish` to throw.
     void Promise.allSettled([this.#findings]);
   }
 
-  /** The findings of `paths` under the new text. Call it at most once, and before `drop`. */
-  async finish(paths: string[], options: CheckingOptions): Promise<Findings> {
-    this.#rest.resolve(paths.filter((path) => this.#isOwn(path) && !this.#begun.has(path)));
+  /** The findings of `paths` under the new text. `patience` is for other checkers. Call it at most once, before `drop`. */
+  async finish(paths: string[], patience: CheckingOptions["patience"]): Promise<Findings> {
+    const isOwn = (path: string) => soleCheckerOf(this.#scope, path) === this.#server;
+    this.#rest.resolve(paths.filter((path) => isOwn(path) && path !== this.#path));
     const own = await this.#findings;
-    const foreign = paths.filter((path) => !this.#isOwn(path));
-    const { problems, unchecked } = mergeFindings([...own, await this.#check(foreign, options)]);
-    const wanted = new Set(paths);
-    return { problems, unchecked: unchecked.filter(({ path }) => wanted.has(path) || !this.#begun.has(path)) };
+    const foreign = paths.filter((path) => !isOwn(path));
+    return tidy(this.#scope, mergeFindings([...own, await this.#check(foreign, patience)]), {});
   }
 
   /** Settles once the server is free for other texts. */
@@ -72,6 +68,4 @@ export class HeadStart {
     this.#rest.resolve([]);
     await Promise.allSettled([this.#findings]);
   }
-
-  readonly #isOwn = (path: string) => soleCheckerOf(this.#scope, path) === this.#server;
 }

@@ -85,10 +85,8 @@ export function requireDeclaration(placed: Placed, { name }: Declaration): void 
 export async function checkPlaced(scope: Scope, intent: Intent, file: Revision, begun?: HeadStart) {
   const { workspace, router } = scope;
   const plan = planOf(workspace.root, [file]);
-  const paths = nearest(
-    scope,
-    workspace.affected(router, new Map([[file.path, { before: file.original, after: file.text }]])),
-  );
+  const edits = new Map([[file.path, { before: file.original, after: file.text }]]);
+  const paths = nearest(scope, workspace.affected(router, edits));
   const isSyntaxError = (problem: Problem) => {
     const checker = checkerOf(scope, problem.path)?.parts.checker;
     const isSo = checker?.isSyntaxError ?? checker?.hidesCode;

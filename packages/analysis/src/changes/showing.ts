@@ -48,7 +48,7 @@ export class Showing {
     this.#created = new Set(paths.filter((path) => draft.get(path) !== null && !existsSync(path)));
     this.#removed = new Set(paths.filter((path) => draft.get(path) === null && existsSync(path)));
     const shown = [...draft].filter(([path, text]) => text !== null || this.#removed.has(path));
-    this.overlay = new Map(shown.map(([path, text]) => [path, text ?? NO_FILE]));
+    this.overlay = new Map([...this.#underLinks(), ...shown].map(([path, text]) => [path, text ?? NO_FILE]));
   }
 
   /** Whether the checkers of these files see the very draft, with no stand-in for a file that comes or goes. */
@@ -81,6 +81,14 @@ export class Showing {
     if (imports.length === 0) return false;
     const offset = documentOf(textIn(this.#draft, path) ?? "").offsetAt(range.start);
     return imports.some(({ statement }) => statement.start <= offset && offset < statement.end);
+  }
+
+  /** A checker takes a link for a file of its own, and would read the disk's text there. */
+  #underLinks(): [string, string | null][] {
+    const { disk, code } = this.#scope.workspace;
+    const edited = [...this.#draft].filter(([path, text]) => text !== null && !this.#created.has(path));
+    const isUsed = (path: string) => !code.tracesImports(path) || code.imports.dependents([path], 1).length > 0;
+    return [...disk.withLinkedPaths(edited)].filter(([path]) => !this.#draft.has(path) && isUsed(path));
   }
 
   #byChecker(paths: string[]): Map<Service, string[]> {

@@ -21,7 +21,8 @@ export class Dependents {
     this.#router = router;
   }
 
-  seeing(changes: ReadonlyMap<string, Partial<TextChange>>): string[] {
+  seeing(given: ReadonlyMap<string, Partial<TextChange>>): string[] {
+    const changes = this.#disk.withLinkedPaths(given);
     const edits = new Map<string, TextChange>();
     for (const [path, { before, after }] of changes)
       if (before !== undefined && after !== undefined) edits.set(path, { before, after });
@@ -40,7 +41,8 @@ export class Dependents {
     return [...found].filter((path) => !changes.has(path));
   }
 
-  of(paths: string[], depth?: number): string[] {
+  of(given: string[], depth?: number): string[] {
+    const paths = [...this.#disk.withLinkedPaths(given.map((path) => [path, true])).keys()];
     // Where imports cannot be read, or say too little, every file of the project may depend on it.
     const { imports } = this.#code;
     const opaque = [

@@ -17,10 +17,12 @@ export class ImportGraph {
   readonly #family: Family;
   readonly #table: LinkTable;
   readonly #ahead = new IdleQueue<string>((path) => {
+    const then = this.#afterReading.get(path);
+    this.#afterReading.delete(path);
     this.#table.get(path);
-    this.#afterReadingAhead?.(path);
+    then?.(path);
   });
-  #afterReadingAhead: ((path: string) => void) | undefined;
+  readonly #afterReading = new Map<string, (path: string) => void>();
   /** A file's imports are gone through once for each module that it takes from. */
   readonly #keys = new WeakMap<Import, string[]>();
   readonly #changed = new Set<string>();
@@ -156,8 +158,9 @@ export class ImportGraph {
    */
   readAhead(paths: string[], then?: (path: string) => void): void {
     this.#refresh();
-    this.#afterReadingAhead = then;
-    this.#ahead.add(paths.filter((path) => !this.#table.peek(path)));
+    const unread = paths.filter((path) => !this.#table.peek(path));
+    if (then) for (const path of unread) this.#afterReading.set(path, then);
+    this.#ahead.add(unread);
   }
 
   /** Has the disk index each ignored folder and installed package that the code names. */

@@ -1,6 +1,7 @@
 import { existsSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { Cached } from "../cached.ts";
+import { groupBy } from "../collections.ts";
 import { cachedTrackedFiles } from "../config/tracked.ts";
 import type { Environment } from "../config/types.ts";
 import { SextantError } from "../errors.ts";
@@ -13,7 +14,7 @@ import { isSmall } from "./folder-rules.ts";
 import { GitIgnores } from "./git-ignores.ts";
 import { HardLinks } from "./hard-links.ts";
 import { Listings, pathsUnder, type Selection } from "./listings.ts";
-import { isDependency, isInside, isPackageFolder } from "./paths.ts";
+import { ancestors, canonical, isDependency, isInside, isPackageFolder } from "./paths.ts";
 import { MANY_FILES, Scanner } from "./scanner.ts";
 import { restamp, signatureOf, statIfExists } from "./stamps.ts";
 import { type FileChange, Tree } from "./tree.ts";
@@ -204,6 +205,21 @@ export class Disk {
     return [...(this.#tree?.links.keys() ?? [])].some(
       (link) => !isDependency(this.root, link) && this.#tree?.find(link),
     );
+  }
+
+  /** The same entries, also under each other path that the workspace's symlinks give their files. */
+  withLinkedPaths<Value>(entries: Iterable<readonly [string, Value]>): Map<string, Value> {
+    const given = new Map(entries);
+    const own = [...(this.#tree?.links ?? [])].filter(([link]) => !isDependency(this.root, link));
+    const byTarget = groupBy(own, ([, target]) => target);
+    const all = new Map(given);
+    for (const [path, value] of own.length > 0 ? given : []) {
+      const real = canonical(path);
+      const through = (target: string) => byTarget.get(target)?.map(([link]) => link + real.slice(target.length)) ?? [];
+      for (const other of [real, ...[...ancestors(real)].flatMap(through)])
+        if (!given.has(other)) all.set(other, value);
+    }
+    return all;
   }
 
   /** For a change that raised no event, such as a write through a hard link elsewhere. */

@@ -94,7 +94,7 @@ function boundBy(node: Node): Bound[] {
     (each) => /^[a-z_]/.test(each.text) && each.parent?.type !== "scoped_identifier",
   );
   let owner = node;
-  while (owner.parent && !["function_item", "closure_expression"].includes(owner.type)) owner = owner.parent;
+  while (owner.parent?.parent && !["function_item", "closure_expression"].includes(owner.type)) owner = owner.parent;
   return [{ scope: extentOf(owner), names: variables.map((each) => each.text), areVariables: true }];
 }
 
