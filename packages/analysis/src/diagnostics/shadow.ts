@@ -35,12 +35,14 @@ export function layShadow(shadow: string, overlay: Overlay, ...working: string[]
   const own = [...working, ...[...overlay.keys()].map(dirname)];
   const folders = new Set(own.flatMap((folder) => [...ancestors(folder)]));
   for (const folder of folders) {
-    mkdirSync(inShadow(shadow, folder), { recursive: true, mode: 0o700 });
+    const place = inShadow(shadow, folder);
+    mkdirSync(place, { recursive: true, mode: 0o700 });
     const isOwn = own.some((top) => isInside(top, folder));
-    for (const path of entriesOf(folder).map(({ name }) => join(folder, name))) {
+    for (const { name } of entriesOf(folder)) {
+      const path = join(folder, name);
       if (folders.has(path) || overlay.has(path)) continue;
-      if (IS_WINDOWS) mirror(path, inShadow(shadow, path), isOwn);
-      else symlinkSync(path, inShadow(shadow, path));
+      if (IS_WINDOWS) mirror(path, join(place, name), isOwn);
+      else symlinkSync(path, place + sep + name);
     }
   }
   for (const [path, text] of overlay) if (text !== NO_FILE) writeFileSync(inShadow(shadow, path), text, { flag: "wx" });

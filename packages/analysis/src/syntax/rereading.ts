@@ -1,6 +1,6 @@
 import type { Language, Node } from "web-tree-sitter";
 import { isMap } from "#lsp-client/collections.ts";
-import type { Extent, Name } from "./facts.ts";
+import type { Extent, Name, Outline } from "./facts.ts";
 import type { ParsedFile } from "./nodes.ts";
 import { sharedEnds } from "./recent-trees.ts";
 
@@ -23,11 +23,14 @@ interface Reading<Facts> {
  */
 export class Rereading<Facts> {
   readonly #join: (earlier: Facts, fresh: Facts, splice: Splice) => Facts;
+  readonly #leadingType: string | undefined;
   /** Each workspace has its own grammars. By path, the least recently read comes first. */
   readonly #readings = new WeakMap<Language, Map<string, Reading<Facts>>>();
 
-  constructor(join: (earlier: Facts, fresh: Facts, splice: Splice) => Facts) {
+  /** Nodes of `leadingType`, such as attributes, belong to what follows them as comments do. */
+  constructor(join: (earlier: Facts, fresh: Facts, splice: Splice) => Facts, leadingType?: string) {
     this.#join = join;
+    this.#leadingType = leadingType;
   }
 
   of({ root, text, parsedText, path }: ParsedFile, read: (nodes: Node[]) => Facts): Facts {
@@ -35,7 +38,7 @@ export class Rereading<Facts> {
     const readings = this.#readings.get(root.tree.language) ?? new Map<string, Reading<Facts>>();
     this.#readings.set(root.tree.language, readings);
     const nodes = root.namedChildren;
-    const ends = nodes.flatMap((node) => (node.isExtra ? [] : node.endIndex));
+    const ends = nodes.flatMap((node) => (node.isExtra || node.type === this.#leadingType ? [] : node.endIndex));
     const last = readings.get(path);
     const changed = last && changedPart(last, text, ends);
     const inChanged = ({ start, end }: Extent) =>
@@ -48,6 +51,11 @@ export class Rereading<Facts> {
     for (const old of [...readings.keys()].slice(0, -KEPT_FILES)) readings.delete(old);
     return facts;
   }
+}
+
+export function joinOutlines(earlier: Outline, fresh: Outline, splice: Splice): Outline {
+  const declarations = splice(earlier.declarations, fresh.declarations);
+  return { ...earlier, declarations, regions: splice(earlier.regions, fresh.regions) };
 }
 
 /** The part of `text` between two places where a node ends in both texts. Undefined if the first node differs. */

@@ -1,6 +1,6 @@
 import type { Node } from "web-tree-sitter";
 import type { Declared } from "#analysis/syntax/declarations.ts";
-import type { Import, Outline, Syntax } from "#analysis/syntax/facts.ts";
+import type { Import, Syntax } from "#analysis/syntax/facts.ts";
 import type { Grammars } from "#analysis/syntax/grammars.ts";
 import {
   baseAt,
@@ -12,18 +12,14 @@ import {
   withCaptures,
 } from "#analysis/syntax/nodes.ts";
 import { outlineOf, parseFile, type QueryLanguage, querySyntax } from "#analysis/syntax/query-syntax.ts";
-import { Rereading } from "#analysis/syntax/rereading.ts";
+import { joinOutlines, Rereading } from "#analysis/syntax/rereading.ts";
 import outlineQuery from "./outline.scm" with { type: "text" };
 import { repairGo } from "./repair.ts";
 import { sharedSpec } from "./sharing.ts";
 
 const NAMED_TYPES = ["type_identifier", "qualified_type", "generic_type"];
 
-const OUTLINES = new Rereading<Outline>((earlier, fresh, splice) => ({
-  ...earlier,
-  declarations: splice(earlier.declarations, fresh.declarations),
-  regions: splice(earlier.regions, fresh.regions),
-}));
+const OUTLINES = new Rereading(joinOutlines);
 
 export function goSyntax(grammars: Grammars): Syntax {
   const language: QueryLanguage = {

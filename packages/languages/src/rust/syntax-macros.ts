@@ -33,7 +33,7 @@ export function withMacrosOpened<T>(
 
 const unwrapped = (item: Node) => (item.type === "expression_statement" ? (item.firstChild ?? item) : item);
 
-function invocationsAmongItems(root: Node): Node[] {
+export function invocationsAmongItems(root: Node): Node[] {
   const lists = [root];
   const invocations: Node[] = [];
   for (const list of lists) {

@@ -4,10 +4,13 @@ import type { Syntax } from "#analysis/syntax/facts.ts";
 import type { Grammars } from "#analysis/syntax/grammars.ts";
 import { beforeSpace, captured, type Match, type ParsedFile, withCaptures } from "#analysis/syntax/nodes.ts";
 import { outlineOf, parseFile, type QueryLanguage, querySyntax } from "#analysis/syntax/query-syntax.ts";
+import { joinOutlines, Rereading } from "#analysis/syntax/rereading.ts";
 import outlineQuery from "./outline.scm" with { type: "text" };
 import { attributesOf, importsOf } from "./syntax-imports.ts";
-import { withMacrosOpened } from "./syntax-macros.ts";
+import { invocationsAmongItems, withMacrosOpened } from "./syntax-macros.ts";
 import { repairRust } from "./syntax-repair.ts";
+
+const OUTLINES = new Rereading(joinOutlines, "attribute_item");
 
 export function rustSyntax(grammars: Grammars): Syntax {
   const language: QueryLanguage = {
@@ -35,6 +38,8 @@ export function rustSyntax(grammars: Grammars): Syntax {
       ),
     outline: (text, path) =>
       parseFile(language, text, path, (file) => {
+        if (invocationsAmongItems(file.root).length === 0)
+          return OUTLINES.of(file, (nodes) => outlineOf(language, file, nodes));
         const outline = outlineOf(language, file);
         return withMacrosOpened(language, file, (opened) =>
           opened === file ? outline : { ...outline, declarations: outlineOf(language, opened).declarations },

@@ -13,6 +13,8 @@ const IDENTIFIER_PART = "[\\p{ID_Continue}$]";
 const STARTS_AS_IDENTIFIER = new RegExp(`^${IDENTIFIER_PART}`, "u");
 const FIRST_WORD = new RegExp(`^${IDENTIFIER_PART}+`, "u");
 const ENDS_AS_IDENTIFIER = new RegExp(`${IDENTIFIER_PART}$`, "u");
+const AFTER_IDENTIFIER = new RegExp(`(?<=${IDENTIFIER_PART})`, "uy");
+const AT_IDENTIFIER = new RegExp(IDENTIFIER_PART, "uy");
 
 /** Matches `text` literally and, at each end where it is an identifier, not inside a longer one. */
 export function wordPattern(text: string, flags = "", wholeWord = true): RegExp {
@@ -24,12 +26,13 @@ export function wordPattern(text: string, flags = "", wholeWord = true): RegExp 
 
 export function offsetsOfWord(text: string, word: string): number[] {
   if (!word || !text.includes(word)) return [];
-  // The pattern is tried only where the letters are, which is several times quicker than letting it search.
-  const pattern = wordPattern(word, "y");
+  // Compiling a pattern for the word would take longer than the search.
+  const [hasStart, hasEnd] = [STARTS_AS_IDENTIFIER.test(word), ENDS_AS_IDENTIFIER.test(word)];
   const offsets: number[] = [];
   for (let at = text.indexOf(word); at >= 0; ) {
-    pattern.lastIndex = at;
-    const isWhole = pattern.test(text);
+    AFTER_IDENTIFIER.lastIndex = at;
+    AT_IDENTIFIER.lastIndex = at + word.length;
+    const isWhole = !(hasStart && AFTER_IDENTIFIER.test(text)) && !(hasEnd && AT_IDENTIFIER.test(text));
     if (isWhole) offsets.push(at);
     at = text.indexOf(word, at + (isWhole ? word.length : 1));
   }
