@@ -294,6 +294,37 @@ test.each([
   expect(await broken(everything)).toEqual([`user.${type}:2`]);
 });
 
+testWith("cargo", "rust-analyzer")("Rust: one build checks a replacement and answers the next call too", async () => {
+  const { env, events } = tracedEnv();
+  const { call, read } = await project(
+    {
+      "Cargo.toml": '[package]\nname = "one"\nversion = "0.1.0"\nedition = "2021"\n',
+      "src/lib.rs": "mod one;\n\npub fn two() -> i32 {\n    one::one() * 2\n}\n",
+      "src/one.rs": "pub fn one() -> i32 {\n    1\n}\n",
+    },
+    { tool: { env } },
+  );
+  const broken = async (params) => (await call(params)).diagnostics.map(({ file, line }) => `${file}:${line}`);
+  const builds = () => events().filter(({ event, args }) => event === "program" && args[0] === "check").length;
+  const everything = { action: "diagnostics", file: "*" };
+  expect(await broken(everything)).toEqual([]);
+  const earlier = builds();
+  expect(await broken(replace("one", "pub fn one() -> u8 {\n    1\n}", { file: "src/one.rs" }))).toEqual([
+    "src/lib.rs:4",
+  ]);
+  expect(await broken(everything)).toEqual(["src/lib.rs:4"]);
+  expect(builds()).toBe(earlier + 1);
+
+  // The grammar takes a keyword for a name, so only the compiler refuses this.
+  const before = read("src/one.rs");
+  const refused = await call(
+    replace("one", "pub fn one() -> i32 {\n    let type = 1;\n    1\n}", { file: "src/one.rs" }),
+  );
+  expect(refused.text).toContain("would add syntax errors");
+  expect(read("src/one.rs")).toBe(before);
+  expect(await broken(everything)).toEqual(["src/lib.rs:4"]);
+});
+
 test("the CLI reads text from standard input", async () => {
   const p = cliProject({ "lsp.json": '{ "enabled": false }', "a.py": "def f():\n    pass\n" });
   const script = `printf 'def f():\\n    return "é"\\n' | node "$CLI" replace --symbol f --text - --no-daemon`;

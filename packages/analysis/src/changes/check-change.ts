@@ -30,6 +30,8 @@ export interface ChangeCheck extends Pick<AssessOptions, "renamed" | "alsoBefore
   /** The other files that it may affect. */
   paths: string[];
   headStart?: HeadStart | undefined;
+  /** Has it written first and checked on disk, for a change that is seldom refused. */
+  prefersDisk?: boolean | undefined;
   /** Throws to refuse the change. Otherwise returns the errors to report. */
   judge?(errors: Pick<Assessment, "added" | "resolved"> & Partial<Assessment>): Problem[];
 }
@@ -65,7 +67,7 @@ export async function checkChange(scope: Scope, intent: Intent, change: ChangeCh
     if (!alsoBefore?.length) judge({ added: broken, resolved: [] });
   }
   const showing = new Showing(scope, after);
-  if (showing.misled(paths).size === 0) {
+  if (!change.prefersDisk && showing.misled(paths).size === 0) {
     const assessment = await assess(scope, THE_DISK, after, unsaved);
     // An error that stand-ins for new or deleted files may have caused is no reason to refuse. The disk decides.
     if (assessment.added.length === 0 || showing.isExactFor(paths)) return { problems: conclude(assessment) };

@@ -103,6 +103,7 @@ export async function checkPlaced(scope: Scope, intent: Intent, file: Revision, 
     texts: plan.texts,
     paths,
     headStart,
+    prefersDisk: checkerOf(scope, file.path)?.parts.checker?.prefersDiskFor?.(file.path),
     known: { before },
     judge({ added, findings }) {
       if (findings && !intent.isPreview) record([file.path, ...paths], findings);

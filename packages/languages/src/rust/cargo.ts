@@ -60,6 +60,8 @@ export class CargoChecker implements Checker {
   readonly #detours = new Detours();
   /** How often crates were missing. Fetching them changes nothing in the workspace, so such a verdict is not kept. */
   #lacks = 0;
+  /** The files that the compiler last went through on disk, or found errors in. */
+  #judged: { version: number; paths: Set<string> } | undefined;
 
   constructor(server: Server, inputs: CargoInputs, code: CodeIndex) {
     this.#code = code;
@@ -85,6 +87,10 @@ export class CargoChecker implements Checker {
     return code === undefined && /^(expected|unexpected|mismatched closing|unknown start)/.test(message);
   }
 
+  prefersDiskFor(path: string): boolean {
+    return this.#judged?.version === this.#server.disk.version && this.#judged.paths.has(path);
+  }
+
   async check(call: Call, paths: string[], request: CheckRequest): Promise<Findings> {
     const { overlay } = request;
     const server = this.#server;
@@ -99,9 +105,12 @@ export class CargoChecker implements Checker {
     if (server.launch.withheld) return this.#checkWithoutBuilding(call, paths, request);
     call.progress("Running cargo check");
     const run = () => this.#turns.take((wasUsedByOther) => this.#run(overlay, wasUsedByOther));
-    const running = overlay?.size ? run() : this.#verdict.get(`${server.disk.version}:${this.#lacks}`, run);
+    const { version } = server.disk;
+    const running = overlay?.size ? run() : this.#verdict.get(`${version}:${this.#lacks}`, run);
     const verdict = await call.wait(running, "cargo check", "loading");
     if (verdict.lack) return this.#checkWithoutCrates(call, paths, request, verdict.lack);
+    if (!overlay?.size)
+      this.#judged = { version, paths: new Set([...verdict.checked, ...verdict.problems.map(({ path }) => path)]) };
     if (request.isReport && !request.isWholeProject) noteErrorsElsewhere(call, verdict.problems, paths);
     const mayReachAll = request.followsGenerators && overlay?.size && this.#inputs.generators.length > 0;
     const further = mayReachAll ? verdict.problems.filter(({ severity }) => severity === "error") : [];

@@ -34,7 +34,14 @@ export function typescriptChecker(
 ): Required<
   Omit<
     Checker,
-    "checksEverything" | "drafts" | "fix" | "isSyntaxError" | "unnamedUseTest" | "waitsFor" | "errorsStopBuild"
+    | "checksEverything"
+    | "drafts"
+    | "fix"
+    | "isSyntaxError"
+    | "prefersDiskFor"
+    | "unnamedUseTest"
+    | "waitsFor"
+    | "errorsStopBuild"
   >
 > {
   const missing = new MissingPackages(server, code);

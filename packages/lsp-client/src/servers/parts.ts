@@ -56,6 +56,8 @@ export interface Checker {
   unnamedUseTest?(fileCount: number): (member: string) => boolean;
   /** It goes through the whole project whatever it is asked, so more files cost nothing. */
   checksEverything?: boolean;
+  /** Whether it has checked this file with the disk as it is, and would do an unsaved text's work again once that is written. */
+  prefersDiskFor?(path: string): boolean;
   /**
    * What it can be shown besides new texts of its own files: files that are not on disk, also blank files that count
    * as removed, or any state of any file. By default, none of these.
