@@ -116,7 +116,7 @@ export class Leftovers {
 
   async #forget(call: Call, paths: string[]): Promise<void> {
     const resend = async (path: string) => {
-      this.#client.documents.resend(path);
+      this.#client.documents.resend(path, "empty edit");
       return [];
     };
     // A file that cannot be opened fails its check too.

@@ -21,6 +21,9 @@ import type { Traits } from "./sync.ts";
 /** How many documents stay open between calls. */
 export const OPEN_DOCUMENTS = 200;
 
+const START = { line: 0, character: 0 };
+const EMPTY_EDIT = { range: { start: START, end: START }, text: "" };
+
 /** What the documents need of the process that has them open. */
 interface Host {
   service: Service;
@@ -138,8 +141,8 @@ export class Documents {
     }
   }
 
-  /** Sends an open document's text under a new version, to have it looked at again. */
-  resend(path: string): void {
+  /** Gives an open document a new version, to have it looked at again. A server that takes edits needs no `text`. */
+  resend(path: string, as: "text" | "empty edit" = "text"): void {
     const document = this.#open.get(path);
     if (!document) return;
     document.version = ++this.#lastVersion;
@@ -147,7 +150,7 @@ export class Documents {
     const textDocument = { uri: toUri(path), version: document.version };
     this.#host.notify(DidChangeTextDocumentNotification.type, {
       textDocument,
-      contentChanges: [{ text: document.text }],
+      contentChanges: [as === "text" ? { text: document.text } : EMPTY_EDIT],
     });
   }
 
