@@ -88,6 +88,8 @@ export class CargoChecker implements Checker {
   }
 
   prefersDiskFor(path: string): boolean {
+    // Only the check of an unsaved text follows it through generated code.
+    if (this.#inputs.generators.length > 0) return false;
     return this.#judged?.version === this.#server.disk.version && this.#judged.paths.has(path);
   }
 
