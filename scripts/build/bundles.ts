@@ -1,5 +1,6 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
+import { PROJECT_MANIFESTS } from "#lsp-client/config/project-manifests.ts";
 import { fileOfLibrary, lazyLibraries } from "./libraries.ts";
 
 /** Each bundle's modules. A lazy import of one of them loads that bundle, so a call to a warm daemon loads no core. */
@@ -38,6 +39,15 @@ const dataAsJson: Bun.BunPlugin = {
       const json = JSON.stringify(JSON.parse(readFileSync(path, "utf8")));
       return { contents: `export default JSON.parse(${JSON.stringify(json)});`, loader: "js" };
     });
+  },
+};
+
+/** A call to a warm daemon needs only this list, and would otherwise load the whole catalogue of servers for it. */
+const manifestsAsData: Bun.BunPlugin = {
+  name: "manifests as data",
+  setup(build) {
+    const contents = `export const PROJECT_MANIFESTS = ${JSON.stringify(PROJECT_MANIFESTS)};`;
+    build.onLoad({ filter: /config.project-manifests\.ts$/ }, () => ({ contents, loader: "js" }));
   },
 };
 
@@ -108,7 +118,7 @@ export async function bundles(source: string): Promise<Bundle[]> {
       entrypoints: [modules.length > 1 ? union : join(source, ...modules)],
       files: { [union]: modules.map((module) => `export * from ${JSON.stringify(join(source, module))};`).join("\n") },
       sourcemap: "linked",
-      plugins: [withoutAjv, dataAsJson, lazyBundles(source, name), lazyLibraries(libraries)],
+      plugins: [withoutAjv, dataAsJson, manifestsAsData, lazyBundles(source, name), lazyLibraries(libraries)],
     });
   });
   const built = await Promise.all(own);

@@ -2,9 +2,9 @@ import { existsSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join, resolve } from "node:path";
 import { ancestors, canonical, entriesOf, isInside } from "../files/paths.ts";
-import { CATALOGUE } from "./catalogue.ts";
 import { homeFolder } from "./folders.ts";
 import { CONFIG_NAMES } from "./locations.ts";
+import { PROJECT_MANIFESTS } from "./project-manifests.ts";
 import type { Environment } from "./types.ts";
 
 /** A marker has only `*` for a wildcard. This is asked of every file in a workspace, so it compiles no pattern. */
@@ -76,8 +76,9 @@ export function findProject(path: string, env: Environment): string | undefined 
   const around = foldersAround(path, env);
   const worktree = around.find(holdsGit);
   if (worktree) return worktree;
-  const manifests = [...CATALOGUE.values()].flatMap((entry) => (entry.isLinter ? [] : entry.rootMarkers));
-  const markers = [...new Set([...manifests, ...CONFIG_NAMES, ...CONFIG_NAMES.map((name) => join(".omp", name))])];
+  const markers = [
+    ...new Set([...PROJECT_MANIFESTS, ...CONFIG_NAMES, ...CONFIG_NAMES.map((name) => join(".omp", name))]),
+  ];
   return around.findLast((folder) => holdsMarker(folder, markers));
 }
 
