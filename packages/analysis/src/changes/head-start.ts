@@ -29,10 +29,12 @@ export class HeadStart {
   readonly #findings: Promise<Findings[]>;
 
   /** Only for a running server that checks file by file. A build that was begun in vain costs more than this gains. */
-  static of(scope: Scope, path: string, text: string): HeadStart | undefined {
+  static of(scope: Scope, path: string, guess: () => string | undefined): HeadStart | undefined {
     const server = soleCheckerOf(scope, path);
     const isQuick = server instanceof Server && server.running?.isReady && server.parts.checker?.followsImports;
-    return isQuick ? new HeadStart(scope, server, path, text) : undefined;
+    if (!isQuick) return undefined;
+    const text = guess();
+    return text === undefined ? undefined : new HeadStart(scope, server, path, text);
   }
 
   private constructor(scope: Scope, server: Server, path: string, text: string) {

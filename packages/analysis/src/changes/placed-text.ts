@@ -11,7 +11,7 @@ import type { Declaration, SyntaxFault } from "../syntax/facts.ts";
 import type { Scope } from "../workspace.ts";
 import { nearest } from "./assess.ts";
 import { checkChange, type Intent } from "./check-change.ts";
-import { HeadStart } from "./head-start.ts";
+import type { HeadStart } from "./head-start.ts";
 import { LastCheck } from "./last-check.ts";
 import { checkerOf } from "./showing.ts";
 import { evidenceOf, FORCE, refusal } from "./verdict.ts";
@@ -130,12 +130,8 @@ export function mayCheckEarly(scope: Scope, before: Revision, { file, at }: Plac
   return areIn(before.text, given.match(ANY_IMPORTABLE)) && areIn(given, replaced.match(ANY_IMPORTABLE));
 }
 
-/** Has the checker start on what `place` gives without any parse. That is nearly always the final text. */
-export function guessAndCheck(
-  scope: Scope,
-  before: Revision,
-  place: (file: Revision) => Placed,
-): HeadStart | undefined {
+/** What `place` gives without any parse, if that is worth a check. It is nearly always the final text. */
+export function guessText(scope: Scope, before: Revision, place: (file: Revision) => Placed): string | undefined {
   let guess: Placed;
   try {
     guess = place(before.withoutParsing());
@@ -145,5 +141,5 @@ export function guessAndCheck(
   }
   const { file, at } = guess;
   const isLikely = before.hasParser && file.isChanged && isBalanced(file.text.slice(at.start, at.end));
-  return isLikely && mayCheckEarly(scope, before, guess) ? HeadStart.of(scope, file.path, file.text) : undefined;
+  return isLikely && mayCheckEarly(scope, before, guess) ? file.text : undefined;
 }

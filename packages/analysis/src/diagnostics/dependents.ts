@@ -45,9 +45,10 @@ export class Dependents {
     const paths = [...this.#disk.withLinkedPaths(given.map((path) => [path, true])).keys()];
     // Where imports cannot be read, or say too little, every file of the project may depend on it.
     const { imports } = this.#code;
-    const plainly = paths.filter((path) => !this.#code.tracesImports(path) || imports.isGlobal(path));
-    const isSettled = depth !== undefined || plainly.length === paths.length;
-    const opaque = isSettled ? plainly : [...plainly, ...imports.unbounded(paths)];
+    const opaque = [
+      ...paths.filter((path) => !this.#code.tracesImports(path) || imports.isGlobal(path)),
+      ...(depth === undefined ? imports.unbounded(paths) : []),
+    ];
     const found = new Set([...imports.dependents(paths, depth), ...this.#peers(opaque)]);
     for (const path of paths) found.delete(path);
     return this.#checked([...found]);

@@ -42,7 +42,7 @@ export function layShadow(shadow: string, overlay: Overlay, ...working: string[]
       const path = join(folder, name);
       if (folders.has(path) || overlay.has(path)) continue;
       if (IS_WINDOWS) mirror(path, join(place, name), isOwn);
-      else symlinkSync(path, place + sep + name);
+      else symlinkSync(path, join(place, name));
     }
   }
   for (const [path, text] of overlay) if (text !== NO_FILE) writeFileSync(inShadow(shadow, path), text, { flag: "wx" });

@@ -1,6 +1,7 @@
 import { type Editable, editableOf, titleOf } from "#analysis/changes/editable.ts";
 import { apartFromImports } from "#analysis/changes/given-code.ts";
-import { guessAndCheck, requireDeclaration } from "#analysis/changes/placed-text.ts";
+import { HeadStart } from "#analysis/changes/head-start.ts";
+import { guessText, requireDeclaration } from "#analysis/changes/placed-text.ts";
 import { type Replaced, replaceSymbol } from "#analysis/editing/overloads.ts";
 import type { Revision } from "#analysis/editing/revision.ts";
 import { declarationsIn } from "#analysis/editing/slot.ts";
@@ -35,7 +36,7 @@ async function prepare(context: Context, text: string): Promise<Prepared | Uncha
   const place = (into: Revision) => replaceSymbol(into, declarations, code.text, addressed);
   // A forced change is checked by a call of its own, which would wait for this one to let go of the server.
   const mayGuess = !context.params.force && code.imports.length === 0 && declarations.length === 1;
-  const headStart = mayGuess ? guessAndCheck(context, file, place) : undefined;
+  const headStart = mayGuess ? HeadStart.of(context, file.path, () => guessText(context, file, place)) : undefined;
   try {
     // The server is sent the text before it is parsed here.
     if (headStart) await new Promise(setImmediate);
