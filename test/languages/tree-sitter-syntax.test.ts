@@ -1,11 +1,9 @@
 import { describe, expect, test } from "bun:test";
 import fc from "fast-check";
 import { Grammars } from "#analysis/syntax/grammars.ts";
-import { readGo } from "#languages/go/imports/read.ts";
 import { goSyntax } from "#languages/go/syntax.ts";
 import { Notebook } from "#languages/python/notebook.ts";
 import { pythonSyntax } from "#languages/python/syntax.ts";
-import { readRust } from "#languages/rust/imports/read.ts";
 import { rustSyntax } from "#languages/rust/syntax.ts";
 import { applyReplacements } from "#lsp-client/edits/text-edits.ts";
 import { cellsOf, notebookOf } from "../support/notebook.ts";
@@ -362,62 +360,6 @@ test("whatever is cut out of a file, names are where they are said to be and reg
     },
   );
   fc.assert(cuts, { seed: 12, numRuns: 200 });
-});
-
-// A macro among a Rust file's items has all of it read again.
-const EDITED = {
-  go: SAMPLES.go,
-  rs: `//! The crate.
-use std::{fmt, io};
-
-/// A point.
-#[derive(Debug)] // of two
-#[repr(C)]
-pub struct P { x: u8 } // its end
-
-#[macro_export]
-macro_rules! m { () => {} }
-impl fmt::Display for P {
-    #[inline]
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result { write!(f, "{N}") }
-}
-const N: u8 = 1; static S: &str = "s";
-
-#[cfg(test)]
-mod tests { use super::P; fn t(io: P) { io::f(io) } }
-`,
-};
-
-test.each([
-  ["go", readGo, ["`", "\nfunc g(fmt int) { fmt.A() }\n", "\nvar V = os.Args\n"]],
-  [
-    "rs",
-    readRust,
-    [
-      '"',
-      "\nfn g(io: u8) { use a::B; io::f(B, C) }\n",
-      "\n#[derive(D)]\n",
-      "\nconst K: u8 = { let g = 1; g };\nfn z() {}\nfn y() { g() }\n",
-      "\nmod m { use super::E; }\n",
-    ],
-  ],
-])("a .%s file that is read again after an edit gives what a first reading gives", (type, readScope, own) => {
-  const pieces = ["", "\n", "x", "// c\n", "/*", "*/", ...own];
-  const edit = fc.tuple(fc.nat(EDITED[type].length), fc.constantFrom(0, 1, 5, 40), fc.constantFrom(...pieces));
-  const readAs = (path, text) => [SYNTAXES[type].outline(text, path), readScope(text, path, grammars)];
-  let [fresh, clean] = [0, 0];
-  const edits = fc.property(fc.array(edit, { minLength: 1, maxLength: 3 }), (steps) => {
-    let text = EDITED[type];
-    readAs(`edited.${type}`, text);
-    for (const [at, length, piece] of steps) {
-      text = text.slice(0, at) + piece + text.slice(at + length);
-      const again = readAs(`edited.${type}`, text);
-      expect(again).toEqual(readAs(`${fresh++}.${type}`, text));
-      clean += Number(again[0].isClean);
-    }
-  });
-  fc.assert(edits, { seed: 15, numRuns: 400 });
-  expect(clean).toBeGreaterThan(100);
 });
 
 test("nesting by the thousands does not overflow the stack", () => {

@@ -1,5 +1,6 @@
 import { groupBy, listSome } from "#lsp-client/collections.ts";
 import type { Extent } from "../syntax/facts.ts";
+import { sharedHead, sharedTail } from "../syntax/shared-ends.ts";
 import type { Scope } from "../workspace.ts";
 import { ImportEditor } from "./editor.ts";
 import { findMissing, type Missing, unboundIn } from "./missing.ts";
@@ -75,9 +76,7 @@ export function describeChoice({ use, sources }: Missing): string {
 /** The part of `after` between what the two texts share at their starts and at their ends. */
 function differingPart(before: string, after: string): Extent {
   const shortest = Math.min(before.length, after.length);
-  let [start, tail] = [0, 0];
-  while (start < shortest && before[start] === after[start]) start++;
-  while (tail < shortest && before[before.length - 1 - tail] === after[after.length - 1 - tail]) tail++;
+  const [start, tail] = [sharedHead(before, after), sharedTail(before, after)];
   // An insertion that repeats the text beside it could lie anywhere in the overlap.
   return {
     start: Math.min(start, shortest - tail),

@@ -11,7 +11,7 @@ import { regionAt } from "../syntax/lookup.ts";
 import type { Modules, Resolution } from "../syntax/modules.ts";
 import type { SourceLanguage } from "../syntax/source-language.ts";
 import { Stretches } from "../syntax/stretches.ts";
-import type { Surface, SurfaceReader } from "../syntax/surface.ts";
+import type { Surface, SurfacePart, SurfaceReader } from "../syntax/surface.ts";
 import { FactsCache } from "./facts-cache.ts";
 import { type DraftTexts, Family } from "./family.ts";
 import { ImportGraphs } from "./import-graphs.ts";
@@ -162,6 +162,12 @@ export class CodeIndex {
     return this.#factsOf(path, text, (syntax) =>
       this.#surfaces.get(path, text, () => read(text, path, () => this.#outlineOf(syntax, path, text))),
     );
+  }
+
+  /** Of both texts, the parts of the surface around an edit, where the language can tell them. */
+  editedSurface(path: string, before: string, after: string): [SurfacePart[], SurfacePart[]] | undefined {
+    if (Math.max(before.length, after.length) > PARSED_BYTES) return undefined;
+    return this.#factsOf(path, after, () => this.languageOf(path)?.editedSurface?.(this.grammars, path, before, after));
   }
 
   passesOnImports(path: string): boolean {

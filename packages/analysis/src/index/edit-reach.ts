@@ -33,7 +33,8 @@ export function reachOfEdits(
   const beside: string[] = [];
   for (const [path, edit] of edits) {
     const parts = changedParts(code, path, edit);
-    if (parts && code.surface(path, edit.after)?.seesWholeFolder !== undefined) {
+    const sharesNames = code.languageOf(path)?.sharesNamesInFolder;
+    if (parts && sharesNames && code.surface(path, edit.after)?.seesWholeFolder !== undefined) {
       const { viewers, isWhole } = reachInFolder(code, textOf, path, parts);
       beside.push(...viewers);
       if (!isWhole) traced.set(path, [{ names: "all", shown: [] }]);

@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from "node:util";
 import { diffArrays } from "diff";
 import type { Import } from "../syntax/facts.ts";
 import type { SurfacePart } from "../syntax/surface.ts";
@@ -18,15 +19,12 @@ const MOST_CHANGED_PARTS = 400;
  */
 export function changedParts(code: CodeIndex, path: string, { before, after }: TextChange): SurfacePart[] | undefined {
   if (before === after) return [];
+  if (keepsSurface(code, path, { before, after })) return keepsLinks(code, path, { before, after }) ? [] : undefined;
   const [old, now] = [before, after].map((text) => {
     const surface = code.surface(path, text);
-    const links = surface && code.links(path, text);
-    return surface && links && { ...surface, links, forms: surface.parts.map((part) => formOf(part, text)) };
+    return surface && { ...surface, forms: surface.parts.map((part) => formOf(part, text)) };
   });
-  if (!old || !now || old.links.isGlobal !== now.links.isGlobal) return undefined;
-  const relinked = differing(old.links.imports, now.links.imports);
-  const kept = now.links.imports.filter((imported) => !relinked.includes(imported));
-  if (relinked.some((imported) => reachesFar(code, path, imported, kept))) return undefined;
+  if (!old || !now || !keepsLinks(code, path, { before, after })) return undefined;
   const differences = diffArrays(old.forms, now.forms, { maxEditLength: MOST_CHANGED_PARTS });
   if (!differences) return undefined;
   const changed: SurfacePart[] = [];
@@ -38,6 +36,25 @@ export function changedParts(code: CodeIndex, path: string, { before, after }: T
     if (!removed) inNow += count;
   }
   return changed.length > 0 && (old.isUsedUnnamed || now.isUsedUnnamed) ? undefined : changed;
+}
+
+/** A quick way to tell, for an edit to a small part of a file. False where it cannot. */
+function keepsSurface(code: CodeIndex, path: string, { before, after }: TextChange): boolean {
+  const [old, now] = code.editedSurface(path, before, after) ?? [];
+  if (!old || !now) return false;
+  return isDeepStrictEqual(
+    old.map((part) => formOf(part, before)),
+    now.map((part) => formOf(part, after)),
+  );
+}
+
+/** False where an import came or went that matters beyond its names. */
+function keepsLinks(code: CodeIndex, path: string, { before, after }: TextChange): boolean {
+  const [old, now] = [before, after].map((text) => code.links(path, text));
+  if (!old || !now || old.isGlobal !== now.isGlobal) return false;
+  const relinked = differing(old.imports, now.imports);
+  const kept = now.imports.filter((imported) => !relinked.includes(imported));
+  return !relinked.some((imported) => reachesFar(code, path, imported, kept));
 }
 
 /** Whether an import came or went that may bring global declarations into the program, or take them out. */

@@ -1,5 +1,6 @@
 import type { Node } from "web-tree-sitter";
 import type { Declaration, Extent, Name } from "./facts.ts";
+import type { Hoisted } from "./hoisting.ts";
 import {
   baseAt,
   captured,
@@ -45,11 +46,6 @@ interface Matched extends Extent, Match {
   hoistedTo: "type" | "file" | undefined;
 }
 
-interface Hoisted {
-  declaration: Declaration;
-  patternIndex: number;
-}
-
 type Item = Matched | (Extent & { is: "base" | "local" });
 
 /** A declaration or a local scope that later items may be inside of. */
@@ -65,10 +61,10 @@ interface Frame extends Extent {
 
 const ROLES = ["callable", "type", "namespace", "value", "block"] as const;
 
+/** Where a match is hoisted, the result still needs `settleHoisted`. */
 export function declarationsOf(matches: Match[], file: ParsedFile, hooks: DeclarationHooks): Declaration[] {
   const surroundings = new Surroundings(matches, file.text);
   const top: Declaration[] = [];
-  const hoisted = new Map<Declaration[], Hoisted[]>();
   const open: Frame[] = [];
 
   for (const item of itemsOf(matches, file.text)) {
@@ -95,8 +91,8 @@ export function declarationsOf(matches: Match[], file: ParsedFile, hooks: Declar
     declaration.isExported = !isLocal && hooks.isExported(declared, file);
     if (item.hoistedTo) {
       const members = item.hoistedTo === "file" ? top : frame?.type?.members;
-      if (members && !hoisted.has(members)) hoisted.set(members, []);
-      if (members) hoisted.get(members)?.push({ declaration, patternIndex: item.patternIndex });
+      const hoisted: Hoisted = { ...declaration, rank: item.patternIndex };
+      members?.push(hoisted);
       continue;
     }
     (frame?.declared?.declaration.members ?? top).push(declaration);
@@ -113,7 +109,6 @@ export function declarationsOf(matches: Match[], file: ParsedFile, hooks: Declar
       holds: (inner) => inner.start >= item.name.at.end || (body !== undefined && contains(body, inner)),
     });
   }
-  for (const [members, candidates] of hoisted) addNewNames(members, candidates);
   return top;
 }
 
@@ -193,13 +188,4 @@ function addBase(type: Declaration, base: Name | undefined): void {
   if (!base || type.bases?.at(-1)?.at.start === base.at.start) return;
   type.bases ??= [];
   type.bases.push(base);
-}
-
-function addNewNames(members: Declaration[], hoisted: Hoisted[]): void {
-  const names = new Set(members.map(({ name }) => name));
-  for (const { declaration } of hoisted.sort((a, b) => a.patternIndex - b.patternIndex)) {
-    if (!names.has(declaration.name)) members.push(declaration);
-    names.add(declaration.name);
-  }
-  members.sort((a, b) => a.at.start - b.at.start);
 }

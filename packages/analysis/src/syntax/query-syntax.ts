@@ -37,11 +37,14 @@
 
 import type { Node } from "web-tree-sitter";
 import { type DeclarationHooks, declarationsOf } from "./declarations.ts";
+import { matchesIn, type Part, type Seams } from "./edited-part.ts";
 import type { Declaration, Extent, Import, Links, Name, Outline, Sharing, Syntax, SyntaxFault } from "./facts.ts";
 import { faultsIn } from "./faults.ts";
 import type { Grammar } from "./grammars.ts";
+import { settleHoisted } from "./hoisting.ts";
 import { captured, endOfBinding, extentOf, type Match, nameOf, type ParsedFile, pathParts } from "./nodes.ts";
 import { regionsOf } from "./regions.ts";
+import { Rereading, type Splice } from "./rereading.ts";
 import { nodeOfName, sharedDeclarator } from "./sharing.ts";
 
 export interface QueryLanguage extends DeclarationHooks {
@@ -61,9 +64,14 @@ export interface QueryLanguage extends DeclarationHooks {
   repair?(file: ParsedFile): string;
   /** The syntax errors that the grammar lets pass. */
   overlookedFaults?(file: ParsedFile): SyntaxFault[];
+  /** With these, only the edited part of a file is read again. Its outline must have no macros and no package after its first node. */
+  seams?: Seams;
   /** Where declarations share a statement in other ways than as a list of declarators. `name` is the node of its name. */
   sharing?(name: Node, declaration: Declaration): Sharing | undefined;
 }
+
+const OUTLINES = new Rereading(joinOutlines);
+const IMPORTS = new Rereading<Import[]>((earlier, fresh, splice) => splice(earlier, fresh));
 
 export function querySyntax(language: QueryLanguage): Syntax {
   return {
@@ -98,9 +106,29 @@ export function parseFile<T>(
   });
 }
 
-/** Of the whole file, or of some of its top-level nodes. */
-export function outlineOf(language: QueryLanguage, file: ParsedFile, nodes = [file.root]): Outline {
-  const found: Match[] = nodes.flatMap((node) => language.grammar.query(language.outlineQuery).matches(node));
+export function outlineOf(language: QueryLanguage, file: ParsedFile): Outline {
+  const outline = OUTLINES.of(language, file, (part) => outlineOfPart(language, file, part));
+  return { ...outline, declarations: settleHoisted(outline.declarations) };
+}
+
+function joinOutlines(earlier: Outline, fresh: Outline, splice: Splice, { holder }: Part): Outline {
+  const nameStart = holder?.childForFieldName("name")?.startIndex;
+  const edited = fresh.declarations.find(({ at }) => at.start === nameStart);
+  const declarations = splice(earlier.declarations, fresh.declarations).map((each) =>
+    edited && each.at.start === nameStart
+      ? {
+          ...each,
+          whole: { ...each.whole, end: edited.whole.end },
+          body: edited.body,
+          members: splice(each.members, edited.members),
+        }
+      : each,
+  );
+  return { ...earlier, declarations, regions: splice(earlier.regions, fresh.regions) };
+}
+
+function outlineOfPart(language: QueryLanguage, file: ParsedFile, part: Part): Outline {
+  const found = matchesIn(part, language.grammar.query(language.outlineQuery));
   const matches = language.expand ? found.flatMap(language.expand) : found;
   const macros = matches.flatMap((match) => captured(match, "macro") ?? []).map(extentOf);
   const packagePath = matches.map((match) => captured(match, "package")).find(Boolean);
@@ -125,8 +153,8 @@ function overwrittenIn(
 }
 
 function linksOf(language: QueryLanguage, file: ParsedFile): Links {
-  const matches = language.linksQuery ? language.grammar.query(language.linksQuery).matches(file.root) : [];
-  const found = importsOf(matches, file.text);
+  const query = language.linksQuery && language.grammar.query(language.linksQuery);
+  const found = query ? IMPORTS.of(language, file, (part) => importsOf(matchesIn(part, query), file.text)) : [];
   return {
     imports: language.imports?.(found, file) ?? found,
     ...language.implicitLinks?.(file),

@@ -1,4 +1,5 @@
 import { Edit, type Parser, type Point, type Tree } from "web-tree-sitter";
+import { sharedEnds } from "./shared-ends.ts";
 
 /** A file before an edit and after it, and one more that is consulted meanwhile. */
 const KEPT_TREES = 3;
@@ -44,20 +45,11 @@ export class RecentTrees {
   }
 }
 
-/** How many characters two texts share at their starts, and how many of the rest at their ends. */
-export function sharedEnds(before: string, after: string): { head: number; tail: number } {
-  const shortest = Math.min(before.length, after.length);
-  let [head, tail] = [0, 0];
-  while (head < shortest && before.charCodeAt(head) === after.charCodeAt(head)) head++;
-  const [lastBefore, lastAfter] = [before.length - 1, after.length - 1];
-  while (head + tail < shortest && before.charCodeAt(lastBefore - tail) === after.charCodeAt(lastAfter - tail)) tail++;
-  return { head, tail };
-}
-
 /** Undefined unless the texts share more than half. */
 function editBetween(before: string, after: string): Edit | undefined {
-  const { head, tail } = sharedEnds(before, after);
-  if (2 * (head + tail) <= Math.max(before.length, after.length)) return undefined;
+  const shared = sharedEnds(before, after);
+  if (!shared) return undefined;
+  const { head, tail } = shared;
   const [oldEndIndex, newEndIndex] = [before.length - tail, after.length - tail];
   return new Edit({
     startIndex: head,

@@ -1,7 +1,7 @@
 import type { Layout, Syntax } from "./facts.ts";
 import type { Grammars } from "./grammars.ts";
 import type { ModuleSystem } from "./modules.ts";
-import type { SurfaceReader } from "./surface.ts";
+import type { SurfacePart, SurfaceReader } from "./surface.ts";
 
 /** Which of several inherited members wins: the one that is fewest steps away, or the one from the base named last. */
 export type MemberOrder = "shallowest" | "last base first";
@@ -14,6 +14,13 @@ export interface SourceLanguage {
   syntax(grammars: Grammars): Syntax;
   /** What other files can learn from a file. Without it, an edit may affect all of the file's dependents. */
   surface?(grammars: Grammars): SurfaceReader;
+  /** Of each text, the parts of its surface around an edit. If those read the same, so do the whole surfaces. */
+  editedSurface?(
+    grammars: Grammars,
+    path: string,
+    before: string,
+    after: string,
+  ): [SurfacePart[], SurfacePart[]] | undefined;
   /** A quick test for a text whose surface may have uses of members that it does not spell. */
   mayUseAnyMember?(text: string): boolean;
   /** Its syntax uses no grammar, so a workspace of such files alone never waits for tree-sitter to load. */

@@ -11,15 +11,12 @@ import {
   type ParsedFile,
   withCaptures,
 } from "#analysis/syntax/nodes.ts";
-import { outlineOf, parseFile, type QueryLanguage, querySyntax } from "#analysis/syntax/query-syntax.ts";
-import { joinOutlines, Rereading } from "#analysis/syntax/rereading.ts";
+import { type QueryLanguage, querySyntax } from "#analysis/syntax/query-syntax.ts";
 import outlineQuery from "./outline.scm" with { type: "text" };
 import { repairGo } from "./repair.ts";
 import { sharedSpec } from "./sharing.ts";
 
 const NAMED_TYPES = ["type_identifier", "qualified_type", "generic_type"];
-
-const OUTLINES = new Rereading(joinOutlines);
 
 export function goSyntax(grammars: Grammars): Syntax {
   const language: QueryLanguage = {
@@ -29,6 +26,7 @@ export function goSyntax(grammars: Grammars): Syntax {
     // The other files of its package use its names, which follows from its folder and not from its text.
     isGlobal: false,
     repair: repairGo,
+    seams: {},
     sharing: sharedSpec,
     expand,
     accepts: ({ declaration }) => declaration.name !== "_",
@@ -38,8 +36,6 @@ export function goSyntax(grammars: Grammars): Syntax {
   const syntax = querySyntax(language);
   return {
     ...syntax,
-    outline: (text, path) =>
-      parseFile(language, text, path, (file) => OUTLINES.of(file, (nodes) => outlineOf(language, file, nodes))),
     // A file's header alone ties it to others, whatever the rest holds. A cut inside a comment or a string is not clean.
     links(text, path) {
       const end = text.indexOf("\nfunc ", text.lastIndexOf("import"));

@@ -1,10 +1,22 @@
+import { descendantsIn, type Part } from "#analysis/syntax/edited-part.ts";
 import type { SyntaxFault } from "#analysis/syntax/facts.ts";
+import type { Grammar } from "#analysis/syntax/grammars.ts";
 import type { ParsedFile } from "#analysis/syntax/nodes.ts";
+import { Rereading } from "#analysis/syntax/rereading.ts";
 import { withoutComments } from "#analysis/syntax/sharing.ts";
+import { pythonSeams } from "./seams.ts";
+
+/** A fault of a block may lie anywhere in it, so a file that had one is read whole. */
+const FAULTS = new Rereading<SyntaxFault[]>((earlier, fresh) => (earlier.length === 0 ? fresh : undefined));
 
 /** The grammar accepts an empty block, and a statement that is out of line with the others of its block. */
-export function indentationFaults({ root, text }: ParsedFile): SyntaxFault[] {
-  const faults = [root, ...root.descendantsOfType("block")].flatMap((block): SyntaxFault[] => {
+export function indentationFaults(grammar: Grammar, file: ParsedFile): SyntaxFault[] {
+  return FAULTS.of({ grammar, seams: pythonSeams }, file, (part) => faultsIn(file, part));
+}
+
+function faultsIn({ root, text }: ParsedFile, part: Part): SyntaxFault[] {
+  const around = part.holder?.childForFieldName("body") ?? root;
+  const faults = [around, ...descendantsIn(part, ["block"])].flatMap((block): SyntaxFault[] => {
     const statements = withoutComments(block.children);
     if (statements.length === 0) {
       return block === root ? [] : [{ offset: block.startIndex, message: "Expected an indented block" }];

@@ -17,7 +17,7 @@ import { isReserved } from "./reserved.ts";
 import { pythonRoles } from "./roles.ts";
 import { ruff } from "./ruff.ts";
 import { pythonSignatures } from "./signature.ts";
-import { pythonSurface } from "./surface.ts";
+import { editedPythonSurface, pythonSurface } from "./surface.ts";
 import { pythonMoves } from "./symbol-move.ts";
 import { pythonSyntax } from "./syntax.ts";
 import { pythonTests } from "./tests.ts";
@@ -30,6 +30,7 @@ export const python: Language = {
   dotMeansUse: true,
   layout: { indent: "    ", topLevelGap: 2, emptyBlock: "pass", needsLoneComma: true, hasDocsBelow: true },
   surface: pythonSurface,
+  editedSurface: editedPythonSurface,
   mayUseAnyMember,
   modules: pythonModules,
   reading: pythonReading,

@@ -1,4 +1,5 @@
 import type { Node } from "web-tree-sitter";
+import { matchesIn, type Part, wholeOf } from "#analysis/syntax/edited-part.ts";
 import type { Extent, Name } from "#analysis/syntax/facts.ts";
 import type { Grammar } from "#analysis/syntax/grammars.ts";
 import { captured, contains, extentOf, nameOf, outerFirst, type ParsedFile } from "#analysis/syntax/nodes.ts";
@@ -16,6 +17,7 @@ export interface Scope extends Extent {
 }
 
 export interface Binding {
+  at: Extent;
   /** Whether it is `import name` or `import name.more`, with no alias. */
   isModule: boolean;
   /** From where on it holds. */
@@ -36,8 +38,8 @@ export class Scopes {
   readonly #uses = new Map<string, Use[]>();
 
   /** Uses are collected for these `names` only, or for all. */
-  constructor(file: ParsedFile, grammar: Grammar, names: Set<string> | "all") {
-    const matches = grammar.query(scopesQuery).matches(file.root);
+  constructor(file: ParsedFile, grammar: Grammar, names: Set<string> | "all", part: Part = wholeOf(file)) {
+    const matches = matchesIn(part, grammar.query(scopesQuery));
     const nodes = new Map<string, Node[]>();
     for (const { name, node } of matches.flatMap(({ captures }) => captures)) append(nodes, name, node);
     const all = (capture: string) => nodes.get(capture) ?? [];
@@ -51,7 +53,7 @@ export class Scopes {
     const bind = (node: Node, scope: Scope, from: number, isModule = false) => {
       if (node.type !== "identifier") return;
       notUses.add(node.startIndex);
-      append(this.#bindingScope(node.text, scope).bindings, node.text, { isModule, from });
+      append(this.#bindingScope(node.text, scope).bindings, node.text, { at: extentOf(node), isModule, from });
     };
     for (const kind of ["global", "nonlocal"] as const) {
       for (const node of all(kind)) this.at(node.startIndex).outer.set(node.text, kind);
@@ -88,6 +90,11 @@ export class Scopes {
 
   get module(): Scope {
     return this.#module;
+  }
+
+  /** The scopes of the classes that stand in no other scope. */
+  get outerClasses(): Scope[] {
+    return this.#scopes.filter(({ kind, parent }) => kind === "class" && parent === this.#module);
   }
 
   get uses(): Use[] {

@@ -110,7 +110,8 @@ export function globalsIn(node: Node, text: string): string[] {
     .flatMap((each) => each.namedChildren.map((name) => textIn(text, name)));
 }
 
-function scopeOf(node: Node): Node | null {
+/** The nearest function around a node. */
+export function scopeOf(node: Node): Node | null {
   let scope = node.parent;
   while (scope && scope.type !== "function_definition" && scope.type !== "lambda") scope = scope.parent;
   return scope;

@@ -46,7 +46,8 @@ export class ClassReader {
     for (const name of names === "all" ? [] : names) if (name !== "ABC") this.#plain.delete(name);
   }
 
-  partsOf(statement: Node): SurfacePart[] {
+  /** Of all its members, or only of `some`. */
+  partsOf(statement: Node, some?: Node[]): SurfacePart[] {
     const definition = definitionIn(statement);
     const name = this.#nameOf(definition);
     const bases = basesOf(definition);
@@ -60,18 +61,18 @@ export class ClassReader {
     else this.#plain.delete(name);
     const fields = isPlain ? [] : this.#variablesOf(definition).map((each) => textIn(this.#text, each.firstChild));
     const standsAlone = (member: string) => !isWhole && !isSpecial(member) && !fields.includes(member);
-    return this.#piecesOf(statement).map(({ members, globals = [], ...piece }) => ({
+    return this.#piecesOf(statement, some).map(({ members, globals = [], ...piece }) => ({
       ...piece,
       names: members?.length === 0 ? [] : [name, ...globals],
       ...(globals.length === 0 && members?.every(standsAlone) && { members }),
     }));
   }
 
-  #piecesOf(statement: Node): Piece[] {
+  #piecesOf(statement: Node, some?: Node[]): Piece[] {
     const text = this.#text;
     const definition = definitionIn(statement);
     const body = definition.childForFieldName("body") ?? definition;
-    const statements = body.namedChildren;
+    const statements = some ?? body.namedChildren;
     const name = this.#nameOf(definition);
     const methods = statements.filter((each) => definitionIn(each).type === "function_definition");
     const assigned = new Map(methods.map((method) => [method, assignedBy(definitionIn(method), name, text)]));

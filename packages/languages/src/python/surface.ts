@@ -1,5 +1,6 @@
 import { basename } from "node:path";
 import type { Node } from "web-tree-sitter";
+import { descendantsIn, editedParts, type Part } from "#analysis/syntax/edited-part.ts";
 import type { Extent } from "#analysis/syntax/facts.ts";
 import type { Grammars } from "#analysis/syntax/grammars.ts";
 import { afterSpace, beforeSpace, extentOf, type ParsedFile } from "#analysis/syntax/nodes.ts";
@@ -7,6 +8,7 @@ import { parseFile } from "#analysis/syntax/query-syntax.ts";
 import { Cutter, type Surface, type SurfacePart, withLeadingSpace } from "#analysis/syntax/surface.ts";
 import { isNotebook } from "#lsp-client/edits/author.ts";
 import { memberUsesIn } from "./members/uses.ts";
+import { pythonSeams } from "./seams.ts";
 import { disguises } from "./surface-aliases.ts";
 import { QUALIFIERS } from "./surface-attributes.ts";
 import { definitionIn, docstringOf, isDirective, readFunction } from "./surface-bodies.ts";
@@ -25,6 +27,19 @@ export function pythonSurface(grammars: Grammars): (text: string, path: string) 
   return (text, path) => (isNotebook(path) ? undefined : parseFile(language, text, path, read));
 }
 
+export function editedPythonSurface(grammars: Grammars, path: string, before: string, after: string) {
+  const language = pythonQueries(grammars);
+  const isSound = ({ root, text, parsedText }: ParsedFile) => !root.hasError && text === parsedText;
+  const read = (old: ParsedFile, now: ParsedFile): [SurfacePart[], SurfacePart[]] | undefined => {
+    const parts = isSound(old) && isSound(now) ? editedParts(pythonSeams, old, now) : undefined;
+    // If the surfaces differ, both are read whole after this.
+    if (!parts || parts[1].end - parts[1].start > after.length / 2) return undefined;
+    return [new SurfaceReader(old).partsOf(parts[0]), new SurfaceReader(now).partsOf(parts[1])];
+  };
+  if (isNotebook(path)) return undefined;
+  return parseFile(language, before, path, (old) => parseFile(language, after, path, (now) => read(old, now)));
+}
+
 class SurfaceReader {
   readonly #file: ParsedFile;
   readonly #cuts: Extent[] = [];
@@ -39,27 +54,42 @@ class SurfaceReader {
 
   read(): Surface {
     const { root, text } = this.#file;
-    const parts = this.#partsIn(root, false);
     const found = root.descendantsOfType(["comment", "class_definition", "class_pattern", ...IMPORTS]);
-    const prose = found.filter((node) => node.type === "comment" && !isDirective(node, text)).map(extentOf);
-    const cutter = new Cutter([...this.#cuts, ...prose.map((comment) => withLeadingSpace(text, comment))]);
-    for (const part of parts) part.shown = part.shown.flatMap((extent) => cutter.remainsOf(extent));
-    // mypy takes its options for the whole file from a comment on any line.
-    const options = found.filter((node) => node.type === "comment" && this.#textOf(node).includes("mypy:"));
+    const comments = found.filter(({ type }) => type === "comment");
     return {
-      parts: [...options.map((comment) => this.#noted("all", comment)), ...parts],
+      parts: this.#finished(this.#partsIn(root.namedChildren, false), comments),
       plainImports: found.filter(({ type }) => IMPORTS.includes(type)).map(extentOf),
-      prose,
+      prose: this.#proseOf(comments),
       shadows: shadowsIn(root.namedChildren, text),
       memberUses: memberUsesIn(root, found, text),
     };
   }
 
+  /** A method is read as if its class declared no attribute elsewhere, which can only make more of it count. */
+  partsOf(part: Part): SurfacePart[] {
+    const { nodes, holder } = part;
+    const parts = holder ? this.#classes.partsOf(holder, nodes) : this.#partsIn(nodes, false);
+    return this.#finished(parts, descendantsIn(part, ["comment"]));
+  }
+
+  #finished(parts: SurfacePart[], comments: Node[]): SurfacePart[] {
+    const prose = this.#proseOf(comments).map((comment) => withLeadingSpace(this.#file.text, comment));
+    const cutter = new Cutter([...this.#cuts, ...prose]);
+    for (const part of parts) part.shown = part.shown.flatMap((extent) => cutter.remainsOf(extent));
+    // mypy takes its options for the whole file from a comment on any line.
+    const options = comments.filter((comment) => this.#textOf(comment).includes("mypy:"));
+    return [...options.map((comment) => this.#noted("all", comment)), ...parts];
+  }
+
+  #proseOf(comments: Node[]): Extent[] {
+    return comments.filter((comment) => !isDirective(comment, this.#file.text)).map(extentOf);
+  }
+
   /** `isScript` is for the code under `if __name__ == "__main__"`, which cannot stop the rest of the module. */
-  #partsIn(block: Node, isScript: boolean): SurfacePart[] {
+  #partsIn(statements: Node[], isScript: boolean): SurfacePart[] {
     const parts: SurfacePart[] = [];
     let imports: SurfacePart[] = [];
-    for (const statement of block.namedChildren) {
+    for (const statement of statements) {
       // The column tells which branch a statement belongs to.
       const column = statement.type === "comment" ? "" : statement.startPosition.column;
       const own = this.#partsOf(statement, isScript).map((part) => ({ ...part, note: `${column} ${part.note}` }));
@@ -142,7 +172,7 @@ class SurfaceReader {
         shown: [{ start: afterSpace(text, start), end: beforeSpace(text, block.startIndex) }],
       };
       start = block.endIndex;
-      return [header, ...this.#partsIn(block, isScript || isGuard)];
+      return [header, ...this.#partsIn(block.namedChildren, isScript || isGuard)];
     });
   }
 

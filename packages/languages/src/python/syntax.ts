@@ -12,6 +12,7 @@ import linksQuery from "./links.scm" with { type: "text" };
 import { Notebook } from "./notebook.ts";
 import outlineQuery from "./outline.scm" with { type: "text" };
 import { repairPython } from "./repair.ts";
+import { pythonSeams } from "./seams.ts";
 import { sharedTarget } from "./sharing.ts";
 import { targetsIn } from "./targets.ts";
 
@@ -41,13 +42,15 @@ export function pythonSyntax(grammars: Grammars): Syntax {
 }
 
 export function pythonQueries(grammars: Grammars): QueryLanguage {
+  const grammar = grammars.get("python");
   return {
-    grammar: grammars.get("python"),
+    grammar,
+    seams: pythonSeams,
     outlineQuery,
     linksQuery,
     isGlobal: false,
     repair: repairPython,
-    overlookedFaults: indentationFaults,
+    overlookedFaults: (file) => indentationFaults(grammar, file),
     sharing: sharedTarget,
     expand,
     accepts,

@@ -1,16 +1,17 @@
 import type { Node } from "web-tree-sitter";
 import type { Declared } from "#analysis/syntax/declarations.ts";
+import type { Seams } from "#analysis/syntax/edited-part.ts";
 import type { Syntax } from "#analysis/syntax/facts.ts";
 import type { Grammars } from "#analysis/syntax/grammars.ts";
 import { beforeSpace, captured, type Match, type ParsedFile, withCaptures } from "#analysis/syntax/nodes.ts";
 import { outlineOf, parseFile, type QueryLanguage, querySyntax } from "#analysis/syntax/query-syntax.ts";
-import { joinOutlines, Rereading } from "#analysis/syntax/rereading.ts";
 import outlineQuery from "./outline.scm" with { type: "text" };
 import { attributesOf, importsOf } from "./syntax-imports.ts";
 import { invocationsAmongItems, withMacrosOpened } from "./syntax-macros.ts";
 import { repairRust } from "./syntax-repair.ts";
 
-const OUTLINES = new Rereading(joinOutlines, "attribute_item");
+/** An attribute belongs to the item that follows it. */
+export const RUST_SEAMS: Seams = { follows: ({ type }) => type !== "attribute_item" };
 
 export function rustSyntax(grammars: Grammars): Syntax {
   const language: QueryLanguage = {
@@ -38,8 +39,7 @@ export function rustSyntax(grammars: Grammars): Syntax {
       ),
     outline: (text, path) =>
       parseFile(language, text, path, (file) => {
-        if (invocationsAmongItems(file.root).length === 0)
-          return OUTLINES.of(file, (nodes) => outlineOf(language, file, nodes));
+        if (invocationsAmongItems(file.root).length === 0) return outlineOf({ ...language, seams: RUST_SEAMS }, file);
         const outline = outlineOf(language, file);
         return withMacrosOpened(language, file, (opened) =>
           opened === file ? outline : { ...outline, declarations: outlineOf(language, opened).declarations },

@@ -66,7 +66,9 @@ export function readGo(text: string, path: string, grammars: Grammars): GoScope 
         bindings: node.descendantsOfType("import_spec").map((spec) => bindingOf(spec, node)),
       }));
     const imports = declarations.flatMap(({ bindings }) => bindings);
-    const { declared, uses } = NAMES.of(file, (nodes) => namesIn(nodes, text));
+    const { declared, uses } = NAMES.of({ grammar: grammars.get("go"), seams: {} }, file, ({ nodes }) =>
+      namesIn(nodes, text),
+    );
     return {
       imports,
       otherImports: [],

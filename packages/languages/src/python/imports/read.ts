@@ -1,14 +1,17 @@
 import { basename } from "node:path";
 import type { Node } from "web-tree-sitter";
 import { lineEnd, nextLine } from "#analysis/imports/layout.ts";
-import type { FileScope, WrittenBinding } from "#analysis/imports/rules.ts";
-import type { Extent } from "#analysis/syntax/facts.ts";
-import type { Grammars } from "#analysis/syntax/grammars.ts";
+import type { FileScope, NameUse, WrittenBinding } from "#analysis/imports/rules.ts";
+import { descendantsIn, type Part } from "#analysis/syntax/edited-part.ts";
+import type { Extent, Name } from "#analysis/syntax/facts.ts";
+import type { Grammar, Grammars } from "#analysis/syntax/grammars.ts";
 import { extentOf, type ParsedFile, trimmedExtentOf } from "#analysis/syntax/nodes.ts";
 import { parseFile } from "#analysis/syntax/query-syntax.ts";
-import { Scopes } from "../scopes.ts";
+import { Rereading } from "#analysis/syntax/rereading.ts";
+import { groupBy } from "#lsp-client/collections.ts";
+import { type Scope, Scopes } from "../scopes.ts";
 import { pythonQueries } from "../syntax.ts";
-import { isTypeCheckingBlock, usesIn } from "./uses.ts";
+import { isTypeCheckingBlock, type LocalUse, usesIn } from "./uses.ts";
 
 const STATEMENTS = ["import_statement", "import_from_statement", "future_import_statement"];
 const KEEPING_COMMENT = /#.*(noqa(?!:)|F401|unused-import|reportUnusedImport)/i;
@@ -18,6 +21,8 @@ export interface Statement extends Extent {
   /** Of `from module import`. A plain `import` has none. */
   from?: { specifier: string; at: Extent };
   bindings: WrittenBinding[];
+  /** Whether it binds the module's variables, and not those of a function or a class. */
+  isTop: boolean;
   /** `head` is the top level before any code. `typing` is a top-level `if TYPE_CHECKING:`. */
   place: "head" | "typing" | "elsewhere";
   /** Where it is all that a block holds: what goes with it, or `pass` if the block has to stay. */
@@ -32,10 +37,27 @@ export interface ModuleScope extends FileScope {
   startsWithDefinition: boolean;
 }
 
+/** What the parts of a file tell, each by itself. */
+interface Facts {
+  statements: Statement[];
+  /** Each binding of one of the module's variables. */
+  variables: Name[];
+  /** Each binding in an outer class: the class's body, and from where on it holds. */
+  members: (Name & { inClass: { start: number }; from: { start: number } })[];
+  uses: LocalUse[];
+}
+
+const FACTS = new Rereading<Facts>((earlier, fresh, splice) => ({
+  statements: splice(earlier.statements, fresh.statements),
+  variables: splice(earlier.variables, fresh.variables),
+  members: splice(earlier.members, fresh.members),
+  uses: splice(earlier.uses, fresh.uses),
+}));
+
 export function readModule(text: string, path: string, grammars: Grammars): ModuleScope {
   const language = pythonQueries(grammars);
   return parseFile(language, text, path, (file) => {
-    const scopes = new Scopes(file, language.grammar, "all");
+    const facts = FACTS.of(language, file, (part) => factsOf(file, language.grammar, part));
     const top = file.root.namedChildren;
     const docstring = top.find(({ type }) => type !== "comment");
     const hasDocstring = docstring?.type === "expression_statement" && docstring.firstChild?.type === "string";
@@ -44,21 +66,22 @@ export function readModule(text: string, path: string, grammars: Grammars): Modu
     // Code above the first import may prepare for it, as by changing `sys.path`, so new imports go below it too.
     const isLate = code.slice(0, Math.max(0, firstImport)).some(({ type }) => type.endsWith("_definition"));
     const firstCode = code.slice(isLate ? 0 : Math.max(0, firstImport)).find((node) => !isAmongImports(node));
-    const statements = file.root
-      .descendantsOfType(STATEMENTS)
-      .map((node) => statementOf(node, file, firstCode?.startIndex ?? text.length));
-    const bindings = statements.flatMap((statement) => statement.bindings);
-    const isTop = ({ at }: WrittenBinding) => scopes.at(at.start) === scopes.module;
-    const imports = bindings.filter(isTop);
+    const codeStart = firstCode?.startIndex ?? text.length;
+    const statements = facts.statements.map(
+      (each): Statement => (each.place === "head" && each.start >= codeStart ? { ...each, place: "elsewhere" } : each),
+    );
+    const imports = statements.flatMap(({ isTop, bindings }) => (isTop ? bindings : []));
     const timesImported = (name: string) => imports.filter(({ local }) => local === name).length;
     const hasLazyAnnotations =
       path.endsWith(".pyi") ||
       imports.some(({ specifier, imported }) => specifier === "__future__" && imported === "annotations");
     return {
       imports,
-      otherImports: bindings.filter((binding) => !isTop(binding)),
-      declared: [...scopes.module.bindings].flatMap(([name, all]) => (all.length > timesImported(name) ? [name] : [])),
-      uses: usesIn(file, scopes, hasLazyAnnotations),
+      otherImports: statements.flatMap(({ isTop, bindings }) => (isTop ? [] : bindings)),
+      declared: [...groupBy(facts.variables, ({ name }) => name)].flatMap(([name, all]) =>
+        all.length > timesImported(name) ? [name] : [],
+      ),
+      uses: freeUses(facts, hasLazyAnnotations),
       hasWildcard: statements.some((statement) => statement.bindings.length === 0),
       isClean: !file.root.hasError,
       statements,
@@ -66,6 +89,34 @@ export function readModule(text: string, path: string, grammars: Grammars): Modu
       startsWithDefinition: !!code[0]?.type.endsWith("_definition"),
     };
   });
+}
+
+function factsOf(file: ParsedFile, grammar: Grammar, part: Part): Facts {
+  const scopes = new Scopes(file, grammar, "all", part);
+  const bindingsOf = ({ bindings }: Scope) =>
+    [...bindings]
+      .flatMap(([name, all]) => all.map(({ at, from }) => ({ name, at, from: { start: from } })))
+      .sort((one, other) => one.at.start - other.at.start);
+  return {
+    statements: descendantsIn(part, STATEMENTS).map((node) =>
+      statementOf(node, file, scopes.at(node.startIndex) === scopes.module),
+    ),
+    variables: bindingsOf(scopes.module),
+    members: scopes.outerClasses.flatMap((scope) =>
+      bindingsOf(scope).map((binding) => ({ ...binding, inClass: { start: scope.start } })),
+    ),
+    uses: usesIn(file, part, scopes),
+  };
+}
+
+/** Until a class has bound a name, it reads the module's. */
+function freeUses({ uses, members }: Facts, hasLazyAnnotations: boolean): NameUse[] {
+  const byName = groupBy(members, ({ name }) => name);
+  const isMember = ({ name, at, inClass }: LocalUse) =>
+    inClass && byName.get(name)?.some((each) => each.inClass.start === inClass.start && each.from.start <= at.start);
+  return uses
+    .filter((use) => !isMember(use))
+    .map((use) => (hasLazyAnnotations && use.isAnnotation ? { ...use, isType: true } : use));
 }
 
 /** An import, or an `if TYPE_CHECKING:` of which nothing runs. */
@@ -95,7 +146,7 @@ function headingEnd(top: Node[], text: string): number {
   return last ? nextLine(text, last.startIndex) : 0;
 }
 
-function statementOf(node: Node, { text, path }: ParsedFile, codeStart: number): Statement {
+function statementOf(node: Node, { text, path }: ParsedFile, isTop: boolean): Statement {
   const statement = trimmedExtentOf(node, text);
   const dotted = (part: Node | null) => part?.text.replace(/[\s\\]/g, "") ?? "";
   const module = node.type === "import_statement" ? null : (node.childForFieldName("module_name") ?? node.child(1));
@@ -126,6 +177,6 @@ function statementOf(node: Node, { text, path }: ParsedFile, codeStart: number):
   });
   const isAlone = block?.namedChildren.filter(({ type }) => type !== "comment").length === 1;
   const leaves = isTopGuard && !guard.childForFieldName("alternative") ? trimmedExtentOf(guard, text) : "pass";
-  const place = isTopGuard ? "typing" : !block && statement.start < codeStart ? "head" : "elsewhere";
-  return { ...statement, ...(from && { from }), bindings, place, ...(isAlone && { leaves }) };
+  const place = isTopGuard ? "typing" : block ? "elsewhere" : "head";
+  return { ...statement, ...(from && { from }), bindings, isTop, place, ...(isAlone && { leaves }) };
 }

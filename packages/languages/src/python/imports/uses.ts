@@ -1,5 +1,6 @@
 import type { Node } from "web-tree-sitter";
 import type { NameUse } from "#analysis/imports/rules.ts";
+import { descendantsIn, type Part } from "#analysis/syntax/edited-part.ts";
 import type { Extent } from "#analysis/syntax/facts.ts";
 import { contains, extentOf, nameOf, type ParsedFile } from "#analysis/syntax/nodes.ts";
 import type { Scopes } from "../scopes.ts";
@@ -13,10 +14,18 @@ export function isTypeCheckingBlock(block: Node): boolean {
   );
 }
 
-/** The uses of names that no function or class around them binds. */
-export function usesIn(file: ParsedFile, scopes: Scopes, hasLazyAnnotations: boolean): NameUse[] {
-  const { root, text } = file;
-  const found = root.descendantsOfType([
+/** A use, as far as one part of a file tells. */
+export interface LocalUse extends NameUse {
+  /** Whether it is in an annotation, which the file may put off. */
+  isAnnotation: boolean;
+  /** The body of the outer class in whose own scope it stands. Another member may bind its name. */
+  inClass?: { start: number };
+}
+
+/** The uses of names that no function or inner class around them binds. */
+export function usesIn({ text }: ParsedFile, part: Part, scopes: Scopes): LocalUse[] {
+  const found = descendantsIn(part, [
+    "future_import_statement",
     "type",
     "string_content",
     "if_statement",
@@ -34,13 +43,14 @@ export function usesIn(file: ParsedFile, scopes: Scopes, hasLazyAnnotations: boo
     .filter(isTypeCheckingBlock)
     .map(extentOf);
   const [isAnnotation, isQuoted, isGuarded] = [annotations, strings, guarded].map(coverOf) as [Cover, Cover, Cover];
-  const typeVariables = ofType("type_parameter").flatMap(typeVariablesOf);
+  const ofHolder = part.holder?.childrenForFieldName("type_parameters") ?? [];
+  const typeVariables = [...ofHolder, ...ofType("type_parameter")].flatMap(typeVariablesOf);
 
-  const isFeature = coverOf(root.children.filter(({ type }) => type === "future_import_statement").map(extentOf));
+  const isFeature = coverOf(ofType("future_import_statement").map(extentOf));
   const read = scopes.uses
     .filter(({ parts }) => !isFeature(parts[0].at))
     .map(({ parts: [head, member] }): NameUse => {
-      const isType = isGuarded(head.at) || (isAnnotation(head.at) && (hasLazyAnnotations || isQuoted(head.at)));
+      const isType = isGuarded(head.at) || (isAnnotation(head.at) && isQuoted(head.at));
       // A string outside an annotation is an entry of `__all__`, which may name a submodule.
       return { ...head, isType, member: member?.name, isDoubtful: isQuoted(head.at) && !isAnnotation(head.at) };
     });
@@ -52,8 +62,14 @@ export function usesIn(file: ParsedFile, scopes: Scopes, hasLazyAnnotations: boo
   const spelled = ofType("string_content", "comment")
     .filter((node) => mayNameTypes(node) && !isAnnotation(extentOf(node)))
     .flatMap((node) => wordsIn(node, !isQuotedType(node)));
+  const outerClasses = new Set(scopes.outerClasses);
   return [...read, ...rebound, ...spelled]
-    .filter(({ name, at }) => (scopes.holderOf(name, at.start) ?? scopes.module) === scopes.module)
+    .flatMap((each): LocalUse | [] => {
+      const { name, at } = each;
+      const [use, scope] = [{ ...each, isAnnotation: isAnnotation(at) }, scopes.at(at.start)];
+      if (outerClasses.has(scope) && !scope.outer.has(name)) return { ...use, inClass: { start: scope.start } };
+      return (scopes.holderOf(name, at.start) ?? scopes.module) === scopes.module ? use : [];
+    })
     .filter(({ name, at }) => !typeVariables.some((variable) => variable.name === name && contains(variable.owner, at)))
     .sort((one, other) => one.at.start - other.at.start);
 }

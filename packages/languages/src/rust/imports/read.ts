@@ -33,7 +33,8 @@ export interface RustScope extends FileScope {
 }
 
 export function readRust(text: string, path: string, grammars: Grammars): RustScope {
-  return parseFile({ grammar: grammars.get("rust"), repair: repairRust }, text, path, (file) => {
+  const grammar = grammars.get("rust");
+  return parseFile({ grammar, repair: repairRust }, text, path, (file) => {
     const { root } = file;
     const nodes = root.descendantsOfType("use_declaration");
     const statements = nodes.map(statementOf);
@@ -55,7 +56,7 @@ export function readRust(text: string, path: string, grammars: Grammars): RustSc
       imports: bindingsOf(leaves.filter((_, index) => isTop(index)).flat()),
       otherImports: bindingsOf(leaves.filter((_, index) => !isTop(index)).flat()),
       declared: declaredIn(root),
-      uses: usesIn(file, inner),
+      uses: usesIn(file, grammar, inner),
       hasWildcard: leaves.flat().some(({ binding }) => !binding),
       isClean: !root.hasError,
       statements,

@@ -1,9 +1,11 @@
 import type { Node } from "web-tree-sitter";
 import type { NameUse } from "#analysis/imports/rules.ts";
 import type { Extent } from "#analysis/syntax/facts.ts";
+import type { Grammar } from "#analysis/syntax/grammars.ts";
 import { contains, extentOf, nameOf, type ParsedFile } from "#analysis/syntax/nodes.ts";
 import { Rereading } from "#analysis/syntax/rereading.ts";
 import { groupBy } from "#lsp-client/collections.ts";
+import { RUST_SEAMS } from "../syntax.ts";
 
 /** Where a type's name is that of a trait. */
 const TRAIT_PLACES = [
@@ -44,8 +46,10 @@ export function inlineModuleOf(node: Node): string | undefined {
 }
 
 /** `isType` marks the name of a type that is surely no trait. A use in an inline module counts, since `use super::*` may give it the file's imports. */
-export function usesIn(file: ParsedFile, innerImports: Bound[]): NameUse[] {
-  return USES.of(file, (nodes) => nodes.flatMap((node) => usesUnder(node, file.text, innerImports)));
+export function usesIn(file: ParsedFile, grammar: Grammar, innerImports: Bound[]): NameUse[] {
+  return USES.of({ grammar, seams: RUST_SEAMS }, file, ({ nodes }) =>
+    nodes.flatMap((node) => usesUnder(node, file.text, innerImports)),
+  );
 }
 
 function usesUnder(root: Node, text: string, innerImports: Bound[]): NameUse[] {
