@@ -15,6 +15,12 @@ const SUBJECTS = {
     body: ["'number'", (n) => `'number' && ${n} < args.length`],
     signature: ["defaultValue: number", (n) => `defaultValue: number, extra${n}${n % 2 ? "?" : ""}: number`],
   },
+  "rxjs's largest file": {
+    project: "rxjs",
+    file: "src/internal/testing/TestScheduler.ts",
+    symbol: "TestScheduler.parseMarblesAsSubscriptions",
+    body: ["let frame = 0;", (n) => `let frame = ${n + 1};`],
+  },
   rich: {
     file: "rich/_ratio.py",
     symbol: "ratio_reduce",

@@ -74,16 +74,21 @@ export async function checkChange(scope: Scope, intent: Intent, change: ChangeCh
   }
   await headStart?.drop();
   const earlier = paths.map((path) => moves.get(path) ?? path).filter((path) => textIn(THE_DISK, path) !== null);
-  const assessOnDisk = await beginOnDisk(scope, after, earlier, options);
+  const isKnown = change.prefersDisk && change.known?.before?.(earlier) !== undefined;
+  const assessOnDisk = await beginOnDisk(scope, after, isKnown ? undefined : earlier, options);
   return { problems: [], verify: () => assessOnDisk(conclude) };
 }
 
-/** Checks the disk now. Returns the second half, which leaves out whatever other writers do in between. */
-async function beginOnDisk(scope: Scope, planned: Draft, paths: string[], options: AssessOptions) {
+/**
+ * Checks `paths` on the disk now, or relies on what `options` knows of it. Returns the second half, which leaves out
+ * whatever other writers do in between.
+ */
+async function beginOnDisk(scope: Scope, planned: Draft, paths: string[] | undefined, options: AssessOptions) {
   const { workspace, call, router } = scope;
   const watch = new DiskWatch(workspace, call);
   const before = snapshotOf(planned);
-  const findings = await check(scope, paths, options);
+  const findings = paths && (await check(scope, paths, { ...options, followsGenerators: true }));
+  const known = findings ? { before: () => findings } : options.known;
   const differing = () => new Map([...planned].filter(([path, text]) => textIn(THE_DISK, path) !== text));
   const isOverwritten = (draft: Draft) =>
     [...draft.keys()].some((path) => [null, before.get(path)].includes(textIn(THE_DISK, path)));
@@ -95,7 +100,7 @@ async function beginOnDisk(scope: Scope, planned: Draft, paths: string[], option
       if (isOverwritten(masks)) return { masks };
       return {
         masks,
-        assessment: await assess(scope, before, masks, { ...options, known: { before: () => findings } }),
+        assessment: await assess(scope, before, masks, { ...options, known }),
       };
     });
     await workspace.sync();

@@ -14,6 +14,8 @@ interface State {
   service: Service;
   generation: number;
   errors: Map<string, Problem[]>;
+  /** The files that no build takes, and that have no errors for that reason alone. */
+  excluded: Set<string>;
 }
 
 /** The errors that one edit's check found are the next edit's baseline, if the disk has seen that edit and nothing else. */
@@ -36,8 +38,10 @@ export class LastCheck {
     const isSameChecker = state?.service === service && state?.generation === generation;
     const holds = state && isSameChecker && this.#sources.readIfText(state.path)?.text === state.text;
     const known = holds ? state.errors : new Map<string, Problem[]>();
+    const excluded = new Set(holds ? state.excluded : []);
     const { version } = scope.workspace.disk;
     return {
+      isExcluded: excluded.has(file.path),
       before: (paths: string[]): Findings | undefined =>
         paths.every((path) => known.has(path))
           ? { problems: paths.flatMap((path) => known.get(path) ?? []), unchecked: [] }
@@ -58,7 +62,9 @@ export class LastCheck {
         const errors = new Map(known);
         for (const path of [...paths, ...problems.map((problem) => problem.path)]) errors.set(path, []);
         for (const problem of problems) errors.get(problem.path)?.push(problem);
-        this.#state = { path: file.path, text: file.text, service, generation, errors };
+        for (const path of paths) excluded.delete(path);
+        for (const { path } of unchecked) excluded.add(path);
+        this.#state = { path: file.path, text: file.text, service, generation, errors, excluded };
       },
     };
   }

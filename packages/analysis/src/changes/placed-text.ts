@@ -96,14 +96,15 @@ export async function checkPlaced(scope: Scope, intent: Intent, file: Revision, 
   // A link may give the file other paths, which the server has not been shown.
   const headStart = begun?.text === file.text && plan.texts.size === 1 ? begun : undefined;
   if (!headStart) await begun?.drop();
-  const { before, record } = workspace.cache(LastCheck).begin(scope, file);
+  const { before, record, isExcluded } = workspace.cache(LastCheck).begin(scope, file);
+  const hasBaseline = !isExcluded && before([file.path, ...paths]) !== undefined;
   let leftOut: string | undefined;
   const checked = await checkChange(scope, intent, {
     files: plan.files,
     texts: plan.texts,
     paths,
     headStart,
-    prefersDisk: checkerOf(scope, file.path)?.parts.checker?.prefersDiskFor?.(file.path),
+    prefersDisk: checkerOf(scope, file.path)?.parts.checker?.prefersDiskFor?.(file.path, hasBaseline),
     known: { before },
     judge({ added, findings }) {
       if (findings && !intent.isPreview) record([file.path, ...paths], findings);

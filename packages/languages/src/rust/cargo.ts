@@ -87,10 +87,8 @@ export class CargoChecker implements Checker {
     return code === undefined && /^(expected|unexpected|mismatched closing|unknown start)/.test(message);
   }
 
-  prefersDiskFor(path: string): boolean {
-    // Only the check of an unsaved text follows it through generated code.
-    if (this.#inputs.generators.length > 0) return false;
-    return this.#judged?.version === this.#server.disk.version && this.#judged.paths.has(path);
+  prefersDiskFor(path: string, hasBaseline: boolean): boolean {
+    return hasBaseline || (this.#judged?.version === this.#server.disk.version && this.#judged.paths.has(path));
   }
 
   async check(call: Call, paths: string[], request: CheckRequest): Promise<Findings> {
@@ -114,7 +112,7 @@ export class CargoChecker implements Checker {
     if (!overlay?.size)
       this.#judged = { version, paths: new Set([...verdict.checked, ...verdict.problems.map(({ path }) => path)]) };
     if (request.isReport && !request.isWholeProject) noteErrorsElsewhere(call, verdict.problems, paths);
-    const mayReachAll = request.followsGenerators && overlay?.size && this.#inputs.generators.length > 0;
+    const mayReachAll = request.followsGenerators && this.#inputs.generators.length > 0;
     const further = mayReachAll ? verdict.problems.filter(({ severity }) => severity === "error") : [];
     return findingsFor(server, [...new Set([...paths, ...further.map(({ path }) => path)])], verdict, overlay);
   }

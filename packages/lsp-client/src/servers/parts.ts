@@ -40,7 +40,7 @@ export interface CheckRequest {
    * the others, so a repeat of the call asks only for the files that were disturbed.
    */
   isReport?: boolean;
-  /** Also wants the errors in other files, where generated code can carry the overlay to files that do not import it. */
+  /** Also wants the errors in other files, where generated code can carry a change to files that do not import it. */
   followsGenerators?: boolean | undefined;
 }
 
@@ -56,8 +56,11 @@ export interface Checker {
   unnamedUseTest?(fileCount: number): (member: string) => boolean;
   /** It goes through the whole project whatever it is asked, so more files cost nothing. */
   checksEverything?: boolean;
-  /** Whether it has checked this file with the disk as it is, and would do an unsaved text's work again once that is written. */
-  prefersDiskFor?(path: string): boolean;
+  /**
+   * Whether an edit to this file is better written first, since the work on unsaved text would be done again on disk.
+   * That needs the errors of the disk as it is: its own, or the caller's if it `hasBaseline`.
+   */
+  prefersDiskFor?(path: string, hasBaseline: boolean): boolean;
   /**
    * What it can be shown besides new texts of its own files: files that are not on disk, also blank files that count
    * as removed, or any state of any file. By default, none of these.
