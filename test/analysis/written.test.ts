@@ -1,10 +1,11 @@
 import { expect, test } from "bun:test";
 import { hasReceiver, isKeyword } from "#analysis/occurrences/text.ts";
+import { Grammars } from "#analysis/syntax/grammars.ts";
 import { scriptSyntax } from "#languages/typescript/syntax.ts";
 
 function totalIn(text) {
   const start = text.lastIndexOf("total");
-  const { regions } = scriptSyntax().outline(text, "a.ts");
+  const { regions } = scriptSyntax(new Grammars()).outline(text, "a.ts");
   return { source: { text }, at: { start, end: start + "total".length }, regions };
 }
 

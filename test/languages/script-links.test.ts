@@ -1,10 +1,11 @@
 import { expect, test } from "bun:test";
 import fc from "fast-check";
 import ts from "typescript5";
+import { Grammars } from "#analysis/syntax/grammars.ts";
 import { scriptSyntax } from "#languages/typescript/syntax.ts";
 import { importLines, textAt } from "../support/script-facts.ts";
 
-const { links } = scriptSyntax();
+const { links } = scriptSyntax(new Grammars());
 
 /** What TypeScript itself makes of a file, under the option that makes the fewest files modules. */
 function compilerView(text, path) {

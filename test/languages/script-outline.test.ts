@@ -1,8 +1,9 @@
 import { expect, test } from "bun:test";
+import { Grammars } from "#analysis/syntax/grammars.ts";
 import { scriptSyntax } from "#languages/typescript/syntax.ts";
 import { flattened, outlineLines, partsOf, regionTexts, textAt } from "../support/script-facts.ts";
 
-const { outline, links } = scriptSyntax();
+const { outline, links } = scriptSyntax(new Grammars());
 const linesOf = (text, path = "/a.ts") => outlineLines(outline(text, path).declarations).join("\n");
 const find = (text, name, path = "/a.ts") =>
   flattened(outline(text, path).declarations).find((declaration) => declaration.name === name);

@@ -2,6 +2,7 @@ import { extname } from "node:path";
 import { lineEnd, nextLine } from "#analysis/imports/layout.ts";
 import type { FileScope, NameUse } from "#analysis/imports/rules.ts";
 import type { Extent } from "#analysis/syntax/facts.ts";
+import type { Grammars } from "#analysis/syntax/grammars.ts";
 import { isComponent, readComponent } from "../../web/syntax.ts";
 import { dialectOf, type Script, ScriptParser } from "../syntax/parser.ts";
 import { Trivia } from "../syntax/trivia.ts";
@@ -30,8 +31,8 @@ export interface ScriptScope extends FileScope {
   hasSemicolons: boolean | undefined;
 }
 
-export function readScript(text: string, path: string): ScriptScope {
-  const parser = new ScriptParser();
+export function readScript(text: string, path: string, grammars: Grammars): ScriptScope {
+  const parser = ScriptParser.of(grammars);
   const component = isComponent(path) ? readComponent(text, path, parser) : undefined;
   const script = component?.script ?? parser.parse(text, dialectOf(path));
   const block = component ? scriptBlockOf(text, path, component) : { start: 0, end: text.length };

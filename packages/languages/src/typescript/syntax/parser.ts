@@ -2,6 +2,7 @@ import { createRequire } from "node:module";
 import { basename } from "node:path";
 import type { Comment, EcmaScriptModule, Program, parseSync } from "oxc-parser";
 import type { SyntaxFault } from "#analysis/syntax/facts.ts";
+import type { Grammars } from "#analysis/syntax/grammars.ts";
 import { nestsTooDeeply } from "./nesting.ts";
 
 export type Dialect = "jsx" | "ts" | "tsx" | "dts";
@@ -21,6 +22,13 @@ export interface Script {
   tree(): Program;
 }
 
+/** A file before an edit, and after it. */
+const KEPT_SCRIPTS = 2;
+/** A snippet, such as a type in a comment, must not push out the file that it is from. */
+const SMALLEST_KEPT = 500;
+/** A tree takes some 20 times the memory of its text. */
+const LARGEST_KEPT = 500_000;
+
 // CommonJS and Astro run a file as a function's body, where these are allowed.
 const FUNCTION_BODY_ERRORS = [
   "A 'return' statement can only be used within a function body.",
@@ -37,8 +45,27 @@ export function dialectOf(path: string): Dialect {
 /** oxc is a native addon. It is loaded on first use, and from outside the bundle. */
 export class ScriptParser {
   #oxc: { parseSync: typeof parseSync } | undefined;
+  /** Several readers parse one text in turn. The latest comes first. */
+  #kept: Script[] = [];
+  static readonly #shared = new WeakMap<Grammars, ScriptParser>();
+
+  /** The parser of the workspace that has these grammars. */
+  static of(grammars: Grammars): ScriptParser {
+    const parser = ScriptParser.#shared.get(grammars) ?? new ScriptParser();
+    ScriptParser.#shared.set(grammars, parser);
+    return parser;
+  }
 
   parse(text: string, dialect: Dialect, isEmbedded = false): Script {
+    if (text.length < SMALLEST_KEPT || text.length > LARGEST_KEPT) return this.#parse(text, dialect, isEmbedded);
+    const script =
+      this.#kept.find((each) => each.text === text && each.dialect === dialect && each.isEmbedded === isEmbedded) ??
+      this.#parse(text, dialect, isEmbedded);
+    this.#kept = [script, ...this.#kept.filter((each) => each !== script)].slice(0, KEPT_SCRIPTS);
+    return script;
+  }
+
+  #parse(text: string, dialect: Dialect, isEmbedded: boolean): Script {
     this.#oxc ??= createRequire(import.meta.url)("oxc-parser") as { parseSync: typeof parseSync };
     const isParsable = !nestsTooDeeply(text);
     const result = this.#oxc.parseSync("script", isParsable ? text : "", { lang: dialect, sourceType: "unambiguous" });
