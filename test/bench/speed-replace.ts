@@ -6,6 +6,8 @@ import { workingCopy } from "./projects.ts";
 import { chosen, figure, machine, median, metOrNot, table } from "./report.ts";
 
 const ALLOWANCE_MS = 10;
+/** What one copy does after its answer must not slow the other's call. */
+const PAUSE_MS = 30;
 
 /** A function that other files call, with a part of its body and of its signature, each as it is and as it becomes. */
 const SUBJECTS = {
@@ -75,7 +77,10 @@ async function timePairs(replacing, writing, { file, symbol, source, original, s
       },
     ];
     // Who goes first changes every other time, since the samples alternate between breaking and mending.
-    for (const way of sample % 4 < 2 ? ways : ways.toReversed()) await way();
+    for (const way of sample % 4 < 2 ? ways : ways.toReversed()) {
+      await Bun.sleep(PAUSE_MS);
+      await way();
+    }
     if (replacing.copy.read(file) !== writing.copy.read(file)) throw new Error(`The copies of ${file} differ.`);
     if (sample >= 2) pairs.push(pair);
   }

@@ -1,5 +1,5 @@
 import { isNotebook } from "#lsp-client/edits/author.ts";
-import { offsetsOfWord } from "#lsp-client/files/sources.ts";
+import { hasWord } from "#lsp-client/files/sources.ts";
 import { cutExtent } from "../editing/cut.ts";
 import { listedString, namingLine } from "../editing/entries.ts";
 import { append } from "../editing/insert.ts";
@@ -53,7 +53,7 @@ export function namelessUses({ code, sources }: Workspace, declared: Declared[],
         .find((file) => file.path === target)
         ?.outline.declarations.some(({ isExported }) => isExported);
       const isWhole = each.names.every(({ name, alias }) => name === "*" && alias);
-      return isWhole && (!hasOthers || offsetsOfWord(source?.text ?? "", "default").length > 0);
+      return isWhole && (!hasOthers || hasWord(source?.text ?? "", "default"));
     };
     const taking = code.links(path)?.imports.filter(takesIt) ?? [];
     return taking.flatMap(({ at }) => {

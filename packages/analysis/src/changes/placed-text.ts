@@ -1,5 +1,5 @@
 import { isFailure, SextantError } from "#lsp-client/errors.ts";
-import { offsetsOfWord } from "#lsp-client/files/sources.ts";
+import { hasWord } from "#lsp-client/files/sources.ts";
 import { documentOf, lineOf } from "#lsp-client/files/text.ts";
 import type { Problem } from "#lsp-client/protocol/problem.ts";
 import { Server } from "#lsp-client/servers/server.ts";
@@ -123,8 +123,7 @@ export function mayCheckEarly(scope: Scope, before: Revision, { file, at }: Plac
   const isBuild = checker?.parts.checker?.checksEverything;
   if (!(checker instanceof Server) || !(isBuild || checker.running) || !file.outline.isClean) return false;
   const given = file.text.slice(at.start, at.end);
-  const areIn = (text: string, names: string[] | null) =>
-    [...new Set(names)].every((name) => offsetsOfWord(text, name).length > 0);
+  const areIn = (text: string, names: string[] | null) => [...new Set(names)].every((name) => hasWord(text, name));
   if (!isBuild) return areIn(before.text, given.match(CALLED_OR_DOTTED));
   // A build that has to be repeated costs far more than starting it early gains.
   const replaced = file.replacements.map(({ start, end }) => before.text.slice(start, end)).join(" ");

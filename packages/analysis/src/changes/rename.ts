@@ -4,7 +4,7 @@ import { Boundary } from "#lsp-client/edits/boundary.ts";
 import type { EditPlan } from "#lsp-client/edits/plan.ts";
 import { isFailure } from "#lsp-client/errors.ts";
 import { canonical, isDependency } from "#lsp-client/files/paths.ts";
-import { offsetsOfWord } from "#lsp-client/files/sources.ts";
+import { hasWord } from "#lsp-client/files/sources.ts";
 import { covers, type Place, type Span, spanKey, startOf, textEditsOf } from "#lsp-client/protocol/places.ts";
 import type { Client } from "#lsp-client/servers/client.ts";
 import type { Account } from "../occurrences/account.ts";
@@ -121,7 +121,7 @@ async function gather(
   }
   const edits = plan.textEdits.flatMap((edit) => splitByUse(workspace, edit, name, newName));
   refuseMisplaced(workspace, client, edits, name);
-  const keepsName = ({ newText }: Edit) => newText !== newName && offsetsOfWord(newText, name).length > 0;
+  const keepsName = ({ newText }: Edit) => newText !== newName && hasWord(newText, name);
   const hits = [...edits, ...inCells].map((edit) => ({ ...edit, keepsName: keepsName(edit) }));
   const { missed, possible, mentions, hasOpenedUses } = await accountFor(scope, subject, hits, { isRename: true });
   return {

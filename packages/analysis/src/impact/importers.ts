@@ -1,6 +1,6 @@
 import { basename, dirname, extname } from "node:path";
 import { SextantError } from "#lsp-client/errors.ts";
-import { offsetsOfWord } from "#lsp-client/files/sources.ts";
+import { hasWord } from "#lsp-client/files/sources.ts";
 import { statIfExists } from "#lsp-client/files/stamps.ts";
 import type { Span } from "#lsp-client/protocol/places.ts";
 import { targetsOf } from "../changes/showing.ts";
@@ -44,7 +44,7 @@ export function importersOf(scope: Scope, path: string): { confirmed: Span[]; po
     const mayMeanIt = (imported: Import) =>
       !isLeading.has(imported) &&
       survey.resolve(file as CodeFile, imported) === "unknown" &&
-      offsetsOfWord(imported.specifier, name).length > 0;
+      hasWord(imported.specifier, name);
     return (
       file?.imports
         .filter(mayMeanIt)

@@ -1,7 +1,7 @@
 import { dirname, join, relative } from "node:path";
 import { uniqueBy } from "#lsp-client/collections.ts";
 import { ancestors, isInside } from "#lsp-client/files/paths.ts";
-import { offsetsOfWord } from "#lsp-client/files/sources.ts";
+import { hasWord } from "#lsp-client/files/sources.ts";
 import { nearestFirst } from "../syntax/module-paths.ts";
 import type { ImportEditor, OpenFile } from "./editor.ts";
 import { firstAnswer, textAt } from "./layout.ts";
@@ -70,9 +70,7 @@ function usedInProject(editor: ImportEditor, file: OpenFile, use: NameUse): Bind
     .flatMap((other) => {
       const text = file.textOf(other) ?? "";
       const imports =
-        code
-          .links(other, text)
-          ?.imports.filter(({ statement }) => offsetsOfWord(textAt(text, statement), use.name).length > 0) ?? [];
+        code.links(other, text)?.imports.filter(({ statement }) => hasWord(textAt(text, statement), use.name)) ?? [];
       const ways = imports.map(({ specifier, names }) => [
         specifier,
         file.resolve(specifier, other),

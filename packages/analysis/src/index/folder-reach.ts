@@ -1,5 +1,5 @@
 import { dirname } from "node:path";
-import { offsetsOfWord } from "#lsp-client/files/sources.ts";
+import { hasWord, offsetsOfWord } from "#lsp-client/files/sources.ts";
 import type { SurfacePart } from "../syntax/surface.ts";
 import type { CodeIndex } from "./code-index.ts";
 
@@ -20,7 +20,7 @@ export function reachInFolder(code: CodeIndex, textOf: (path: string) => string,
     return code.surface(file, text)?.parts.some((part) => isOther(part) && holdsUse(part)) ?? true;
   };
   if (parts.some((part) => part.names === "all")) return { viewers: siblings, isWhole: false };
-  const users = dependents.filter((file) => names.some((name) => offsetsOfWord(textOf(file), name).length > 0));
+  const users = dependents.filter((file) => names.some((name) => hasWord(textOf(file), name)));
   if ([path, ...users].some((file) => names.some((name) => passesOn(file, name))))
     return { viewers: siblings, isWhole: false };
   const seesAll = (file: string) => code.surface(file, textOf(file))?.seesWholeFolder ?? true;

@@ -1,5 +1,5 @@
 import { isDependency } from "#lsp-client/files/paths.ts";
-import { offsetsOfWord } from "#lsp-client/files/sources.ts";
+import { hasWord } from "#lsp-client/files/sources.ts";
 import { enclosing, holds } from "../queries/declared.ts";
 import type { Declaration, Import, Name } from "../syntax/facts.ts";
 import { regionAt } from "../syntax/lookup.ts";
@@ -57,7 +57,7 @@ function isInProse({ source: { text }, at }: Occurrence): boolean {
 
 /** Text is about a parameter if its line also names the function. */
 function isBeside(names: string[], { source, range }: Occurrence): boolean {
-  return names.some((name) => offsetsOfWord(source.line(range.start.line), name).length > 0);
+  return names.some((name) => hasWord(source.line(range.start.line), name));
 }
 
 /** Whether a keyword stands in a call that spells one of these names, as `f(a=1)` and `partial(f, a=1)` do. */
@@ -68,7 +68,7 @@ function isPassedTo(names: string[], { source: { text }, at, regions = [] }: Occ
     if (!regionAt(regions, start)) depth += Number(text[start] === ")") - Number(text[start] === "(");
   }
   const call = text.slice(text.lastIndexOf("\n", start) + 1, at.start);
-  return names.some((name) => offsetsOfWord(call, name).length > 0);
+  return names.some((name) => hasWord(call, name));
 }
 
 function judgeCode({ workspace, subject, reach, isRename }: Inquiry, occurrence: Occurrence): Verdict | undefined {

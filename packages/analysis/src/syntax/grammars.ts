@@ -26,7 +26,7 @@ export class Grammar {
   /** For a reader that awaits something. It must `delete` the tree. */
   open(text: string): Tree {
     // The grammars let a line comment run past a lone carriage return, where Python, Java and C# end it.
-    const tree = this.#load().trees.parse(text.replace(/\r(?!\n)/g, "\n"));
+    const tree = this.#load().trees.parse(text.includes("\r") ? text.replace(/\r(?!\n)/g, "\n") : text);
     if (!tree) throw new Error(`${this.#wasmFile} gave no tree.`);
     return tree;
   }

@@ -3,7 +3,7 @@
 import { existsSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { ancestors, isInside } from "#lsp-client/files/paths.ts";
-import { offsetsOfWord } from "#lsp-client/files/sources.ts";
+import { hasWord } from "#lsp-client/files/sources.ts";
 import { type Findings, notChecked, type Problem } from "#lsp-client/protocol/problem.ts";
 import type { Server } from "#lsp-client/servers/server.ts";
 import { BUILD_FILES, DATABASE } from "./database.ts";
@@ -60,7 +60,7 @@ export function explainGuesses(server: Server, findings: Findings): Findings {
     if (code === "pp_hash_error") return buildFilesOf(path).length > 0;
     if (!OF_UNDECLARED.test(code) || !name) return false;
     const build = buildOf(path);
-    const isDefined = [name, `D${name}`].some((word) => /^[A-Z_]/.test(name) && offsetsOfWord(build, word).length > 0);
+    const isDefined = [name, `D${name}`].some((word) => /^[A-Z_]/.test(name) && hasWord(build, word));
     return isDefined || ((scope === "std" || ["concept", "consteval"].includes(name)) && SETS_STANDARD.test(build));
   };
   const symptoms = new Set(findings.problems.filter((problem) => problem.severity === "error" && isSymptom(problem)));

@@ -11,7 +11,7 @@ import type { Grammars } from "#analysis/syntax/grammars.ts";
 import { extentOf, nameOf } from "#analysis/syntax/nodes.ts";
 import { append, pipelined } from "#lsp-client/collections.ts";
 import { isFailure } from "#lsp-client/errors.ts";
-import { offsetsOfWord } from "#lsp-client/files/sources.ts";
+import { hasWord } from "#lsp-client/files/sources.ts";
 import { type Span, startOf } from "#lsp-client/protocol/places.ts";
 import { ENCODING_CALLS, ENCODING_TAGS } from "./conventions.ts";
 
@@ -97,7 +97,7 @@ function holdersOf(search: UseSearch, type: string): Set<string> {
     for (const path of filesHolding(search, name)) {
       for (const { file, declaration } of declarationsIn(search, path, ({ role }) => role === "type")) {
         const { whole, kind } = declaration;
-        const holdsIt = offsetsOfWord(file.source.text.slice(whole.start, whole.end), name).length > 0;
+        const holdsIt = hasWord(file.source.text.slice(whole.start, whole.end), name);
         if (holdsIt && kind !== "interface") holders.add(declaration.name);
       }
     }

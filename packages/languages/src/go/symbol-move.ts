@@ -3,7 +3,7 @@ import type { MoveRules } from "#analysis/changes/symbol-move/rules.ts";
 import type { Revision } from "#analysis/editing/revision.ts";
 import { wordsOf } from "#analysis/imports/layout.ts";
 import type { Extent } from "#analysis/syntax/facts.ts";
-import { offsetsOfWord } from "#lsp-client/files/sources.ts";
+import { hasWord } from "#lsp-client/files/sources.ts";
 
 /** The endings of a file's name that tie it to a system or an architecture, as in go/build 1.24. */
 const PLATFORMS = wordsOf(`aix android darwin dragonfly freebsd hurd illumos ios js linux nacl netbsd openbsd plan9
@@ -35,7 +35,7 @@ export const goMoves: MoveRules = {
 const packageOf = ({ outline }: Revision) => outline.namespace?.at(-1);
 
 function holdsWord({ text }: Revision, extents: Extent[], word: string): boolean {
-  return extents.some(({ start, end }) => offsetsOfWord(text.slice(start, end), word).length > 0);
+  return extents.some(({ start, end }) => hasWord(text.slice(start, end), word));
 }
 
 function constraintOf(file: Revision): string {

@@ -9,7 +9,7 @@ import type { Call } from "#lsp-client/call.ts";
 import { listSome } from "#lsp-client/collections.ts";
 import { isFailure, SextantError } from "#lsp-client/errors.ts";
 import { isInside } from "#lsp-client/files/paths.ts";
-import { offsetsOfWord } from "#lsp-client/files/sources.ts";
+import { hasWord } from "#lsp-client/files/sources.ts";
 import { type Findings, mergeFindings, notChecked, type Problem } from "#lsp-client/protocol/problem.ts";
 import { reportWithheld } from "#lsp-client/servers/launch.ts";
 import type { Checker, CheckRequest, Overlay } from "#lsp-client/servers/parts.ts";
@@ -228,8 +228,8 @@ function modulesOf(server: Server, crates: string[], overlay: Overlay | undefine
     const text = overlay?.get(file) ?? server.sources.read(file)?.text ?? "";
     // A `#[path]` or an `include!` can name a file anywhere, and a `mod` only one below.
     const namesFile = text.includes('.rs"');
-    for (const path of namesFile || offsetsOfWord(text, "mod").length > 0 ? unreached : []) {
-      if (!(namesFile || isInside(dirname(file), path)) || offsetsOfWord(text, nameOf(path)).length === 0) continue;
+    for (const path of namesFile || hasWord(text, "mod") ? unreached : []) {
+      if (!(namesFile || isInside(dirname(file), path)) || !hasWord(text, nameOf(path))) continue;
       found.add(path);
       unreached.delete(path);
     }

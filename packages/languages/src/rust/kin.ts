@@ -6,7 +6,7 @@ import type { Occurrence, Possible, UseRules, UseSearch, Verdict } from "#analys
 import { after, before } from "#analysis/occurrences/text.ts";
 import { type Declared, enclosing, holds, isLocal, keyOf } from "#analysis/queries/declared.ts";
 import { isDependency } from "#lsp-client/files/paths.ts";
-import { offsetsOfWord } from "#lsp-client/files/sources.ts";
+import { hasWord, offsetsOfWord } from "#lsp-client/files/sources.ts";
 import { readRustFacts } from "./kin-facts.ts";
 import { attributesBefore, conditionalKin } from "./kin-twins.ts";
 
@@ -112,7 +112,7 @@ function isOnOtherType(search: UseSearch, { source, at }: Occurrence): boolean {
   return !names.some((name) =>
     filesHolding(search, name).some((path) => {
       const text = search.client.service.sources.readIfText(path)?.text ?? "";
-      return [`type ${name}`, `as ${name}`].some((alias) => offsetsOfWord(text, alias).length > 0);
+      return [`type ${name}`, `as ${name}`].some((alias) => hasWord(text, alias));
     }),
   );
 }
@@ -204,7 +204,7 @@ function judgeInactive(
 function hiddenUsesOf(declared: Declared): Possible[] {
   const { declaration, parents } = declared;
   const own = attributesBefore(declared, declaration);
-  const has = (attributes: string) => (word: string) => offsetsOfWord(attributes, word).length > 0;
+  const has = (attributes: string) => (word: string) => hasWord(attributes, word);
   if (declaration.name === "main" && declaration.kind === "function" && parents.length === 0)
     return [reliedOn(declared, "the program starts at main")];
   const exporter = EXPORTING_ATTRIBUTES.find(has(own));

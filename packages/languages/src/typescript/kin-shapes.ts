@@ -6,7 +6,7 @@ import { holds } from "#analysis/queries/declared.ts";
 import { tryDefinitionsAt } from "#analysis/queries/mentions.ts";
 import type { Extent } from "#analysis/syntax/facts.ts";
 import { isDependency } from "#lsp-client/files/paths.ts";
-import { offsetsOfWord } from "#lsp-client/files/sources.ts";
+import { hasWord } from "#lsp-client/files/sources.ts";
 import { covers, type Span, startOf } from "#lsp-client/protocol/places.ts";
 import { scriptOf } from "../web/syntax.ts";
 import { extentOf, isFunction, nameIn, walk } from "./syntax/nodes.ts";
@@ -41,7 +41,7 @@ export function shapeUses(search: UseSearch): Pick<UseRules, "kin" | "mayFit" | 
   const sees = (one: PlacedKey, other: PlacedKey) => {
     if (one.path === other.path && holds(one.scope, other.start)) return true;
     const text = sources.readIfText(one.path)?.text.slice(one.scope.start, one.scope.end) ?? "";
-    return !!other.variable && offsetsOfWord(text, other.variable).length > 0;
+    return !!other.variable && hasWord(text, other.variable);
   };
   let own: PlacedKey[] | undefined;
   let users: Set<string> | undefined;

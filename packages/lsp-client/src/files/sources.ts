@@ -24,7 +24,7 @@ export function wordPattern(text: string, flags = "", wholeWord = true): RegExp 
   return new RegExp(wholeWord ? before + literal + after : literal, `gu${flags}`);
 }
 
-export function offsetsOfWord(text: string, word: string): number[] {
+export function offsetsOfWord(text: string, word: string, most = Number.POSITIVE_INFINITY): number[] {
   if (!word || !text.includes(word)) return [];
   // Compiling a pattern for the word would take longer than the search.
   const [hasStart, hasEnd] = [STARTS_AS_IDENTIFIER.test(word), ENDS_AS_IDENTIFIER.test(word)];
@@ -33,10 +33,14 @@ export function offsetsOfWord(text: string, word: string): number[] {
     AFTER_IDENTIFIER.lastIndex = at;
     AT_IDENTIFIER.lastIndex = at + word.length;
     const isWhole = !(hasStart && AFTER_IDENTIFIER.test(text)) && !(hasEnd && AT_IDENTIFIER.test(text));
-    if (isWhole) offsets.push(at);
+    if (isWhole && offsets.push(at) === most) break;
     at = text.indexOf(word, at + (isWhole ? word.length : 1));
   }
   return offsets;
+}
+
+export function hasWord(text: string, word: string): boolean {
+  return offsetsOfWord(text, word, 1).length > 0;
 }
 
 /** The word that starts at `offset`, if one does. */

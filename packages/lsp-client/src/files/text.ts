@@ -10,12 +10,16 @@ const FIRST_LINE = /^[^\r\n]*/;
 /** A file's content. `text` never holds the BOM, and neither does anything that a server is sent. */
 export class SourceText {
   readonly bytes: Buffer;
-  readonly text: string;
+  #text: string | undefined;
   #document: TextDocument | undefined;
 
   constructor(bytes: Buffer) {
     this.bytes = bytes;
-    this.text = decoder.decode(bytes);
+  }
+
+  get text(): string {
+    this.#text ??= decoder.decode(this.bytes);
+    return this.#text;
   }
 
   get hasBom(): boolean {

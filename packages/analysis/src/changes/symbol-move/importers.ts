@@ -1,5 +1,5 @@
 import { groupBy } from "#lsp-client/collections.ts";
-import { offsetsOfWord } from "#lsp-client/files/sources.ts";
+import { hasWord } from "#lsp-client/files/sources.ts";
 import type { Span } from "#lsp-client/protocol/places.ts";
 import type { OpenFile } from "../../imports/editor.ts";
 import { linesAfter } from "../../imports/layout.ts";
@@ -43,7 +43,7 @@ export function importersOf(
     );
     if (links.length === 0 && !spansByPath.has(path)) continue;
     const [text, file] = [sources.readIfText(path), files.imports.open(path)];
-    const holdsName = [...exported.keys()].some((name) => offsetsOfWord(text?.text ?? "", name).length > 0);
+    const holdsName = [...exported.keys()].some((name) => hasWord(text?.text ?? "", name));
     if (!file || !text) {
       canAllFollow &&=
         !holdsName || !code.tracesImports(path) || (links.length === 0 && !spansByPath.get(path)?.length);

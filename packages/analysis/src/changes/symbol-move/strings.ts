@@ -1,6 +1,6 @@
 import { basename, dirname, extname } from "node:path";
 import { uniqueBy } from "#lsp-client/collections.ts";
-import { offsetsOfWord } from "#lsp-client/files/sources.ts";
+import { hasWord, offsetsOfWord } from "#lsp-client/files/sources.ts";
 import { type Span, spanKey } from "#lsp-client/protocol/places.ts";
 import type { Splice } from "../../imports/rules.ts";
 import type { Occurrences } from "../../occurrences/occurrences.ts";
@@ -116,7 +116,7 @@ export function namingsOf(move: ModuleMove, usesOwnName: boolean): Respellable<P
   } as const;
   return sources.holding(disk.files({ ownOnly: true }), stemOf(move)).flatMap((path) => {
     const text = sources.readIfText(path)?.text ?? "";
-    const isFiltering = offsetsOfWord(text, "filterwarnings").length > 0;
+    const isFiltering = hasWord(text, "filterwarnings");
     const isCode = code.languageOf(path) === code.languageOf(source);
     const filters = (isFiltering && isCode && files.topLevel(rules, path, text).warningFilters) || [];
     const picks = (at: Extent) => {

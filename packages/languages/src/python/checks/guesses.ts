@@ -3,7 +3,7 @@ import { basename, dirname, join } from "node:path";
 import type { Node } from "web-tree-sitter";
 import type { Grammar } from "#analysis/syntax/grammars.ts";
 import type { Call } from "#lsp-client/call.ts";
-import { offsetsOfWord } from "#lsp-client/files/sources.ts";
+import { hasWord } from "#lsp-client/files/sources.ts";
 import { contains } from "#lsp-client/protocol/places.ts";
 import type { Problem } from "#lsp-client/protocol/problem.ts";
 import type { Client } from "#lsp-client/servers/client.ts";
@@ -149,7 +149,7 @@ class Judge {
     const hasSubmodule = (file: string) =>
       basename(file).startsWith("__init__.") &&
       ["", ".py", ".pyi"].some((end) => existsSync(join(dirname(file), name + end)));
-    const mentions = (file: string) => this.#origins.isLibrary(file) && offsetsOfWord(textOf(file), name).length > 0;
+    const mentions = (file: string) => this.#origins.isLibrary(file) && hasWord(textOf(file), name);
     // Untyped libraries set their modules' variables from elsewhere, but not their functions, classes or constants.
     const isVariable =
       parent?.type === "attribute" && /^[a-z_]+$/.test(name) && field(parent.parent, "function")?.id !== parent.id;

@@ -1,7 +1,7 @@
 import { basename, dirname } from "node:path";
 import { firstAnswer } from "#analysis/imports/layout.ts";
 import type { ImportingFile, WrittenBinding } from "#analysis/imports/rules.ts";
-import { offsetsOfWord } from "#lsp-client/files/sources.ts";
+import { hasWord } from "#lsp-client/files/sources.ts";
 import type { ModuleScope } from "./read.ts";
 
 export type ModuleFile = ImportingFile<ModuleScope>;
@@ -96,7 +96,7 @@ export function isPassedOn(file: ModuleFile, { local }: WrittenBinding): boolean
   );
   return holding.some((other) => {
     const text = file.textOf(other) ?? "";
-    if (offsetsOfWord(text, dotted).length > 0) return true;
+    if (hasWord(text, dotted)) return true;
     const imports = importers.has(other) ? (code.links(other, text)?.imports ?? []) : [];
     const isImportedThere = imports.some(
       ({ names, alias, specifier }) =>
@@ -104,7 +104,7 @@ export function isPassedOn(file: ModuleFile, { local }: WrittenBinding): boolean
     );
     return imports.some(({ specifier, names, alias }) => {
       const aliases = [...(alias ? [alias] : []), ...names.flatMap((each) => each.alias ?? [])];
-      if (aliases.some(({ name }) => offsetsOfWord(text, `${name}.${local}`).length > 0)) return true;
+      if (aliases.some(({ name }) => hasWord(text, `${name}.${local}`))) return true;
       return (
         names.some(({ name }) => name === local || (name === "*" && !isImportedThere)) &&
         leadsTo(file, specifier, path, other)

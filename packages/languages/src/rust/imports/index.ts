@@ -3,7 +3,7 @@ import { wordsOf } from "#analysis/imports/layout.ts";
 import { originOf } from "#analysis/imports/origins.ts";
 import type { Binding, ImportRules, NameUse, WrittenBinding } from "#analysis/imports/rules.ts";
 import { isInside } from "#lsp-client/files/paths.ts";
-import { offsetsOfWord } from "#lsp-client/files/sources.ts";
+import { hasWord } from "#lsp-client/files/sources.ts";
 import { type RustScope, readRust } from "./read.ts";
 import { addImport, describe, type RustFile, removeImport } from "./write.ts";
 
@@ -152,7 +152,7 @@ function isUsedBySubmodule(file: RustFile, { local }: WrittenBinding): boolean {
   const takesIt = (other: RustFile) =>
     other.scope.imports.some((each) => each.imported === local && `${other.resolve(each.specifier)}` === path) ||
     (other.scope.hasWildcard && !other.scope.imports.some((each) => each.local === local)) ||
-    ["super", "crate"].some((start) => offsetsOfWord(other.text, `${start}::${local}`).length > 0);
+    ["super", "crate"].some((start) => hasWord(other.text, `${start}::${local}`));
   return code.names.holding(local).some((other) => {
     const below = other !== path && isInside(folder, other) ? file.open(other) : undefined;
     return !!below && takesIt(below);
