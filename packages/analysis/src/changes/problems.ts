@@ -2,6 +2,8 @@ import { diffArrays } from "diff";
 import { groupBy } from "#lsp-client/collections.ts";
 import { wordPattern } from "#lsp-client/files/sources.ts";
 import type { Problem } from "#lsp-client/protocol/problem.ts";
+import { LINE_END, lineBreaksIn } from "../editing/lines.ts";
+import { sharedHead, sharedTail } from "../syntax/shared-ends.ts";
 import type { Edited } from "./draft.ts";
 
 const DIFF_DEADLINE_MS = 500;
@@ -16,13 +18,25 @@ export interface Comparison {
 /** Where each old line went; a rewritten line goes to the one that took its place. */
 function lineMap({ before, after }: Edited): (line: number) => number {
   if (before === undefined || after === undefined) return (line) => line;
+  // Only the lines from the first difference to the last are compared.
+  const head = sharedHead(before, after);
+  const start = before.slice(0, head).lastIndexOf("\n") + 1;
+  const sameEnd = before.indexOf("\n", before.length - sharedTail(before.slice(head), after.slice(head)));
+  const tail = sameEnd < 0 ? 0 : before.length - sameEnd - 1;
+  const linesOf = (text: string) =>
+    text
+      .slice(start, text.length - tail)
+      .split(LINE_END)
+      .slice(0, tail > 0 ? -1 : undefined);
+  const [old, now] = [linesOf(before), linesOf(after)];
+  const first = lineBreaksIn(before, 0, start);
   const moved: number[] = [];
-  let next = 0;
-  for (const part of diffArrays(before.split(/\r?\n/), after.split(/\r?\n/), { timeout: DIFF_DEADLINE_MS }) ?? []) {
+  let next = first;
+  for (const part of diffArrays(old, now, { timeout: DIFF_DEADLINE_MS }) ?? []) {
     for (let index = 0; !part.added && index < part.count; index++) moved.push(next + index);
     if (!part.removed) next += part.count;
   }
-  return (line) => moved[line] ?? line;
+  return (line) => moved[line - first] ?? (line < first + old.length ? line : line + now.length - old.length);
 }
 
 /** What is left of each side once every problem that stayed is paired with its old self. */

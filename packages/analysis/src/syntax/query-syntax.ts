@@ -154,7 +154,9 @@ function overwrittenIn(
 
 function linksOf(language: QueryLanguage, file: ParsedFile): Links {
   const query = language.linksQuery && language.grammar.query(language.linksQuery);
-  const found = query ? IMPORTS.of(language, file, (part) => importsOf(matchesIn(part, query), file.text)) : [];
+  const found = query
+    ? IMPORTS.of(language, file, ({ nodes }) => importsOf(matchesIn({ nodes }, query), file.text))
+    : [];
   return {
     imports: language.imports?.(found, file) ?? found,
     ...language.implicitLinks?.(file),

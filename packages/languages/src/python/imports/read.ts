@@ -71,7 +71,7 @@ export function readModule(text: string, path: string, grammars: Grammars): Modu
       (each): Statement => (each.place === "head" && each.start >= codeStart ? { ...each, place: "elsewhere" } : each),
     );
     const imports = statements.flatMap(({ isTop, bindings }) => (isTop ? bindings : []));
-    const timesImported = (name: string) => imports.filter(({ local }) => local === name).length;
+    const imported = groupBy(imports, ({ local }) => local);
     const hasLazyAnnotations =
       path.endsWith(".pyi") ||
       imports.some(({ specifier, imported }) => specifier === "__future__" && imported === "annotations");
@@ -79,7 +79,7 @@ export function readModule(text: string, path: string, grammars: Grammars): Modu
       imports,
       otherImports: statements.flatMap(({ isTop, bindings }) => (isTop ? [] : bindings)),
       declared: [...groupBy(facts.variables, ({ name }) => name)].flatMap(([name, all]) =>
-        all.length > timesImported(name) ? [name] : [],
+        all.length > (imported.get(name)?.length ?? 0) ? [name] : [],
       ),
       uses: freeUses(facts, hasLazyAnnotations),
       hasWildcard: statements.some((statement) => statement.bindings.length === 0),
