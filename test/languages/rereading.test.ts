@@ -167,14 +167,17 @@ test.each([
   expect(clean).toBeGreaterThan(200);
 });
 
-test("where the edited parts of two Python surfaces read the same, so do the whole surfaces", () => {
+test("where the edited parts of two Python surfaces read the same, so do the whole surfaces and the imports", () => {
   const formsOf = (parts, text) =>
     parts.map(({ shown, note, isPrivate }) => [
       note,
       isPrivate,
       shown.map(({ start, end }) => text.slice(start, end)).join(""),
     ]);
-  const whole = (text) => formsOf(pythonSurface(grammars)(text, "a.py").parts, text);
+  const whole = (text) => [
+    formsOf(pythonSurface(grammars)(text, "a.py").parts, text),
+    PYTHON.syntax.links(text, "a.py").imports.map(({ specifier }) => specifier),
+  ];
   let alike = 0;
   const property = fc.property(editsOf(PYTHON), (texts) => {
     const [before, after] = texts.slice(-2);

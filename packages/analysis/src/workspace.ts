@@ -230,6 +230,12 @@ export class Workspace {
     await this.#followUsedFolders();
   }
 
+  /** Takes in a write while no call waits, which spares the next call that work. A scan would have to be repeated anyway. */
+  syncSoon(): void {
+    // The next call meets any failure again.
+    setImmediate(() => this.disk.method === "events" && !this.#isClosed && Promise.allSettled([this.sync()]));
+  }
+
   /** Readies the parsers for files that may lie outside the index. They load while git lists the workspace's files. */
   async prepareFor(paths: string[]): Promise<void> {
     if (this.code.isPreparedFor(paths)) return;

@@ -18,8 +18,7 @@ const MOST_CHANGED_PARTS = 400;
  * the file does not parse, has no surface, or an import came or went that matters beyond its names.
  */
 export function changedParts(code: CodeIndex, path: string, { before, after }: TextChange): SurfacePart[] | undefined {
-  if (before === after) return [];
-  if (keepsSurface(code, path, { before, after })) return keepsLinks(code, path, { before, after }) ? [] : undefined;
+  if (before === after || staysInside(code, path, { before, after })) return [];
   const [old, now] = [before, after].map((text) => {
     const surface = code.surface(path, text);
     return surface && { ...surface, forms: surface.parts.map((part) => formOf(part, text)) };
@@ -38,8 +37,8 @@ export function changedParts(code: CodeIndex, path: string, { before, after }: T
   return changed.length > 0 && (old.isUsedUnnamed || now.isUsedUnnamed) ? undefined : changed;
 }
 
-/** A quick way to tell, for an edit to a small part of a file. False where it cannot. */
-function keepsSurface(code: CodeIndex, path: string, { before, after }: TextChange): boolean {
+/** A quick way to tell that a small edit alters neither surface nor imports. False where it cannot. */
+function staysInside(code: CodeIndex, path: string, { before, after }: TextChange): boolean {
   const [old, now] = code.editedSurface(path, before, after) ?? [];
   if (!old || !now) return false;
   return isDeepStrictEqual(

@@ -14,7 +14,7 @@ export interface SourceLanguage {
   syntax(grammars: Grammars): Syntax;
   /** What other files can learn from a file. Without it, an edit may affect all of the file's dependents. */
   surface?(grammars: Grammars): SurfaceReader;
-  /** Of each text, the parts of its surface around an edit. If those read the same, so do the whole surfaces. */
+  /** Of each text, the parts of its surface around an edit. If those read the same, so do the whole surfaces and the imports. */
   editedSurface?(
     grammars: Grammars,
     path: string,

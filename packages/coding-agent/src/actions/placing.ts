@@ -52,7 +52,7 @@ export async function preparePlaced(
     if (early) await new Promise(setImmediate);
     editor.open(path, given.text);
     // The import graph wants these at the next call, when there is no wait to hide the parse in.
-    if (early && !intent.isPreview) context.workspace.code.links(path, given.text);
+    if (early && !headStart && !intent.isPreview) context.workspace.code.links(path, given.text);
   } finally {
     await settled;
   }

@@ -99,7 +99,7 @@ async function commit(context: Context, prepared: Prepared, watch: DiskWatch): P
     call.gaps.add({ kind: "kept", paths: keptDespite.blocked, cause });
     if (keptDespite.left) call.notes.add(keptDespite.left);
   }
-  if (mayMend) call.onEnd(() => context.workspace.disk.syncSoon());
+  if (mayMend) call.onEnd(() => context.workspace.syncSoon());
   else await noteLastChange(context, id, change, watch);
   return { ...change, id, problems, isOverwritten: overwritten.length > 0 };
 }

@@ -69,7 +69,10 @@ class SurfaceReader {
   partsOf(part: Part): SurfacePart[] {
     const { nodes, holder } = part;
     const parts = holder ? this.#classes.partsOf(holder, nodes) : this.#partsIn(nodes, false);
-    return this.#finished(parts, descendantsIn(part, ["comment"]));
+    const imports = descendantsIn(part, [...IMPORTS, "future_import_statement"]).map((each) =>
+      this.#noted("all", each),
+    );
+    return [...imports, ...this.#finished(parts, descendantsIn(part, ["comment"]))];
   }
 
   #finished(parts: SurfacePart[], comments: Node[]): SurfacePart[] {

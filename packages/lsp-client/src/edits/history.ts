@@ -1,5 +1,5 @@
 import { existsSync, mkdirSync, readdirSync, rmSync, statSync, writeFileSync } from "node:fs";
-import { dirname, join } from "node:path";
+import { dirname, join, sep } from "node:path";
 import { folderKey } from "../config/folders.ts";
 import type { RecordFile } from "./record.ts";
 
@@ -86,7 +86,7 @@ export class History {
     return readdirSync(this.folder)
       .flatMap((name) => {
         const [, sequence, id, owner] = NAME.exec(name) ?? [];
-        return id && owner ? [{ path: join(this.folder, name), sequence: Number(sequence), id, owner }] : [];
+        return id && owner ? [{ path: this.folder + sep + name, sequence: Number(sequence), id, owner }] : [];
       })
       .sort((a, b) => b.sequence - a.sequence);
   }

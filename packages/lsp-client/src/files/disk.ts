@@ -109,12 +109,6 @@ export class Disk {
     return this.#queued;
   }
 
-  /** Takes in a write while no call waits, which spares the next call that work. A scan would have to be repeated anyway. */
-  syncSoon(): void {
-    // The next call meets any failure again.
-    setImmediate(() => this.#events.isOn && !this.#closed && Promise.allSettled([this.sync()]));
-  }
-
   /** The workspace's own files, sorted. The same array comes back until one of them comes or goes. */
   files(selection: Selection = {}): string[] {
     return this.#tree ? this.#listings.get(this.#tree, selection) : [];
