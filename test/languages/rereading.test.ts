@@ -167,6 +167,15 @@ test.each([
   expect(clean).toBeGreaterThan(200);
 });
 
+test.each([
+  ["a comment below an import, with lone carriage returns", "import os\rimport sys\rdef f():\r    pass@\r", "  # noqa"],
+  ["a `nonlocal` in a class's own code", "import os\nclass A:\n    nonlocal c\n    b = 2@\n    d = 3\n", "; c = 1; c"],
+])("a Python file is read again as at first after %s", (_, text, piece) => {
+  const after = text.replace("@", piece);
+  readModule(text.replace("@", ""), "edited.py", grammars);
+  expect(readModule(after, "edited.py", grammars)).toEqual(readModule(after, `${piece.length}.py`, grammars));
+});
+
 test("where the edited parts of two Python surfaces read the same, so do the whole surfaces and the imports", () => {
   const formsOf = (parts, text) =>
     parts.map(({ shown, note, isPrivate }) => [

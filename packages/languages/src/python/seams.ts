@@ -12,11 +12,12 @@ export const pythonSeams: Seams = {
   holderIn(statement, text) {
     const definition = definitionIn(statement);
     if (definition.type !== "class_definition") return undefined;
-    // A `global` in the class's own code changes what its other members bind.
-    const isOwnGlobal = (offset: number) => {
-      const word = definition.descendantForIndex(definition.startIndex + offset);
-      return word?.type === "global" && !scopeOf(word);
-    };
-    return offsetsOfWord(textIn(text, definition), "global").some(isOwnGlobal) ? undefined : definition;
+    // One of these in the class's own code changes what its other members bind.
+    const hasOwn = (keyword: string) =>
+      offsetsOfWord(textIn(text, definition), keyword).some((offset) => {
+        const word = definition.descendantForIndex(definition.startIndex + offset);
+        return word?.type === keyword && !scopeOf(word);
+      });
+    return ["global", "nonlocal"].some(hasOwn) ? undefined : definition;
   },
 };

@@ -1,6 +1,7 @@
 import { basename } from "node:path";
 import type { Node } from "web-tree-sitter";
-import { lineEnd, nextLine } from "#analysis/imports/layout.ts";
+import { lineEnd } from "#analysis/editing/lines.ts";
+import { nextLine } from "#analysis/imports/layout.ts";
 import type { FileScope, NameUse, WrittenBinding } from "#analysis/imports/rules.ts";
 import { descendantsIn, type Part } from "#analysis/syntax/edited-part.ts";
 import type { Extent, Name } from "#analysis/syntax/facts.ts";
