@@ -321,6 +321,28 @@ describe("Rust", () => {
     expect([unrelated.certainty, errorsOf(unrelated)]).toEqual(["complete", []]);
   });
 
+  test("a build script that writes a source on every run stops no edit, and hides no change to it", async () => {
+    const made = await rust({
+      "build.rs": 'fn main() {\n    std::fs::copy("made.txt", "src/made.rs").unwrap();\n}\n',
+      "made.txt": returning("made", "i32", 1),
+      "src/made.rs": returning("made", "i32", 1),
+      "src/lib.rs": `mod made;\n${returning("one", "i32", "made::made()")}`,
+    });
+    const replace = async (type) => {
+      const text = returning("one", type, "made::made() + 1");
+      const answer = await made.call({ action: "replace", file: "src/lib.rs", symbol: "one", text });
+      return [answer.certainty, errorsOf(answer)];
+    };
+    expect(await replace("u8")).toEqual(["complete", ["src/lib.rs:3"]]);
+    expect(await replace("i32")).toEqual(["complete", []]);
+    const renamed = await made.call({ action: "rename", file: "src/lib.rs", symbol: "one", new_name: "two" });
+    expect([renamed.certainty, made.read("src/lib.rs")]).toEqual(["complete", expect.stringContaining("fn two")]);
+    await agree(made, true);
+    made.write("made.txt", returning("made", "u8", 1));
+    const broken = await made.call(all);
+    expect([broken.certainty, errorsOf(broken)]).toEqual(["complete", ["src/lib.rs:3"]]);
+  });
+
   test("unsaved text mends a syntax error for a test that names the file by its path", async () => {
     const made = await rust({
       "src/lib.rs": "pub mod one;\n",

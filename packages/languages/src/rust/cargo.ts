@@ -10,6 +10,7 @@ import { listSome } from "#lsp-client/collections.ts";
 import { isFailure, SextantError } from "#lsp-client/errors.ts";
 import { isInside } from "#lsp-client/files/paths.ts";
 import { hasWord } from "#lsp-client/files/sources.ts";
+import { statIfExists } from "#lsp-client/files/stamps.ts";
 import { type Findings, mergeFindings, notChecked, type Problem } from "#lsp-client/protocol/problem.ts";
 import { reportWithheld } from "#lsp-client/servers/launch.ts";
 import type { Checker, CheckRequest, Overlay } from "#lsp-client/servers/parts.ts";
@@ -60,6 +61,7 @@ export class CargoChecker implements Checker {
   readonly #detours = new Detours();
   /** How often crates were missing. Fetching them changes nothing in the workspace, so such a verdict is not kept. */
   #lacks = 0;
+  #lastRun: { startedAt: number; endedAt?: number } | undefined;
   /** The files that the compiler last went through on disk, or found errors in. */
   #judged: { version: number; paths: Set<string> } | undefined;
 
@@ -70,6 +72,9 @@ export class CargoChecker implements Checker {
     this.#server = server;
     this.#inputs = inputs;
     this.#fingerprints = new Fingerprints(server, inputs);
+    server.onChanges((changes) => {
+      for (const { path } of changes) if (this.#mayHaveWritten(path)) server.disk.rewrites.suspect(path);
+    });
   }
 
   hidesCode({ code }: Problem): boolean {
@@ -156,6 +161,14 @@ export class CargoChecker implements Checker {
     return this.#analyse(call, paths, request);
   }
 
+  /** Whether a file changed while the last check may have run a build script. */
+  #mayHaveWritten(path: string): boolean {
+    if (!this.#lastRun || !this.#inputs.packages.some(({ buildScript }) => buildScript)) return false;
+    const { startedAt, endedAt = Date.now() } = this.#lastRun;
+    const changedAt = statIfExists(path)?.ctimeMs ?? 0;
+    return startedAt <= changedAt && changedAt <= endedAt;
+  }
+
   #listTargets(): Promise<Target[] | Problem> {
     return this.#targets.get(this.#server.layoutChangedAt, () => targetsOf(this.#server));
   }
@@ -169,9 +182,11 @@ export class CargoChecker implements Checker {
     const view = viewOf(server, overlay, detours);
     this.#fingerprints.beforeRun(view);
     const startedAt = Date.now();
+    this.#lastRun = { startedAt };
     const compiling = compile(server, this.#cargo, "check", view);
     // The turn lasts until both have ended, even if one fails.
     await Promise.allSettled([listing, compiling]);
+    this.#lastRun = { startedAt, endedAt: Date.now() };
     this.#fingerprints.afterRun();
     const targets = await listing;
     if (!Array.isArray(targets)) return brokenManifest(targets);

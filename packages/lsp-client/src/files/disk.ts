@@ -15,6 +15,7 @@ import { GitIgnores } from "./git-ignores.ts";
 import { HardLinks } from "./hard-links.ts";
 import { Listings, pathsUnder, type Selection } from "./listings.ts";
 import { ancestors, canonical, isDependency, isInside, isPackageFolder } from "./paths.ts";
+import { Rewrites } from "./rewrites.ts";
 import { MANY_FILES, Scanner } from "./scanner.ts";
 import { restamp, signatureOf, statIfExists } from "./stamps.ts";
 import { type FileChange, Tree } from "./tree.ts";
@@ -36,6 +37,7 @@ export class Disk {
   readonly #polled = new Map<string, string>();
   readonly #events = new FileEvents(() => this.#tree);
   readonly #hardLinks = new HardLinks();
+  readonly rewrites = new Rewrites();
   readonly #changes: ChangeBatch;
   readonly #listings: Listings;
   readonly #git: GitIgnores;
@@ -350,7 +352,7 @@ export class Disk {
   }
 
   #publish(): void {
-    const changes = this.#changes.take(this.#tree?.links ?? []);
+    const changes = this.#changes.take(this.#tree?.links ?? []).filter((each) => !this.rewrites.isRepeat(each));
     if (changes.length === 0) return;
     this.version++;
     if (changes.some(({ type, kind }) => type !== "changed" || kind !== "file")) this.layoutVersion++;

@@ -43,7 +43,7 @@ interface Facts {
   statements: Statement[];
   /** Each binding of one of the module's variables. */
   variables: Name[];
-  /** Each binding in an outer class: the class's body, and from where on it holds. */
+  /** Each binding in an outer class: the class's body, and from where on it holds. Only a `start` moves with an edit. */
   members: (Name & { inClass: { start: number }; from: { start: number } })[];
   uses: LocalUse[];
 }
