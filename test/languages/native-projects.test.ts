@@ -1,6 +1,6 @@
 import { describe, expect } from "bun:test";
 import { spawnSync } from "node:child_process";
-import { chmodSync, statSync, utimesSync } from "node:fs";
+import { chmodSync, rmSync, statSync, symlinkSync, utimesSync } from "node:fs";
 import glob from "fast-glob";
 import which from "which";
 import { folder, project, testWith } from "../support/project.ts";
@@ -341,6 +341,63 @@ describe("Rust", () => {
     made.write("made.txt", returning("made", "u8", 1));
     const broken = await made.call(all);
     expect([broken.certainty, errorsOf(broken)]).toEqual(["complete", ["src/lib.rs:3"]]);
+  });
+
+  test("a build script that writes another kind of file on every run leaves answers complete", async () => {
+    const made = await rust({
+      "build.rs": 'fn main() {\n    std::fs::copy("src/lib.rs", "api.txt").unwrap();\n}\n',
+      "src/lib.rs": returning("one", "i32", 1),
+    });
+    await agree(made, true);
+    await agree(made, true, { action: "diagnostics", file: "src/lib.rs" });
+    made.write("src/lib.rs", returning("one", "i32", '""'));
+    expect((await agree(made, false)).certainty).toBe("complete");
+  });
+
+  /** Its script copies a source beside it, into an ignored folder, through a link and out of the crate. */
+  const exporting = async (rest = {}) => {
+    const outputs = ["ffi/src/twin.in", "ffi/made/one.in", "ffi/linked.in", "web/api/one.h"];
+    const text = returning("one", "i32", 1);
+    const made = await project({
+      ".gitignore": "target\nmade\n",
+      "ffi/Cargo.toml": manifest("ffi"),
+      "ffi/build.rs": `fn main() {
+    let text = std::fs::read("src/lib.rs").unwrap();
+    for path in ["src/twin.in", "made/one.in", "linked.in", "../web/api/one.h"] {
+        if std::fs::read(path).unwrap() != text {
+            std::fs::write(path, &text).unwrap();
+        }
+    }
+}\n`,
+      "ffi/src/lib.rs": text,
+      ...Object.fromEntries([...outputs, "web/target.in"].map((path) => [path, text])),
+      ...rest,
+    });
+    rmSync(made.path("ffi/linked.in"));
+    symlinkSync("../web/target.in", made.path("ffi/linked.in"));
+    const tryOut = async (params) => {
+      const answer = await made.call({ file: "ffi/src/lib.rs", text: returning("one", "i32", '""'), ...params });
+      expect([answer.certainty, errorsOf(answer)]).toEqual(["complete", ["ffi/src/lib.rs:2"]]);
+      expect(outputs.map((path) => made.read(path))).toEqual(outputs.map(() => text));
+    };
+    return { tryOut, writtenAt: () => outputs.map((path) => statSync(made.path(path)).mtimeMs) };
+  };
+
+  test("what a build script makes of unsaved text stays off the disk", async () => {
+    const { tryOut, writtenAt } = await exporting();
+    const before = writtenAt();
+    await tryOut({ action: "diagnostics" });
+    await tryOut({ action: "replace", symbol: "one", apply: false });
+    expect(writtenAt()).toEqual(before);
+  });
+
+  test("in a workspace too large to copy, it is written again from the real sources, and then stays off", async () => {
+    const crowd = Object.fromEntries(Array.from({ length: 2100 }, (_, n) => [`web/${n}.txt`, ""]));
+    const { tryOut, writtenAt } = await exporting(crowd);
+    await tryOut({ action: "diagnostics" });
+    const before = writtenAt();
+    await tryOut({ action: "diagnostics" });
+    expect(writtenAt()).toEqual(before);
   });
 
   test("unsaved text mends a syntax error for a test that names the file by its path", async () => {

@@ -1,4 +1,4 @@
-import { copyFileSync, mkdirSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
+import { constants, copyFileSync, mkdirSync, rmSync, statSync, symlinkSync, utimesSync, writeFileSync } from "node:fs";
 import { basename, dirname, join, sep } from "node:path";
 import { messageOf, SextantError } from "#lsp-client/errors.ts";
 import { isNeverSource, isSmall } from "#lsp-client/files/folder-rules.ts";
@@ -10,6 +10,12 @@ import { NO_FILE, type Overlay } from "#lsp-client/servers/parts.ts";
 const IS_WINDOWS = process.platform === "win32";
 /** What a checker looks for in the folders above a project. */
 const SETTINGS = /\.(jsonc?|toml|ya?ml|ini|cfg|lock)$|^\.(editorconfig|gitignore)$|\.config\.[cm]?[jt]s$/;
+
+/** The part of the disk that a checker may write to. A shadow has copies of it, since a write would go through a link. */
+export interface Copied {
+  folders: Set<string>;
+  files: Set<string>;
+}
 
 /** Where a path appears in a shadow. Without a shadow, that is the path itself. */
 export function inShadow(shadow: string, path: string): string {
@@ -30,22 +36,37 @@ export function outOfShadow(shadow: string, path: string): string {
  * For checkers that read only the disk: makes `shadow` a view of the whole file system, made of links, in which
  * the overlay's files hold their unsaved texts. A `..` leads out of the view, except from the `working` folders.
  */
-export function layShadow(shadow: string, overlay: Overlay, ...working: string[]): void {
+export function layShadow(shadow: string, overlay: Overlay, working: string[], copied?: Copied): void {
   rmSync(shadow, { recursive: true, force: true });
-  const own = [...working, ...[...overlay.keys()].map(dirname)];
+  const own = [...working, ...(copied?.folders ?? []), ...[...overlay.keys()].map(dirname)];
   const folders = new Set(own.flatMap((folder) => [...ancestors(folder)]));
   for (const folder of folders) {
     const place = inShadow(shadow, folder);
     mkdirSync(place, { recursive: true, mode: 0o700 });
-    const isOwn = own.some((top) => isInside(top, folder));
-    for (const { name } of entriesOf(folder)) {
-      const path = join(folder, name);
+    const isOwn = IS_WINDOWS && own.some((top) => isInside(top, folder));
+    for (const entry of entriesOf(folder)) {
+      const [path, twin] = [join(folder, entry.name), join(place, entry.name)];
       if (folders.has(path) || overlay.has(path)) continue;
-      if (IS_WINDOWS) mirror(path, join(place, name), isOwn);
-      else symlinkSync(path, join(place, name));
+      if (IS_WINDOWS) mirror(path, twin, isOwn);
+      else if (!copied?.files.has(path)) symlinkSync(path, twin);
+      else if (entry.isFile()) copy(path, twin);
+      // A link must lead to its target's copy.
+      else symlinkSync(entry.isSymbolicLink() ? inShadow(shadow, canonical(path)) : path, twin);
     }
   }
   for (const [path, text] of overlay) if (text !== NO_FILE) writeFileSync(inShadow(shadow, path), text, { flag: "wx" });
+}
+
+/** A file keeps its time, by which cargo tells what has changed. */
+function copy(path: string, twin: string): void {
+  try {
+    const { atime, mtime } = statSync(path);
+    copyFileSync(path, twin, constants.COPYFILE_FICLONE);
+    utimesSync(twin, atime, mtime);
+  } catch {
+    // It is unreadable or gone, which matters only if the checker wants it.
+    symlinkSync(path, twin);
+  }
 }
 
 /**

@@ -1,5 +1,5 @@
 import { join, resolve } from "node:path";
-import { inShadow, layShadow, outOfShadow } from "#analysis/diagnostics/shadow.ts";
+import { type Copied, inShadow, layShadow, outOfShadow } from "#analysis/diagnostics/shadow.ts";
 import { isInside } from "#lsp-client/files/paths.ts";
 import type { Overlay } from "#lsp-client/servers/parts.ts";
 import type { Server } from "#lsp-client/servers/server.ts";
@@ -16,9 +16,9 @@ export type Compiled = Awaited<ReturnType<typeof compile>>;
 export const targetDirOf = (server: Server): string => join(scratchOf(server), "check");
 
 /** Where the checker sees the files, and the way back from the names that it prints. */
-export function viewOf(server: Server, overlay: Overlay | undefined, detours: string[] = []) {
+export function viewOf(server: Server, overlay: Overlay | undefined, detours: string[] = [], copied?: Copied) {
   const shadow = overlay?.size ? join(scratchOf(server), `shadow-${process.pid}`) : "";
-  if (overlay?.size) layShadow(shadow, overlay, server.root, ...detours);
+  if (overlay?.size) layShadow(shadow, overlay, [server.root, ...detours], copied);
   const cwd = inShadow(shadow, server.root);
   const locate = (file: string) => {
     const named = resolve(cwd, file);

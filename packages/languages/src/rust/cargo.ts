@@ -2,7 +2,7 @@ import { existsSync, mkdirSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { onServer } from "#analysis/diagnostics/on-server.ts";
 import { checkEach, leavesUnchecked, pullOpened } from "#analysis/diagnostics/pull.ts";
-import { inShadow } from "#analysis/diagnostics/shadow.ts";
+import { type Copied, inShadow } from "#analysis/diagnostics/shadow.ts";
 import type { CodeIndex } from "#analysis/index/code-index.ts";
 import { Cached } from "#lsp-client/cached.ts";
 import type { Call } from "#lsp-client/call.ts";
@@ -10,7 +10,6 @@ import { listSome } from "#lsp-client/collections.ts";
 import { isFailure, SextantError } from "#lsp-client/errors.ts";
 import { isInside } from "#lsp-client/files/paths.ts";
 import { hasWord } from "#lsp-client/files/sources.ts";
-import { statIfExists } from "#lsp-client/files/stamps.ts";
 import { type Findings, mergeFindings, notChecked, type Problem } from "#lsp-client/protocol/problem.ts";
 import { reportWithheld } from "#lsp-client/servers/launch.ts";
 import type { Checker, CheckRequest, Overlay } from "#lsp-client/servers/parts.ts";
@@ -26,6 +25,7 @@ import { type Compiled, compile, targetDirOf, viewOf } from "./cargo-run.ts";
 import type { Target } from "./cargo-targets.ts";
 import { targetsOf } from "./cargo-targets.ts";
 import { Turns } from "./cargo-turns.ts";
+import { BuildWrites } from "./cargo-writes.ts";
 import { clippyFixes } from "./clippy.ts";
 
 // After a syntax error, a missing module or an unresolved import, rustc does not check types.
@@ -58,10 +58,10 @@ export class CargoChecker implements Checker {
   readonly #targets = new Cached<Promise<Target[] | Problem>>();
   readonly #turns: Turns;
   readonly #fingerprints: Fingerprints;
+  readonly #writes: BuildWrites;
   readonly #detours = new Detours();
   /** How often crates were missing. Fetching them changes nothing in the workspace, so such a verdict is not kept. */
   #lacks = 0;
-  #lastRun: { startedAt: number; endedAt?: number } | undefined;
   /** The files that the compiler last went through on disk, or found errors in. */
   #judged: { version: number; paths: Set<string> } | undefined;
 
@@ -72,9 +72,7 @@ export class CargoChecker implements Checker {
     this.#server = server;
     this.#inputs = inputs;
     this.#fingerprints = new Fingerprints(server, inputs);
-    server.onChanges((changes) => {
-      for (const { path } of changes) if (this.#mayHaveWritten(path)) server.disk.rewrites.suspect(path);
-    });
+    this.#writes = new BuildWrites(server, inputs);
   }
 
   hidesCode({ code }: Problem): boolean {
@@ -109,7 +107,7 @@ export class CargoChecker implements Checker {
     }
     if (server.launch.withheld) return this.#checkWithoutBuilding(call, paths, request);
     call.progress("Running cargo check");
-    const run = () => this.#turns.take((wasUsedByOther) => this.#run(overlay, wasUsedByOther));
+    const run = () => this.#inTurn(overlay, (copied) => this.#run(overlay, copied));
     const { version } = server.disk;
     const running = overlay?.size ? run() : this.#verdict.get(`${version}:${this.#lacks}`, run);
     const verdict = await call.wait(running, "cargo check", "loading");
@@ -127,10 +125,10 @@ export class CargoChecker implements Checker {
     if (server.launch.withheld) throw new SextantError("unsupported", server.launch.withheld);
     call.progress("Running cargo clippy");
     const lint = (overlay: Overlay) => {
-      const running = this.#turns.take(() => {
+      const running = this.#inTurn(overlay, (copied) => {
         this.#fingerprints.distrust();
         dropFingerprints(targetDirOf(server), this.#inputs.packages);
-        return compile(server, this.#cargo, "clippy", viewOf(server, overlay, this.#detours.to(overlay)));
+        return compile(server, this.#cargo, "clippy", viewOf(server, overlay, this.#detours.to(overlay), copied));
       });
       return call.wait(running, "cargo clippy", "loading");
     };
@@ -161,32 +159,29 @@ export class CargoChecker implements Checker {
     return this.#analyse(call, paths, request);
   }
 
-  /** Whether a file changed while the last check may have run a build script. */
-  #mayHaveWritten(path: string): boolean {
-    if (!this.#lastRun || !this.#inputs.packages.some(({ buildScript }) => buildScript)) return false;
-    const { startedAt, endedAt = Date.now() } = this.#lastRun;
-    const changedAt = statIfExists(path)?.ctimeMs ?? 0;
-    return startedAt <= changedAt && changedAt <= endedAt;
-  }
-
   #listTargets(): Promise<Target[] | Problem> {
     return this.#targets.get(this.#server.layoutChangedAt, () => targetsOf(this.#server));
   }
 
-  async #run(overlay: Overlay | undefined, wasUsedByOther: boolean): Promise<Verdict> {
-    // The other may have checked unsaved texts, whose results cargo would take for the disk's.
-    if (wasUsedByOther) this.#fingerprints.distrust();
+  #inTurn<T>(overlay: Overlay | undefined, work: (copied?: Copied) => Promise<T>): Promise<T> {
+    return this.#turns.take((wasUsedByOther) => {
+      // The other may have checked unsaved texts, whose results cargo would take for the disk's.
+      if (wasUsedByOther) this.#fingerprints.distrust();
+      const running = overlay?.size ? this.#writes.contain(work, () => this.#run(undefined)) : work();
+      return running.finally(() => this.#writes.takeIn());
+    });
+  }
+
+  async #run(overlay: Overlay | undefined, copied?: Copied): Promise<Verdict> {
     const server = this.#server;
     const listing = this.#listTargets();
     const detours = this.#detours.to(overlay);
-    const view = viewOf(server, overlay, detours);
+    const view = viewOf(server, overlay, detours, copied);
     this.#fingerprints.beforeRun(view);
     const startedAt = Date.now();
-    this.#lastRun = { startedAt };
     const compiling = compile(server, this.#cargo, "check", view);
     // The turn lasts until both have ended, even if one fails.
-    await Promise.allSettled([listing, compiling]);
-    this.#lastRun = { startedAt, endedAt: Date.now() };
+    await this.#writes.during(startedAt, Promise.allSettled([listing, compiling]));
     this.#fingerprints.afterRun();
     const targets = await listing;
     if (!Array.isArray(targets)) return brokenManifest(targets);
@@ -194,7 +189,7 @@ export class CargoChecker implements Checker {
     const crates = cratesOf(compiled, view, targetDirOf(server), startedAt);
     this.#detours.learn(compiled, crates);
     // Some crate has left the shadow, and read the disk's text.
-    if (this.#detours.to(overlay).length > detours.length) return this.#run(overlay, false);
+    if (this.#detours.to(overlay).length > detours.length) return this.#run(overlay, copied);
     const verdict = verdictOf(this.#inputs, targets, compiled, crates);
     if (!verdict.lack) this.#fingerprints.record(view, crates);
     return verdict;

@@ -30,7 +30,7 @@ export async function rewriteCopies(
 ): Promise<Overlay> {
   const shadow = canonical(mkdtempSync(join(tmpdir(), "sextant-fix-")));
   try {
-    layShadow(shadow, texts, folder);
+    layShadow(shadow, texts, [folder]);
     const paths = [...texts.keys()];
     for (const batch of batches(paths.map((path) => inShadow(shadow, path))))
       await run(batch, inShadow(shadow, folder));

@@ -97,7 +97,7 @@ export function commandLineLinter(linter: CommandLineLinter): CommandLineAdapter
   const check = async (service: Service, call: Call, paths: string[], overlay: Overlay | undefined) => {
     const view = overlay?.size ? canonical(mkdtempSync(join(tmpdir(), "sextant-lint-"))) : "";
     try {
-      if (view && overlay) layShadow(view, overlay, service.root);
+      if (view && overlay) layShadow(view, overlay, [service.root]);
       const findings = await lint(linter, service, call, paths, view);
       return { problems: findings.map((finding) => toProblem(service, finding, overlay)), unchecked: [] };
     } finally {

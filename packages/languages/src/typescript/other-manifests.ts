@@ -46,7 +46,7 @@ export async function errorsUnder(
   const shadow = join(workspaceCache({ workspaceRoot: server.disk.root, env: call.env }), `shadow-${randomUUID()}`);
   const problems: Problem[] = [];
   try {
-    layShadow(shadow, new Map([...overlay, ...throughLinks(server, overlay, holders)]), server.disk.root);
+    layShadow(shadow, new Map([...overlay, ...throughLinks(server, overlay, holders)]), [server.disk.root]);
     for (const { config } of holders)
       problems.push(...(await call.wait(compileInShadow(server, config, shadow), "the TypeScript compiler")));
   } finally {
