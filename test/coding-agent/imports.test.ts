@@ -142,6 +142,27 @@ testIn("Go")("Go: the member tells packages of one name apart, and a listing has
   expect(text).not.toMatch(/Browse|Show compiler/);
 });
 
+testIn("TypeScript 7")(
+  "a file's line ends change neither its new imports nor the lines that the answer names",
+  async () => {
+    const source = `import { a } from "./parts";\nimport { c } from "./rest";\n\nexport function f() {\n  return a + c;\n}\n`;
+    const p = await refactoring("TypeScript 7", {
+      "parts.ts": "export const a = 1;\n",
+      "other.ts": "export const b = 1;\n",
+      "rest.ts": "export const c = 1;\n",
+      "m.ts": "",
+    });
+    for (const end of ["\n", "\r\n", "\r"]) {
+      p.write("m.ts", source.replaceAll("\n", end));
+      const text = "export function f() {\n  return a + b + c;\n}";
+      const answer = await p.call({ action: "replace", file: "m.ts", symbol: "f", text });
+      expect(answer.text).toContain("m.ts:5-7");
+      const wanted = `import { b } from "./other";\n${source.replace("a + c", "a + b + c")}`;
+      expect(p.read("m.ts")).toBe(wanted.replaceAll("\n", end));
+    }
+  },
+);
+
 testIn("Rust", "cargo-clippy")("Rust: Clippy's fixes, and code that this build leaves out", async () => {
   const source = (imports, body) => `\uFEFF${imports}pub fn é(v: &[u8]) -> bool {\r\n    ${body}\r\n}\r\n`;
   const p = await refactoring("Rust", {

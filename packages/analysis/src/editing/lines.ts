@@ -9,7 +9,8 @@ export const isBlank = (text: string): boolean => text.trim() === "";
 export const indentOf = (line: string): string => /^[ \t]*/.exec(line)?.[0] ?? "";
 
 export function lineStart(text: string, offset: number): number {
-  let start = offset;
+  // Both characters of a CRLF belong to the line that they end.
+  let start = text[offset] === "\n" && text[offset - 1] === "\r" ? offset - 1 : offset;
   while (start > 0 && !isLineBreak(text[start - 1])) start--;
   return start;
 }
@@ -65,6 +66,9 @@ export function lineBreakNear(text: string, offset: number): string {
 export function withoutBlankEdges(text: string): string {
   return text.slice(lineStart(text, afterSpace(text, 0)), beforeSpace(text, text.length));
 }
+
+/** Each with its line break. */
+export const wholeLines = (text: string): string[] => text.match(/[^\r\n]*(?:\r\n|\r|\n)|[^\r\n]+/g) ?? [];
 
 export function linesIn(text: string): string[] {
   return withoutBlankEdges(text).split(LINE_END);

@@ -1,7 +1,7 @@
 import type { Declaration } from "../syntax/facts.ts";
 import { allDeclarations, regionAt } from "../syntax/lookup.ts";
 import { afterSpace, beforeSpace, contains } from "../syntax/nodes.ts";
-import { indentAt, indentOf, isBlank, LINE_END, lineEnd, lineStart } from "./lines.ts";
+import { indentAt, indentOf, isBlank, LINE_END, lineEnd, lineStart, wholeLines } from "./lines.ts";
 import type { Revision } from "./revision.ts";
 
 // With no parser to ask, these tell from the look of the lines whether a range is a whole declaration.
@@ -71,11 +71,11 @@ export function doubtAbout(file: Revision, { whole, at, name }: Declaration): st
   if (!file.hasParser && !isBalanced(text.slice(whole.start, whole.end))) return "its brackets do not match";
   if (!file.hasParser) return undefined;
   let offset = lineEnd(text, at.end);
-  for (const line of text.slice(offset, whole.end).split("\n")) {
+  for (const line of wholeLines(text.slice(offset, whole.end))) {
     const code = line.trim();
     const isOutside = code && indentOf(line).length <= indent && !regionAt(file.outline.regions, offset);
     if (isOutside && !CONTINUES.test(code) && !code.startsWith(name)) return "it runs on into the code after it";
-    offset += line.length + 1;
+    offset += line.length;
   }
   return undefined;
 }

@@ -1,4 +1,4 @@
-import { diffLines } from "diff";
+import { diffArrays } from "diff";
 import { EditPlan } from "#lsp-client/edits/plan.ts";
 import { applyReplacements, type Replacement } from "#lsp-client/edits/text-edits.ts";
 import { staleError } from "#lsp-client/edits/transaction.ts";
@@ -6,7 +6,7 @@ import type { CodeIndex } from "../index/code-index.ts";
 import type { Declaration, Layout, Outline, Region, Sharing, SyntaxFault } from "../syntax/facts.ts";
 import { allDeclarations, regionAt } from "../syntax/lookup.ts";
 import { afterSpace, beforeSpace } from "../syntax/nodes.ts";
-import { lineBreakNear } from "./lines.ts";
+import { lineBreakNear, wholeLines } from "./lines.ts";
 
 /** What editing needs of the index. */
 export type Parsers = Pick<CodeIndex, "outline" | "syntaxOf" | "languageOf">;
@@ -168,7 +168,8 @@ export function lineReplacements(before: string, after: string): Replacement[] {
   if (before === after) return [];
   const replacements: Replacement[] = [];
   let end = 0;
-  for (const { added, removed, value } of diffLines(before, after)) {
+  for (const { added, removed, value: lines } of diffArrays(wholeLines(before), wholeLines(after))) {
+    const value = lines.join("");
     const start = end;
     if (!added) end += value.length;
     if (added || removed) replacements.push({ start: added ? end : start, end, text: added ? value : "" });

@@ -1,3 +1,13 @@
+import {
+  indentAt,
+  isBlank,
+  LINE_END,
+  lineBreakNear,
+  lineEnd,
+  lineStart,
+  nextLineStart,
+  startsLine,
+} from "../editing/lines.ts";
 import type { Extent } from "../syntax/facts.ts";
 import type { Splice } from "./rules.ts";
 
@@ -11,31 +21,10 @@ export const insertAt = (offset: number, text: string): Splice => ({ start: offs
 
 export const textAt = (text: string, { start, end }: Extent): string => text.slice(start, end);
 
-export function lineStart(text: string, offset: number): number {
-  return offset === 0 ? 0 : text.lastIndexOf("\n", offset - 1) + 1;
-}
-
-/** Where the line's break starts. */
-export function lineEnd(text: string, offset: number): number {
-  const end = text.indexOf("\n", offset);
-  return end < 0 ? text.length : text[end - 1] === "\r" && end > offset ? end - 1 : end;
-}
-
-export function nextLine(text: string, offset: number): number {
-  return text.indexOf("\n", offset) + 1 || text.length;
-}
-
-export function indentAt(text: string, offset: number): string {
-  return /^[ \t]*/.exec(text.slice(lineStart(text, offset), offset))?.[0] ?? "";
-}
-
 /** One level of the text's indentation. */
 export function indentUnit(text: string, fallback: string): string {
   return /^(\t| {2,4}(?![ *]))(?=\S)/m.exec(text)?.[0] ?? fallback;
 }
-
-export const startsLine = (text: string, offset: number): boolean =>
-  text.slice(lineStart(text, offset), offset).trim() === "";
 
 /** Whether nothing but a comment follows on the line. */
 const endsLine = (text: string, offset: number): boolean =>
@@ -45,12 +34,12 @@ const isBlankLine = (text: string, offset: number): boolean =>
   offset < text.length && text.slice(lineStart(text, offset), lineEnd(text, offset)).trim() === "";
 
 export const hasBlankLine = (text: string, start: number, end: number): boolean =>
-  /\n[ \t\r]*\n/.test(text.slice(start, end));
+  text.slice(start, end).split(LINE_END).slice(1, -1).some(isBlank);
 
 /** Whether a line that grows by `growth` is no longer than `usual`, or than the file's other lines. */
 export function fitsLine(text: string, offset: number, growth: number, usual: number): boolean {
   const length = lineEnd(text, offset) - lineStart(text, offset) + growth;
-  return length <= usual || text.split("\n").some((line) => line.length >= length && line.length <= WIDEST_LINE);
+  return length <= usual || text.split(LINE_END).some((line) => line.length >= length && line.length <= WIDEST_LINE);
 }
 
 /** Writes lines below the one on which `extent` ends, with its indentation. */
@@ -67,9 +56,9 @@ export function linesBefore(text: string, extent: Extent, lines: string, gap = f
 /** Writes a file's first import at the start of a line, with `gap` blank lines between it and the code. */
 export function firstLines(text: string, offset: number, lines: string, gap = 1): Splice {
   let end = offset;
-  while (isBlankLine(text, end)) end = nextLine(text, end);
+  while (isBlankLine(text, end)) end = nextLineStart(text, end);
   const before = text.slice(0, offset);
-  const lead = before === "" ? "" : before.endsWith("\n") ? "\n" : "\n\n";
+  const lead = before === "" ? "" : lineStart(text, offset) === offset ? "\n" : "\n\n";
   return { start: offset, end, text: `${lead}${lines}\n${end < text.length ? "\n".repeat(gap) : ""}` };
 }
 
@@ -91,11 +80,11 @@ export function removeStatement(text: string, statement: Extent): Splice {
     const trail = /^[ \t]*;?[ \t]*/.exec(text.slice(statement.end, lineEnd(text, statement.end)))?.[0] ?? "";
     return { start: statement.start, end: statement.end + trail.length, text: "" };
   }
-  const [first, last] = [abovePragmas(text, statement.start), nextLine(text, statement.end)];
+  const [first, last] = [abovePragmas(text, statement.start), nextLineStart(text, statement.end)];
   let [start, end] = [first, last];
   let [above, below] = [0, 0];
   for (; start > 0 && isBlankLine(text, start - 1); above++) start = lineStart(text, start - 1);
-  for (; isBlankLine(text, end); below++) end = nextLine(text, end);
+  for (; isBlankLine(text, end); below++) end = nextLineStart(text, end);
   const opensBlock = /([({:]|<script[^>]*>|---)\s*$/.test(text.slice(lineStart(text, Math.max(0, start - 1)), start));
   if (start === 0 || opensBlock) return { start: first, end, text: "" };
   const closesBlock = end === text.length || /^\s*[)}]/.test(text.slice(end, lineEnd(text, end)));
@@ -110,7 +99,7 @@ export function removeItem(text: string, items: Extent[], item: Extent): Splice[
   const end = item.end + comma.length;
   const commaBefore = previous && !next && !comma ? text.indexOf(",", previous.end) : -1;
   if (startsLine(text, item.start) && endsLine(text, end)) {
-    const line = { start: abovePragmas(text, item.start), end: nextLine(text, end), text: "" };
+    const line = { start: abovePragmas(text, item.start), end: nextLineStart(text, end), text: "" };
     return commaBefore < 0 ? [line] : [{ start: commaBefore, end: commaBefore + 1, text: "" }, line];
   }
   if (next && !endsLine(text, end)) return [{ start: item.start, end: Math.min(end, next.start), text: "" }];
@@ -191,7 +180,7 @@ export function firstAnswer<File, Answer>(files: Iterable<File>, ask: (file: Fil
 
 /** Splices at one offset are written in the order given. They get the text's own line ends. */
 export function spliced(text: string, splices: Splice[]): string {
-  const lineBreak = /\r?\n/.exec(text)?.[0] ?? "\n";
+  const lineBreak = lineBreakNear(text, 0);
   let result = "";
   let done = 0;
   for (const splice of splices.toSorted((one, other) => one.start - other.start)) {

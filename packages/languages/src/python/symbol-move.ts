@@ -2,15 +2,8 @@ import { basename, dirname, extname, join } from "node:path";
 import type { Node } from "web-tree-sitter";
 import { field, itemsOf } from "#analysis/changes/signature/trees.ts";
 import type { ModuleRules, MoveRules } from "#analysis/changes/symbol-move/rules.ts";
-import {
-  indentAt,
-  insertAt,
-  insertItem,
-  lineEnd,
-  lineStart,
-  linesAfter,
-  startsLine,
-} from "#analysis/imports/layout.ts";
+import { indentAt, lineEnd, lineStart, startsLine } from "#analysis/editing/lines.ts";
+import { insertAt, insertItem, linesAfter } from "#analysis/imports/layout.ts";
 import type { Binding, ImportingFile, Splice } from "#analysis/imports/rules.ts";
 import { extentOf } from "#analysis/syntax/nodes.ts";
 import { ancestors } from "#lsp-client/files/paths.ts";

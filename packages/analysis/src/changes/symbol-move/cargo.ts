@@ -2,7 +2,7 @@ import { uniqueBy } from "#lsp-client/collections.ts";
 import { SextantError } from "#lsp-client/errors.ts";
 import { cut, cutExtent } from "../../editing/cut.ts";
 import { append } from "../../editing/insert.ts";
-import { blankLinesAbove, indentAt, lineStart } from "../../editing/lines.ts";
+import { blankLinesAbove, indentAt, lineBreaksIn, lineStart } from "../../editing/lines.ts";
 import type { Revision } from "../../editing/revision.ts";
 import { endOfOwnLine, withCommentsAbove, withDoc } from "../../editing/surroundings.ts";
 import { spliced } from "../../imports/layout.ts";
@@ -121,7 +121,7 @@ function hasSemicolon(file: Revision, piece: Extent): boolean {
 }
 
 function notTopLevel(file: Revision, offset: number): never {
-  const line = file.text.slice(0, offset).split("\n").length;
+  const line = lineBreaksIn(file.text, 0, offset) + 1;
   throw new SextantError(
     "input",
     `move takes a declaration at a file's top level, and ${file.path}:${line} is none. Move what holds it, or use insert and delete.`,

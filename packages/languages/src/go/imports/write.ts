@@ -1,14 +1,13 @@
 import { dirname, join } from "node:path";
+import { lineEnd, startsLine } from "#analysis/editing/lines.ts";
 import {
   byCodePoint,
   firstAnswer,
   hasBlankLine,
   insertAt,
-  lineEnd,
   linesAfter,
   placeStatement,
   removeStatement,
-  startsLine,
   textAt,
 } from "#analysis/imports/layout.ts";
 import type { Binding, ImportingFile, Splice, WrittenBinding } from "#analysis/imports/rules.ts";

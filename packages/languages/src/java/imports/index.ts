@@ -1,4 +1,5 @@
 import { basename } from "node:path";
+import { nextLineStart } from "#analysis/editing/lines.ts";
 import {
   byCodePoint,
   firstAnswer,
@@ -6,7 +7,6 @@ import {
   hasBlankLine,
   linesAfter,
   linesBefore,
-  nextLine,
   removeStatement,
   sortedIndex,
   wordsOf,
@@ -99,7 +99,7 @@ function place(file: JavaFile, binding: Binding): Splice {
   const peers = scope.statements.filter(({ kind }) => kind === binding.kind);
   const [first, last] = [scope.statements[0], scope.statements.at(-1)];
   if (!first || !last)
-    return firstLines(text, scope.packageDeclaration ? nextLine(text, scope.packageDeclaration.end) : 0, line);
+    return firstLines(text, scope.packageDeclaration ? nextLineStart(text, scope.packageDeclaration.end) : 0, line);
   if (peers.length === 0) {
     const showsStaticFirst = ({ scope: { statements } }: JavaFile) =>
       new Set(statements.map(({ kind }) => kind)).size > 1 ? !!statements[0]?.kind : undefined;

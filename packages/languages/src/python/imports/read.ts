@@ -1,7 +1,6 @@
 import { basename } from "node:path";
 import type { Node } from "web-tree-sitter";
-import { lineEnd } from "#analysis/editing/lines.ts";
-import { nextLine } from "#analysis/imports/layout.ts";
+import { lineEnd, nextLineStart } from "#analysis/editing/lines.ts";
 import type { FileScope, NameUse, WrittenBinding } from "#analysis/imports/rules.ts";
 import { descendantsIn, type Part } from "#analysis/syntax/edited-part.ts";
 import type { Extent, Name } from "#analysis/syntax/facts.ts";
@@ -86,7 +85,7 @@ export function readModule(text: string, path: string, grammars: Grammars): Modu
       hasWildcard: statements.some((statement) => statement.bindings.length === 0),
       isClean: !file.root.hasError,
       statements,
-      headEnd: hasDocstring ? nextLine(text, docstring.endIndex) : headingEnd(top, text),
+      headEnd: hasDocstring ? nextLineStart(text, docstring.endIndex) : headingEnd(top, text),
       startsWithDefinition: !!code[0]?.type.endsWith("_definition"),
     };
   });
@@ -144,7 +143,7 @@ function headingEnd(top: Node[], text: string): number {
     (comment, index) =>
       FILE_COMMENT.test(comment.text) || top[index + 1]?.startPosition.row !== comment.endPosition.row + 1,
   );
-  return last ? nextLine(text, last.startIndex) : 0;
+  return last ? nextLineStart(text, last.startIndex) : 0;
 }
 
 function statementOf(node: Node, { text, path }: ParsedFile, isTop: boolean): Statement {

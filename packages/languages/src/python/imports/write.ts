@@ -1,3 +1,4 @@
+import { indentAt, startsLine } from "#analysis/editing/lines.ts";
 import type { SortKey } from "#analysis/imports/layout.ts";
 import {
   byCodePoint,
@@ -5,7 +6,6 @@ import {
   firstLines,
   fitsLine,
   ignoringCase,
-  indentAt,
   indented,
   indentUnit,
   insertAt,
@@ -16,7 +16,6 @@ import {
   removeStatement,
   separatesGroups,
   sortedIndex,
-  startsLine,
   textAt,
 } from "#analysis/imports/layout.ts";
 import type { Binding, Splice, WrittenBinding } from "#analysis/imports/rules.ts";

@@ -1,5 +1,5 @@
 import type { Node } from "web-tree-sitter";
-import { nextLine } from "#analysis/imports/layout.ts";
+import { nextLineStart } from "#analysis/editing/lines.ts";
 import type { FileScope, WrittenBinding } from "#analysis/imports/rules.ts";
 import type { Extent } from "#analysis/syntax/facts.ts";
 import type { Grammars } from "#analysis/syntax/grammars.ts";
@@ -83,7 +83,10 @@ function headEndOf(body: Node, text: string): { offset: number; firstItem: numbe
   );
   const last = items.slice(0, firstCode < 0 ? undefined : firstCode).findLast(isHead);
   const opening = body.type === "source_file" ? 0 : body.startIndex + 1;
-  return { offset: last ? nextLine(text, last.endIndex - 1) : opening, firstItem: items[0]?.startIndex ?? opening };
+  return {
+    offset: last ? nextLineStart(text, last.endIndex - 1) : opening,
+    firstItem: items[0]?.startIndex ?? opening,
+  };
 }
 
 function statementOf(node: Node): UseStatement {

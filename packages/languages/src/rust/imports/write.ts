@@ -1,9 +1,9 @@
+import { indentAt } from "#analysis/editing/lines.ts";
 import {
   byCodePoint,
   firstAnswer,
   firstLines,
   fitsLine,
-  indentAt,
   indented,
   indentUnit,
   insertAt,

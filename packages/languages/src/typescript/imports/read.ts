@@ -1,5 +1,5 @@
 import { extname } from "node:path";
-import { lineEnd, nextLine } from "#analysis/imports/layout.ts";
+import { lineEnd, nextLineStart } from "#analysis/editing/lines.ts";
 import type { FileScope, NameUse } from "#analysis/imports/rules.ts";
 import type { Extent } from "#analysis/syntax/facts.ts";
 import type { Grammars } from "#analysis/syntax/grammars.ts";
@@ -69,7 +69,7 @@ export function readScript(text: string, path: string, grammars: Grammars): Scri
     block,
     headEnd: headEndOf(
       script,
-      directive ? nextLine(text, directive.end) : (block?.start ?? 0),
+      directive ? nextLineStart(text, directive.end) : (block?.start ?? 0),
       code[0]?.start ?? block?.end ?? 0,
     ),
     codeStart: code.find(({ start }) => !statements.some((each) => each.start === start))?.start ?? text.length,
@@ -87,7 +87,7 @@ function scriptBlockOf(text: string, path: string, { blocks, script }: ReturnTyp
   if (extname(path) === ".astro") {
     const start = text.indexOf("---") + "---".length;
     const isFrontMatter = start > 2 && script.text.slice(start, start + 1) === text.slice(start, start + 1);
-    return isFrontMatter ? { start: nextLine(text, start), end: text.indexOf("\n---", start) + 1 } : undefined;
+    return isFrontMatter ? { start: nextLineStart(text, start), end: text.indexOf("\n---", start) + 1 } : undefined;
   }
   const scripts = blocks.filter(({ name, attributes }) => name === "script" && !attributes.has("src"));
   const content = (
@@ -96,7 +96,7 @@ function scriptBlockOf(text: string, path: string, { blocks, script }: ReturnTyp
     scripts[0]
   )?.content;
   const isLineEmpty = content && text.slice(content.start, lineEnd(text, content.start)).trim() === "";
-  return isLineEmpty ? { start: nextLine(text, content.start), end: content.end } : content;
+  return isLineEmpty ? { start: nextLineStart(text, content.start), end: content.end } : content;
 }
 
 /** The comments right above the first statement are that statement's, unless they are about the file. */
@@ -107,7 +107,7 @@ function headEndOf(script: Script, from: number, firstStatement: number): number
       start >= from && end <= firstStatement && (!doc || end <= doc.start || FILE_COMMENT.test(value)),
   );
   const end = last?.end ?? script.tree().hashbang?.end;
-  return Math.min(firstStatement, Math.max(from, end === undefined ? 0 : nextLine(script.text, end)));
+  return Math.min(firstStatement, Math.max(from, end === undefined ? 0 : nextLineStart(script.text, end)));
 }
 
 /** The names that JSX, JSDoc types and Svelte's `$store` may use without an identifier of their own. */

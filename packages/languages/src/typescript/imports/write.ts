@@ -1,13 +1,13 @@
 import { isBuiltin } from "node:module";
 import { extname } from "node:path";
 import { isDotted } from "#analysis/changes/paths/notations.ts";
+import { indentAt } from "#analysis/editing/lines.ts";
 import {
   byCodePoint,
   firstAnswer,
   firstLines,
   fitsLine,
   ignoringCase,
-  indentAt,
   indented,
   indentUnit,
   insertAt,
