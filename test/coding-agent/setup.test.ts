@@ -1,9 +1,9 @@
 import { expect, test } from "bun:test";
-import { chmodSync, existsSync, lstatSync, mkdirSync, statSync, symlinkSync } from "node:fs";
-import { join } from "node:path";
+import { chmodSync, cpSync, existsSync, lstatSync, mkdirSync, statSync, symlinkSync } from "node:fs";
+import { dirname, join } from "node:path";
 import fc from "fast-check";
 import { parse } from "jsonc-parser";
-import { parse as parseToml } from "smol-toml";
+import { parse as parseToml, stringify as toToml } from "smol-toml";
 import { JsonFile } from "#coding-agent/hosts/json-file.ts";
 import { commandLine, guarded } from "#coding-agent/hosts/launcher.ts";
 import { parameters } from "#coding-agent/manifest.ts";
@@ -165,6 +165,69 @@ test("changing the mode replaces Sextant's hooks and keeps a handler that shares
   sextant("setup", "claude", "--end-of-turn");
   const commands = settings(project, ".claude/settings.json").hooks.Stop.flatMap(({ hooks }) => hooks);
   expect(commands.map(({ command }) => command)).toEqual(["notify", guarded("sextant hook claude --end-of-turn")]);
+});
+
+const commandsIn = (project, file) =>
+  Object.values(settings(project, file).hooks)
+    .flat()
+    .flatMap((entry) => entry.hooks ?? entry)
+    .map(({ command }) => command);
+
+test("the hooks of another installation are replaced and removed, whatever its folder is called", () => {
+  const { cli, project, home, run, sextant } = user();
+  const copy = home.path("Zoë's tools/dist/cli.js");
+  cpSync(dirname(cli), dirname(copy), { recursive: true });
+  cpSync(join(repository, "package.json"), home.path("Zoë's tools/package.json"));
+  const file = ".claude/settings.json";
+  const setUpByCopy = () => {
+    expect(run("node", [copy, "setup", "claude"]).code).toBe(0);
+    expect(commandsIn(project, file)).toEqual(Array(6).fill(guarded(commandLine(["node", copy, "hook", "claude"]))));
+  };
+
+  setUpByCopy();
+  sextant("setup", "claude");
+  expect(commandsIn(project, file)).toEqual(Array(6).fill(guarded("sextant hook claude")));
+
+  // Only its package.json tells whose these are.
+  setUpByCopy();
+  project.remove(".mcp.json");
+  project.write(file, project.read(file).replaceAll(guarded(""), ""));
+  sextant("setup", "claude", "--remove");
+  expect(untracked(project)).toBe("");
+
+  // And here only the form of the command.
+  setUpByCopy();
+  project.remove(".mcp.json");
+  home.remove("Zoë's tools/package.json");
+  sextant("setup", "claude", "--remove");
+  expect(untracked(project)).toBe("");
+});
+
+test.each([
+  ["claude", ".mcp.json", ".claude/settings.json", "Stop"],
+  ["codex", ".codex/config.toml", ".codex/hooks.json", "Stop"],
+  ["cursor", ".cursor/mcp.json", ".cursor/hooks.json", "stop"],
+])("setup %s upgrades the hooks of a deleted 0.1.0, and leaves those of other tools", (host, servers, file, event) => {
+  const { project, home, sextant } = user();
+  home.write("sextant/package.json", '{ "name": "other" }');
+  const old = home.path("gone/dist/cli.js");
+  const others = [
+    guarded(`other hook ${host}`),
+    guarded(`node ${home.path("sextant/dist/cli.js")} hook ${host}`),
+    `node ${home.path("absent/dist/cli.js")} hook ${host}`,
+    `${home.path("sextant/bin/other")} hook ${host}`,
+    `not-sextant hook ${host}`,
+  ];
+  const handlers = [`node ${old} hook ${host}`, ...others].map((command) => ({ command }));
+  project.write(file, JSON.stringify({ hooks: { [event]: host === "cursor" ? handlers : [{ hooks: handlers }] } }));
+  const entry = { sextant: { command: "node", args: [old, "mcp"] } };
+  project.write(servers, host === "codex" ? toToml({ mcp_servers: entry }) : JSON.stringify({ mcpServers: entry }));
+
+  expect(sextant("setup").stdout).toMatch(new RegExp(`${host} .*set up for this project`));
+  sextant("setup", host);
+  expect(new Set(commandsIn(project, file))).toEqual(new Set([...others, guarded(`sextant hook ${host}`)]));
+  sextant("setup", host, "--remove");
+  expect(commandsIn(project, file)).toEqual(others);
 });
 
 test("an entry that exists gets the new command and keeps what the user added", () => {

@@ -2,11 +2,14 @@ import type { Environment } from "#lsp-client/config/types.ts";
 import { readSource } from "#lsp-client/files/text.ts";
 import type { Dialect } from "./dialects.ts";
 import { JsonFile } from "./json-file.ts";
-import { commandLine, guarded, withoutGuard } from "./launcher.ts";
+import { commandLine, guarded } from "./launcher.ts";
+import { readOwnHook } from "./own-hook.ts";
 
 export interface Setup {
   host: string;
   launcher: readonly string[];
+  /** What the host's `sextant` server is started with so far. The hooks that came with it start the same way. */
+  earlierLaunchers?: readonly (readonly string[])[];
   /** The project to set up; without one, every project of the user. */
   project: string | undefined;
   env: Environment;
@@ -18,6 +21,8 @@ export interface Setup {
 export interface FileEdit {
   path: string;
   edit(text: string): string;
+  /** The `sextant` server's entry, if this edit is about it. */
+  serverIn?(text: string): Record<string, unknown> | undefined;
 }
 
 export const SERVER = "sextant";
@@ -56,22 +61,32 @@ interface ServerEntry {
 /** Sets the entry's own keys one by one, so that those the user added to it stay. */
 export function server(setup: Setup, path: string, options: ServerEntry = {}): FileEdit {
   const { group = "mcpServers", entry = serverCommand(setup), initial } = options;
-  return jsonEdit(path, (file) => {
+  const edit = jsonEdit(path, (file) => {
     if (setup.remove) return file.remove([group, SERVER]);
     const isNew = file.get([group, SERVER]) === undefined;
     for (const [key, value] of Object.entries({ ...entry, ...(isNew && initial) }))
       file.set([group, SERVER, key], value);
   });
+  return { ...edit, serverIn: (text) => Object(new JsonFile(text).get([group, SERVER])) };
 }
 
-function isOwnHook(line: unknown, { host, launcher }: Setup): boolean {
-  if (typeof line !== "string") return false;
-  const [, program, named] = /^(.+) hook (\w+)(?: --end-of-turn)?$/.exec(withoutGuard(line)) ?? [];
-  return named === host && (program === commandLine(launcher) || /\bsextant(-lsp)?(\W*$|[\\/])/.test(program ?? ""));
+/** The setup, with the launchers that the host's files name before it changes them. */
+export function withEarlierLaunchers(setup: Setup, editsOf: (setup: Setup) => FileEdit[]): Setup {
+  // A removal leaves out a server's entry that another host shares.
+  const earlierLaunchers = editsOf({ ...setup, remove: false }).flatMap(({ path, serverIn }) => {
+    try {
+      const { command, args } = serverIn?.(readSource(path)?.text ?? "") ?? {};
+      return Array.isArray(args) && args.at(-1) === "mcp" ? [[command, ...args.slice(0, -1)].map(String)] : [];
+    } catch {
+      // The edit will say what is wrong with the file.
+      return [];
+    }
+  });
+  return { ...setup, earlierLaunchers };
 }
 
 /** Where Sextant's handlers are among an event's entries, last first so that they can be removed in order. */
-function ownHooks(file: JsonFile, event: string, setup: Setup) {
+function ownHooks(file: JsonFile, event: string, { host, launcher, earlierLaunchers = [] }: Setup) {
   const members = (path: (string | number)[]) => {
     const list = file.get(path);
     return Array.isArray(list) ? list.map((_, index) => [...path, index]) : [];
@@ -79,12 +94,12 @@ function ownHooks(file: JsonFile, event: string, setup: Setup) {
   return members(["hooks", event])
     .flatMap((entry) => {
       const grouped = members([...entry, "hooks"]);
-      const isOwn = (handler: typeof entry) => isOwnHook(file.get([...handler, "command"]), setup);
-      return [entry, ...grouped].filter(isOwn).map((handler) => ({
-        command: file.get([...handler, "command"]),
-        matcher: file.get([...entry, "matcher"]),
-        place: grouped.length > 1 ? handler : entry,
-      }));
+      const matcher = file.get([...entry, "matcher"]);
+      return [entry, ...grouped].flatMap((handler) => {
+        const command = file.get([...handler, "command"]);
+        const own = readOwnHook(command, host, [launcher, ...earlierLaunchers]);
+        return own ? [{ ...own, command, matcher, place: grouped.length > 1 ? handler : entry }] : [];
+      });
     })
     .reverse();
 }

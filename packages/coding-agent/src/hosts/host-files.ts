@@ -18,7 +18,7 @@ import {
 } from "./file-edits.ts";
 import { commandLine } from "./launcher.ts";
 import { opencodePlugin, PLUGIN_HEADER } from "./opencode-plugin.ts";
-import { removeTable, setTable } from "./toml-table.ts";
+import { getTable, removeTable, setTable } from "./toml-table.ts";
 
 export interface HostFiles {
   title: string;
@@ -126,7 +126,7 @@ function codex(setup: Setup): FileEdit[] {
   // On Windows it may run a hook with cmd.exe, which cannot read the guard. There a failed hook is only a warning.
   const commandWindows = commandLine(hookCommand(setup));
   return [
-    { path: join(folder, "config.toml"), edit },
+    { path: join(folder, "config.toml"), edit, serverIn: (text) => getTable(text, table) },
     groupedHooks(setup, join(folder, "hooks.json"), DIALECTS.codex, { commandWindows }),
   ];
 }

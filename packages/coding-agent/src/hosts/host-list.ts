@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import which from "which";
 import type { Environment } from "#lsp-client/config/types.ts";
-import { holdsSextant } from "./file-edits.ts";
+import { holdsSextant, withEarlierLaunchers } from "./file-edits.ts";
 import { HOST_FILES, type HostFiles } from "./host-files.ts";
 import { findLauncher } from "./launcher.ts";
 
@@ -9,7 +9,9 @@ import { findLauncher } from "./launcher.ts";
 function placesOf(host: string, { edits, isUserOnly }: HostFiles, folder: string, env: Environment): string[] {
   const launcher = findLauncher();
   const isSetUp = (project: string | undefined) => {
-    const removals = edits({ host, launcher, project, env, endOfTurn: false, remove: true });
+    const removals = edits(
+      withEarlierLaunchers({ host, launcher, project, env, endOfTurn: false, remove: true }, edits),
+    );
     // The last file is the host's own. Another host may have written to the first.
     return removals.slice(-1).some(holdsSextant);
   };

@@ -18,7 +18,7 @@ import { ancestors, canonical } from "#lsp-client/files/paths.ts";
 import { withSlashes } from "#lsp-client/files/spellings.ts";
 import { readSource } from "#lsp-client/files/text.ts";
 import { DIALECTS, isHost, unknownHost } from "./dialects.ts";
-import type { FileEdit, Setup } from "./file-edits.ts";
+import { type FileEdit, type Setup, withEarlierLaunchers } from "./file-edits.ts";
 import { HOST_FILES, type HostFiles } from "./host-files.ts";
 import { describeHosts } from "./host-list.ts";
 import { findLauncher } from "./launcher.ts";
@@ -111,7 +111,8 @@ function setUp(host: string, options: SetupOptions): void {
   const { dryRun = false, remove = false, endOfTurn = false, user = false } = options;
   const files = hostNamed(host, options);
   const project = user || files.isUserOnly ? undefined : process.cwd();
-  const setup = { host, launcher: findLauncher(), project, env: process.env, endOfTurn, remove };
+  const asked = { host, launcher: findLauncher(), project, env: process.env, endOfTurn, remove };
+  const setup = withEarlierLaunchers(asked, files.edits);
   const originals = new Originals(process.env);
   const changes = plan(files, setup, originals);
   if (files.isUserOnly && !user) console.log(`${files.title} has no settings for one project, so this is for all.`);

@@ -60,6 +60,10 @@ export function setTable(text: string, name: TableName, required: Table, initial
   return confirmed(text, edited, name, { ...table, ...required });
 }
 
+export function getTable(text: string, name: TableName): Table | undefined {
+  return readOrExplain(text, name).table;
+}
+
 export function removeTable(text: string, name: TableName): string {
   if (!readOrExplain(text, name).table) return text;
   return confirmed(text, text.replace(sectionPattern(name), ""), name, undefined);
