@@ -13,3 +13,23 @@ test("no value of a secret file is shown, by a checker's message or as a leftove
   expect([checked.errorCount, renamed.text]).toEqual([1, expect.stringContaining("secrets.yaml:1")]);
   expect(JSON.stringify([checked, renamed])).not.toContain("hunter2");
 });
+
+test("a rename quotes no tracked file of credentials, but does quote the files beside them", async () => {
+  const secret = [
+    ...["terraform.tfvars", "prod.auto.tfvars.json", "terraform.tfstate", "terraform.tfstate.backup"],
+    ...["terraform.tfstate.1700000000.backup", ".terraformrc", "local.settings.json", "serviceAccountKey.json"],
+    ...["prod.kubeconfig", "rclone.conf", "android/key.properties"],
+  ];
+  const p = await project({
+    "tsconfig.json": "{}",
+    "a.ts": "export const dbPassword = 1;\n",
+    "notes.md": "Set dbPassword first.\n",
+    ...Object.fromEntries(secret.map((name) => [`infra/${name}`, '{ "dbPassword": "hunter2" }\n'])),
+  });
+  p.git("add", "--force", ".");
+  const rename = { action: "rename", symbol: "dbPassword", new_name: "password" };
+  const answers = [await p.call({ ...rename, also: "all", apply: false }), await p.call({ ...rename, also: "none" })];
+  expect(JSON.stringify(answers)).toContain("terraform.tfvars");
+  expect(JSON.stringify(answers)).toContain("Set dbPassword first.");
+  expect(JSON.stringify(answers)).not.toContain("hunter2");
+});

@@ -19,6 +19,14 @@ const SECRET_PATHS = [
   /\/(id_(rsa|dsa|ecdsa|ed25519)[^/.]*|ssh_host_[^/.]*_key)$/,
   /\/([._]netrc|\.npmrc|\.pypirc|\.pgpass|\.htpasswd|\.git-credentials|\.my\.cnf|\.s3cfg|\.dockercfg|\.vault-token)$/,
   /\/(\.?credentials(\.(json|toml|ya?ml))?|client_secret[^/]*\.json|\.docker\/config\.json|\.kube\/config|kubeconfig)$/,
+  // Terraform's variables and state. A state's backup may be numbered: terraform.tfstate.1700000000.backup.
+  /\.(tfvars(\.json)?|tfstate(\.\d+|\.json)?|tfbackend|pkrvars\.(hcl|json)|kubeconfig|ovpn|publishsettings)$/,
+  /\/(\.terraformrc|terraform\.rc|credentials\.tfrc\.json|\.vault[_-]?pass(word)?(\.txt)?)$/,
+  /\/(\.boto|\.passwd-s3fs|\.?rclone\.conf|\.databrickscfg|\.dockerconfigjson|\.sentryclirc)$/,
+  /\/(\.authinfo|\.htdigest|\.msmtprc|\.mylogin\.cnf|pgpass\.conf|\.?pg_service\.conf)$/,
+  /\/(application_default_credentials|service[_-]?account([_-]?key)?|local\.settings)\.json$/,
+  /\/(\.?(composer|codex|containers|opencode)\/auth\.json|gh\/hosts\.yml|\.m2\/settings(-security)?\.xml)$/,
+  /\/(\.aws\/(sso|cli)\/cache\/[^/]+|\.azure\/(accesstokens|msal_token_cache)\.json|(key|keystore)\.properties)$/,
 ];
 const BACKUP_SUFFIX = /(~|\.(bak|backup|old|orig|save))+$/;
 
