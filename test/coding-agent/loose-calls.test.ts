@@ -1,6 +1,7 @@
 import { expect, test } from "bun:test";
 import { Client } from "@modelcontextprotocol/client";
 import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
+import { respelled } from "#coding-agent/loose/spelling.ts";
 import { built, cliProject } from "../support/cli.ts";
 import { SHOP, TOTAL } from "../support/example.ts";
 import { project } from "../support/project.ts";
@@ -28,6 +29,7 @@ const PREVIEW = { action: "rename", ...TOTAL, new_name: "sum", apply: false };
 const MEANINGS = [
   [{ ...REFERENCES, line: "8", timeout: "60", page: 0 }, REFERENCES],
   [{ ...REFERENCES, line: 0 }, REFERENCES],
+  [{ ...REFERENCES, operation: "findReferences", path: TOTAL.file }, REFERENCES],
   [{ ...REFERENCES, action: "References" }, REFERENCES],
   [{ action: "reference", path: "src/cart.ts", symbol: "total" }, REFERENCES],
   [
@@ -109,8 +111,12 @@ test("a call that can mean only one thing gets that call's answer, and a refused
     [{ action: "fly" }, "Unknown action"],
     [{ file: "src/cart.ts" }, "action is missing"],
     [{ action: "symbols", fle: "src/cart.ts" }, "Did you mean file?"],
-    [{ ...REFERENCES, filePath: "src/box.ts" }, 'Unknown parameter "filePath"'],
-    [{ ...PREVIEW, apply: false, preview: "maybe" }, 'Unknown parameter "preview"'],
+    [{ ...REFERENCES, filePath: "src/box.ts" }, "file and filePath are the same parameter"],
+    [{ ...REFERENCES, cwd: ".", CWD: "src", file: undefined, line: undefined }, "cwd and CWD are the same parameter"],
+    [{ ...PREVIEW, apply: true, dry_run: true }, "apply and dry_run disagree"],
+    [{ ...PREVIEW, apply: undefined, preview: "true", Apply: 1 }, "preview and Apply disagree"],
+    [{ ...PREVIEW, apply: undefined, newName: "amount" }, "new_name and newName are the same parameter"],
+    [{ ...PREVIEW, apply: undefined, preview: "maybe" }, 'Unknown parameter "preview"'],
     [{ ...PREVIEW, apply: "perhaps" }, 'apply must be true or false, not "perhaps"'],
     [{ action: "rename", symbol: "total", apply: false }, "rename needs new_name"],
     [{ action: "references", file: "src/cart.ts", line: 8 }, "references needs symbol"],
@@ -146,6 +152,18 @@ test("the CLI and MCP take loose calls too", async () => {
   ]);
   expect(preview).toMatchObject({ code: 0, stdout: expect.stringContaining("+export function sum(") });
   expect(await sextant(["rename", "--symbol", "total", "--new-name", "sum", "--dry-run"])).toEqual(preview);
+  const rename = ["rename", "--symbol", "total", "--new-name", "sum"];
+  expect(await sextant([...rename, "--dry-run", "--no-apply", "--newName=sum"])).toEqual(preview);
+  for (const [flags, cause] of [
+    [["--dry-run", "--apply"], "--dry-run and --apply disagree"],
+    [["--apply", "--preview"], "--apply and --preview disagree"],
+    [["--apply=false", "--apply"], "--no-apply and --apply disagree"],
+    [["--newName", "amount"], "--new-name and --newName are the same parameter"],
+  ]) {
+    const { code, stderr } = await sextant([...rename, ...flags]);
+    expect([code, stderr]).toEqual([2, expect.stringContaining(cause)]);
+    expect(stderr).toMatch(/For example: sextant rename .*--new-name sum .*--no-apply/);
+  }
   expect((await sextant(["rename", "--loudly"])).stderr).toMatch(/--loudly.*For example: sextant rename /s);
   expect((await sextant(["workspaceSymbol", "src/cart.ts", "--query", "amountDue"])).stdout).toContain("checkout.ts");
   expect((await sextant(["diagnostics"])).code).toBe(1);
@@ -163,5 +181,9 @@ test("the CLI and MCP take loose calls too", async () => {
     found,
   );
   expect(await textOf({ ...PREVIEW, apply: "false" })).toContain("+export function sum(");
+  const conflict = { ...PREVIEW, apply: true, dry_run: true };
+  // pi's extension respells a call before the tool does.
+  for (const call of [conflict, respelled(conflict)])
+    expect(await textOf(call)).toMatch(/^Not applied: apply and dry_run disagree.*"apply":false/s);
   expect(read("src/cart.ts")).toBe(SHOP["src/cart.ts"]);
 });

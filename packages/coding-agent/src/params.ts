@@ -4,7 +4,7 @@ import { LIMITS, megabytes } from "#lsp-client/limits.ts";
 import type { Action } from "./action.ts";
 import { completed } from "./loose/example.ts";
 import type { LooseCall } from "./loose/spelling.ts";
-import { CHARACTER, isCall, parameterNamed, typeOfParameter } from "./loose/spelling.ts";
+import { CHARACTER, isCall, meansPreview, parameterNamed, spellingsIn, typeOfParameter } from "./loose/spelling.ts";
 import { parameters } from "./manifest.ts";
 import { mayWrite } from "./may-write.ts";
 import type { Params } from "./schema.ts";
@@ -65,6 +65,25 @@ function misfit(key: string, value: unknown): string | undefined {
   return `${key} must be ${expected.name}, not ${isShown ? given : `a value of type ${typeof value}`}.`;
 }
 
+/** The call with one value for each parameter, and the first fault of spellings that disagree. */
+function withoutConflicts(input: LooseCall): { call: LooseCall; conflict?: string } {
+  const call = { ...input };
+  let conflict: string | undefined;
+  for (const [name, values] of spellingsIn(input)) {
+    // Spellings that agree have become the schema's own by now.
+    if (!typeOfParameter(name) || (values.size === 1 && values.has(name))) continue;
+    // The `cwd` that another spelling disagrees with was taken out on the way here.
+    const keys = [...(values.size === 1 ? [name] : []), ...values.keys()].join(" and ");
+    conflict ??=
+      name === "apply"
+        ? `${keys} disagree on whether to write. Send only one of them. A preview writes nothing.`
+        : `${keys} are the same parameter, but have different values. Send only one of them.`;
+    for (const key of values.keys()) delete call[key];
+    call[name] = name === "apply" ? false : [...values.values()][0];
+  }
+  return { call, conflict };
+}
+
 /** Checks a call that loose/call.ts has read. `column` is where on `line` it points, counted from 1. */
 export function parseCall(
   input: unknown,
@@ -73,14 +92,16 @@ export function parseCall(
   if (!isCall(input)) throw new MalformedCall("The parameters must be an object.", ANY_CALL);
   // What is wrong is put right in `call` as far as it can be, for the example.
   const call: LooseCall = {};
+  const { call: given, conflict } = withoutConflicts(input);
   const faults: string[] = [];
   let unusable: string | undefined;
-  for (const [key, value] of Object.entries(input)) {
+  for (const [key, value] of Object.entries(given)) {
     if (value === null || value === undefined || value === "") continue;
     if (!typeOfParameter(key)) {
       const { message, near } = unknown("parameter", key, Object.keys(parameters.properties));
       faults.push(message);
       if (near && !misfit(near, value)) call[near] ??= value;
+      if (meansPreview(key)) call.apply = false;
       continue;
     }
     const fault = misfit(key, value);
@@ -101,6 +122,9 @@ export function parseCall(
   if (!action) throw new MalformedCall(faults[0] ?? "", ANY_CALL);
   if (faults[0]) throw new MalformedCall(faults[0], completed(action, params, unusable));
   refuseIgnored(action, params as Params);
+  // The example had to choose a value, so it must not write.
+  const preview = action.takes.includes("apply") && { apply: false };
+  if (conflict) throw new MalformedCall(conflict, completed(action, { ...params, ...preview }));
   return { action, params: params as Params, column: action.takes.includes("symbol") ? (column as number) : undefined };
 }
 

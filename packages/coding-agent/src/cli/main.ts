@@ -1,7 +1,7 @@
 import { Command, CommanderError, InvalidArgumentError, Option } from "commander";
 import { codeOf, messageOf } from "#lsp-client/errors.ts";
 import { version } from "../../../../package.json";
-import { normalArguments } from "../loose/arguments.ts";
+import { type NormalArguments, normalArguments } from "../loose/arguments.ts";
 import { actionNamed } from "../loose/spelling.ts";
 import { ACTION_MANIFEST, parameters } from "../manifest.ts";
 import { runCall } from "./call.ts";
@@ -32,12 +32,16 @@ function addParameters(command: Command, takes: readonly string[]): void {
   }
 }
 
-function addActions(program: Command, actions: readonly (typeof ACTION_MANIFEST)[number][], words: string[]): void {
+function addActions(
+  program: Command,
+  actions: readonly (typeof ACTION_MANIFEST)[number][],
+  given: NormalArguments,
+): void {
   program.commandsGroup("Actions:");
   for (const { name: action, summary, examples, takes } of actions) {
     const command = program.command(action).description(summary);
     command.argument("[file]", "a path, relative to the current folder");
-    if (!words.includes(action)) continue;
+    if (!given.words.includes(action)) continue;
     addParameters(command, takes);
     command
       .addOption(new Option("--file <path>").hideHelp())
@@ -53,7 +57,7 @@ function addActions(program: Command, actions: readonly (typeof ACTION_MANIFEST)
           command.error(`error: ${action} takes one path. For a glob or *, quote it: '*.ts'`);
         // As it was typed, since another tool's name for an action may say more than the action does.
         const typed = process.argv.find((word) => actionNamed(word) === action);
-        return exitWith(runCall(typed ?? action, file, flags));
+        return exitWith(runCall(typed ?? action, file, { ...flags, ...given.conflicting }));
       });
   }
 }
@@ -111,10 +115,11 @@ const program = new Command("sextant")
   .configureHelp({ subcommandTerm: (command) => `${command.name()} ${command.usage().replace(/\[options\] ?/, "")}` })
   .showHelpAfterError('Run "sextant --help" for usage and examples.')
   .exitOverride();
-const words = normalArguments(process.argv.slice(2));
+const given = normalArguments(process.argv.slice(2));
+const { words } = given;
 // Declaring the commands that are not called would cost each call more than its trip to the daemon.
 const called = ACTION_MANIFEST.filter(({ name }) => name === words[0]);
-if (words[0] !== "hook") addActions(program, called.length > 0 ? called : ACTION_MANIFEST, words);
+if (words[0] !== "hook") addActions(program, called.length > 0 ? called : ACTION_MANIFEST, given);
 if (called.length === 0) addCommands(program);
 
 // A reader such as `head` may leave before the output ends.

@@ -59,7 +59,7 @@ export function parameterNamed(given: string): string | undefined {
 
 /** Whether a name is that of a switch which other tools have for `apply: false`. */
 export function meansPreview(name: string): boolean {
-  return ["dryrun", "preview"].includes(lettersOf(name));
+  return ["dryrun", "preview", "noapply"].includes(lettersOf(name));
 }
 
 export function typeOfParameter(name: string): string | undefined {
@@ -99,21 +99,32 @@ function entryOf(key: string, given: unknown): [name: string, value: unknown] {
   // An action that does not write by default is not made to by a switch that is off.
   if (typeof isPreview !== "string") return ["apply", isPreview ? false : undefined];
   const name = parameterNamed(key) ?? key;
-  return [name, typed(name, given)];
+  const value = typed(name, given);
+  return [name, name === "action" && typeof value === "string" ? (actionNamed(value) ?? value) : value];
+}
+
+/** The values that a call gives each parameter, by the keys that it spells them with. The schema's own comes first. */
+export function spellingsIn(input: LooseCall): Map<string, Map<string, unknown>> {
+  const spellings = new Map<string, Map<string, unknown>>();
+  const isExact = (key: string) => Number(typeOfParameter(key) !== undefined);
+  for (const key of Object.keys(input).sort((a, b) => isExact(b) - isExact(a))) {
+    const [name, value] = entryOf(key, input[key]);
+    if (value !== undefined) spellings.set(name, (spellings.get(name) ?? new Map()).set(key, value));
+  }
+  return spellings;
 }
 
 /** The call with the schema's own names and types, and without absent values. It does not look at the disk. */
 export function respelled(input: LooseCall): LooseCall {
   const call = new Map<string, unknown>();
-  const isExact = (key: string) => Number(typeOfParameter(key) !== undefined);
-  for (const key of Object.keys(input).sort((a, b) => isExact(b) - isExact(a))) {
-    const [name, value] = entryOf(key, input[key]);
-    // Of two spellings that disagree, the second stays as it is, and is refused.
-    if (value !== undefined) call.set(call.has(name) && call.get(name) !== value ? key : name, value);
+  const spellings = spellingsIn(input);
+  for (const [name, values] of spellings) {
+    const [value, ...others] = new Set(values.values());
+    if (others.length === 0) call.set(name, value);
+    // Spellings that disagree stay as they were sent, so that they are refused however often the call is read.
+    else for (const [key, read] of values) call.set(key, meansPreview(key) ? input[key] : read);
   }
-  const action = call.get("action");
-  if (typeof action === "string") call.set("action", actionNamed(action) ?? action);
-  const checksAll = call.get("action") === "diagnostics" && !call.has("file") && !call.has("text");
+  const checksAll = call.get("action") === "diagnostics" && !spellings.has("file") && !spellings.has("text");
   if (checksAll || searchesWorkspace(input)) call.set("file", "*");
   return Object.fromEntries(call);
 }
