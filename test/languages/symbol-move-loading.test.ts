@@ -187,3 +187,103 @@ export class Shape {
     await p.gives(move);
   },
 );
+
+testIn("Python")("Python: code stays between calls that change what it reads as it loads", async () => {
+  const p = await reshaping(
+    "Python",
+    {
+      "table.py": `TABLE = {}
+CALLS = []
+
+
+def register(key):
+    TABLE[key] = 1
+
+
+def named(key):
+    def add(function):
+        register(key)
+        return function
+
+    return add
+
+
+def counted(function):
+    def wrapper():
+        CALLS.append(function)
+
+    return wrapper
+
+
+class Log:
+    def clear(self):
+        CALLS.clear()
+
+
+register("a")
+SIZE = len(TABLE)
+register("b")
+KEYS = list(TABLE)
+BEFORE = len(CALLS)
+Log()
+
+
+@named("c")
+@counted
+def last():
+    pass
+
+
+ALL = list(TABLE)
+`,
+      "shared.py": "ITEMS = []\n",
+      "plug.py": `from shared import ITEMS
+
+
+def add():
+    ITEMS.append(1)
+
+
+add()
+COUNT = len(ITEMS)
+for _ in range(2):
+    ITEMS.append(2)
+`,
+      "main.py":
+        "from plug import COUNT\nfrom table import ALL, BEFORE, KEYS, SIZE\n\nprint(ALL, BEFORE, COUNT, KEYS, SIZE)\n",
+    },
+    ["python3", "main.py"],
+  );
+  const move = (symbol) => p.move("table.py", symbol, "other.py");
+  await p.refuses(move("SIZE"), /table.py:31.*this call changes TABLE/);
+  await p.refuses(move("KEYS"), /table.py:37.*this call changes TABLE/);
+  await p.refuses(move("TABLE,register,SIZE"), /table.py:29.*this call changes TABLE/);
+  await p.refuses(p.move("plug.py", "COUNT", "other.py"), /plug.py:8.*call changes ITEMS/, /plug.py:11.*changes ITEMS/);
+  for (const symbol of ["ALL", "BEFORE"]) await p.gives(move(symbol));
+});
+
+testIn("TypeScript 7")("TypeScript: a value stays above a call that changes what it is computed from", async () => {
+  const p = await reshaping(
+    "TypeScript 7",
+    {
+      "table.ts": `const table: string[] = [];
+let count = 0;
+const register = (key: string) => table.push(key);
+function next() { count++; }
+function show() { return table.join() + count; }
+register("a");
+export const size = table.length;
+register("b");
+export const first = count;
+next();
+export const all = table.length + count;
+show();
+`,
+      "main.ts": 'import { all, first, size } from "./table";\n\nconsole.log(all, first, size);\n',
+    },
+    [process.execPath, "main.ts"],
+  );
+  await p.refuses(p.move("table.ts", "size", "other.ts"), /table.ts:8.*this call changes table/);
+  await p.refuses(p.move("table.ts", "first", "other.ts"), /table.ts:10.*this call changes count/);
+  await p.gives(p.move("table.ts", "all", "other.ts"));
+});

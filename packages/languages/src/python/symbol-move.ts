@@ -20,6 +20,7 @@ const pythonModuleRules: ModuleRules = {
   read: readTopLevel,
   offersEverything: true,
   erasesTypes: false,
+  constructors: ["__new__", "__init__", "__post_init__"],
   addExport,
   mend: ({ text, code }, before) =>
     code.grammars.get("python").parse(text, (root) => {

@@ -10,6 +10,9 @@ import { isProbe } from "./probes.ts";
 import { Scopes } from "./scopes.ts";
 
 const MUTATORS = ["append", "extend", "insert", "update", "add", "setdefault", "sort", "pop", "remove", "discard"];
+/** These change their object even where the result is used. The `add` of `x = np.add(a, b)` does not. */
+const TAKERS = ["pop", "popitem", "popleft", "setdefault"];
+const CHANGERS = [...MUTATORS, "clear", "reverse", "appendleft"];
 const PATCHERS = ["setattr", "delattr", "object"];
 /** Modules whose decorators hand nothing to anyone. */
 const PLAIN_DECORATORS = [
@@ -97,9 +100,18 @@ export function readTopLevel(text: string, path: string, grammars: Grammars): To
         return name ? { name, statement: trimmedExtentOf(each, text) } : [];
       }),
       writes: bindings.flatMap(([name, all]) => all.map(({ from }) => ({ name, at: { start: from - 1, end: from } }))),
+      altered: new Set(
+        root
+          .descendantsOfType(["assignment", "augmented_assignment", "delete_statement", "call"])
+          .flatMap(alteredBy)
+          .map(({ startIndex }) => startIndex),
+      ),
       deferred: [...bodies, ...(closing ? [closing] : [])].map(extentOf),
       lazyImports: guarded.map(extentOf),
       invoked: new Set(calls.map((each) => (each.type === "call" ? each : (each.firstNamedChild ?? each)).startIndex)),
+      curried: new Set(
+        calls.flatMap(({ firstNamedChild: callee }) => (callee?.type === "call" ? callee.startIndex : [])),
+      ),
       definedFrom: new Map(
         bindings.flatMap(([name, all]) => {
           const ends = all.map(({ from }) => from).filter((from) => scopes.at(from - 1) === scopes.module);
@@ -188,6 +200,19 @@ function completedBy(statement: Node): string | undefined {
   if (node?.type === "identifier") return undefined;
   while (node?.type === "attribute" || node?.type === "subscript") node = node.firstChild ?? undefined;
   return node?.type === "identifier" ? node.text : undefined;
+}
+
+/** The members and items that a node assigns, deletes, or calls to change their holder. Each starts with that holder. */
+function alteredBy(node: Node): Node[] {
+  const isMember = ({ type }: Node) => type === "attribute" || type === "subscript";
+  if (node.type === "call") {
+    const method = lastNameIn(node)?.text ?? "";
+    const isForEffect = ["expression_statement", "lambda"].includes(node.parent?.type ?? "");
+    const changes = TAKERS.includes(method) || (isForEffect && CHANGERS.includes(method));
+    return changes ? itemsOf(node).filter(isMember) : [];
+  }
+  const [target] = itemsOf(node);
+  return target ? (isMember(target) ? [target] : itemsOf(target).filter(isMember)) : [];
 }
 
 /** `@app.route(…)` and `@register` do their work only if the module is loaded. */

@@ -30,6 +30,7 @@ const scriptModuleRules: ModuleRules = {
   read: readTopLevel,
   offersEverything: false,
   erasesTypes: true,
+  constructors: ["constructor"],
   keepsImport: (file, binding) => keepsImport(file as ScriptFile, binding),
   usesReceiver,
   commentTypes: {

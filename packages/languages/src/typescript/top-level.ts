@@ -28,6 +28,9 @@ import {
 } from "./syntax/nodes.ts";
 
 const MUTATORS = ["push", "unshift", "set", "add", "sort"];
+/** These change their object even where the result is used. The `add` of `x = math.add(a, b)` does not. */
+const TAKERS = ["pop", "shift", "splice", "push", "unshift"];
+const CHANGERS = [...MUTATORS, "delete", "clear", "reverse", "fill"];
 const COMPLETERS = ["assign", "defineProperty", "defineProperties", "setPrototypeOf", "freeze", "inherits"];
 /** These call their argument before they return. */
 const ITERATORS = ["map", "forEach", "filter", "reduce", "flatMap", "find", "some", "every", "sort", "from"];
@@ -58,9 +61,11 @@ export function readTopLevel(text: string, path: string): TopLevel {
       return name ? { name, statement: extentOf(each) } : [];
     }),
     writes: [],
+    altered: new Set(),
     deferred: [],
     lazyImports: script.comments.map(extentOf),
     invoked: new Set(),
+    curried: new Set(),
     constructed: new Set(),
     definedFrom: new Map(body.flatMap(valuesOf).reverse()),
     ...(isCommonJs && { offeredFrom: offeredBy(body, exports) }),
@@ -95,6 +100,8 @@ function note(topLevel: TopLevel, node: Node, ancestors: readonly Node[]): void 
   if (isFunction(node) && node.body && !runsAtOnce(node, parent)) {
     topLevel.deferred.push({ start: node.params[0]?.start ?? node.body.start, end: node.end });
   }
+  const altered = holderOf(alteredBy(node, parent));
+  if (altered) topLevel.altered.add(altered.start);
   switch (node.type) {
     case "PropertyDefinition":
       if (!node.static && node.value) topLevel.deferred.push(extentOf(node.value));
@@ -131,6 +138,8 @@ function note(topLevel: TopLevel, node: Node, ancestors: readonly Node[]): void 
     case "CallExpression":
     case "NewExpression": {
       topLevel.invoked.add(node.callee.start);
+      if (parent?.type === "Decorator" || (parent?.type === "CallExpression" && parent.callee === node))
+        topLevel.curried.add(node.callee.start);
       if (node.type === "NewExpression") topLevel.constructed?.add(node.callee.start);
       const [first] = node.arguments;
       if (first && runsAtOnce(first, node)) topLevel.invoked.add(first.start);
@@ -213,7 +222,27 @@ function completedBy(statement: Node): string | undefined {
         ? inner.callee
         : undefined;
   }
+  return holderOf(target)?.name;
+}
+
+/** The member that a node assigns, deletes, or calls to change its holder. */
+function alteredBy(node: Node, parent: Node | undefined): Node | undefined {
+  const asMember = (target: Node) => (unwrapped(target).type === "MemberExpression" ? target : undefined);
+  if (node.type === "AssignmentExpression") return asMember(node.left);
+  if (node.type === "UpdateExpression" || (node.type === "UnaryExpression" && node.operator === "delete"))
+    return asMember(node.argument);
+  if (node.type !== "CallExpression") return undefined;
+  const method = methodOf(node.callee);
+  if (TAKERS.includes(method)) return node.callee;
+  if (parent?.type !== "ExpressionStatement" && parent?.type !== "ArrowFunctionExpression") return undefined;
+  if (COMPLETERS.includes(method || (nameIn(node.callee)?.name ?? ""))) return node.arguments[0];
+  return CHANGERS.includes(method) ? node.callee : undefined;
+}
+
+/** The `a` of `a.b[c]`. */
+function holderOf(member: Node | undefined): (Node & { type: "Identifier" }) | undefined {
+  let target = member;
   while (target && (target.type === "MemberExpression" || isWrapper(target)))
     target = target.type === "MemberExpression" ? target.object : target.expression;
-  return target?.type === "Identifier" ? target.name : undefined;
+  return target?.type === "Identifier" ? target : undefined;
 }

@@ -1,43 +1,49 @@
 // In another module the code runs after the whole of its old one, and so sees what the statements below it change.
 
+import { uniqueBy } from "#lsp-client/collections.ts";
 import type { NameUse } from "../../imports/rules.ts";
-import type { Extent } from "../../syntax/facts.ts";
 import { contains } from "../../syntax/nodes.ts";
-import { type ModuleMove, runsAtLoad } from "./move.ts";
+import { changesAtLoad, type LoadChange } from "./load-changes.ts";
+import { declarationsOf, type ModuleMove, runsAtLoad } from "./move.ts";
 
 /** Objects to each statement below the moved code that changes something which that code reads as it loads. */
 export function objectToLaterChanges(move: ModuleMove): void {
-  const { files, cargo, source, topLevel, obstacles } = move;
-  const reads = readsAtLoad(move);
+  const { cargo, topLevel } = move;
+  const reads = readsAtLoad(move).filter(({ name }) => !cargo.names.includes(name));
   const [first] = reads;
   if (!first) return;
-  const { uses } = files.open(source).scope;
-  const isLater = (at: Extent) => at.start > first.at.start && !cargo.holds(at) && runsAtLoad(move, at);
-  const assigned = topLevel.writes.filter(({ name, at }) => isLater(at) && reads.some((read) => read.name === name));
-  const altered = topLevel.attachments.flatMap(({ name, statement }) => {
-    const change = isLater(statement) && uses.find((use) => use.name === name && contains(statement, use.at));
-    return change && reads.some((read) => read.name === name && canSee(move, read, change)) ? change : [];
-  });
-  for (const { name, at } of [...assigned, ...altered]) {
-    const why = `this changes ${name}, which the moved code reads as it loads, and would now run before that code`;
-    obstacles.push({ ...files.spanOf(source, at), why });
-  }
+  // A registered declaration only adds itself to the table that its neighbours are added to.
+  const isRegistered = cargo.names.some((name) => topLevel.registered.includes(name));
+  const isSeen = ({ name, use, isInCall }: LoadChange) =>
+    reads
+      .filter((read) => read.name === name && !(isInCall && isRegistered && topLevel.altered.has(read.at.start)))
+      .some((read) => !use || canSee(move, read, use));
+  const later = changesAtLoad(move).filter(({ at }) => at.start > first.at.start);
+  object(move, later.filter(isSeen), "would now run before that code");
 }
 
-/** For code that may now run before its old module: objects to each statement above it that changes an import which it reads. */
+/** For code that may now run before its old module: objects to each statement above it that changes an import or a moved value which it reads. */
 export function objectToEarlierChanges(move: ModuleMove): void {
-  const { files, cargo, source, topLevel, obstacles } = move;
-  const { uses, imports } = files.open(source).scope;
+  const { files, cargo, source } = move;
   const reads = readsAtLoad(move);
-  for (const { name, statement } of topLevel.attachments) {
-    const binding = imports.find(({ local }) => local === name);
-    const change = uses.find((use) => use.name === name && contains(statement, use.at));
-    if (!binding || !change || cargo.holds(statement)) continue;
-    const isData = !!binding.imported && files.targetsOf(source, binding.specifier).length > 0;
-    const sees = (read: NameUse) =>
-      read.name === name && read.at.start > statement.start && (isData || canSee(move, read, change));
-    const why = `this changes ${name}, which the moved code reads as it loads, and may no longer run before that code`;
-    if (reads.some(sees)) obstacles.push({ ...files.spanOf(source, change.at), why });
+  const last = reads.findLast(({ at }) => cargo.holds(at) && runsAtLoad(move, at));
+  if (!last) return;
+  const { imports } = files.open(source).scope;
+  const isSeen = ({ name, at, use }: LoadChange) => {
+    const isMoved = cargo.names.includes(name);
+    if (!isMoved && !(use && imports.some(({ local }) => local === name))) return false;
+    const isAbove = (read: NameUse) => at.start < (runsAtLoad(move, read.at) ? read : last).at.start;
+    return reads.some(
+      (read) => read.name === name && isAbove(read) && (!use || isFromProject(move, name) || canSee(move, read, use)),
+    );
+  };
+  object(move, changesAtLoad(move).filter(isSeen), "may no longer run before that code");
+}
+
+function object({ files, source, obstacles }: ModuleMove, changes: LoadChange[], order: string): void {
+  for (const { name, at, isInCall } of uniqueBy(changes, ({ at }) => `${at.start}`)) {
+    const why = `this ${isInCall ? "call " : ""}changes ${name}, which the moved code reads as it loads, and ${order}`;
+    obstacles.push({ ...files.spanOf(source, at), why });
   }
 }
 
@@ -56,17 +62,21 @@ function readsAtLoad(move: ModuleMove): NameUse[] {
       for (const use of uses) if (contains(whole, use.at) && (isCalled || runsAtLoad(move, use.at))) reads.add(use);
     }
   }
-  return [...reads].filter(({ name }) => !cargo.names.includes(name));
+  return [...reads];
 }
 
-function declarationsOf({ cargo }: ModuleMove, name: string) {
-  return cargo.from.outline.declarations.filter((each) => each.name === name && !each.owner);
+function isFromProject({ files, source }: ModuleMove, name: string): boolean {
+  const binding = files.open(source).scope.imports.find(({ local }) => local === name);
+  return !!binding?.imported && files.targetsOf(source, binding.specifier).length > 0;
 }
 
 /** A new member shows only where it is read by name, or where its holder is taken as a whole. The language itself reads `__new__` and its like. */
 function canSee(move: ModuleMove, read: NameUse, change: NameUse): boolean {
   if (change.member?.startsWith("__") || (change.member && change.member === read.member)) return true;
   const isOneMember = ({ member, at }: NameUse) => !!member && !move.topLevel.invoked.has(at.start);
-  const isData = declarationsOf(move, read.name).some(({ role }) => role === "value");
+  // An import that gets a new member may as well be a class.
+  const isData =
+    declarationsOf(move, read.name).some(({ role }) => role === "value") ||
+    (isFromProject(move, read.name) && !isOneMember(change));
   return isData && !(isOneMember(read) && isOneMember(change));
 }

@@ -1,4 +1,4 @@
-import type { Extent } from "../../syntax/facts.ts";
+import type { Declaration, Extent } from "../../syntax/facts.ts";
 import { contains } from "../../syntax/nodes.ts";
 import type { Scope } from "../../workspace.ts";
 import type { Obstacle } from "../obstacles.ts";
@@ -24,4 +24,8 @@ export interface ModuleMove {
 /** Whether this place of the source runs as the module loads. */
 export function runsAtLoad({ topLevel }: ModuleMove, at: Extent): boolean {
   return !topLevel.deferred.some((code) => contains(code, at));
+}
+
+export function declarationsOf({ cargo }: ModuleMove, name: string): Declaration[] {
+  return cargo.from.outline.declarations.filter((each) => each.name === name && !each.owner);
 }

@@ -34,12 +34,16 @@ export interface TopLevel {
   attachments: { name: string; statement: Extent }[];
   /** Where a variable of the module is given another value. */
   writes: Name[];
+  /** The names whose value is changed in place where they are used, at any depth: `a` in `a[0] = 1` and `a.pop()`. */
+  altered: Set<number>;
   /** Code that does not run where it stands: the bodies of functions, above all. */
   deferred: Extent[];
   /** Imports that load nothing while the module loads, even in a function that runs then. */
   lazyImports: Extent[];
   /** The names whose code may run where they are used: what is called, constructed or applied as a decorator. */
   invoked: Set<number>;
+  /** Those of them whose result is called in turn, as in `@register("a")`. */
+  curried: Set<number>;
   /** Those of them that follow `new`, which gives a function an object of its own. */
   constructed?: Set<number>;
   /** From which offset on each name has its value. `""` is the module's own object. */
@@ -88,6 +92,8 @@ export interface ModuleRules {
   offersEverything: boolean;
   /** Whether the compiler drops an import that only types use. */
   erasesTypes: boolean;
+  /** The methods that run when a class is called. */
+  constructors: string[];
   /** Whether an import loads its module although only types may use it. */
   keepsImport?(file: ImportingFile, binding: WrittenBinding): boolean;
   /** Whether a function acts on the object that it is called through. */
