@@ -1,5 +1,6 @@
 // Moved code that needs more from its old file than an import can give it.
 import { expect } from "bun:test";
+import { spawnSync } from "node:child_process";
 import { testIn } from "../support/refactoring.ts";
 import { reshaping } from "../support/reshaping.ts";
 
@@ -347,4 +348,33 @@ module.exports = { items, price }
     "price.js": ["{{ Item: import(", ").Item, kind: 'Item' }} line An Item, as in {@link Item}."],
     "cart.js": ["@type {Item[]}"],
   });
+});
+
+testIn("Python")("Python: the answer warns where older pickles would no longer load", async () => {
+  const p = await reshaping(
+    "Python",
+    {
+      "shop.py": "class Order:\n    pass\n\n\nclass Cart:\n    pass\n\n\nclass Tax:\n    pass\n\n\nEMPTY = Cart()\n",
+      "load.py": `import pickle
+import sys
+
+from shop import Cart, Order
+
+print(isinstance(pickle.loads(f"cshop\\n{sys.argv[1]}\\n)R.".encode()), (Cart, Order)))
+`,
+      "rates.py": "from shop import Tax\n\nprint(Tax)\n",
+    },
+    ["python3", "load.py", "Cart"],
+  );
+  const loadOrder = () => spawnSync("python3", ["-B", "load.py", "Order"], { cwd: p.root }).status;
+  await p.applies(p.move("shop.py", "Order", "models.py"), ({ text }) => {
+    expect(text).toMatch(/load.py imports pickle. Objects of Order .* import the class in shop.py/);
+    expect(loadOrder()).toBe(1);
+    const moved = p.read("shop.py");
+    p.write("shop.py", `from models import Order\n${moved}`);
+    expect(loadOrder()).toBe(0);
+    p.write("shop.py", moved);
+  });
+  for (const symbol of ["Cart", "Tax"])
+    expect((await p.gives(p.move("shop.py", symbol, "models.py"))).text).not.toContain("pickle");
 });

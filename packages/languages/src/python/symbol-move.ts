@@ -57,6 +57,7 @@ const pythonModuleRules: ModuleRules = {
   packagesOf: (path, root) =>
     [...ancestors(dirname(path), root)].map((folder) => join(folder, "__init__.py")).reverse(),
   dottedNameOf: ({ code, path }) => code.modulePath(path)?.join("."),
+  serializers: ["pickle", "shelve", "dill", "joblib", "cloudpickle"],
   defer,
   // Linters report an import below other code, and their fix would bring the cycle back.
   asLateImports: (statements) =>

@@ -24,6 +24,7 @@ import { freeNamesOf } from "./needs.ts";
 import { importsLeadingBack, type Raising, raisingsFor } from "./raising.ts";
 import { importsInFunctions } from "./remedies.ts";
 import type { ModuleRules, TopLevel } from "./rules.ts";
+import { storedObjectsNote } from "./stored-objects.ts";
 import type { Respellable } from "./strings.ts";
 
 export interface SymbolMoveRequest {
@@ -123,6 +124,7 @@ export async function findMove(scope: Scope, request: SymbolMoveRequest): Promis
   refuseObstacles(scope, label, move.obstacles, isForced);
   const larger = await withHelpers(move, decisions, request);
   if (larger) return larger;
+  const confirmed = found.flatMap((each) => each.confirmed);
   const plan = (taken: Respellable[]) => {
     const raising = raisingFor(move, decisions);
     carryOut(move, { ...decisions, raising }, taken);
@@ -140,9 +142,10 @@ export async function findMove(scope: Scope, request: SymbolMoveRequest): Promis
       call.effects.add("The filters of warnings that name the old module now name the new one too.");
     if (decisions.needs.names.some(({ name }) => name === "__name__"))
       call.effects.add("__name__ in the moved code is now the new module's name.");
+    const stored = storedObjectsNote(move, confirmed);
+    if (stored) call.effects.add(stored);
     return finish();
   };
-  const confirmed = found.flatMap((each) => each.confirmed);
   // A new export can clash with another in a file that takes everything.
   const takesAll = (path: string) => workspace.code.links(path)?.imports.some(({ names }) => names[0]?.name === "*");
   const gathering = workspace.code.imports.dependents([source, destination]).filter(takesAll);

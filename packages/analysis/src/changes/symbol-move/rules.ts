@@ -136,6 +136,8 @@ export interface ModuleRules {
   packagesOf?(path: string, root: string): string[];
   /** The name by which a string means the file, as in `mock.patch`. */
   dottedNameOf?(file: ImportingFile): string | undefined;
+  /** The libraries that store an object with the name of its class's module. */
+  serializers?: string[];
   /** Imports a name in each function that uses it. Undefined if other code needs it too. */
   defer?(file: ImportingFile, binding: Binding): Splice[] | undefined;
   /** Import statements as they are written below other code. Absent where their place makes no difference. */
