@@ -167,6 +167,17 @@ test("changing the mode replaces Sextant's hooks and keeps a handler that shares
   expect(commands.map(({ command }) => command)).toEqual(["notify", guarded("sextant hook claude --end-of-turn")]);
 });
 
+test.each(["claude", "gemini", "cursor"])("setup %s says when it switches the time of feedback", (host) => {
+  const { sextant } = user();
+  const said = (...flags) => sextant("setup", host, ...flags).stdout;
+  expect(said("--end-of-turn")).not.toContain("switches");
+  expect(said("--end-of-turn")).not.toContain("switches");
+  for (const flags of [["--dry-run"], []])
+    expect(said(...flags)).toMatch(/switches feedback from the end of the turn.*with --end-of-turn/);
+  expect(said("--end-of-turn")).toContain("switches feedback from after each write");
+  expect(said("--remove")).not.toContain("switches");
+});
+
 const commandsIn = (project, file) =>
   Object.values(settings(project, file).hooks)
     .flat()

@@ -23,6 +23,8 @@ export interface FileEdit {
   edit(text: string): string;
   /** The `sextant` server's entry, if this edit is about it. */
   serverIn?(text: string): Record<string, unknown> | undefined;
+  /** Sextant's hooks, if this edit is about them. */
+  hooksIn?(text: string): { endOfTurn: boolean }[];
 }
 
 export const SERVER = "sextant";
@@ -118,18 +120,23 @@ function editHooks(file: JsonFile, setup: Setup, { events, writeTools, shellTool
   }
 }
 
+function hooksEdit(setup: Setup, path: string, { events }: Dialect, change: (file: JsonFile) => void): FileEdit {
+  const hooksIn = (text: string) => Object.keys(events).flatMap((event) => ownHooks(new JsonFile(text), event, setup));
+  return { ...jsonEdit(path, change), hooksIn };
+}
+
 /** Claude Code's layout, in which each event has groups of handlers. `handler` holds their further keys. */
 export function groupedHooks(setup: Setup, path: string, dialect: Dialect, handler: object = {}): FileEdit {
   const entry: HookEntry = (matcher, command) => ({
     matcher,
     hooks: [{ type: "command", command, timeout: HOOK_SECONDS, ...handler }],
   });
-  return jsonEdit(path, (file) => editHooks(file, setup, dialect, entry));
+  return hooksEdit(setup, path, dialect, (file) => editHooks(file, setup, dialect, entry));
 }
 
 /** The layout in which each event lists its handlers, and the file gives its version. */
 export function listedHooks(setup: Setup, path: string, dialect: Dialect, handler: object): FileEdit {
-  return jsonEdit(path, (file) => {
+  return hooksEdit(setup, path, dialect, (file) => {
     const hadHooks = file.get(["hooks"]) !== undefined;
     if (!setup.remove && file.get(["version"]) === undefined) file.set(["version"], 1);
     editHooks(file, setup, dialect, (matcher, command) => ({ matcher, command, ...handler }));

@@ -107,6 +107,16 @@ function hostNamed(name: string, { endOfTurn }: SetupOptions): HostFiles {
   return files;
 }
 
+/** What to say if the changes make hooks that were there report at another time. */
+function switchOfMode({ edits }: HostFiles, setup: Setup, changes: Change[]): string | undefined {
+  const textOf = (path: string) => changes.find((change) => change.path === path)?.before ?? "";
+  const hooks = edits(setup).flatMap(({ path, hooksIn }) => hooksIn?.(textOf(path)) ?? []);
+  if (setup.remove || hooks.every(({ endOfTurn }) => endOfTurn === setup.endOfTurn)) return undefined;
+  return setup.endOfTurn
+    ? "This switches feedback from after each write to the end of the turn."
+    : "This switches feedback from the end of the turn to after each write. To keep it at the end, run this with --end-of-turn.";
+}
+
 function setUp(host: string, options: SetupOptions): void {
   const { dryRun = false, remove = false, endOfTurn = false, user = false } = options;
   const files = hostNamed(host, options);
@@ -127,6 +137,8 @@ function setUp(host: string, options: SetupOptions): void {
       console.log(`${before === undefined ? "Created" : existsSync(change.path) ? "Updated" : "Removed"} ${name}`);
     }
   }
+  const switched = switchOfMode(files, setup, changes);
+  if (switched) console.log(switched);
   if (changes.length === 0) console.log(`Nothing to do: Sextant is ${remove ? "not" : "already"} set up for ${host}.`);
   else if (dryRun) console.log("Nothing was written. Run this without --dry-run to apply it.");
   else if (!remove) {
