@@ -338,7 +338,7 @@ const REFUSED = [
   ["a.ts", "function f() {}\n", replace("g", "function g() {}"), "No declaration of g"],
   ["a.ts", "class A { m() {} }\nclass B { m() {} }\n", replace("m", "m() { go(); }"), "names 2 symbols"],
   ["a.ts", "const a = 1;\n", insert("inside", "a", "b: 1"), "no body"],
-  ["a.ts", "const a = 1;\n", insert("above", "a", "const b = 1;"), "before, after or inside"],
+  ["a.ts", "const a = 1;\n", insert("near", "a", "const b = 1;"), "before, after or inside"],
   ["a.ts", "const a = 1;\n", { ...append("const b = 1;"), query: "before" }, "needs symbol"],
   ["a.ts", "const { a, ...rest } = all;\n", remove("a"), "changing what the rest means"],
   ["a.ts", "const a = 1;\n", remove("a", { force: false }), "may be missed"],

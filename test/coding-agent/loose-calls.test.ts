@@ -24,6 +24,7 @@ const FILES = {
 const REFERENCES = { action: "references", ...TOTAL };
 const AT_OPEN = { action: "references", file: "src/box.ts", line: 2, symbol: "open" };
 const PREVIEW = { action: "rename", ...TOTAL, new_name: "sum", apply: false };
+const INSERT = { action: "insert", symbol: "total", text: "export const rate = 1;", apply: false };
 
 /** Each loose call, and the exact call that it means. */
 const MEANINGS = [
@@ -71,6 +72,11 @@ const MEANINGS = [
     { action: "source", symbol: "Box<T>" },
     { action: "source", symbol: "Box" },
   ],
+  [
+    { ...INSERT, query: "Above" },
+    { ...INSERT, query: "before" },
+  ],
+  [{ ...INSERT, query: "below" }, INSERT],
   [{ action: "diagnostics" }, { action: "diagnostics", file: "*" }],
   [
     { action: "diagnostics", file: "src/receipt.ts:4:9" },
@@ -120,12 +126,16 @@ test("a call that can mean only one thing gets that call's answer, and a refused
     [{ ...PREVIEW, apply: "perhaps" }, 'apply must be true or false, not "perhaps"'],
     [{ action: "rename", symbol: "total", apply: false }, "rename needs new_name"],
     [{ action: "references", file: "src/cart.ts", line: 8 }, "references needs symbol"],
+    [{ action: "references", file: "src/cart.ts:8" }, '"line":8,"symbol":"total"'],
+    [{ action: "definition", file: "src/checkout.ts:4" }, '"line":4,"symbol":"total"'],
+    [{ action: "references", file: "src/cart.ts:7" }, '"line":8,"symbol":"total"'],
+    [{ ...INSERT, query: "beside it" }, "query must be before, after or inside"],
+    [{ ...INSERT, query: "befor" }, '"query":"before"'],
     [{ action: "format", file: "src/cart.ts:8", apply: false }, "format would ignore line"],
   ]) {
     const { text, certainty } = await call(refused);
     expect([certainty, text]).toEqual(["failed", expect.stringContaining(cause)]);
     const example = JSON.parse(text.match(/^For example: (.*)/m)[1]);
-    if (example.symbol === "Cart.total") example.symbol = "total";
     expect([example, (await call(example)).success]).toEqual([example, true]);
   }
   for (const file of ["src/cart.ts:7-10", "src/cart.ts:9"]) {

@@ -4,10 +4,11 @@ import { append, insertBeside, insertInside } from "#analysis/editing/insert.ts"
 import { Revision } from "#analysis/editing/revision.ts";
 import { declarationsIn, type Placed } from "#analysis/editing/slot.ts";
 import type { Declaration } from "#analysis/syntax/facts.ts";
+import { closest } from "#lsp-client/closest.ts";
 import { listSome } from "#lsp-client/collections.ts";
 import { statIfExists } from "#lsp-client/files/stamps.ts";
 import type { Action, Context } from "../action.ts";
-import { invalid } from "../params.ts";
+import { invalid, MalformedCall } from "../params.ts";
 import { clip } from "../render/budget.ts";
 import { type Change, renderChange, type Unchanged } from "../render/changes.ts";
 import { resolveDeclarations } from "../target/declarations.ts";
@@ -18,6 +19,11 @@ import { write } from "./write.ts";
 const PLACES = ["before", "after", "inside"] as const;
 
 type Where = (typeof PLACES)[number];
+
+const OTHER_WORDS = new Map<string, Where>([
+  ["above", "before"],
+  ["below", "after"],
+]);
 
 interface Site {
   before: Revision;
@@ -37,8 +43,12 @@ export const insert: Action<Change | Unchanged> = {
 function run(context: Context): Promise<Change | Unchanged> {
   const text = textGiven(context, "the code to add");
   const { symbol, line, query = "after" } = context.params;
-  const where = PLACES.find((place) => place === query.trim().toLowerCase());
-  if (!where) throw invalid(`query must be before, after or inside, not ${JSON.stringify(clip(query))}.`);
+  const word = query.trim().toLowerCase();
+  const where = PLACES.find((place) => place === word) ?? OTHER_WORDS.get(word);
+  if (!where) {
+    const message = `query must be before, after or inside, not ${JSON.stringify(clip(query))}.`;
+    throw new MalformedCall(message, { ...context.params, query: closest(word, PLACES) ?? "after" });
+  }
   return write<Unchanged>(context, async () => {
     const isAtEnd = symbol === undefined && line === undefined;
     const { before, place } = isAtEnd ? atEndOfFile(context, where) : await nearSymbol(context, where);

@@ -2,11 +2,12 @@ import type { Target } from "#analysis/queries/navigation.ts";
 import { isSecret } from "#lsp-client/files/secrets.ts";
 import { statIfExists } from "#lsp-client/files/stamps.ts";
 import type { Context } from "../action.ts";
-import { invalid } from "../params.ts";
+import { invalid, MalformedCall } from "../params.ts";
 import { quoter } from "../quote.ts";
 import { targetNamed } from "./by-name.ts";
 import { absolutePath, namedFile, optionalFile } from "./files.ts";
 import { columnOn, nameAt, parseSelector } from "./on-line.ts";
+import { symbolNear } from "./suggested.ts";
 
 /** These would act on whatever starts the line, which is seldom what was meant. */
 const NEED_SYMBOL = ["definition", "references", "rename"];
@@ -37,11 +38,10 @@ export async function resolveTarget(
   const character = columnOn(path, source, line, symbol, quote);
   const content = source.line(line - 1);
   if (symbol === undefined && (NEED_SYMBOL.includes(action) || isSecret(path))) {
-    throw invalid(
-      `${action} needs symbol with line: the name to act on.\n  ${line}: ${quote(line - 1)
-        .trim()
-        .slice(0, 200)}`,
-    );
+    const quoted = quote(line - 1).trim();
+    const message = `${action} needs symbol with line: the name to act on.\n  ${line}: ${quoted.slice(0, 200)}`;
+    const near = isSecret(path) ? undefined : symbolNear(context.workspace.code, path, source, line);
+    throw near ? new MalformedCall(message, { ...context.params, ...near }) : invalid(message);
   }
   const position = { line: line - 1, character };
   // A quoted key, such as "note:drop", is one name.
