@@ -118,7 +118,8 @@ test("each editor's entry is where its documentation puts it, and setup without 
     sextant("setup", host);
     expect(settings(place, file)).toMatchObject(expected);
   }
-  expect(sextant("setup", "zed", "--end-of-turn")).toMatchObject({ code: 2 });
+  for (const host of ["opencode", "cline", "windsurf", "zed", "kiro"])
+    expect(sextant("setup", host, "--end-of-turn")).toMatchObject({ code: 2 });
   home.write(".gemini/settings.json", "{");
   symlinkSync("/bin/false", home.path("bin/codex"));
   const { stdout } = sextant("setup");
