@@ -51,7 +51,7 @@ export function layShadow(shadow: string, overlay: Overlay, working: string[], c
       else if (!copied?.files.has(path)) symlinkSync(path, twin);
       else if (entry.isFile()) copy(path, twin);
       // A link must lead to its target's copy.
-      else symlinkSync(entry.isSymbolicLink() ? inShadow(shadow, canonical(path)) : path, twin);
+      else symlinkSync(entry.isSymbolicLink() && statIfExists(path) ? inShadow(shadow, canonical(path)) : path, twin);
     }
   }
   for (const [path, text] of overlay) if (text !== NO_FILE) writeFileSync(inShadow(shadow, path), text, { flag: "wx" });

@@ -3,7 +3,6 @@ import { basename, dirname, join, resolve } from "node:path";
 import glob from "fast-glob";
 import { Cached, CachedByKey } from "#lsp-client/cached.ts";
 import { isInside } from "#lsp-client/files/paths.ts";
-import { statIfExists } from "#lsp-client/files/stamps.ts";
 import { readSource } from "#lsp-client/files/text.ts";
 import type { FileChange } from "#lsp-client/files/tree.ts";
 import type { Effect } from "#lsp-client/servers/parts.ts";
@@ -40,6 +39,15 @@ export function dropFingerprints(target: string, packages: LocalPackage[]): void
     folders.filter((folder) => names.has(packageNameOf(folder))),
     target,
   );
+}
+
+/** Has these packages' build scripts run again, with an empty `OUT_DIR`. */
+export function dropOutputs(target: string, packages: LocalPackage[]): void {
+  const names = new Set(packages.map(({ name }) => name));
+  const isTheirs = (out: string) =>
+    names.has(packageNameOf(dirname(out))) || names.has(basename(resolve(out, "../..")));
+  discard(inTarget(target, "{build/*/out,build/*/*/out}").filter(isTheirs), target);
+  dropFingerprints(target, packages);
 }
 
 /** The workspace's packages and all that they take by path, whose folders are watched from here on. */
@@ -79,22 +87,17 @@ export class CargoInputs {
   }
 
   /** rust-analyzer runs build scripts and builds macros only when it starts, and cargo goes by modification times. */
-  effectOf({ path, kind }: FileChange): Effect | undefined {
+  effectOf({ path, kind }: FileChange, mayBeOutput: (path: string) => boolean): Effect | undefined {
     const server = this.#server;
     if (server.lastUsedAt === 0 && !server.isHeld) return undefined;
     if (/[\\/]\.cargo[\\/]config(\.toml)?$/.test(path)) return "restart";
     const isCode = server.handles(path);
     // What its own build scripts write at each start must not start it again.
     if (isInside(scratchOf(server), path)) return isCode || kind === "unlisted" ? "update" : undefined;
-    // A script that writes beside its inputs would otherwise restart the check that runs it, for ever.
-    const mayBeOutput = () => {
-      const stats = statIfExists(path);
-      return server.isHeld && (!stats || stats.ctimeMs - stats.mtimeMs < 1000);
-    };
     const isBuiltFrom = (local: LocalPackage) => {
       if (server.running && (path === local.buildScript || (local.isMacro && isCode && isInside(local.folder, path))))
         return true;
-      if (!local.buildScript || mayBeOutput()) return false;
+      if (!local.buildScript || mayBeOutput(path)) return false;
       const inputs = this.#declaredBy(local);
       if (inputs.includes(path)) return !isCode || !!server.running;
       // A script that names nothing depends on its whole package.

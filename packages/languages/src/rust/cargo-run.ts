@@ -10,22 +10,32 @@ import { discard } from "./discard.ts";
 
 const EVERYTHING = ["--workspace", "--all-targets", "--keep-going", "--offline", "--message-format=json"];
 
+/** Keeps a run's writes in its shadow, and sees the shadow before it goes. */
+export interface Guard {
+  copied: Copied;
+  inspect(shadow: string): void;
+}
+
 export type View = ReturnType<typeof viewOf>;
 export type Compiled = Awaited<ReturnType<typeof compile>>;
 
 export const targetDirOf = (server: Server): string => join(scratchOf(server), "check");
 
 /** Where the checker sees the files, and the way back from the names that it prints. */
-export function viewOf(server: Server, overlay: Overlay | undefined, detours: string[] = [], copied?: Copied) {
+export function viewOf(server: Server, overlay: Overlay | undefined, detours: string[] = [], guard?: Guard) {
   const shadow = overlay?.size ? join(scratchOf(server), `shadow-${process.pid}`) : "";
-  if (overlay?.size) layShadow(shadow, overlay, [server.root, ...detours], copied);
+  if (overlay?.size) layShadow(shadow, overlay, [server.root, ...detours], guard?.copied);
   const cwd = inShadow(shadow, server.root);
   const locate = (file: string) => {
     const named = resolve(cwd, file);
     const path = outOfShadow(shadow, named);
     return isInside(server.disk.root, path) && !file.startsWith("<") ? path : undefined;
   };
-  const remove = () => shadow && discard([shadow], scratchOf(server));
+  const remove = () => {
+    if (!shadow) return;
+    guard?.inspect(shadow);
+    discard([shadow], scratchOf(server));
+  };
   return { shadow, shown: [...(overlay?.keys() ?? [])], cwd, locate, remove };
 }
 

@@ -1,112 +1,100 @@
 import { existsSync } from "node:fs";
-import { dirname, join } from "node:path";
-import type { Copied } from "#analysis/diagnostics/shadow.ts";
-import { isCache, isNeverSource, isPythonEnvironment } from "#lsp-client/files/folder-rules.ts";
-import { entriesOf, isInside, isPackageFolder } from "#lsp-client/files/paths.ts";
-import { statIfExists } from "#lsp-client/files/stamps.ts";
+import type { Call } from "#lsp-client/call.ts";
+import { listSome } from "#lsp-client/collections.ts";
+import { isInside } from "#lsp-client/files/paths.ts";
+import { signatureOf, statIfExists } from "#lsp-client/files/stamps.ts";
+import type { FileChange } from "#lsp-client/files/tree.ts";
+import type { Overlay } from "#lsp-client/servers/parts.ts";
 import type { Server } from "#lsp-client/servers/server.ts";
-import { type CargoInputs, scratchOf } from "./cargo-inputs.ts";
+import { copyable, wereWritten } from "./cargo-copies.ts";
+import { type CargoInputs, dropOutputs, scratchOf } from "./cargo-inputs.ts";
+import { type Guard, targetDirOf } from "./cargo-run.ts";
 
-const MOST_COPIED = { entries: 2000, bytes: 64 * 1024 * 1024 };
+/** The files that changed while cargo ran, with their signatures. A restart must not forget them, since such a change can cause one. */
+const WRITTEN = new WeakMap<Server, Map<string, string>>();
 
-/** What the project's build scripts and macros write into the workspace while cargo checks it. */
+/** What build scripts and macros write into the workspace while cargo checks it. */
 export class BuildWrites {
   readonly #server: Server;
   readonly #inputs: CargoInputs;
-  /** The files that changed on disk during a run in a shadow that had no copy of them. */
-  readonly #reached = new Set<string>();
-  #lastRun: { startedAt: number; endedAt?: number } | undefined;
+  readonly #written: Map<string, string>;
+  #isRunning = false;
 
   constructor(server: Server, inputs: CargoInputs) {
     this.#server = server;
     this.#inputs = inputs;
-    server.onChanges((changes) => {
-      for (const { path } of changes) if (this.#mayHaveWritten(path)) server.disk.rewrites.suspect(path);
-    });
-  }
-
-  /** Notes when a run goes on, which tells its writes from others. */
-  async during<T>(startedAt: number, running: Promise<T>): Promise<T> {
-    this.#lastRun = { startedAt };
-    return running.finally(() => {
-      this.#lastRun = { startedAt, endedAt: Date.now() };
-    });
+    this.#written = WRITTEN.get(server) ?? new Map();
+    WRITTEN.set(server, this.#written);
   }
 
   /**
-   * Gives work in a shadow the files to copy, so that writes stay there: the workspace, or its part nearest to the writers.
-   * If a write still reaches the disk, `rebuild` has it made again from the real sources.
+   * Whether a change may be a script's own doing, which must not restart the server that runs it for ever. A file's first
+   * change during a check may as well be the user's, and one between calls always is.
    */
-  async contain<T>(work: (copied?: Copied) => Promise<T>, rebuild: () => Promise<unknown>): Promise<T> {
-    const writers = this.#inputs.generators.map(({ folder }) => folder);
-    if (writers.length === 0) return work();
+  claims(path: string): boolean {
+    if (!this.#server.isHeld && this.#written.get(path) !== signatureOf(path)) this.#written.delete(path);
+    const stats = statIfExists(path);
+    const isFresh = !stats || stats.ctimeMs - stats.mtimeMs < 1000;
+    return this.#server.isHeld && isFresh && (!this.#isRunning || this.#written.has(path));
+  }
+
+  /** Runs cargo on the real sources. */
+  onDisk<T>(work: () => Promise<T>): Promise<T> {
+    return this.#inputs.generators.length > 0 ? this.#watching(work, []) : work();
+  }
+
+  /**
+   * Runs cargo in a shadow, with copies of the workspace or of its part nearest to the scripts, so that writes stay there.
+   * If one still reaches the disk, `rebuild` has the file made again from the real sources.
+   */
+  async inShadow<T>(
+    call: Call,
+    overlay: Overlay,
+    work: (guard: Guard) => Promise<T>,
+    rebuild: () => Promise<unknown>,
+  ): Promise<T> {
     const { disk, root } = this.#server;
-    const copied = copyable([...writers, root, disk.root]);
-    for (const path of [...this.#reached].filter((each) => existsSync(each))) {
-      copied.folders.add(dirname(path));
-      copied.files.add(path);
+    const { generators } = this.#inputs;
+    const writers = generators.map(({ folder }) => folder);
+    const copied = copyable(this.#written.keys(), writers.length > 0 ? [...writers, root, disk.root] : []);
+    let hasWrittenCopies = false;
+    const inspect = (shadow: string) => {
+      hasWrittenCopies ||= wereWritten(shadow, copied, overlay);
+    };
+    const changes: FileChange[] = [];
+    try {
+      return await this.#watching(() => work({ copied, inspect }), changes);
+    } finally {
+      // A script may remember in its own folder that it has written them, but they go with the shadow.
+      if (hasWrittenCopies) dropOutputs(targetDirOf(this.#server), generators);
+      const escaped = changes.filter(({ path }) => !copied.files.has(path));
+      if (escaped.length > 0) await Promise.allSettled([this.onDisk(rebuild)]);
+      const left = escaped.flatMap(({ path, type }) => (type === "created" && existsSync(path) ? path : []));
+      if (left.length > 0 && writers.length > 0)
+        call.notes.add(`New on disk, perhaps from a build script that ran on the unsaved text: ${listSome(left)}.`);
     }
-    let hasEscaped = false;
+  }
+
+  /** Adds the changes meanwhile to `seen`. It looks for them at once, while the call still holds the server. */
+  async #watching<T>(work: () => Promise<T>, seen: FileChange[]): Promise<T> {
+    const { disk } = this.#server;
     const unsubscribe = disk.subscribe((changes) => {
-      for (const { path } of changes) {
-        if (copied.files.has(path) || !isInside(disk.root, path) || isInside(scratchOf(this.#server), path)) continue;
-        this.#reached.add(path);
-        hasEscaped = true;
+      for (const change of changes) {
+        const { path } = change;
+        if (!isInside(disk.root, path) || isInside(scratchOf(this.#server), path)) continue;
+        seen.push(change);
+        this.#written.set(path, signatureOf(path));
+        if (this.#inputs.generators.length > 0) disk.rewrites.suspect(path);
       }
     });
+    this.#isRunning = true;
     try {
-      return await work(copied);
+      return await work();
     } finally {
-      await disk.sync().finally(unsubscribe);
-      if (hasEscaped) await Promise.allSettled([rebuild()]);
+      await disk.sync().finally(() => {
+        unsubscribe();
+        this.#isRunning = false;
+      });
     }
   }
-
-  /** Looks at the disk while the call still holds the server. Found later, a script's output would pass for a new input. */
-  async takeIn(): Promise<void> {
-    if (this.#hasScripts) await this.#server.disk.sync();
-  }
-
-  get #hasScripts(): boolean {
-    return this.#inputs.packages.some(({ buildScript }) => buildScript);
-  }
-
-  #mayHaveWritten(path: string): boolean {
-    if (!this.#lastRun || !this.#hasScripts) return false;
-    const { startedAt, endedAt = Date.now() } = this.#lastRun;
-    const changedAt = statIfExists(path)?.ctimeMs ?? 0;
-    return startedAt <= changedAt && changedAt <= endedAt;
-  }
-}
-
-/** Goes through each of `tops` in turn, level by level, and takes the folders that fit. Ignored files count, as outputs often are. */
-function copyable(tops: string[]): Copied {
-  const copied = { folders: new Set<string>(), files: new Set<string>() };
-  const left = { ...MOST_COPIED };
-  for (const top of tops) {
-    const queue = [top];
-    for (const folder of queue) {
-      if (copied.folders.has(folder) || left.entries <= 0) continue;
-      const entries = entriesOf(folder);
-      if (entries.length > left.entries) continue;
-      left.entries -= entries.length;
-      copied.folders.add(folder);
-      for (const entry of entries) {
-        const path = join(folder, entry.name);
-        if (entry.isDirectory()) {
-          if (mayHoldSources(path, entry.name)) queue.push(path);
-          continue;
-        }
-        const size = entry.isFile() ? (statIfExists(path)?.size ?? 0) : 0;
-        if (size > left.bytes) continue;
-        left.bytes -= size;
-        copied.files.add(path);
-      }
-    }
-  }
-  return copied;
-}
-
-function mayHoldSources(folder: string, name: string): boolean {
-  return !isNeverSource(name) && !isPackageFolder(name) && !isCache(folder) && !isPythonEnvironment(folder);
 }

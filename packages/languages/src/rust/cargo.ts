@@ -2,7 +2,7 @@ import { existsSync, mkdirSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { onServer } from "#analysis/diagnostics/on-server.ts";
 import { checkEach, leavesUnchecked, pullOpened } from "#analysis/diagnostics/pull.ts";
-import { type Copied, inShadow } from "#analysis/diagnostics/shadow.ts";
+import { inShadow } from "#analysis/diagnostics/shadow.ts";
 import type { CodeIndex } from "#analysis/index/code-index.ts";
 import { Cached } from "#lsp-client/cached.ts";
 import type { Call } from "#lsp-client/call.ts";
@@ -21,11 +21,11 @@ import type { CargoInputs } from "./cargo-inputs.ts";
 import { dropFingerprints, scratchOf } from "./cargo-inputs.ts";
 import { LockedCargo } from "./cargo-lock.ts";
 import { jsonLines, RUST_MESSAGE, type RustMessage, toRustProblem } from "./cargo-output.ts";
-import { type Compiled, compile, targetDirOf, viewOf } from "./cargo-run.ts";
+import { type Compiled, compile, type Guard, targetDirOf, viewOf } from "./cargo-run.ts";
 import type { Target } from "./cargo-targets.ts";
 import { targetsOf } from "./cargo-targets.ts";
 import { Turns } from "./cargo-turns.ts";
-import { BuildWrites } from "./cargo-writes.ts";
+import type { BuildWrites } from "./cargo-writes.ts";
 import { clippyFixes } from "./clippy.ts";
 
 // After a syntax error, a missing module or an unresolved import, rustc does not check types.
@@ -65,14 +65,14 @@ export class CargoChecker implements Checker {
   /** The files that the compiler last went through on disk, or found errors in. */
   #judged: { version: number; paths: Set<string> } | undefined;
 
-  constructor(server: Server, inputs: CargoInputs, code: CodeIndex) {
+  constructor(server: Server, inputs: CargoInputs, writes: BuildWrites, code: CodeIndex) {
     this.#code = code;
     this.#cargo = new LockedCargo(server);
     this.#turns = new Turns(scratchOf(server));
     this.#server = server;
     this.#inputs = inputs;
     this.#fingerprints = new Fingerprints(server, inputs);
-    this.#writes = new BuildWrites(server, inputs);
+    this.#writes = writes;
   }
 
   hidesCode({ code }: Problem): boolean {
@@ -107,7 +107,7 @@ export class CargoChecker implements Checker {
     }
     if (server.launch.withheld) return this.#checkWithoutBuilding(call, paths, request);
     call.progress("Running cargo check");
-    const run = () => this.#inTurn(overlay, (copied) => this.#run(overlay, copied));
+    const run = () => this.#inTurn(call, overlay, (guard) => this.#run(overlay, guard));
     const { version } = server.disk;
     const running = overlay?.size ? run() : this.#verdict.get(`${version}:${this.#lacks}`, run);
     const verdict = await call.wait(running, "cargo check", "loading");
@@ -125,10 +125,10 @@ export class CargoChecker implements Checker {
     if (server.launch.withheld) throw new SextantError("unsupported", server.launch.withheld);
     call.progress("Running cargo clippy");
     const lint = (overlay: Overlay) => {
-      const running = this.#inTurn(overlay, (copied) => {
+      const running = this.#inTurn(call, overlay, (guard) => {
         this.#fingerprints.distrust();
         dropFingerprints(targetDirOf(server), this.#inputs.packages);
-        return compile(server, this.#cargo, "clippy", viewOf(server, overlay, this.#detours.to(overlay), copied));
+        return compile(server, this.#cargo, "clippy", viewOf(server, overlay, this.#detours.to(overlay), guard));
       });
       return call.wait(running, "cargo clippy", "loading");
     };
@@ -163,25 +163,25 @@ export class CargoChecker implements Checker {
     return this.#targets.get(this.#server.layoutChangedAt, () => targetsOf(this.#server));
   }
 
-  #inTurn<T>(overlay: Overlay | undefined, work: (copied?: Copied) => Promise<T>): Promise<T> {
+  #inTurn<T>(call: Call, overlay: Overlay | undefined, work: (guard?: Guard) => Promise<T>): Promise<T> {
     return this.#turns.take((wasUsedByOther) => {
       // The other may have checked unsaved texts, whose results cargo would take for the disk's.
       if (wasUsedByOther) this.#fingerprints.distrust();
-      const running = overlay?.size ? this.#writes.contain(work, () => this.#run(undefined)) : work();
-      return running.finally(() => this.#writes.takeIn());
+      if (!overlay?.size) return this.#writes.onDisk(work);
+      return this.#writes.inShadow(call, overlay, work, () => this.#run(undefined));
     });
   }
 
-  async #run(overlay: Overlay | undefined, copied?: Copied): Promise<Verdict> {
+  async #run(overlay: Overlay | undefined, guard?: Guard): Promise<Verdict> {
     const server = this.#server;
     const listing = this.#listTargets();
     const detours = this.#detours.to(overlay);
-    const view = viewOf(server, overlay, detours, copied);
+    const view = viewOf(server, overlay, detours, guard);
     this.#fingerprints.beforeRun(view);
     const startedAt = Date.now();
     const compiling = compile(server, this.#cargo, "check", view);
     // The turn lasts until both have ended, even if one fails.
-    await this.#writes.during(startedAt, Promise.allSettled([listing, compiling]));
+    await Promise.allSettled([listing, compiling]);
     this.#fingerprints.afterRun();
     const targets = await listing;
     if (!Array.isArray(targets)) return brokenManifest(targets);
@@ -189,7 +189,7 @@ export class CargoChecker implements Checker {
     const crates = cratesOf(compiled, view, targetDirOf(server), startedAt);
     this.#detours.learn(compiled, crates);
     // Some crate has left the shadow, and read the disk's text.
-    if (this.#detours.to(overlay).length > detours.length) return this.#run(overlay, copied);
+    if (this.#detours.to(overlay).length > detours.length) return this.#run(overlay, guard);
     const verdict = verdictOf(this.#inputs, targets, compiled, crates);
     if (!verdict.lack) this.#fingerprints.record(view, crates);
     return verdict;

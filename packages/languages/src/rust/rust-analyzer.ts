@@ -18,6 +18,7 @@ import { CargoChecker } from "./cargo.ts";
 import { CargoInputs, dropFingerprints, scratchOf } from "./cargo-inputs.ts";
 import { cargoRootOf } from "./cargo-manifests.ts";
 import { restrictionOf } from "./cargo-own-code.ts";
+import { BuildWrites } from "./cargo-writes.ts";
 import { loadingOf } from "./loading.ts";
 import { isInSeveralCrates } from "./rename.ts";
 
@@ -37,11 +38,12 @@ export const rustAnalyzer = (code: CodeIndex): ServerAdapter => ({
 
   attach(server) {
     const inputs = new CargoInputs(server);
+    const writes = new BuildWrites(server, inputs);
     return {
       sync: (client) => syncOf(server, client, inputs),
-      checker: new CargoChecker(server, inputs, code),
+      checker: new CargoChecker(server, inputs, writes, code),
       projects: projectsOf(server, code),
-      effectOf: (change) => inputs.effectOf(change),
+      effectOf: (change) => inputs.effectOf(change, (path) => writes.claims(path)),
       workarounds: {
         declines: (method, path) => method === "callHierarchy/incomingCalls" && isInSeveralCrates(server, code, path),
       },
