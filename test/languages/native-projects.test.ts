@@ -1,8 +1,9 @@
 import { describe, expect } from "bun:test";
 import { spawnSync } from "node:child_process";
-import { chmodSync, rmSync, statSync, symlinkSync, utimesSync } from "node:fs";
+import { chmodSync, existsSync, rmSync, statSync, symlinkSync, utimesSync } from "node:fs";
 import glob from "fast-glob";
 import which from "which";
+import { eventually } from "../support/cli.ts";
 import { folder, project, testWith } from "../support/project.ts";
 
 const all = { action: "diagnostics", file: "*" };
@@ -145,6 +146,25 @@ describe("Go", () => {
     expect(errorsOf(await made.call(all))).toEqual(["f0.go:5"]);
     // gopls's own check of the change may list them too.
     expect(logging.read("runs").match(/^list .*-deps/gm).length).toBeLessThan(4);
+  });
+
+  test("the whole project is this system's build, whatever was asked before", async () => {
+    const broken = 'package a\n\nvar W int = ""\n';
+    const made = await go({ "a.go": "package a\n", "a_plan9.go": broken, "b.go": `//go:build never\n\n${broken}` });
+    await agree(made, true);
+    expect(errorsOf(await made.call({ action: "diagnostics", file: "a_plan9.go" }))).toEqual(["a_plan9.go:3"]);
+    made.write("a.go", "package a\n\nconst A = 1\n");
+    await agree(made, true);
+    made.write("b.go", `//go:build !never\n\n${broken}`);
+    expect(errorsOf(await agree(made, false))).toEqual(["b.go:5"]);
+  });
+
+  test("a warning of go vet is given, or the answer says that gopls is too old to find it", async () => {
+    const made = await go({
+      "a.go": 'package a\n\nimport (\n\t"fmt"\n\t"net/http"\n)\n\nfunc A() { fmt.Printf("%d", http.MethodGet) }\n',
+    });
+    expect(made.compiles()).toBe(false);
+    expect((await made.call(all)).text).toMatch(/a\.go:8:\d+ warning|may miss warnings of go vet/);
   });
 
   test("a module that is replaced by a folder outside the workspace is watched", async () => {
@@ -354,22 +374,88 @@ describe("Rust", () => {
     expect((await agree(made, false)).certainty).toBe("complete");
   });
 
+  test("an edit that breaks the build lands although the script copies the edited file", async () => {
+    const made = await rust({
+      "build.rs": 'fn main() {\n    std::fs::copy("src/lib.rs", "api.txt").unwrap();\n}\n',
+      "src/lib.rs": returning("one", "i32", 1) + returning("two", "i32", 2),
+    });
+    await made.call(all);
+    const text = returning("one", "i32", '""');
+    const answer = await made.call({ action: "replace", file: "src/lib.rs", symbol: "one", text });
+    expect([answer.certainty, errorsOf(answer)]).toEqual(["complete", ["src/lib.rs:2"]]);
+  });
+
+  test("a build script that remembers having written a source writes it again after a preview", async () => {
+    const made = await rust({
+      "build.rs": `fn main() {
+    let text = std::fs::read("src/api.rs").unwrap();
+    let stamp = std::env::var("OUT_DIR").unwrap() + "/stamp";
+    if std::fs::read(&stamp).ok().as_ref() != Some(&text) {
+        std::fs::write("src/made.rs", &text).unwrap();
+        std::fs::write(stamp, text).unwrap();
+    }
+}\n`,
+      "src/api.rs": returning("one", "i32", 1),
+      "src/made.rs": returning("one", "i32", 1),
+      "src/lib.rs": `pub mod api;\npub mod made;\n${returning("two", "i32", "made::one()")}`,
+    });
+    await agree(made, true);
+    const trial = { action: "diagnostics", file: "src/api.rs", text: returning("one", "u8", 1) };
+    expect(errorsOf(await made.call(trial))).toEqual(["src/lib.rs:4"]);
+    expect(errorsOf(await made.call(trial))).toEqual(["src/lib.rs:4"]);
+    made.write("src/api.rs", trial.text);
+    expect(errorsOf(await made.call(all))).toEqual(["src/lib.rs:4"]);
+    expect(made.compiles()).toBe(false);
+  });
+
+  test("a build script's input that is saved during a check reaches navigation", async () => {
+    const gate = folder({}, { git: false });
+    const made = await rust({
+      "build.rs": `fn main() {
+    println!("cargo:rerun-if-changed=g.txt");
+    std::fs::copy("g.txt", std::env::var("OUT_DIR").unwrap() + "/g.rs").unwrap();
+    while std::path::Path::new("${gate.path("shut")}").exists() {
+        std::fs::write("${gate.path("reached")}", "").unwrap();
+        std::thread::sleep(std::time::Duration::from_millis(10));
+    }
+}\n`,
+      "g.txt": returning("g", "i32", 1),
+      "src/lib.rs": '#![no_std] include!(concat!(env!("OUT_DIR"), "/g.rs"));\npub fn f() {\n    g();\n}\n',
+    });
+    const hover = async () => (await made.call({ action: "hover", file: "src/lib.rs", line: 3, symbol: "g" })).text;
+    expect(await hover()).toContain("-> i32");
+    gate.write("shut", "");
+    const checking = made.call(all);
+    await eventually(() => existsSync(gate.path("reached")));
+    made.write("g.txt", returning("g", "u8", 1));
+    rmSync(gate.path("shut"));
+    await checking;
+    expect(await hover()).toContain("-> u8");
+  });
+
   /** Its script copies a source beside it, into an ignored folder, through a link and out of the crate. */
   const exporting = async (rest = {}) => {
-    const outputs = ["ffi/src/twin.in", "ffi/made/one.in", "ffi/linked.in", "web/api/one.h"];
+    const outputs = [
+      "ffi/src/twin.in",
+      "ffi/made/one.in",
+      "ffi/linked.in",
+      "web/api/one.h",
+      "ffi/target/include/one.h",
+    ];
     const text = returning("one", "i32", 1);
     const made = await project({
       ".gitignore": "target\nmade\n",
       "ffi/Cargo.toml": manifest("ffi"),
       "ffi/build.rs": `fn main() {
     let text = std::fs::read("src/lib.rs").unwrap();
-    for path in ["src/twin.in", "made/one.in", "linked.in", "../web/api/one.h"] {
+    for path in ["src/twin.in", "made/one.in", "linked.in", "../web/api/one.h", "target/include/one.h"] {
         if std::fs::read(path).unwrap() != text {
             std::fs::write(path, &text).unwrap();
         }
     }
 }\n`,
       "ffi/src/lib.rs": text,
+      "ffi/target/CACHEDIR.TAG": "",
       ...Object.fromEntries([...outputs, "web/target.in"].map((path) => [path, text])),
       ...rest,
     });

@@ -16,11 +16,12 @@ import type { Client } from "#lsp-client/servers/client.ts";
 import type { Checker, CheckRequest, Overlay } from "#lsp-client/servers/parts.ts";
 import type { Server } from "#lsp-client/servers/server.ts";
 import { BrokenImports } from "./broken-imports.ts";
-import { mayBeConstrained } from "./inputs.ts";
+import { constraintsOf } from "./inputs.ts";
 import { MissingModules } from "./missing-modules.ts";
 import { compileUnder } from "./other-manifests.ts";
 import { simplified } from "./simplify.ts";
 import { sureStandardPackages } from "./standard-library.ts";
+import { lagBehindGo } from "./versions.ts";
 
 type Reporter = (path: string) => Promise<Problem[]>;
 
@@ -43,6 +44,8 @@ export class GoChecker implements Checker {
   readonly #results = new Cached<Map<string, Problem[] | Findings>>();
   readonly #asked = new WeakSet<Client>();
   readonly #manifest = new Cached<Promise<Problem[]>>();
+  readonly #lag = new Cached<Promise<string | undefined>>();
+  #hasNamedLag = false;
 
   constructor(server: Server, code: CodeIndex) {
     this.#server = server;
@@ -60,8 +63,8 @@ export class GoChecker implements Checker {
     };
   }
 
-  environmentProblem(call: Call): Promise<string | undefined> {
-    return this.#missing.problem(call);
+  async environmentProblem(call: Call): Promise<string | undefined> {
+    return (await this.#missing.problem(call)) ?? this.#lagOf(await this.#server.client(call));
   }
 
   errorsUnder(call: Call, paths: string[], overlay: Overlay): Promise<Problem[] | undefined> {
@@ -105,7 +108,7 @@ export class GoChecker implements Checker {
         return await (isFirst ? this.#firstVerdict(client, call, path, byPulls) : byPulls(path));
       } catch (error) {
         if (!isFailure(error, "server") || !error.message.includes("no package metadata")) throw error;
-        if (!mayBeConstrained(server, this.#code, path) || (await this.manifestProblems(call)).length > 0)
+        if (constraintsOf(server, this.#code, path) === undefined || (await this.manifestProblems(call)).length > 0)
           throw new SextantError(
             "server",
             "gopls could not load its package. Check go.mod, and run `go mod download`.",
@@ -127,7 +130,17 @@ export class GoChecker implements Checker {
       const result = await checkUnlessKept(path);
       return isPlainReport && Array.isArray(result) ? withoutAdvice(result) : result;
     });
-    return (await Promise.all([loading, checking]))[1];
+    const lagging = isPlainReport && !this.#hasNamedLag && call.wait(this.#lagOf(client), "go env");
+    const [, findings, lag] = await Promise.all([loading, checking, lagging]);
+    if (lag && !findings.problems.some(isCompilers)) {
+      this.#hasNamedLag = true;
+      call.notes.add(lag);
+    }
+    return findings;
+  }
+
+  #lagOf(client: Client): Promise<string | undefined> {
+    return this.#lag.once(() => lagBehindGo(this.#server, client));
   }
 
   /**

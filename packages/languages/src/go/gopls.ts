@@ -10,11 +10,13 @@ import { toUri } from "#lsp-client/protocol/uri.ts";
 import type { ServerAdapter } from "#lsp-client/servers/adapter.ts";
 import type { Client } from "#lsp-client/servers/client.ts";
 import { layered } from "#lsp-client/servers/launch.ts";
+import type { Projects } from "#lsp-client/servers/parts.ts";
 import type { Server } from "#lsp-client/servers/server.ts";
 import type { Sync } from "#lsp-client/servers/sync.ts";
+import { Build } from "./build.ts";
 import { GoChecker } from "./checker.ts";
 import { withoutUpdates } from "./flags.ts";
-import { effectOfLoadedFiles, goProjects, isSkipped, watchLocalModules } from "./inputs.ts";
+import { effectOfLoadedFiles, isSkipped, watchLocalModules } from "./inputs.ts";
 import { readDirectives } from "./manifest.ts";
 
 /** The go.work above a module, if it uses the module; else the module. */
@@ -41,7 +43,7 @@ export const gopls = (code: CodeIndex): ServerAdapter => ({
   attach: (server) => ({
     sync: (client) => syncOf(server, client),
     checker: new GoChecker(server, code),
-    projects: goProjects(server, code),
+    projects: projectsOf(server, code),
     effectOf: effectOfLoadedFiles(server, code),
   }),
 
@@ -75,6 +77,19 @@ export const gopls = (code: CodeIndex): ServerAdapter => ({
     };
   },
 });
+
+function projectsOf(server: Server, code: CodeIndex): Projects {
+  const build = new Build(server, code);
+  return {
+    // Once a file for another system has been opened, gopls would check that system's build too.
+    async files(call, routed) {
+      const paths = routed.filter((path) => !isSkipped(server, path));
+      const outside = new Set(await build.leavesOut(call, paths));
+      return { paths: paths.filter((path) => !outside.has(path)) };
+    },
+    outsideBuild: (call, paths) => build.leavesOut(call, paths),
+  };
+}
 
 function syncOf(server: Server, client: Client): Sync {
   const unloaded = new Set<string>();

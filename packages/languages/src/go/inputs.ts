@@ -1,11 +1,10 @@
-import { basename, dirname, join, relative, resolve, sep } from "node:path";
+import { basename, dirname, join, relative, sep } from "node:path";
 import picomatch from "picomatch";
 import type { CodeIndex } from "#analysis/index/code-index.ts";
 import { Cached } from "#lsp-client/cached.ts";
 import { ancestors, canonical, isInside } from "#lsp-client/files/paths.ts";
 import type { FileChange } from "#lsp-client/files/tree.ts";
-import type { Effect, Projects } from "#lsp-client/servers/parts.ts";
-import type { Finished } from "#lsp-client/servers/process.ts";
+import type { Effect } from "#lsp-client/servers/parts.ts";
 import type { Server } from "#lsp-client/servers/server.ts";
 import type { Service } from "#lsp-client/servers/service.ts";
 import { localFolder, readDirectives } from "./manifest.ts";
@@ -81,13 +80,11 @@ export function effectOfLoadedFiles(server: Server, code: CodeIndex): (change: F
   };
 }
 
-/** Whether a file's name or text can keep it out of a build. */
-export function mayBeConstrained(server: Service, code: CodeIndex, path: string): boolean {
-  return (
-    /_(?!test\.go$)|^\./.test(basename(path)) ||
-    ["//go:build", "// +build", "//+build"].some((prefix) => directivesIn(server, code, path, prefix).length > 0) ||
-    importsC(server, code, path)
-  );
+/** What in a file's text decides whether a build takes it. Undefined if neither that nor its name can keep it out. */
+export function constraintsOf(server: Service, code: CodeIndex, path: string): string | undefined {
+  const written = ["//go:build", "// +build", "//+build"].flatMap((prefix) => directivesIn(server, code, path, prefix));
+  if (importsC(server, code, path)) written.push("cgo");
+  return written.length > 0 || /_(?!test\.go$)|^\./.test(basename(path)) ? written.join("\n") : undefined;
 }
 
 /** As `./...` does. */
@@ -95,24 +92,4 @@ export function isSkipped({ root }: Server, path: string): boolean {
   return relative(root, path)
     .split(sep)
     .some((name) => /^[._]|^(testdata|vendor)$/.test(name));
-}
-
-export function goProjects(server: Server, code: CodeIndex): Projects {
-  const listing = new Cached<Promise<Finished>>();
-  return {
-    files: async (_, routed) => ({ paths: routed.filter((path) => !isSkipped(server, path)) }),
-
-    async outsideBuild(call, paths) {
-      const candidates = paths.filter((path) => mayBeConstrained(server, code, path));
-      const folders = [...new Set(candidates.map(dirname))];
-      if (folders.length === 0) return [];
-      const flags = (server.launch.initOptions?.buildFlags as string[] | undefined) ?? [];
-      const format = '{{range .IgnoredGoFiles}}{{$.Dir}}/{{.}}{{"\\n"}}{{end}}';
-      const listed = listing.get(`${server.changedAt}:${folders}`, () =>
-        server.run(server.launch.toolchain?.go ?? "go", ["list", "-e", "-find", ...flags, "-f", format, ...folders]),
-      );
-      const ignored = new Set((await call.wait(listed, "go list")).stdout.split("\n").map((path) => resolve(path)));
-      return candidates.filter((path) => ignored.has(path));
-    },
-  };
 }

@@ -20,7 +20,7 @@ import { isFailure } from "#lsp-client/errors.ts";
 import { isDependency } from "#lsp-client/files/paths.ts";
 import { offsetsOfWord } from "#lsp-client/files/sources.ts";
 import { GO_CONVENTIONS } from "./conventions.ts";
-import { mayBeConstrained } from "./inputs.ts";
+import { constraintsOf } from "./inputs.ts";
 import { encodedUses } from "./kin-encoded.ts";
 import { readGoFacts } from "./kin-facts.ts";
 
@@ -79,7 +79,7 @@ function isInImport({ code }: UseSearch, { path, at }: Occurrence): boolean {
 
 /** One package can declare a name twice only under different build constraints. */
 function twinsOf(search: UseSearch, declared: Declared): Declared[] {
-  const isConstrained = (path: string) => mayBeConstrained(search.client.service, search.code, path);
+  const isConstrained = (path: string) => constraintsOf(search.client.service, search.code, path) !== undefined;
   const candidates = isConstrained(declared.file.path) ? search.files.filter((path) => path.endsWith(".go")) : [];
   const files = candidates.filter((path) => isConstrained(path) && isInPackage(search, declared, path));
   return namesakesIn(search, files).filter(

@@ -76,6 +76,8 @@ export class Client {
   readonly work = new Work();
   /** Undefined for a server whose adapter knows better signals than its progress reports. */
   readonly settling: Settling | undefined;
+  /** As the server gives it at its start. */
+  serverVersion: string | undefined;
   /** Set while a call runs a command, whose edits the server sends back. */
   onApplyEdit: ((edit: WorkspaceEdit) => void) | undefined;
   readonly sync: Sync;
@@ -337,6 +339,7 @@ export class Client {
     const encoding = result.capabilities.positionEncoding ?? "utf-16";
     if (encoding !== "utf-16") throw new Error(`it counts positions in ${encoding}, and only utf-16 was offered`);
     this.capabilities.declared = result.capabilities;
+    this.serverVersion = result.serverInfo?.version;
     this.notify(InitializedNotification.type, {});
     if (!this.sync.isReady) this.settling?.onStart();
     if (!this.traits.pullsSettings)
