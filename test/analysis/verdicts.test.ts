@@ -111,6 +111,27 @@ test("an edit in a package that only another package imports is seen, also in a 
   }
 });
 
+test("errors in installed packages count where the compiler counts them", async () => {
+  const made = await project({
+    ".gitignore": "node_modules",
+    "base.json": config({}),
+    "tsconfig.json": JSON.stringify({ extends: "./base.json", include: ["src"] }),
+    "node_modules/kit/index.d.ts": "export const part: Absent;",
+    "node_modules/sound/index.d.ts": "export const part: number;",
+    "src/a.ts": 'export { part } from "sound";\n',
+  });
+  const found = async () => places((await check(made)).diagnostics ?? []);
+  expect(await found()).toEqual([]);
+  made.write("src/a.ts", 'export { part } from "kit";\n');
+  expect(await found()).toEqual(["node_modules/kit/index.d.ts:1"]);
+  made.write("src/absent.d.ts", "type Absent = number;\n");
+  expect(await found()).toEqual([]);
+  made.write("node_modules/kit/index.d.ts", "\nexport const part: Other;");
+  expect(await found()).toEqual(["node_modules/kit/index.d.ts:2"]);
+  made.write("base.json", config({}, { skipLibCheck: true }));
+  expect(await found()).toEqual([]);
+});
+
 test("an error of another configuration names it, own errors come first, and no message runs on", async () => {
   const fields = Array.from({ length: 9 }, (_, depth) => `{ aRatherLongNameOfAField${depth}: `).join("");
   const nested = (type) => `${fields}${type}${" }".repeat(9)}`;

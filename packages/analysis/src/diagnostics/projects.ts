@@ -91,7 +91,7 @@ export async function checkProject(
   try {
     const {
       paths: listed,
-      problems = [],
+      problems,
       passedOver = [],
     } = (await service.parts.projects?.files?.(call, routed, (path) =>
       router.checkers(path).some((route) => route.service === service),
@@ -103,14 +103,18 @@ export async function checkProject(
       .illegible(service, routed)
       .flatMap(({ path, reason }) => (reason === UNREADABLE && !service.disk.isIgnored(path) ? path : []));
     const paths = unreadable.length > 0 ? [...new Set([...listed, ...unreadable])] : listed;
+    const [own, further = []] = await Promise.all([
+      checkOn(scope, service, paths, { ...options, isWholeProject: true, isReport: true }),
+      problems?.(),
+    ]);
     const findings = mergeFindings([
-      await checkOn(scope, service, paths, { ...options, isWholeProject: true, isReport: true }),
+      own,
       await checkFiles(scope, passedOver, { ...options, linters: false, isReport: true }),
     ]);
     const excluded = new Set(findings.unchecked.filter(({ why }) => why === "excluded").map(({ path }) => path));
     return {
       paths: counted([...paths, ...passedOver].filter((path) => service.checks(path) && !excluded.has(path))),
-      problems: findings.problems.concat(problems),
+      problems: findings.problems.concat(further),
       unchecked: findings.unchecked.filter(({ path }) => !excluded.has(path)),
     };
   } catch (error) {

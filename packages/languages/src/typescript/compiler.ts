@@ -20,6 +20,8 @@ export interface Project {
   files: Set<string>;
   /** The JSON files that it imports. */
   others: Set<string>;
+  /** The files of installed packages that it takes, as one text to compare. */
+  packageFiles: string;
   problems: Problem[];
   references: string[];
 }
@@ -50,14 +52,14 @@ export async function listProject(server: Service, config: string): Promise<Proj
   }
   const own = listed.map((line) => resolve(line)).filter((path) => !isDependency(server.disk.root, path));
   // The packages that only other packages import are named nowhere else.
-  const packages = listed.flatMap((line) =>
-    /\/lib\.[\w.]*d\.ts$/.test(line) ? [] : (/^.*\/node_modules\/(@[^/]+\/)?[^/]+/.exec(line)?.[0] ?? []),
-  );
+  const installed = listed.filter((line) => line.includes("/node_modules/") && !/\/lib\.[\w.]*d\.ts$/.test(line));
+  const packages = installed.flatMap((line) => /^.*\/node_modules\/(@[^/]+\/)?[^/]+/.exec(line)?.[0] ?? []);
   server.disk.want([...new Set(packages)].map((folder) => resolve(folder)));
   return {
     config,
     files: new Set(own.filter((path) => server.handles(path))),
     others: new Set(own.filter((path) => !server.handles(path))),
+    packageFiles: installed.sort().join("\n"),
     problems: reported.filter((problem) => !server.handles(problem.path) && !isAboutOutputs(problem)),
     references: referencesOf(server, config),
   };

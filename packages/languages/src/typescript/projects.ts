@@ -12,6 +12,7 @@ import { compileProject, type Project, settingsOf } from "./compiler.ts";
 import type { Layout, Layouts } from "./layouts.ts";
 import { keepLoaded } from "./layouts.ts";
 import { MissingPackages } from "./missing-packages.ts";
+import { PackageErrors } from "./package-errors.ts";
 import { DECLARATION, Packages } from "./packages.ts";
 
 // "No inputs were found in config file."
@@ -26,6 +27,7 @@ export class TypeScriptProjects implements Projects {
   readonly #layouts: Layouts;
   readonly #packages: Packages;
   readonly #missing: MissingPackages;
+  readonly #packageErrors: PackageErrors;
   readonly #inScope = new Cached<{ configs: string[]; loose: string[] }>();
   readonly #toCompile = new Cached<Project[]>();
   readonly #compiled = new CachedByKey<Promise<Problem[]>>();
@@ -43,6 +45,7 @@ export class TypeScriptProjects implements Projects {
     this.#layouts = layouts;
     this.#packages = new Packages(server, code);
     this.#missing = new MissingPackages(server, code);
+    this.#packageErrors = new PackageErrors(server);
   }
 
   sourcesOf(path: string): string[] {
@@ -61,11 +64,16 @@ export class TypeScriptProjects implements Projects {
     const toCompile = this.#toCompile.get(layout, () =>
       layout.projects.filter((project) => this.#needsCompiler(project, layout)),
     );
-    const problems = await Promise.all(toCompile.map((project) => this.#onlyOfCompiler(call, project, layout)));
+    const beyondServer = (project: Project) => {
+      if (toCompile.includes(project)) return this.#onlyOfCompiler(call, project, layout);
+      // While some packages are missing, errors in the others mean nothing.
+      if (!project.packageFiles || this.#missing.concerns(project.config)) return [];
+      return this.#packageErrors.of(call, project, () => this.#compile(call, project.config));
+    };
     const scripts = routed.filter((path) => lacksExtension(basename(path)) && !disk.isIgnored(path));
     return {
       paths: [...layout.owners.keys(), ...new Set([...loose, ...scripts]), ...configs],
-      problems: problems.flat(),
+      problems: async () => (await Promise.all(layout.projects.map(beyondServer))).flat(),
     };
   }
 

@@ -100,9 +100,12 @@ export function vueTypescript(code: CodeIndex): ServerAdapter {
           load: (call) => projects.load(call),
           sourcesOf: (path) => projects.sourcesOf(path),
           async files(call, routed, isOwn) {
-            const { paths, problems = [] } = await projects.files(call, routed, isOwn);
+            const { paths, problems } = await projects.files(call, routed, isOwn);
             const components = routed.filter((path) => isComponent(path) && !server.disk.isIgnored(path));
-            return { paths: [...new Set([...paths, ...components])], problems: problems.filter(holdsWithPlugin) };
+            return {
+              paths: [...new Set([...paths, ...components])],
+              problems: async () => (await problems?.())?.filter(holdsWithPlugin) ?? [],
+            };
           },
         },
       };

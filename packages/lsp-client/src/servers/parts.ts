@@ -89,8 +89,8 @@ export interface Checker {
 
 export interface ProjectFiles {
   paths: string[];
-  /** What only the compiler finds in them. */
-  problems?: Problem[];
+  /** Gets what only the compiler finds in them. It runs beside the server's check. */
+  problems?: () => Promise<Problem[]>;
   /** Files of the project that this checker cannot take with the rest. They are checked as if they had been named. */
   passedOver?: string[];
 }

@@ -182,7 +182,8 @@ function attach(server: Server, code: CodeIndex): ServerParts {
         // It follows imports into generated code, which git may ignore.
         const listed = new Set(server.files);
         const isUnlisted = ({ path }: Problem) => !listed.has(path) && isInside(server.root, path);
-        return { paths: routed.filter((path) => files.has(path)), problems: problems.filter(isUnlisted), passedOver };
+        const paths = routed.filter((path) => files.has(path));
+        return { paths, problems: async () => problems.filter(isUnlisted), passedOver };
       },
     },
     effectOf({ path, type }) {
