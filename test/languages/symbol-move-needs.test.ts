@@ -1,7 +1,7 @@
 // Moved code that needs more from its old file than an import can give it.
 import { expect } from "bun:test";
 import { spawnSync } from "node:child_process";
-import { testIn } from "../support/refactoring.ts";
+import { TYPESCRIPTS, testIn } from "../support/refactoring.ts";
 import { reshaping } from "../support/reshaping.ts";
 
 testIn("TypeScript 7")("a private base class goes along if nothing else avoids a cycle", async () => {
@@ -378,3 +378,79 @@ print(isinstance(pickle.loads(f"cshop\\n{sys.argv[1]}\\n)R.".encode()), (Cart, O
   for (const symbol of ["Cart", "Tax"])
     expect((await p.gives(p.move("shop.py", symbol, "models.py"))).text).not.toContain("pickle");
 });
+
+for (const language of TYPESCRIPTS) {
+  testIn(language)(`${language}: a JSDoc @import follows the comments that use it`, async () => {
+    const config = (checkJs) =>
+      JSON.stringify({
+        compilerOptions: {
+          allowJs: true,
+          checkJs,
+          strict: true,
+          noUnusedLocals: true,
+          noEmit: true,
+          module: "nodenext",
+          types: [],
+        },
+      });
+    const p = await reshaping(
+      language,
+      {
+        "tsconfig.json": config(true),
+        "package.json": '{ "type": "module", "private": true }',
+        "types.js": `/** @typedef {{ price: number }} Item */
+/** @typedef {{ rate: number }} Tax */
+/** @typedef {{ size(): number }} Sized */
+export const version = 1;
+`,
+        "cart.js": `/** @import { Item, Tax as Duty } from "./types.js" */
+
+/** @param {Item} item */
+export function price(item) { return item.price; }
+
+/** @param {Item} item @param {Duty} duty */
+export function gross(item, duty) { return item.price * duty.rate; }
+
+/**
+ * A box.
+ * @import * as types from "./types.js"
+ * @implements {types.Sized}
+ */
+export class Box { size() { return 1; } }
+
+/** @param {types.Sized} box */
+export function measure(box) { return box.size(); }
+`,
+        "taxes.js": 'import { version } from "./types.js";\n\nexport const next = version + 1;\n',
+        "other.js": "/** @typedef {string} Item */\n\nexport const other = 1;\n",
+        "main.js": `import { Box, gross, measure, price } from "./cart.js";
+
+console.log(price({ price: 1 }), gross({ price: 2 }, { rate: 3 }), measure(new Box()));
+`,
+      },
+      ["node", "main.js"],
+    );
+    const move = (symbol, to) => p.move("cart.js", symbol, to);
+    await p.gives(move("price", "lib/price.js"), {
+      "lib/price.js": `/** @import { Item } from "../types.js" */
+
+/** @param {Item} item */
+export function price(item) { return item.price; }
+`,
+    });
+    await p.gives(move("gross", "taxes.js"), {
+      "taxes.js": ['from "./types.js";\n/** @import { Item, Tax as Duty } from "./types.js" */\n'],
+      "cart.js": ['/** @import { Item } from "./types.js" */\n'],
+    });
+    await p.gives(move("Box", "box.js"), { "cart.js": ['/** @import * as types from "./types.js" */\n'] });
+    await p.applies(move("price,gross", "types.js"), () => expect(p.read("cart.js")).toStartWith("/**\n * A box."));
+    await p.refuses(move("price", "other.js"), /other.js has another Item/);
+
+    p.write("tsconfig.json", config(false));
+    await p.applies(move("gross,measure", "gross.js"), async () => {
+      p.write("tsconfig.json", config(true));
+      expect(await p.errors()).toEqual([]);
+      p.write("tsconfig.json", config(false));
+    });
+  });
+}

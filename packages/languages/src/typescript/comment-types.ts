@@ -2,12 +2,14 @@ import type { Extent, Name } from "#analysis/syntax/facts.ts";
 import { contains } from "#analysis/syntax/nodes.ts";
 import { scriptOf } from "../web/syntax.ts";
 import type { ScriptFile } from "./imports/style.ts";
-import { jsDocTypes } from "./syntax/comment-tags.ts";
+import { isJsDoc, jsDocTypes } from "./syntax/comment-tags.ts";
 
 /** `@typedef {import("./cart").Cart} Cart`, which the module offers like a type of its own. */
 const IMPORTED_TYPE = /(?<=@typedef\s*\{\s*import\([^)]*\)\.[\w$]+\s*\}\s*)[\w$]+/g;
 /** These take no `import()` in their braces. */
 const TYPED_TAG = /@(?!extends|augments|implements|see)\w+\s*\{(?!@)/g;
+const ANY_TYPED_TAG = /@(?!import\b)\w+\s*\{(?!@)/g;
+const NAMING_TAG = /(?<=@(?:extends|augments|implements|link|linkcode|linkplain)\s+)[\w$]+/g;
 /** A string, a brace, or a name that is no member and no key. */
 const TOKEN = /"[^"\n]*"|'[^'\n]*'|[{}]|(?<![\w$]|[^.]\.)[\w$]+(?![\w$]|\??:)/g;
 
@@ -21,16 +23,29 @@ export function commentTypeUses({ text, path, scope }: ScriptFile): (Name & { de
   );
   const { body } = script.tree();
   const types = [...jsDocTypes(script), ...imported].filter(({ at }) => !body.some((each) => contains(each, at)));
-  return docs.flatMap(({ start, end }) => {
-    const doc = text.slice(start, end);
-    return [...doc.matchAll(TYPED_TAG)]
-      .map(({ index, 0: tag }) => index + tag.length)
-      .flatMap((offset) => namesInType(doc.slice(offset), start + offset))
-      .flatMap((use) => {
-        const declared = types.find(({ name }) => name === use.name)?.at;
-        return declared ? { ...use, declared } : [];
-      });
-  });
+  return docs
+    .flatMap((doc) => namesInTypes(text, doc, TYPED_TAG))
+    .flatMap((use) => {
+      const declared = types.find(({ name }) => name === use.name)?.at;
+      return declared ? { ...use, declared } : [];
+    });
+}
+
+/** The names that JSDoc uses as types, or links to. */
+export function namesInDocs({ text, path }: ScriptFile): Name[] {
+  return scriptOf(text, path)
+    .comments.filter(isJsDoc)
+    .flatMap((doc) => [
+      ...namesInTypes(text, doc, ANY_TYPED_TAG),
+      ...[...text.slice(doc.start, doc.end).matchAll(NAMING_TAG)].map((match) => nameAt(match, doc.start)),
+    ]);
+}
+
+function namesInTypes(text: string, { start, end }: Extent, tags: RegExp): Name[] {
+  const doc = text.slice(start, end);
+  return [...doc.matchAll(tags)]
+    .map(({ index, 0: tag }) => index + tag.length)
+    .flatMap((offset) => namesInType(doc.slice(offset), start + offset));
 }
 
 /** `rest` starts inside the type's braces. */

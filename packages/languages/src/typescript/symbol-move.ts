@@ -13,6 +13,7 @@ import { isComponent, scriptOf } from "../web/syntax.ts";
 import { commentTypeUses } from "./comment-types.ts";
 import { exportAssignment } from "./export-entries.ts";
 import { loadsUnnamed } from "./folder-loaders.ts";
+import { addImportTag, readImportTags, removeImportTag } from "./import-tags.ts";
 import { packageOf, paddingOf, quoteOf, type ScriptFile, semicolonOf, usesRequire } from "./imports/style.ts";
 import { usesIn } from "./imports/uses.ts";
 import { statementFor } from "./imports/write.ts";
@@ -39,6 +40,11 @@ const scriptModuleRules: ModuleRules = {
       const quote = quoteOf(file as ScriptFile);
       return `import(${quote}${specifier}${quote}).${name}`;
     },
+  },
+  commentImports: {
+    read: (file) => readImportTags(file as ScriptFile),
+    add: (file, binding) => addImportTag(file as ScriptFile, binding),
+    remove: (file, imported) => removeImportTag(file as ScriptFile, imported),
   },
   addExport: (file, entry) =>
     (usesRequire(file as ScriptFile) ? addToModuleExports : addExport)(file as ScriptFile, entry),

@@ -4,6 +4,7 @@ import type { Binding, Splice } from "../../imports/rules.ts";
 import type { Extent } from "../../syntax/facts.ts";
 import { contains } from "../../syntax/nodes.ts";
 import { placed } from "./cargo.ts";
+import { carryCommentImports } from "./comment-imports.ts";
 import { partedCommentTypes } from "./comment-types.ts";
 import type { Decisions } from "./decisions.ts";
 import { follow } from "./importers.ts";
@@ -42,6 +43,7 @@ export function carryOut(move: ModuleMove, decisions: Decisions, taken: Respella
     files.set(placed(files.get(destination), text, statementToPrecede(move, needs)));
   if (!raising) files.addImports(destination, needs.imports);
   for (const entry of exportsOfDestination(move, decisions)) addExport(move, destination, entry, from);
+  carryCommentImports(move, needs.commentImports);
 }
 
 /** What the source exported, what the destination passed on from it, and what the source must now import. */

@@ -8,12 +8,14 @@ import { clientFor } from "../../queries/navigator.ts";
 import type { Extent } from "../../syntax/facts.ts";
 import { contains } from "../../syntax/nodes.ts";
 import type { Cargo } from "./cargo.ts";
+import { commentImportsOf } from "./comment-imports.ts";
 import { partedCommentTypes } from "./comment-types.ts";
 import type { Files } from "./files.ts";
 import { unqualified, variableBehind } from "./homecoming.ts";
 import type { ModuleMove } from "./move.ts";
 import { type Probe, probesOf, takenIn } from "./probes.ts";
 import { moduleImport, qualifiedIn, renamed } from "./qualified.ts";
+import type { CommentImport } from "./rules.ts";
 
 /** What the moved code takes from around it. */
 export interface Needs {
@@ -26,6 +28,7 @@ export interface Needs {
   edits: Splice[];
   /** To repeat above the moved code. */
   probes: Probe[];
+  commentImports: CommentImport[];
 }
 
 export function freeNamesOf(files: Files, cargo: Cargo): FreeName[] {
@@ -50,7 +53,14 @@ export async function needsOf(move: ModuleMove): Promise<Needs> {
   const { files, rules, cargo, source, destination, topLevel } = move;
   const [from, to] = [files.open(source), files.open(destination)];
   const names = freeNamesOf(files, cargo);
-  const needs: Needs = { names, imports: [], exports: [], edits: respelled(move), probes: probesFor(move, names) };
+  const needs: Needs = {
+    names,
+    imports: [],
+    exports: [],
+    edits: respelled(move),
+    probes: probesFor(move, names),
+    commentImports: commentImportsOf(move),
+  };
   const probed = [...cargo.probes, ...needs.probes].flatMap((probe) => probe.names);
   const ofDestination = qualifiedIn(move, from).filter(
     ({ modules, qualifier, member }) => modules.includes(destination) && member && cargo.holds(qualifier),

@@ -26,6 +26,12 @@ export interface WarningFilter extends Extent {
   ignoresOneMessage: boolean;
 }
 
+/** A name that a comment imports for the file's other comments. */
+export interface CommentImport extends Binding {
+  statement: Extent;
+  uses: Extent[];
+}
+
 /** What a module does at its top level, and so while it loads. */
 export interface TopLevel {
   statements: Extent[];
@@ -104,6 +110,12 @@ export interface ModuleRules {
     usesIn(file: ImportingFile): (Name & { declared: Extent })[];
     /** How the file names such a type of another module. */
     through(file: ImportingFile, specifier: string, name: string): string;
+  };
+  /** Where a comment can import a type. */
+  commentImports?: {
+    read(file: ImportingFile): CommentImport[];
+    add(file: ImportingFile, binding: Binding): Splice[];
+    remove(file: ImportingFile, imported: CommentImport): Splice[];
   };
   /** Adds a name to the file's exports. `from` is the file that had it among its own. */
   addExport(file: ImportingFile, entry: ExportEntry, from?: ImportingFile): Splice[];

@@ -183,7 +183,7 @@ function hasTypesLast(statements: Statement[]): boolean {
     : isDotted(above.specifier);
 }
 
-function firstImport({ text, path, scope: { block, headEnd } }: ScriptFile, lines: string): Splice {
+export function firstImport({ text, path, scope: { block, headEnd } }: ScriptFile, lines: string): Splice {
   if (!block) {
     const [open, close] = { ".astro": ["---", "---"], ".vue": ["<script setup>", "</script>"] }[extname(path)] ?? [
       "<script>",

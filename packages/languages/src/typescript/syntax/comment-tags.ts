@@ -131,7 +131,7 @@ function jsxRuntimes(comment: Comment): Import[] {
 }
 
 /** Without its `@` and the comment's margin, an `@import` tag is an import statement. */
-function importTags(comment: Comment, parser: ScriptParser): Import[] {
+export function importTags(comment: Comment, parser: ScriptParser): Import[] {
   return [...comment.value.matchAll(IMPORT_TAG)].flatMap(({ 1: statement = "", index }) => {
     const code = statement.replace(MARGIN, (margin) => " ".repeat(margin.length));
     const offset = comment.start + OPENING + index + "@".length;
