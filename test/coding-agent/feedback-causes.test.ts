@@ -56,6 +56,35 @@ for (const refs of ["files", "reftable"]) {
     },
   );
 
+  testIn(`an edit that one command commits before git moves on is reported, and only that (${refs})`, async () => {
+    const { shell, agent } = await branches(refs);
+    const edit = (file) => `sed -i '1i mistyped;' ${file} && git commit -qam Edit`;
+    for (const [command, expected] of [
+      [`${edit("b.ts")} && git rebase other`, "b.ts:1"],
+      [`${edit("a.ts")} && git pull --rebase . other`, "a.ts:1"],
+      [`${edit("a.ts")} && git merge --no-edit other`, "a.ts:1"],
+      [`git checkout -B side && ${edit("b.ts")} && git checkout work && git merge side`, "b.ts:1"],
+      ["echo 'mistyped;' > c.ts && git add c.ts && git commit -m C && git rebase other", "c.ts:1"],
+    ]) {
+      await shell("git checkout -B work main");
+      expect([command, places(await shell(command))]).toEqual([command, [expected]]);
+    }
+    await shell("git checkout -B work main");
+    expect(await shell(`${edit("a.ts")} && git checkout other`)).toBeUndefined();
+    await shell("git checkout -B work main");
+    expect(places(await agent.write("a.ts", "mistyped;\nexport const a = 1;\n"))).toEqual(["a.ts:1"]);
+    expect(await shell("git commit -am Earlier && git rebase other")).toBeUndefined();
+  });
+
+  testIn(`a committed edit that git mixes with other changes is named as not checked (${refs})`, async () => {
+    const { shell } = await branches(refs);
+    const edit = "echo 'mistyped;' >> a.ts && git commit -qam Edit";
+    expect(await shell(`${edit} && git rebase other || true`)).toMatch(/edit to a\.ts.* not checked.*diagnostics/);
+    expect(await shell("git rebase --abort")).toBeUndefined();
+    await shell("git reset --hard HEAD~");
+    expect(await shell(`${edit} && git rebase -X ours other`)).toMatch(/edit to a\.ts.* not checked.*diagnostics/);
+  });
+
   testIn(`a stash that brings back an old error, its return, and a conflict bring no blame (${refs})`, async () => {
     const { shell, agent } = await branches(refs);
     await shell("git checkout other");

@@ -2,13 +2,14 @@ import type { Workspace } from "#analysis/workspace.ts";
 import { uniqueBy } from "#lsp-client/collections.ts";
 import type { Problem } from "#lsp-client/protocol/problem.ts";
 import { quoter } from "../quote.ts";
+import type { View } from "../render/view.ts";
 import type { Caller } from "../types.ts";
 import { Check, type Finding } from "./check.ts";
 import type { Watch } from "./history.ts";
 import type { LastResult } from "./last-result.ts";
 import type { Snapshots } from "./manifests.ts";
 import { snapshotsBefore } from "./manifests.ts";
-import { couldNotCheck, report, strandedLines, UNFINISHED } from "./report.ts";
+import { couldNotCheck, mixedWithGit, report, strandedLines, UNFINISHED } from "./report.ts";
 import { combined, type Writes } from "./writes.ts";
 
 /** How long an event waits for the nearest files, and for those that depend on the change from further away. */
@@ -39,6 +40,7 @@ export class Agent {
   #unrepaired: Writes = new Map();
   #ownErrors: Problem[] = [];
   #snapshots: Snapshots = new Map();
+  readonly #mixed = new Set<string>();
 
   constructor(workspace: Workspace) {
     this.#workspace = workspace;
@@ -74,6 +76,11 @@ export class Agent {
     this.#unrepaired = without(this.#unrepaired);
   }
 
+  /** Its next report will say that its edits to these files could not be told from git's writes. */
+  cannotCheck(paths: string[]): void {
+    for (const path of paths) this.#mixed.add(path);
+  }
+
   /** Before a manifest is written, notes the errors of projects whose earlier state could not be had afterwards. */
   async prepareFor(paths: string[], { cwd, env }: Caller): Promise<void> {
     const options = { cwd, env, timeoutMs: NEAREST_WAIT_MS };
@@ -93,7 +100,8 @@ export class Agent {
 
   /** What its pending writes broke, as far as that is known in time. */
   async hear(caller: Caller, startedAt: number, isTurnEnd: boolean): Promise<string | undefined> {
-    if (this.#pending.size === 0) return undefined;
+    const view = { cwd: caller.cwd, root: this.#workspace.root };
+    if (this.#pending.size === 0) return report(view, [], this.#takeMixed(view));
     if (this.#check?.findings.length && this.#check.result?.version !== this.#workspace.disk.version) this.stop();
     // A slow check does not hold up every command that follows it.
     const mayWait = !this.#check || isTurnEnd;
@@ -113,10 +121,10 @@ export class Agent {
     // A write made in parallel took these over, and its event reports both.
     if (check !== this.#check) return undefined;
 
-    const view = { cwd: caller.cwd, root: this.#workspace.root };
     const findings = this.#untold(check.findings.splice(0));
     const gap = [...check.gaps].find((reason) => this.isNews(reason));
     const notes = [...strandedLines(view, check.stranded), ...(gap ? [couldNotCheck(view, gap)] : [])];
+    notes.push(...this.#takeMixed(view));
     if (check.isFinished) this.#settle(check);
     else if (!this.#told.has(UNFINISHED)) {
       this.#told.add(UNFINISHED);
@@ -128,6 +136,12 @@ export class Agent {
   /** An obstacle is named once, until a check goes without any. */
   isNews(reason: string): boolean {
     return this.#toldGaps.size < this.#toldGaps.add(reason).size;
+  }
+
+  #takeMixed(view: View): string[] {
+    const paths = [...this.#mixed];
+    this.#mixed.clear();
+    return paths.length > 0 ? [mixedWithGit(view, paths)] : [];
   }
 
   #untold(findings: Finding[]): Finding[] {

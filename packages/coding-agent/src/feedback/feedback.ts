@@ -146,8 +146,9 @@ export class Feedback {
     const isAnothers = (path: string) =>
       announcements.some((files) => (files.get(path)?.at ?? 0) > Date.now() - ANNOUNCEMENT_MS);
     const paths = [...watch.files.keys()].filter((path) => !isAnothers(path));
-    const { earlier, replaced } = history.beforeCommand(watch, paths);
+    const { earlier, replaced, mixed } = history.beforeCommand(watch, paths);
     agent.forget(replaced);
+    agent.cannotCheck(mixed);
     this.#attribute(agent, earlier, isPresumed);
     if (earlier.size > 0) agent.heardOf(this.#answered.splice(0));
   }

@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import type { Repository } from "#lsp-client/config/repository.ts";
 import { signatureOf } from "#lsp-client/files/stamps.ts";
-import { reflogsOf } from "./reflogs.ts";
+import { type LogEntry, reflogsOf } from "./reflogs.ts";
 
 /**
  * The files that git leaves while a merge, a pick, a revert or a rebase waits for conflicts to be resolved. With a
@@ -22,6 +22,8 @@ export interface GitMark {
 export interface GitMoves {
   /** The commits before and after HEAD's moves, other than by committing: a checkout, pull, merge, rebase, reset or stash. */
   head: { from: string; to: string } | undefined;
+  /** HEAD's entries up to the last of those moves, with the commits among them. */
+  entries: LogEntry[];
   /** Whether it stopped with another commit's changes in the files, and perhaps conflict markers. */
   hasStopped: boolean;
   /** The stashes that may have been applied, and those of them that are gone since. */
@@ -47,6 +49,7 @@ export function movesSince(mark: GitMark, worktree: string, repository: Reposito
   const popped = mark.stashes.filter((stash) => !now.stashes.includes(stash));
   return {
     head: first && last && { from: first.from, to: last.to },
+    entries: last ? entries.slice(0, entries.indexOf(last) + 1) : [],
     hasStopped: now.stopped.some((signature, index) => signature && signature !== mark.stopped[index]),
     stashes: [...new Set([...popped, ...mark.stashes])].slice(0, LOOKED_AT_STASHES),
     popped: popped.length === 1 ? popped : [],

@@ -7,6 +7,7 @@ import type { Environment } from "#lsp-client/config/types.ts";
 import { canonical, isDependency } from "#lsp-client/files/paths.ts";
 import { SourceText } from "#lsp-client/files/text.ts";
 import type { FileChange } from "#lsp-client/files/tree.ts";
+import { type Commits, committedEdits, withoutEdit } from "./committed-edits.ts";
 import type { GitMark } from "./git-moves.ts";
 import { markOf, movesSince } from "./git-moves.ts";
 import type { Text } from "./writes.ts";
@@ -24,6 +25,15 @@ export interface Watch {
   characters: number;
   /** Absent without a repository. */
   mark?: GitMark | undefined;
+}
+
+/** What a command's own writes are compared with. */
+interface Baseline {
+  earlier: Map<string, Text>;
+  /** The files that now come from another commit. */
+  replaced: string[];
+  /** The files whose edits git has since mixed with its own writes. */
+  mixed: string[];
 }
 
 /**
@@ -99,29 +109,48 @@ export class History {
 
   /**
    * The baseline of a command's own writes. What git put into the files is nobody's write: those that it left as a
-   * commit or a stash has them are left out, and those that were edited afterwards count from git's text. `replaced`
-   * are the files that now come from another commit.
+   * commit or a stash has them are left out, and those that were edited afterwards count from git's text. An edit
+   * that the command committed before git's writes is taken back from that text.
    */
-  beforeCommand(watch: Watch, paths: string[]): { earlier: Map<string, Text>; replaced: string[] } {
+  beforeCommand(watch: Watch, paths: string[]): Baseline {
     const repository = paths.length > 0 ? repositoryOf(this.#workspace.root) : undefined;
     const moves = repository && watch.mark && movesSince(watch.mark, this.#workspace.root, repository);
-    if (!moves) return { earlier: this.earlierTexts(watch, paths), replaced: [] };
-    if (moves.hasStopped) return { earlier: new Map(), replaced: [] };
-    const { head, stashes, popped } = moves;
+    if (!moves) return { earlier: this.earlierTexts(watch, paths), replaced: [], mixed: [] };
+    const { head, entries, stashes, popped } = moves;
+    const editsTo = (files: string[]) =>
+      committedEdits(entries, files, this.#commits, (own) => this.earlierTexts(watch, own));
+    if (moves.hasStopped) return { earlier: new Map(), replaced: [], mixed: editsTo(paths).map(({ path }) => path) };
     const moved = new Set(head && head.from !== head.to ? this.#differing(head.from, head.to) : []);
     const atHead = this.#textsAt(head ? paths.map((path) => [path, head.to]) : []);
     const gits = new Set([...atHead].flatMap(([path, text]) => (isSameText(text, textOf(path)) ? path : [])));
     for (const stash of this.#stashes.keys()) if (!stashes.includes(stash)) this.#stashes.delete(stash);
+    const stashed = new Set<string>();
     for (const stash of stashes) {
       const texts = this.#stash(stash);
       // Popped onto other commits, a stash is merged, and the texts are not its own.
       const isApplied = (path: string) => popped.includes(stash) || isSameText(texts.get(path), textOf(path));
-      for (const path of paths) if (texts.has(path) && isApplied(path)) gits.add(path);
+      for (const path of paths) if (texts.has(path) && isApplied(path)) stashed.add(path);
     }
-    const own = paths.filter((path) => !gits.has(path));
+    const own = paths.filter((path) => !gits.has(path) && !stashed.has(path));
     const earlier = this.earlierTexts(watch, own);
     for (const path of own) if (moved.has(path)) earlier.set(path, atHead.get(path));
-    return { earlier, replaced: paths.filter((path) => moved.has(path)) };
+    const mixed = new Set<string>();
+    const fromGit = paths.filter((path) => !stashed.has(path) && (gits.has(path) || moved.has(path)));
+    for (const edit of editsTo(fromGit).reverse()) {
+      const { path } = edit;
+      const without = withoutEdit(edit, (earlier.has(path) ? earlier : atHead).get(path));
+      if (without) earlier.set(path, without.text);
+      else mixed.add(path);
+    }
+    return { earlier, replaced: paths.filter((path) => moved.has(path)), mixed: [...mixed] };
+  }
+
+  get #commits(): Commits {
+    return {
+      differing: (from, to) => this.#differing(from, to),
+      textsAt: (commit, paths) => this.#textsAt(paths.map((path) => [path, commit])),
+      contains: (commit, ancestor) => this.#git(["merge-base", commit, ancestor])?.toString().trim() === ancestor,
+    };
   }
 
   /** The source files that a stash changes. Its third parent, if it has one, holds those that were untracked. */

@@ -1,3 +1,4 @@
+import { listSome } from "#lsp-client/collections.ts";
 import { clip, plural } from "../render/budget.ts";
 import { firstThatFit } from "../render/paths.ts";
 import { AS_ABOVE, repeatsIn } from "../render/repeats.ts";
@@ -54,6 +55,11 @@ export function strandedLines(view: View, stranded: QuotedStranded[]): string[] 
 
 export function couldNotCheck(view: View, reason: string): string {
   return `Sextant could not check all of this change: ${clip(shorten(view, reason), 0, NOTE_CHARS)}`;
+}
+
+export function mixedWithGit(view: View, paths: string[]): string {
+  const cause = `Git has mixed other changes with your edit to ${listSome(paths)}, so that edit was not checked.`;
+  return `${couldNotCheck(view, cause)} Call lsp diagnostics to check it.`;
 }
 
 /** Errors first, within the budget; undefined when there is nothing to say. */
