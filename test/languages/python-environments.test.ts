@@ -1,6 +1,7 @@
 import { describe, expect, test } from "bun:test";
 import { execFileSync } from "node:child_process";
 import { dirname, join } from "node:path";
+import { watched } from "../support/agents.ts";
 import { cliProject } from "../support/cli.ts";
 import { clone, MARKING_PROGRAM } from "../support/clone.ts";
 import { folder, project, testWith } from "../support/project.ts";
@@ -109,6 +110,40 @@ describe.each([
       expect(answer.text).toMatch(/^Partial: .*django-cors-headers, leaf, pyyaml\. Run `uv sync`/);
     },
   );
+
+  testWith(...needs)("a missing package that no import is named after may explain an unresolved one", async () => {
+    const manifest = (names) => `[project]\nname = "shop"\nversion = "1"\ndependencies = [${names}]\n${settings}`;
+    const made = await project({
+      "pyproject.toml": manifest('"panda3d", "pythonnet"'),
+      "a.py": "import clr\nimport direct\n",
+      "b.py": "import leaf\n",
+      "own/__init__.py": "",
+      "own/c.py": "import own.absent\nimport os.absent\nfrom .gone import part\n",
+      ".gitignore": ".venv\n",
+    });
+    makeEnvironment(made.path(".venv"));
+    const check = (file) => made.call({ action: "diagnostics", file });
+    expect(await check("a.py")).toMatchObject({
+      certainty: "partial",
+      errorCount: 2,
+      text: expect.stringMatching(/not installed.*panda3d, pythonnet\. Run `pip install -e \.`/),
+    });
+    expect((await check("own/c.py")).text).not.toContain("not installed");
+    made.write("pyproject.toml", manifest('"leaf"'));
+    expect((await check("a.py")).text).not.toContain("not installed");
+  });
+});
+
+test("a package that is missing and never imported does not hide what a write breaks", async () => {
+  const { agent, path } = await watched({
+    "pyproject.toml": PROJECT,
+    "a.py": "import helper\n",
+    "helper.py": "",
+    ".gitignore": ".venv\n",
+  });
+  makeEnvironment(path(".venv"));
+  const report = await agent.write("a.py", "import hepler\n");
+  expect(report).toMatch(/^Your change introduced 1 error:\na\.py:1:.*not installed.*leaf/s);
 });
 
 test("doctor names the dependencies that are not installed, whichever file it tries", async () => {

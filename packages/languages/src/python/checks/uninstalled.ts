@@ -1,11 +1,14 @@
 import { leavesUnchecked } from "#analysis/diagnostics/pull.ts";
 import type { CodeIndex } from "#analysis/index/code-index.ts";
+import { holds } from "#analysis/queries/declared.ts";
+import { Cached } from "#lsp-client/cached.ts";
 import { groupBy } from "#lsp-client/collections.ts";
 import { documentOf } from "#lsp-client/files/text.ts";
 import { failedWith, mergeFindings, type Problem } from "#lsp-client/protocol/problem.ts";
 import type { Checker } from "#lsp-client/servers/parts.ts";
 import type { Service } from "#lsp-client/servers/service.ts";
 import type { Dependency } from "../environment/declared.ts";
+import { importedModules } from "../environment/imported-modules.ts";
 import type { MissingDependencies } from "../environment/missing.ts";
 
 /** A checker's codes for what a missing package causes. */
@@ -47,10 +50,13 @@ export function withOneCause(
     }
     const explained = new Set<Problem>();
     const lackingBy = new Map<string, Dependency[]>();
+    const inProject = new Cached<Promise<string[]>>();
+    const projectModules = () => inProject.once(() => importedModules(call, service, code));
     for (const [path, problems] of groupBy(suspects, ({ path }) => path)) {
       const text = request.overlay?.get(path) ?? service.sources.read(path)?.text ?? "";
       const document = documentOf(text);
-      const imports = (code.links(path, text)?.imports ?? []).flatMap((imported) => {
+      const written = code.links(path, text)?.imports ?? [];
+      const imports = written.flatMap((imported) => {
         const dependency = providerOf(imported.specifier.split(".")[0] ?? "", path, text);
         const isLibrary = dependency && code.resolve(path, imported) === "external";
         return isLibrary && dependency.need !== "conditional" ? [{ ...imported, dependency }] : [];
@@ -65,8 +71,21 @@ export function withOneCause(
         explained.add(problem);
         lackingBy.set(path, [...(lackingBy.get(path) ?? []), ...causes.map(({ dependency }) => dependency)]);
       }
+      // A package's name need not tell its modules. The error stays, since the import may as well be mistyped.
+      const open = problems.filter((problem) => isUnresolved(problem) && !explained.has(problem));
+      const unresolved = written.flatMap((imported) => {
+        const { statement, specifier } = imported;
+        const module = specifier.split(".")[0] ?? "";
+        const isAbout = ({ range, message }: Problem) =>
+          holds(statement, document.offsetAt(range.start)) && message.includes(module);
+        const isUnknown = module && open.some(isAbout) && !providerOf(module, path, text);
+        return isUnknown && code.resolve(path, imported) === "external" ? module : [];
+      });
+      const unaccounted =
+        unresolved.length > 0 ? await missing.unaccounted(call, { path, text, unresolved }, projectModules) : [];
+      if (unaccounted.length > 0) lackingBy.set(path, [...(lackingBy.get(path) ?? []), ...unaccounted]);
     }
-    if (explained.size === 0) return findings;
+    if (lackingBy.size === 0) return findings;
     const lacking = [...lackingBy.values()].flat();
     const isRequired = lacking.some(({ need }) => need === "required");
     const reason = (isRequired && (await missing.problem(call))) || missing.describe(lacking);

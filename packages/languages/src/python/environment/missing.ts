@@ -16,6 +16,12 @@ interface Installed {
   distributions: Set<string>;
 }
 
+/** A namespace such as `google` is shared by many packages, and has no `__init__`. */
+function isThere(module: string, { folders }: Installed): boolean {
+  const names = [join(module, "__init__.py"), `${module}.py`];
+  return folders.some((folder) => names.some((name) => existsSync(join(folder, name))));
+}
+
 /** The dependencies that a project declares and its interpreter lacks. Nothing is read until an import fails. */
 export class MissingDependencies {
   readonly #service: Service;
@@ -38,16 +44,26 @@ export class MissingDependencies {
   /** Gives the missing dependency, if any, that would provide a top-level module to a file with some text. */
   async providers(call: Call): Promise<(module: string, path: string, text: string) => Dependency | undefined> {
     const installed = await this.#installed(call);
-    // A namespace such as `google` is shared by many packages, and has no `__init__`.
-    const isThere = (module: string) =>
-      installed.folders.some((folder) =>
-        [join(module, "__init__.py"), `${module}.py`].some((name) => existsSync(join(folder, name))),
-      );
     return (module, path, text) => {
       const lacking = [...declaredInScript(path, text), ...this.#lacking(dirname(path), installed)];
       const found = lacking.find(({ name }) => mayProvide(name, module));
-      return found && !isThere(module) ? found : undefined;
+      return found && !isThere(module, installed) ? found : undefined;
     };
+  }
+
+  /** The required dependencies that may hold a file's `unresolved` modules, as their names fit nothing that is `imported`. */
+  async unaccounted(
+    call: Call,
+    { path, text, unresolved }: { path: string; text: string; unresolved: string[] },
+    imported: () => Promise<string[]>,
+  ): Promise<Dependency[]> {
+    const installed = await this.#installed(call);
+    if (unresolved.every((module) => isThere(module, installed))) return [];
+    const lacking = [...declaredInScript(path, text), ...this.#declaredAround(dirname(path))].filter(
+      ({ name, need }) => need === "required" && !installed.distributions.has(name),
+    );
+    const modules = lacking.length > 0 ? await imported() : [];
+    return lacking.filter(({ name }) => !modules.some((module) => mayProvide(name, module)));
   }
 
   /** What `doctor` says, and what answers say where a required dependency is among those that were missed. */
