@@ -51,6 +51,8 @@ export interface Refactorings {
 export interface Language extends Partial<SourceLanguage> {
   name: string;
   fileTypes: string[];
+  /** A character that stands before a name and is no part of it, as `$` in Bash. */
+  sigil?: string;
   /** For those of its servers and linters that need more than the protocol. */
   adapters?(code: CodeIndex): Adapter[];
   refactor?: Refactorings;

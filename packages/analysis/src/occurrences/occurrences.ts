@@ -44,7 +44,8 @@ export async function usesOf(scope: Scope, subject: Subject): Promise<Occurrence
     spansOf: (spans) => spans,
   };
   const search = async () => {
-    const hits = (await askOfSubject(scope, subject, question)).flat();
+    const given = (await askOfSubject(scope, subject, question)).flat();
+    const hits = (await subject.rules.trueReferences?.(given)) ?? given;
     return { hits, account: await accountFor(scope, subject, hits) };
   };
   const first = await search();

@@ -83,6 +83,8 @@ export interface UseSearch {
 export interface UseRules {
   /** All its kin, however distant. The server is asked for the uses of each that it has not given already. */
   kin?(): Promise<Kin[]>;
+  /** Those of the server's references that are no guess. The rest are judged like any other occurrence. */
+  trueReferences?(hits: Span[]): Promise<Span[]>;
   /** Other ways to write a name, such as kebab case. A rename pairs those of the old and the new name by position. */
   spellings?(name: string): string[];
   /**

@@ -21,6 +21,11 @@ function columnsOf(line: string, text: string): number[] {
   return exact.length > 0 ? exact : find("i");
 }
 
+/** Keeps the columns. */
+export function withoutSigils(text: string, sigil: string | undefined): string {
+  return sigil ? text.replaceAll(sigil, " ") : text;
+}
+
 export function lineAt(path: string, source: SourceText, line: number): string {
   const count = source.document.lineCount - (/[\r\n]$/.test(source.text) ? 1 : 0);
   if (line > count) throw invalid(`${path} has ${count} line${count === 1 ? "" : "s"}, so there is no line ${line}.`);
@@ -34,11 +39,12 @@ export function columnOn(
   line: number,
   selector: string | undefined,
   quote: (line: number) => string,
+  sigil?: string,
 ): number {
-  const content = lineAt(path, source, line);
+  const content = withoutSigils(lineAt(path, source, line), sigil);
   if (selector === undefined) return Math.max(0, content.search(/\S/));
   const { text, nth = 1 } = parseSelector(selector);
-  const columns = columnsOf(content, text);
+  const columns = columnsOf(content, sigil ? withoutSigils(text, sigil).trimStart() : text);
   const column = columns[nth - 1];
   // `Cart.total` means the same with a line as without one.
   if (column !== undefined) return column + (QUALIFIER.exec(text)?.[0].length ?? 0);

@@ -1,4 +1,5 @@
 import type { Target } from "#analysis/queries/navigation.ts";
+import type { Scope } from "#analysis/workspace.ts";
 import { isSecret } from "#lsp-client/files/secrets.ts";
 import { statIfExists } from "#lsp-client/files/stamps.ts";
 import type { Context } from "../action.ts";
@@ -6,7 +7,7 @@ import { invalid, MalformedCall } from "../params.ts";
 import { quoter } from "../quote.ts";
 import { targetNamed } from "./by-name.ts";
 import { absolutePath, namedFile, optionalFile } from "./files.ts";
-import { columnOn, nameAt, parseSelector } from "./on-line.ts";
+import { columnOn, nameAt, parseSelector, withoutSigils } from "./on-line.ts";
 import { symbolNear } from "./suggested.ts";
 
 /** These would act on whatever starts the line, which is seldom what was meant. */
@@ -35,8 +36,9 @@ export async function resolveTarget(
   }
   const { path, source } = namedFile(context);
   const quote = quoter(context.workspace.sources, path);
-  const character = columnOn(path, source, line, symbol, quote);
-  const content = source.line(line - 1);
+  const sigil = sigilOf(context, path);
+  const character = columnOn(path, source, line, symbol, quote, sigil);
+  const content = withoutSigils(source.line(line - 1), sigil);
   if (symbol === undefined && (NEED_SYMBOL.includes(action) || isSecret(path))) {
     const quoted = quote(line - 1).trim();
     const message = `${action} needs symbol with line: the name to act on.\n  ${line}: ${quoted.slice(0, 200)}`;
@@ -48,4 +50,11 @@ export async function resolveTarget(
   const { text } = parseSelector(symbol ?? "");
   const isKey = ['"', "'"].some((mark) => content.startsWith(mark + text + mark, character - 1));
   return { path, position, name: text && isKey ? text : nameAt(content, character) };
+}
+
+/** A file that Sextant has no parser for is known by its server. */
+function sigilOf({ workspace, router }: Scope, path: string): string | undefined {
+  if (workspace.languageOfFile(path)) return workspace.languageOfFile(path)?.sigil;
+  const server = router.routes(path).find((route) => route.server)?.server;
+  return server && workspace.languageOf(server)?.sigil;
 }
