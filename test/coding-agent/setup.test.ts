@@ -229,6 +229,7 @@ test.each([
     `node ${home.path("absent/dist/cli.js")} hook ${host}`,
     `${home.path("sextant/bin/other")} hook ${host}`,
     `not-sextant hook ${host}`,
+    `lint && sextant hook ${host}`,
   ];
   const handlers = [`node ${old} hook ${host}`, ...others].map((command) => ({ command }));
   project.write(file, JSON.stringify({ hooks: { [event]: host === "cursor" ? handlers : [{ hooks: handlers }] } }));

@@ -24,6 +24,8 @@ export function readOwnHook(
 }
 
 function startsSextant(program: string, isGuarded: boolean): boolean {
+  // A line that also runs something else is the user's.
+  if (/[;|]|&&/.test(program.replace(QUOTED, ""))) return false;
   const path = (LAST_WORD.exec(program)?.[0] ?? "").replace(QUOTED, "$1$2$3").replaceAll("\\", "/");
   if (!path.endsWith(SCRIPT)) return COMMAND.test(path);
   const folder = path.slice(0, -SCRIPT.length);
