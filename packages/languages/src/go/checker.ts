@@ -63,8 +63,8 @@ export class GoChecker implements Checker {
     };
   }
 
-  async environmentProblem(call: Call): Promise<string | undefined> {
-    return (await this.#missing.problem(call)) ?? this.#lagOf(await this.#server.client(call));
+  environmentProblem(call: Call): Promise<string | undefined> {
+    return this.#missing.problem(call);
   }
 
   errorsUnder(call: Call, paths: string[], overlay: Overlay): Promise<Problem[] | undefined> {
@@ -130,17 +130,14 @@ export class GoChecker implements Checker {
       const result = await checkUnlessKept(path);
       return isPlainReport && Array.isArray(result) ? withoutAdvice(result) : result;
     });
-    const lagging = isPlainReport && !this.#hasNamedLag && call.wait(this.#lagOf(client), "go env");
+    const askLag = () => this.#lag.once(() => lagBehindGo(server, client));
+    const lagging = isPlainReport && !this.#hasNamedLag && call.wait(askLag(), "go env");
     const [, findings, lag] = await Promise.all([loading, checking, lagging]);
     if (lag && !findings.problems.some(isCompilers)) {
       this.#hasNamedLag = true;
       call.notes.add(lag);
     }
     return findings;
-  }
-
-  #lagOf(client: Client): Promise<string | undefined> {
-    return this.#lag.once(() => lagBehindGo(this.#server, client));
   }
 
   /**

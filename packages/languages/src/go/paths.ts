@@ -4,6 +4,7 @@ import type { Relocation } from "#analysis/changes/paths/relocation.ts";
 import type { PathFile, PathRules, WrittenPath } from "#analysis/changes/paths/rules.ts";
 import type { Extent } from "#analysis/syntax/facts.ts";
 import { lostPrivateName } from "./move-file.ts";
+import { computedPaths } from "./paths-computed.ts";
 
 const EMBED = "//go:embed ";
 
@@ -14,7 +15,12 @@ const PLATFORMS = new Set(
 
 export const goPaths: PathRules = {
   fileTypes: [".go"],
+  usesGrammar: true,
   patternWords: ["go:embed"],
+  computed: {
+    words: ["filepath.Join", "path.Join", "ReadFile", "Open"],
+    read: ({ code, text }) => code.grammars.get("go").parse(text, computedPaths),
+  },
   anchors: [EMBED],
   isUnnoticed: ({ from, to }) => buildOf(from) === buildOf(to),
   convention: (path, move, code) => changedPlatform(path, move) ?? lostPrivateName(code, path, move),
