@@ -395,3 +395,105 @@ def test_names():
     await p.applies(p.move(from, to, { also: "uses" }), () => run(p, "pytest", "-p", "no:cacheprovider"));
   }
 });
+
+const LOCALES = { "locales/en.json": "1", "locales/notes.txt": "", "other/keep.txt": "" };
+
+/** Lines `first` to `last` of `file` each read a locale by a computed path, and no other line does. */
+async function listsComputedPaths(p, output, file, first, last) {
+  const lines = Array.from({ length: last - first + 1 }, (_, index) => `${file}:${first + index}`);
+  for (const to of ["other/en.json", "locales/english.json"]) {
+    await p.refuses(p.move("locales/en.json", to), /(no longer match|old name of) en\.json/);
+    await p.applies(p.move("locales/en.json", to, { also: "none" }), ({ possible }) => {
+      expect(places(possible)).toEqual(lines);
+      expect(output).toThrow();
+    });
+  }
+  await keepsOutput(p, output, [
+    ["locales/notes.txt", "other/notes.txt"],
+    ["other/keep.txt", "keep.txt"],
+  ]);
+}
+
+testIn("TypeScript 7")("JavaScript: a path with a computed part is a possible use of what it matches", async () => {
+  const p = await refactoring("TypeScript 7", {
+    ...LOCALES,
+    "lib/read.cjs": `const fs = require("fs"), path = require("path");
+const top = path.dirname(__dirname), folder = path.join(top, "locales");
+module.exports = (l, root) => [
+  fs.readFileSync(path.join(__dirname, "..", "locales", l + ".json")),
+  fs.readFileSync(path.resolve(folder, \`\${l}.json\`)),
+  fs.readFileSync(\`\${top}/locales/\${l}.json\`),
+  fs.readFileSync(path.join(root, "locales", l + ".json")),
+  fs.readFileSync("locales/" + l + ".json"),
+  require(\`../locales/\${l}.json\`),
+  path.join(top, l).length, \`/locales/\${l}.json\`, \`other/\${l}\`,
+].join();
+`,
+    "pages/a.html": "a",
+    "all.cjs": `const fs = require("fs"), path = require("path");
+for (const name of fs.readdirSync(path.join(__dirname, "pages")))
+  console.log(fs.readFileSync(path.join(__dirname, "pages", name), "utf8"));
+console.log(require("./lib/read.cjs")(process.argv[2], "."));
+`,
+  });
+  const output = () => execFileSync("node", ["all.cjs", "en"], { cwd: p.root, encoding: "utf8", stdio: "pipe" });
+  await listsComputedPaths(p, output, "lib/read.cjs", 4, 9);
+  await keepsOutput(p, output, [
+    ["pages/a.html", "pages/b.html"],
+    ["pages", "site/views"],
+  ]);
+});
+
+testIn("Python")("Python: a path with a computed part is a possible use of what it matches", async () => {
+  const p = await refactoring("Python", {
+    ...LOCALES,
+    "read.py": `import os
+import sys
+from pathlib import Path
+
+HERE = Path(__file__).resolve().parent
+FOLDER = HERE / "locales"
+name = sys.argv[1]
+print(open(os.path.join(os.path.dirname(__file__), "locales", name + ".json")).read())
+print((FOLDER / f"{name}.json").read_text())
+print((Path("locales") / ("%s.json" % name)).read_text())
+print(HERE.joinpath("locales", "{}.json".format(name)).read_text())
+print(open(f"locales/{name}.json").read())
+print((HERE / name).name, f"other/{name}")
+`,
+  });
+  const output = () => execFileSync("python3", ["read.py", "en"], { cwd: p.root, encoding: "utf8", stdio: "pipe" });
+  await listsComputedPaths(p, output, "read.py", 8, 12);
+});
+
+testIn("Go")("Go: a path with a computed part is a possible use of what it matches", async () => {
+  const p = await refactoring("Go", {
+    ...LOCALES,
+    "main.go": `package main
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+)
+
+const folder = "locales"
+
+func show(path string) {
+	if _, err := os.ReadFile(path); err != nil {
+		panic(err)
+	}
+}
+
+func main() {
+	name := os.Args[1]
+	show(filepath.Join("locales", name+".json"))
+	show(filepath.Join(folder, fmt.Sprintf("%s.json", name)))
+	show("locales/" + name + ".json")
+}
+`,
+  });
+  const output = () => execFileSync("go", ["run", ".", "en"], { cwd: p.root, encoding: "utf8", stdio: "pipe" });
+  await listsComputedPaths(p, output, "main.go", 19, 21);
+  await p.refuses(p.move("locales", "lang"), /main.go:19.*no longer match en\.json/);
+});

@@ -5,7 +5,17 @@ import type { Extent } from "#analysis/syntax/facts.ts";
 import { contains, extentOf } from "#analysis/syntax/nodes.ts";
 
 /** The functions and methods that give the same place in another form. */
-const SAME_PLACE = ["Path", "PurePath", "abspath", "realpath", "normpath", "resolve", "absolute", "str", "fspath"];
+export const SAME_PLACE = [
+  "Path",
+  "PurePath",
+  "abspath",
+  "realpath",
+  "normpath",
+  "resolve",
+  "absolute",
+  "str",
+  "fspath",
+];
 
 /** The inside of a string without escapes or substitutions. */
 export function literalIn(node: Node | null): Extent | undefined {
@@ -41,7 +51,7 @@ export function anchoredPaths(file: PathFile, root: Node): WrittenPath[] {
   return paths;
 }
 
-function anchoredAt(
+export function anchoredAt(
   file: PathFile,
   node: Node | null | undefined,
   variables: Map<string, Anchored>,

@@ -16,6 +16,7 @@ import { offsetsOfWord } from "#lsp-client/files/sources.ts";
 import { TEST_FILES } from "./kin-fixtures.ts";
 import { DOTTED, Importer, rootOf, staysModule, stubMoves } from "./move.ts";
 import { anchoredPaths, literalIn } from "./paths-anchors.ts";
+import { computedPaths } from "./paths-computed.ts";
 import { lostConvention } from "./paths-conventions.ts";
 import { Scopes } from "./scopes.ts";
 import { pythonQueries } from "./syntax.ts";
@@ -40,6 +41,10 @@ export const pythonPaths: PathRules = {
         ? [...inStrings(file, parsed.root), ...asAttributes(file, parsed)]
         : []),
     ]);
+  },
+  computed: {
+    words: ["__file__", "path.join", "Path", "open"],
+    read: (file) => file.code.grammars.get("python").parse(file.text, (root) => computedPaths(file, root)),
   },
   companions: stubMoves,
   names: dottedNames,

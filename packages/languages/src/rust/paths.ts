@@ -1,6 +1,5 @@
 import { dirname, join } from "node:path";
 import {
-  type Base,
   fixedFolder,
   foldersAbove,
   followPath,
@@ -10,7 +9,7 @@ import {
   textAt,
 } from "#analysis/changes/paths/notations.ts";
 import type { Relocation } from "#analysis/changes/paths/relocation.ts";
-import type { PathFile, PathRules, WrittenPath } from "#analysis/changes/paths/rules.ts";
+import type { Base, PathFile, PathRules, WrittenPath } from "#analysis/changes/paths/rules.ts";
 import { wordsIn } from "#analysis/changes/paths/spellings.ts";
 import { ancestors } from "#lsp-client/files/paths.ts";
 import { tomlStrings } from "../toml-strings.ts";

@@ -1,7 +1,6 @@
 import { basename, dirname, extname, join, resolve } from "node:path";
 import { visit } from "jsonc-parser/lib/esm/main.js";
 import {
-  type Base,
   doubted,
   fixedFolder,
   isDotted,
@@ -10,7 +9,7 @@ import {
   slashed,
   textAt,
 } from "#analysis/changes/paths/notations.ts";
-import type { Outcome, PathFile, PathRules, WrittenPath } from "#analysis/changes/paths/rules.ts";
+import type { Base, Outcome, PathFile, PathRules, WrittenPath } from "#analysis/changes/paths/rules.ts";
 import type { Extent } from "#analysis/syntax/facts.ts";
 import { isInside } from "#lsp-client/files/paths.ts";
 import { stemOf } from "./modules-keys.ts";

@@ -1,15 +1,7 @@
 import { basename, dirname, extname, join, resolve } from "node:path";
-import {
-  type Base,
-  fixedFolder,
-  foldersAbove,
-  isDotted,
-  slashed,
-  spellLike,
-  textAt,
-} from "#analysis/changes/paths/notations.ts";
+import { fixedFolder, foldersAbove, isDotted, slashed, spellLike, textAt } from "#analysis/changes/paths/notations.ts";
 import type { Layout } from "#analysis/changes/paths/relocation.ts";
-import type { Outcome, PathFile, WrittenPath } from "#analysis/changes/paths/rules.ts";
+import type { Base, Outcome, PathFile, WrittenPath } from "#analysis/changes/paths/rules.ts";
 import type { Extent } from "#analysis/syntax/facts.ts";
 import { isInside } from "#lsp-client/files/paths.ts";
 import { stemOf, withoutQuery } from "./modules-keys.ts";

@@ -21,6 +21,7 @@ import { ancestors } from "#lsp-client/files/paths.ts";
 import { FRAMEWORK_FILES } from "./conventions.ts";
 import { typingsMoves } from "./kin-modules.ts";
 import { stemOf } from "./modules-keys.ts";
+import { computedPaths } from "./paths-computed.ts";
 import { followSpecifier, packageFolderOf, specifierAt } from "./paths-specifiers.ts";
 import { dottedName, extentOf, stringIn, unwrapped, walk } from "./syntax/nodes.ts";
 import { dialectOf, ScriptParser } from "./syntax/parser.ts";
@@ -43,12 +44,18 @@ const TAKES_SPECIFIER = new Set([
   ...["t.mock.module", "t.mockRequire", "t.mockImport", "proxyquire", "rewire", "esmock"],
 ]);
 
+const treeOf = ({ text, path }: PathFile) => new ScriptParser().parse(text, dialectOf(path)).tree();
+
 export const scriptPaths: PathRules = {
   fileTypes: [".ts", ".mts", ".cts", ".tsx", ".js", ".mjs", ".cjs", ".jsx"],
   needsNoServer: true,
   companions: typingsMoves,
   imports: importsOf,
-  paths: (file) => pathsInScript(file, new ScriptParser().parse(file.text, dialectOf(file.path)).tree()),
+  paths: (file) => pathsInScript(file, treeOf(file)),
+  computed: {
+    words: ["__dirname", "import.meta", "path", "fs", "require", "import("],
+    read: (file) => computedPaths(file, treeOf(file), (node, variables) => anchoredAt(file, node, variables)),
+  },
   patternWords: ["import.meta.glob", "require.context"],
   anchors: ["import.meta", "__dirname", "__filename", "require", "mock", "Mock", "Actual", "`.", "rewire"],
   convention: (path, move) => lostFrameworkName(path, move) ?? companionLeftBehind(path, move),

@@ -13,6 +13,7 @@ import type { Possible, Reason } from "../../occurrences/rules.ts";
 import type { Extent } from "../../syntax/facts.ts";
 import { contains, outerFirst } from "../../syntax/nodes.ts";
 import type { Scope, Workspace } from "../../workspace.ts";
+import { lostBy, mayLeadTo } from "./computed.ts";
 import { isInData, ownNamePatterns } from "./expected-output.ts";
 import { textAt } from "./notations.ts";
 import type { MovedPart, Relocation } from "./relocation.ts";
@@ -98,6 +99,7 @@ export class PathSearch {
       const source = this.#read(path);
       if (source) this.#search(path, source, doneByPath.get(path) ?? [], withPatterns.has(path));
     }
+    await this.#searchComputed();
     for (const path of move.files.filter((each) => !move.isIgnored(each))) {
       const detail = this.#rulesOf(path)?.convention?.(path, move, workspace.code);
       const start = { line: 0, character: 0 };
@@ -105,6 +107,32 @@ export class PathSearch {
         this.#found.possible.push({ path, range: { start, end: start }, reason: { kind: "convention", detail } });
     }
     return this.#found;
+  }
+
+  /** A path that is put together at run time need not hold the moved name, so other files are read for those. */
+  async #searchComputed(): Promise<void> {
+    const { workspace, call } = this.#scope;
+    const move = this.#move;
+    const { edits, possible } = this.#found;
+    for (const rules of this.#rules) {
+      const holders = new Set(rules.computed?.words.flatMap((word) => move.holding(word)));
+      for (const path of [...holders].filter((each) => handlesFile(rules, each) && !move.isIgnored(each)).sort()) {
+        call.throwIfOver("the paths to be found");
+        const source = this.#read(path);
+        if (!source || !mayLeadTo(move, path, source.text)) continue;
+        if (rules.usesGrammar) await workspace.code.grammars.ready();
+        const { text, document } = source;
+        const file: PathFile = { path, newPath: move.newPathOf(path), text, code: workspace.code, move };
+        const isRewritten = edits.some((edit) => edit.path === path);
+        for (const { at, detail } of rules.computed
+          ?.read(file)
+          .flatMap((each) => lostBy(file, each, isRewritten) ?? []) ?? []) {
+          const range = { start: document.positionAt(at.start), end: document.positionAt(at.end) };
+          const isListed = possible.some((each) => each.path === path && each.range.start.line === range.start.line);
+          if (!isListed) possible.push({ path, range, reason: { kind: "lost path", detail } });
+        }
+      }
+    }
   }
 
   #search(path: string, { text, document }: SourceText, done: Edit[], hasPatterns: boolean): void {

@@ -2,13 +2,7 @@ import { basename, dirname, join, relative, resolve, sep } from "node:path";
 import picomatch from "picomatch";
 import { ancestors, isInside } from "#lsp-client/files/paths.ts";
 import type { Extent } from "../../syntax/facts.ts";
-import type { Outcome, PathFile, WrittenPath } from "./rules.ts";
-
-/** A folder that paths count from, before and after the move. */
-export interface Base {
-  before: string;
-  after: string;
-}
+import type { Base, Outcome, PathFile, WrittenPath } from "./rules.ts";
 
 const GLOB_CHARACTERS = /[*?[{]/;
 

@@ -28,6 +28,22 @@ export interface WrittenPath extends Extent {
   isPattern?: boolean;
 }
 
+/** A folder that paths count from, before and after the move. */
+export interface Base {
+  before: string;
+  after: string;
+}
+
+/** Literal text, a folder that the file's own place gives, or an expression whose value is not known. */
+export type Piece = string | Base | Extent;
+
+/** What may be a path that code puts together. */
+export interface ComputedPath {
+  pieces: Piece[];
+  /** Whether a function for paths joins it, so that it is surely one. */
+  isJoined: boolean;
+}
+
 /** A name for a moved file that is no path, such as `app.models`, and what it becomes. */
 export interface Renamed {
   from: string;
@@ -49,6 +65,8 @@ export interface PathRules {
   paths?(file: PathFile): WrittenPath[];
   /** A file that holds one of these words may have a pattern. */
   patternWords?: string[];
+  /** The paths that code puts together at run time. Only a file that holds one of `words` is read for them. */
+  computed?: { words: string[]; read(file: PathFile): ComputedPath[] };
   /** A file that holds none of these texts has no paths but its imports that depend on where the file is. */
   anchors?: string[];
   /** Words other than its name by which a path reaches a file of these types. */
