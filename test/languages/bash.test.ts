@@ -40,3 +40,13 @@ testWith("bash-language-server")(
     expect(possible).toMatchObject([{ line: 3 }]);
   },
 );
+
+testWith("bash-language-server")("a local's rename stops at a called function that reads it", async () => {
+  const made = await project({
+    "a.sh": 'show() {\n  echo "$count"\n}\nmain() {\n  local count=1\n  show\n}\nother() {\n  local count=2\n}\nmain\n',
+  });
+  const rename = { action: "rename", file: "a.sh", line: 5, symbol: "count", new_name: "total" };
+  expect((await made.call(rename)).text).toMatch(/^Not applied[\s\S]*a\.sh:2/);
+  await made.call({ ...rename, also: "none" });
+  expect(made.read("a.sh")).toContain("local total=1\n  show\n}\nother() {\n  local count=2");
+});

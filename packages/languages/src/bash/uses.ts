@@ -1,6 +1,6 @@
 import type { Possible, UseRules, UseSearch, Verdict } from "#analysis/occurrences/rules.ts";
 import { pacer } from "#analysis/pacing.ts";
-import { askRename } from "#analysis/queries/ask.ts";
+import { askRename, locate } from "#analysis/queries/ask.ts";
 import { groupBy } from "#lsp-client/collections.ts";
 import { covers, type Span, spanKey, textEditsOf } from "#lsp-client/protocol/places.ts";
 import { type Binding, bindingAt } from "./bindings.ts";
@@ -15,22 +15,27 @@ const UNLINKED: Verdict = { kind: "convention", detail: "no `source` is known to
 /** bash-language-server 5.8 gives every variable and function of a name as its references, whatever their scope. */
 export function bashUses(search: UseSearch): UseRules {
   const verdicts = new Map<string, Verdict>();
-  let possible: Possible[] = [];
+  let possible: Possible[] | undefined;
+  const trueReferences = async (hits: Span[]) => {
+    const uses = await usesAt(search, hits);
+    const own = uses.find(({ span }) => covers([span], search.at));
+    if (!own) return hits;
+    const ofUnscoped = own.kind === "local" ? undefined : await byFile(search, own, uses);
+    for (const use of uses) verdicts.set(spanKey(use.span), byScope(own, use) ?? ofUnscoped?.(use) ?? "confirmed");
+    possible = hits.flatMap((hit) => {
+      const reason = verdicts.get(spanKey(hit));
+      return typeof reason === "object" ? { ...hit, reason } : [];
+    });
+    return hits.filter((hit) => (verdicts.get(spanKey(hit)) ?? "confirmed") === "confirmed");
+  };
   return {
-    async trueReferences(hits) {
-      const uses = await usesAt(search, hits);
-      const own = uses.find(({ span }) => covers([span], search.at));
-      if (!own) return hits;
-      const ofUnscoped = own.kind === "local" ? undefined : await byFile(search, own, uses);
-      for (const use of uses) verdicts.set(spanKey(use.span), byScope(own, use) ?? ofUnscoped?.(use) ?? "confirmed");
-      possible = hits.flatMap((hit) => {
-        const reason = verdicts.get(spanKey(hit));
-        return typeof reason === "object" ? { ...hit, reason } : [];
-      });
-      return hits.filter((hit) => (verdicts.get(spanKey(hit)) ?? "confirmed") === "confirmed");
-    },
+    trueReferences,
     // The search of the text takes `$n` for another word than `n`, so the possible uses are all given here.
-    hiddenUses: async () => possible,
+    async hiddenUses() {
+      // A rename has not asked for the references.
+      if (!possible) await trueReferences(await locate(search.client, search.call, "references", search.at));
+      return possible ?? [];
+    },
     judge: (occurrence) => (verdicts.has(spanKey(occurrence)) ? "other" : undefined),
   };
 }
