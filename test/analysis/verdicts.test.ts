@@ -126,10 +126,33 @@ test("errors in installed packages count where the compiler counts them", async 
   expect(await found()).toEqual(["node_modules/kit/index.d.ts:1"]);
   made.write("src/absent.d.ts", "type Absent = number;\n");
   expect(await found()).toEqual([]);
+  const commit = () => {
+    made.git("add", "-A");
+    made.git("commit", "-qm", "All");
+  };
+  commit();
+  made.remove("src/absent.d.ts");
+  expect(await found()).toEqual(["node_modules/kit/index.d.ts:1"]);
+  const since = async () => places((await made.call({ action: "diagnostics", since: "HEAD" })).diagnostics ?? []);
+  expect(await since()).toEqual(["node_modules/kit/index.d.ts:1"]);
+  commit();
+  made.write("src/b.ts", "export const b = 1;\n");
+  expect(await since()).toEqual([]);
   made.write("node_modules/kit/index.d.ts", "\nexport const part: Other;");
   expect(await found()).toEqual(["node_modules/kit/index.d.ts:2"]);
   made.write("base.json", config({}, { skipLibCheck: true }));
   expect(await found()).toEqual([]);
+});
+
+test("a configuration that is only a base is not held against installed packages", async () => {
+  const made = await project({
+    ".gitignore": "node_modules",
+    "tsconfig.json": config({}, { lib: ["es2022"] }),
+    "web/tsconfig.json": config({ extends: "../tsconfig.json" }, { lib: ["es2022", "dom"] }),
+    "node_modules/kit/index.d.ts": "export const part: HTMLElement;",
+    "web/a.ts": 'export { part } from "kit";\n',
+  });
+  expect((await check(made)).text).toStartWith("OK");
 });
 
 test("an error of another configuration names it, own errors come first, and no message runs on", async () => {

@@ -11,8 +11,9 @@ import type { Problem } from "#lsp-client/protocol/problem.ts";
 import { pointAt } from "#lsp-client/protocol/problem.ts";
 import type { Service } from "#lsp-client/servers/service.ts";
 
-// "Has not been built" and "may not disable emit": the servers read a referenced project's sources.
-const isAboutOutputs = ({ code }: Problem) => code === "6305" || code === "6310";
+export const isUnbuiltReference = ({ code }: Problem): boolean => code === "6305";
+// The second is "may not disable emit". The servers read a referenced project's sources.
+export const isAboutOutputs = (problem: Problem): boolean => isUnbuiltReference(problem) || problem.code === "6310";
 
 /** What the project's own compiler says that a configuration holds. */
 export interface Project {
@@ -20,8 +21,8 @@ export interface Project {
   files: Set<string>;
   /** The JSON files that it imports. */
   others: Set<string>;
-  /** The files of installed packages that it takes, as one text to compare. */
-  packageFiles: string;
+  /** The files of installed packages that it takes. */
+  packageFiles: string[];
   problems: Problem[];
   references: string[];
 }
@@ -59,17 +60,17 @@ export async function listProject(server: Service, config: string): Promise<Proj
     config,
     files: new Set(own.filter((path) => server.handles(path))),
     others: new Set(own.filter((path) => !server.handles(path))),
-    packageFiles: installed.sort().join("\n"),
+    packageFiles: installed.map((line) => resolve(line)).sort(),
     problems: reported.filter((problem) => !server.handles(problem.path) && !isAboutOutputs(problem)),
     references: referencesOf(server, config),
   };
 }
 
 /** The compiler's own verdict on a project. */
-export async function compileProject(server: Service, { env }: Call, config: string): Promise<Problem[]> {
+export function compileProject(server: Service, { env }: Call, config: string): Promise<Problem[]> {
   const key = folderKey(config + server.launch.toolchain?.version);
   const buildInfo = join(workspaceCache({ workspaceRoot: server.disk.root, env }), "typescript", `${key}.tsbuildinfo`);
-  return (await verdictOn(server, config, buildInfo)).filter((problem) => !isAboutOutputs(problem));
+  return verdictOn(server, config, buildInfo);
 }
 
 async function verdictOn(server: Service, config: string, buildInfo: string): Promise<Problem[]> {

@@ -38,10 +38,14 @@ export async function errorsUnder(
   paths: string[],
   overlay: Overlay,
 ): Promise<Problem[] | undefined> {
-  const { projects, owners } = await layouts.of(call, layouts.configsOf(paths));
-  const holders = projects.filter(({ files }) => paths.some((path) => files.has(path)));
+  const ownPaths = paths.filter((path) => !isDependency(server.disk.root, path));
+  const configs = ownPaths.length < paths.length ? layouts.allConfigs : layouts.configsOf(paths);
+  const { projects, owners } = await layouts.of(call, configs);
+  const holders = projects.filter(({ files, packageFiles }) =>
+    paths.some((path) => files.has(path) || packageFiles.includes(path)),
+  );
   // The compiler knows no components, and a new project had no errors to compare with.
-  if (paths.some((path) => !owners.has(path)) || holders.some(({ config }) => overlay.get(config) === NO_FILE))
+  if (ownPaths.some((path) => !owners.has(path)) || holders.some(({ config }) => overlay.get(config) === NO_FILE))
     return undefined;
   const shadow = join(workspaceCache({ workspaceRoot: server.disk.root, env: call.env }), `shadow-${randomUUID()}`);
   const problems: Problem[] = [];

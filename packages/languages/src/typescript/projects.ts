@@ -8,7 +8,7 @@ import type { Problem } from "#lsp-client/protocol/problem.ts";
 import { pointAt } from "#lsp-client/protocol/problem.ts";
 import type { HiddenUsers, ProjectFiles, Projects } from "#lsp-client/servers/parts.ts";
 import type { Server } from "#lsp-client/servers/server.ts";
-import { compileProject, type Project, settingsOf } from "./compiler.ts";
+import { compileProject, isAboutOutputs, type Project, settingsOf } from "./compiler.ts";
 import type { Layout, Layouts } from "./layouts.ts";
 import { keepLoaded } from "./layouts.ts";
 import { MissingPackages } from "./missing-packages.ts";
@@ -45,7 +45,7 @@ export class TypeScriptProjects implements Projects {
     this.#layouts = layouts;
     this.#packages = new Packages(server, code);
     this.#missing = new MissingPackages(server, code);
-    this.#packageErrors = new PackageErrors(server);
+    this.#packageErrors = new PackageErrors(server, code);
   }
 
   sourcesOf(path: string): string[] {
@@ -67,8 +67,10 @@ export class TypeScriptProjects implements Projects {
     const beyondServer = (project: Project) => {
       if (toCompile.includes(project)) return this.#onlyOfCompiler(call, project, layout);
       // While some packages are missing, errors in the others mean nothing.
-      if (!project.packageFiles || this.#missing.concerns(project.config)) return [];
-      return this.#packageErrors.of(call, project, () => this.#compile(call, project.config));
+      if (project.packageFiles.length === 0 || this.#missing.concerns(project.config)) return [];
+      // One that owns no file is only a base for others.
+      const isOwner = [...project.files].some((path) => layout.owners.get(path) === project);
+      return isOwner ? this.#packageErrors.of(call, project) : [];
     };
     const scripts = routed.filter((path) => lacksExtension(basename(path)) && !disk.isIgnored(path));
     return {
@@ -79,7 +81,9 @@ export class TypeScriptProjects implements Projects {
 
   /** The compiler's errors in a project. One in a file that is checked under another configuration names this one. */
   async #onlyOfCompiler(call: Call, project: Project, { owners }: Layout): Promise<Problem[]> {
-    const all = (await this.#compile(call, project.config)).filter(({ path }) => owners.get(path) !== project);
+    const all = (await this.#compile(call, project.config)).filter(
+      (problem) => !isAboutOutputs(problem) && owners.get(problem.path) !== project,
+    );
     const paths = [...new Set(all.map(({ path }) => path))];
     const { problems } = this.#missing.explain({ problems: all, unchecked: [] }, paths, () => project.problems);
     const related = [{ path: project.config, range: pointAt(), message: "The error arises under this configuration" }];
