@@ -430,6 +430,7 @@ module.exports = (l, root) => [
 ].join();
 `,
     "pages/a.html": "a",
+    "out.cjs": 'module.exports = (folder, name) => require("path").join(folder, "pages", name);\n',
     "all.cjs": `const fs = require("fs"), path = require("path");
 for (const name of fs.readdirSync(path.join(__dirname, "pages")))
   console.log(fs.readFileSync(path.join(__dirname, "pages", name), "utf8"));
@@ -438,10 +439,9 @@ console.log(require("./lib/read.cjs")(process.argv[2], "."));
   });
   const output = () => execFileSync("node", ["all.cjs", "en"], { cwd: p.root, encoding: "utf8", stdio: "pipe" });
   await listsComputedPaths(p, output, "lib/read.cjs", 4, 9);
-  await keepsOutput(p, output, [
-    ["pages/a.html", "pages/b.html"],
-    ["pages", "site/views"],
-  ]);
+  await keepsOutput(p, output, [["pages/a.html", "pages/b.html"]]);
+  p.remove("out.cjs");
+  await keepsOutput(p, output, [["pages", "site/views"]]);
 });
 
 testIn("Python")("Python: a path with a computed part is a possible use of what it matches", async () => {

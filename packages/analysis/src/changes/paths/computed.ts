@@ -62,7 +62,9 @@ export function lostBy(
     if (path === file.path || !takes(before, path) || (isGuess && !isData(file, path))) continue;
     const newPath = move.newPathOf(path);
     if (!takes(after, newPath)) return { at, detail: `it would no longer match ${basename(path)}` };
-    if (!isListing && keyOf(before, path) !== keyOf(after, newPath))
+    // A bare unknown part matches whatever is in the folder, which says little of code or under an unknown folder.
+    const isVague = glob === "*" && (isGuess || !isData(file, path));
+    if (!isListing && !isVague && keyOf(before, path) !== keyOf(after, newPath))
       return { at, detail: `it may be given the old name of ${basename(path)}` };
   }
   return undefined;
