@@ -87,7 +87,7 @@ export class CargoInputs {
   }
 
   /** rust-analyzer runs build scripts and builds macros only when it starts, and cargo goes by modification times. */
-  effectOf({ path, kind }: FileChange, mayBeOutput: (path: string) => boolean): Effect | undefined {
+  effectOf({ path, kind }: FileChange, mayBeOutput: (isDeclared: boolean) => boolean): Effect | undefined {
     const server = this.#server;
     if (server.lastUsedAt === 0 && !server.isHeld) return undefined;
     if (/[\\/]\.cargo[\\/]config(\.toml)?$/.test(path)) return "restart";
@@ -97,8 +97,9 @@ export class CargoInputs {
     const isBuiltFrom = (local: LocalPackage) => {
       if (server.running && (path === local.buildScript || (local.isMacro && isCode && isInside(local.folder, path))))
         return true;
-      if (!local.buildScript || mayBeOutput(path)) return false;
+      if (!local.buildScript) return false;
       const inputs = this.#declaredBy(local);
+      if (mayBeOutput(inputs.includes(path))) return false;
       if (inputs.includes(path)) return !isCode || !!server.running;
       // A script that names nothing depends on its whole package.
       const folders = inputs.length > 0 ? inputs : server.disk.isIgnored(path) ? [] : [local.folder];

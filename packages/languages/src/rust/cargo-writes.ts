@@ -1,4 +1,5 @@
 import { existsSync } from "node:fs";
+import type { Copied } from "#analysis/diagnostics/shadow.ts";
 import type { Call } from "#lsp-client/call.ts";
 import { listSome } from "#lsp-client/collections.ts";
 import { isInside } from "#lsp-client/files/paths.ts";
@@ -19,6 +20,7 @@ export class BuildWrites {
   readonly #inputs: CargoInputs;
   readonly #written: Map<string, string>;
   #isRunning = false;
+  #copied: Copied | undefined;
 
   constructor(server: Server, inputs: CargoInputs) {
     this.#server = server;
@@ -28,14 +30,15 @@ export class BuildWrites {
   }
 
   /**
-   * Whether a change may be a script's own doing, which must not restart the server that runs it for ever. A file's first
-   * change during a check may as well be the user's, and one between calls always is.
+   * Whether a change may be a script's own doing, which must not restart the server that runs it for ever. During a check,
+   * a file's first change may as well be the user's, and so may any change to a declared input or to a file that has a copy.
    */
-  claims(path: string): boolean {
+  claims(path: string, isDeclared: boolean): boolean {
     if (!this.#server.isHeld && this.#written.get(path) !== signatureOf(path)) this.#written.delete(path);
     const stats = statIfExists(path);
     const isFresh = !stats || stats.ctimeMs - stats.mtimeMs < 1000;
-    return this.#server.isHeld && isFresh && (!this.#isRunning || this.#written.has(path));
+    const isOutput = () => this.#written.has(path) && !isDeclared && !this.#copied?.files.has(path);
+    return this.#server.isHeld && isFresh && (!this.#isRunning || isOutput());
   }
 
   /** Runs cargo on the real sources. */
@@ -62,9 +65,11 @@ export class BuildWrites {
       hasWrittenCopies ||= wereWritten(shadow, copied, overlay);
     };
     const changes: FileChange[] = [];
+    this.#copied = copied;
     try {
       return await this.#watching(() => work({ copied, inspect }), changes);
     } finally {
+      this.#copied = undefined;
       // A script may remember in its own folder that it has written them, but they go with the shadow.
       if (hasWrittenCopies) dropOutputs(targetDirOf(this.#server), generators);
       const escaped = changes.filter(({ path }) => !copied.files.has(path));

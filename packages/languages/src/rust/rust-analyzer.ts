@@ -43,7 +43,7 @@ export const rustAnalyzer = (code: CodeIndex): ServerAdapter => ({
       sync: (client) => syncOf(server, client, inputs),
       checker: new CargoChecker(server, inputs, writes, code),
       projects: projectsOf(server, code),
-      effectOf: (change) => inputs.effectOf(change, (path) => writes.claims(path)),
+      effectOf: (change) => inputs.effectOf(change, (isDeclared) => writes.claims(change.path, isDeclared)),
       workarounds: {
         declines: (method, path) => method === "callHierarchy/incomingCalls" && isInSeveralCrates(server, code, path),
       },
