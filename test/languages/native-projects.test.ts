@@ -155,6 +155,8 @@ describe("Go", () => {
     expect(errorsOf(await made.call({ action: "diagnostics", file: "a_plan9.go" }))).toEqual(["a_plan9.go:3"]);
     made.write("a.go", "package a\n\nconst A = 1\n");
     await agree(made, true);
+    made.write("a_plan9.go", `${broken}\n`);
+    expect((await made.call({ action: "diagnostics", since: "HEAD" })).text).toContain("not checked: a_plan9.go");
     made.write("b.go", `//go:build !never\n\n${broken}`);
     expect(errorsOf(await agree(made, false))).toEqual(["b.go:5"]);
   });
@@ -424,13 +426,20 @@ describe("Rust", () => {
     });
     const hover = async () => (await made.call({ action: "hover", file: "src/lib.rs", line: 3, symbol: "g" })).text;
     expect(await hover()).toContain("-> i32");
-    gate.write("shut", "");
-    const checking = made.call(all);
-    await eventually(() => existsSync(gate.path("reached")));
-    made.write("g.txt", returning("g", "u8", 1));
-    rmSync(gate.path("shut"));
-    await checking;
-    expect(await hover()).toContain("-> u8");
+    const unsaved = { action: "diagnostics", file: "src/lib.rs", text: `${made.read("src/lib.rs")}\n` };
+    for (const [params, type] of [
+      [all, "u8"],
+      [unsaved, "u16"],
+    ]) {
+      gate.write("shut", "");
+      const checking = made.call(params);
+      await eventually(() => existsSync(gate.path("reached")));
+      made.write("g.txt", returning("g", type, 1));
+      rmSync(gate.path("shut"));
+      await checking;
+      rmSync(gate.path("reached"));
+      expect(await hover()).toContain(`-> ${type}`);
+    }
   });
 
   /** Its script copies a source beside it, into an ignored folder, through a link and out of the crate. */

@@ -4,9 +4,9 @@ import type { CheckOptions } from "#analysis/diagnostics/check.ts";
 import { checkFiles } from "#analysis/diagnostics/check.ts";
 import { checkProjects } from "#analysis/diagnostics/projects.ts";
 import { noteUnlisted } from "#analysis/diagnostics/unlisted.ts";
-import { mayHideNewProblems, newProblems } from "#analysis/impact/new-problems.ts";
-import { differenceSince } from "#analysis/impact/revision.ts";
-import { groupBy } from "#lsp-client/collections.ts";
+import { changedOutsideBuild, mayHideNewProblems, newProblems } from "#analysis/impact/new-problems.ts";
+import { type Difference, differenceSince } from "#analysis/impact/revision.ts";
+import { groupBy, listSome } from "#lsp-client/collections.ts";
 import { SextantError } from "#lsp-client/errors.ts";
 import type { Findings, Unchecked } from "#lsp-client/protocol/problem.ts";
 import type { Action, Context } from "../action.ts";
@@ -35,9 +35,7 @@ async function run(context: Context): Promise<Checked> {
 
   const difference = await differenceSince(context, since);
   const isRemoved = removedBy(workspace.code, difference.before, THE_DISK);
-  const checked = await check(context, params.file ?? "*", { ...options, isRemoved }, (unchecked) =>
-    mayHideNewProblems(context, difference, unchecked),
-  );
+  const checked = await check(context, params.file ?? "*", { ...options, isRemoved }, difference);
   const { added, olderCount } = await newProblems(context, difference, checked.problems, { linters });
   return { ...checked, problems: added, since: { revision: since, olderCount } };
 }
@@ -45,12 +43,17 @@ async function run(context: Context): Promise<Checked> {
 /** Picks the unchecked files that make an answer partial. */
 type Mattering = (unchecked: Unchecked[]) => Unchecked[];
 
-async function check(context: Context, file: string, options: CheckOptions, mattering?: Mattering): Promise<Checked> {
+async function check(context: Context, file: string, options: CheckOptions, difference?: Difference): Promise<Checked> {
   const { call } = context;
+  const mattering: Mattering | undefined =
+    difference && ((unchecked) => mayHideNewProblems(context, difference, unchecked));
   if (file === "*") {
     const { paths, hasProject, ...findings } = await checkProjects(context, options);
     if (!hasProject && findings.problems.length + findings.unchecked.length === 0)
       throw new SextantError("unsupported", "No known project is here. Name a file to have it checked on its own.");
+    const passedOver = difference ? changedOutsideBuild(context, difference, paths) : [];
+    if (passedOver.length > 0)
+      call.notes.add(`Changed, but left out of this build and so not checked: ${listSome(passedOver)}.`);
     return answer(context, paths, findings, mattering);
   }
   const matches = await matchingFiles(context, file);

@@ -8,9 +8,10 @@ interface Known {
   constraints: string | undefined;
   /** Undefined for a file that nothing can keep out. */
   ignored?: Promise<Set<string>>;
+  isOut?: boolean | undefined;
 }
 
-/** Which files the present build leaves out. Go is asked again only when a file's constraints change. */
+/** Which files the present build leaves out. Go is asked again only when a file's constraints change, or one that is left out does. */
 export class Build {
   readonly #server: Server;
   readonly #code: CodeIndex;
@@ -34,7 +35,8 @@ export class Build {
       const known = this.#known.get(path);
       if (!this.#edited.delete(path) && known) continue;
       const fresh = { constraints: constraintsOf(this.#server, this.#code, path) };
-      if (known && known.constraints === fresh.constraints) continue;
+      // A constraint also stops applying if it is moved, or loses the blank line after it.
+      if (known && !known.isOut && known.constraints === fresh.constraints) continue;
       this.#known.set(path, fresh);
       if (fresh.constraints !== undefined) open.set(path, fresh);
     }
@@ -43,9 +45,13 @@ export class Build {
       for (const known of open.values()) known.ignored = ignored;
       ignored.catch(() => this.#known.clear());
     }
-    const lists = paths.map((path) => this.#known.get(path)?.ignored);
-    const listed = await call.wait(Promise.all(lists), "go list");
-    return paths.filter((path, index) => listed[index]?.has(path));
+    const isOut = async (path: string) => {
+      const known = this.#known.get(path);
+      if (known) known.isOut = (await known.ignored)?.has(path);
+      return known?.isOut;
+    };
+    const verdicts = await call.wait(Promise.all(paths.map(isOut)), "go list");
+    return paths.filter((_, index) => verdicts[index]);
   }
 
   async #ignoredIn(folders: string[]): Promise<Set<string>> {

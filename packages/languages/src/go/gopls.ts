@@ -85,7 +85,8 @@ function projectsOf(server: Server, code: CodeIndex): Projects {
     async files(call, routed) {
       const paths = routed.filter((path) => !isSkipped(server, path));
       const outside = new Set(await build.leavesOut(call, paths));
-      return { paths: paths.filter((path) => !outside.has(path)) };
+      // A module that is all for another system has no build here to keep to.
+      return { paths: outside.size < paths.length ? paths.filter((path) => !outside.has(path)) : paths };
     },
     outsideBuild: (call, paths) => build.leavesOut(call, paths),
   };
