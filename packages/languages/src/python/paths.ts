@@ -44,6 +44,7 @@ export const pythonPaths: PathRules = {
   },
   computed: {
     words: ["__file__", "path.join", "Path", "open"],
+    anchors: ["__file__"],
     read: (file) => file.code.grammars.get("python").parse(file.text, (root) => computedPaths(file, root)),
   },
   companions: stubMoves,

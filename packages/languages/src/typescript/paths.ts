@@ -54,6 +54,7 @@ export const scriptPaths: PathRules = {
   paths: (file) => pathsInScript(file, treeOf(file)),
   computed: {
     words: ["__dirname", "import.meta", "path", "fs", "require", "import("],
+    anchors: ["__dirname", "__filename", "import.meta", "require(", "import("],
     read: (file) => computedPaths(file, treeOf(file), (node, variables) => anchoredAt(file, node, variables)),
   },
   patternWords: ["import.meta.glob", "require.context"],

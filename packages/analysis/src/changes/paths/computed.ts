@@ -15,6 +15,8 @@ const LISTERS = ["readdir", "readdirSync", "listdir", "scandir", "iterdir", "glo
 /** A longer expression is no path, and may be a sum too deep to follow. */
 export const LONGEST_EXPRESSION = 1000;
 
+const PLAIN_PATH = /^[\w./-]*/;
+
 const isText = (piece: Piece | undefined) => typeof piece === "string";
 export const isBase = (piece: Piece | undefined): piece is Base => typeof piece === "object" && "before" in piece;
 const isUnknown = (piece: Piece | undefined): piece is Extent => typeof piece === "object" && "start" in piece;
@@ -32,13 +34,23 @@ export function filledIn(template: string, placeholder: RegExp, values: Extent):
     .filter((piece) => piece !== "");
 }
 
-/** Whether a file can build a path to the moved one: it lies in a folder above it, or spells the name of such a folder. */
-export function mayLeadTo(move: Relocation, path: string, text: string): boolean {
-  if (isInside(dirname(path), move.from)) return true;
+/** Whether a file can build a path to the moved one: it counts from its own folder above it, or spells such a folder's name. */
+export function mayLeadTo(move: Relocation, path: string, text: string, anchors: string[] = []): boolean {
+  if (isInside(dirname(path), move.from) && anchors.some((anchor) => text.includes(anchor))) return true;
   const isEdge = (offset: number) => offset >= 0 && offset < text.length && "\"'`/".includes(text.charAt(offset));
+  // Most such names stand in imports, which go on to some other file.
+  const goesOnToIt = (folder: string, end: number) => {
+    const written = PLAIN_PATH.exec(text.slice(end, end + LONGEST_EXPRESSION))?.[0] ?? "";
+    const way = `/${slashed(folder, move.from)}/`;
+    return folder === move.from || way.startsWith(written) || written.startsWith(way);
+  };
   return [...ancestors(move.isFolder ? move.from : dirname(move.from), move.root)]
     .filter((folder) => folder !== move.root)
-    .some((folder) => wordsIn(text, basename(folder)).some(({ start, end }) => isEdge(start - 1) && isEdge(end)));
+    .some((folder) =>
+      wordsIn(text, basename(folder)).some(
+        ({ start, end }) => isEdge(start - 1) && isEdge(end) && goesOnToIt(folder, end),
+      ),
+    );
 }
 
 /** The unknown part of a path that may lead to a moved file now and would not afterwards, and why. */

@@ -119,7 +119,7 @@ export class PathSearch {
       for (const path of [...holders].filter((each) => handlesFile(rules, each) && !move.isIgnored(each)).sort()) {
         call.throwIfOver("the paths to be found");
         const source = this.#read(path);
-        if (!source || !mayLeadTo(move, path, source.text)) continue;
+        if (!source || !mayLeadTo(move, path, source.text, rules.computed?.anchors)) continue;
         if (rules.usesGrammar) await workspace.code.grammars.ready();
         const { text, document } = source;
         const file: PathFile = { path, newPath: move.newPathOf(path), text, code: workspace.code, move };

@@ -66,7 +66,12 @@ export interface PathRules {
   /** A file that holds one of these words may have a pattern. */
   patternWords?: string[];
   /** The paths that code puts together at run time. Only a file that holds one of `words` is read for them. */
-  computed?: { words: string[]; read(file: PathFile): ComputedPath[] };
+  computed?: {
+    words: string[];
+    /** Without one of these texts, no such path counts from the file's own folder. */
+    anchors?: string[];
+    read(file: PathFile): ComputedPath[];
+  };
   /** A file that holds none of these texts has no paths but its imports that depend on where the file is. */
   anchors?: string[];
   /** Words other than its name by which a path reaches a file of these types. */
